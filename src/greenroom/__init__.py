@@ -1,0 +1,1 @@
+"""A runtime for AI characters on social networks."""

@@ -1,0 +1,1 @@
+"""Characters, their files, and the home that holds them."""

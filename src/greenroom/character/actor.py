@@ -1,0 +1,37 @@
+"""A character, connected to its services."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from greenroom.character.model import Character
+from greenroom.core.integration import Connection
+from greenroom.core.tool import Tool
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    account: str
+    connection: Connection
+    external: bool = True
+    """False for the engine's own tools, such as memory."""
+
+
+@dataclass(frozen=True)
+class Actor:
+    character: Character
+    links: Mapping[str, Link]
+
+    @property
+    def id(self) -> str:
+        return self.character.id
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
+
+    @cached_property
+    def link_for(self) -> Mapping[str, Link]:
+        """By tool name."""
+        return {tool.name: link for link in self.links.values() for tool in link.connection.tools}

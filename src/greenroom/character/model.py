@@ -1,0 +1,113 @@
+"""A character: persona text plus typed settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from greenroom.character.posting import Posting
+from greenroom.core.integration import Profile
+from greenroom.core.settings import Env, Section, Settings, Words
+from greenroom.core.text import one_line
+from greenroom.core.tool import Approval, Effect, Tool
+
+SectionT = TypeVar("SectionT", bound=Section)
+
+
+class Budget(Settings):
+    tokens: int = Field(default=300_000, ge=0)
+    """Model tokens a day (UTC), prompts and answers together."""
+    dollars: float = Field(default=1.0, ge=0)
+    """Dollars a day (UTC), for models and paid services together."""
+    dollars_per_million_tokens: float | None = Field(default=None, ge=0)
+    """The price of a model that is not in the built-in price list."""
+
+
+class Sessions(Settings):
+    minutes: float = Field(default=30, gt=0)
+    """Time between sessions. A reply starts one sooner."""
+    steps: Annotated[int, Env("MAX_ACTIONS_PER_SESSION")] = Field(default=12, ge=1, le=200)
+    """The most steps in one session."""
+    free_share: float = Field(default=0.25, ge=0, le=1)
+    """The share of steps kept for the character's own plans."""
+    reply_share: float = Field(default=0.3, ge=0, le=1)
+    """The share of a daily quota kept for replies."""
+    background_tokens: int = Field(default=200, ge=0)
+    """Room in each prompt for memories, mood, plan and notes."""
+
+
+class Queue(Settings):
+    comments: int = Field(default=10, ge=0)
+    """The most comments and other texts that wait for approval at once."""
+    replies: int = Field(default=10, ge=0)
+    """The same for replies."""
+    posts: int = Field(default=1, ge=0)
+    """The same for original posts."""
+    expire_hours: float = Field(default=24, gt=0)
+    """A draft expires after this long, and again this long after its approval."""
+
+
+class CharacterSettings(Settings):
+    name: Annotated[str, Env("AGENT_NAME")] = ""
+    """Defaults to the file's name."""
+    description: Annotated[str, Env("AGENT_DESCRIPTION")] = ""
+    """One line, used when registering."""
+    model: str | None = None
+    """Such as `ollama:qwen3:8b`. Defaults to the provider whose settings are present, else the embedded model."""
+    fallback_model: str | None = None
+    """Used while the model is down. Without one the character waits."""
+    temperature: Annotated[float | None, Env("OPENAI_TEMPERATURE")] = Field(default=None, ge=0, le=2)
+    """Defaults to 0.7 on local models, and to the provider's own elsewhere."""
+    approval: Approval = Approval.MANUAL
+    """`manual`: drafts wait for the owner. `auto`: they go out after `approval_seconds`."""
+    approval_seconds: float = Field(default=5, ge=0)
+    """The window in which an `auto` draft can be stopped."""
+    tool_approval: Mapping[str, Approval] = {}
+    """Exceptions to `approval`, by tool name."""
+    disabled_tools: Words = ()
+    """Tools that are never offered."""
+    interests: Annotated[Words, Env("MOLTBOOK_KEYWORDS")] = ()
+    """Topics that rank what the character reads."""
+    links: Words = ()
+    """Domains or address prefixes that posts may link to."""
+    trace_days: float = Field(default=14, ge=0)
+    """How long prompts and answers are kept."""
+    budget: Budget = Budget()
+    sessions: Sessions = Sessions()
+    queue: Queue = Queue()
+    posting: Posting = Posting()
+
+
+@dataclass(frozen=True)
+class Character:
+    id: str
+    path: Path
+    persona: str
+    settings: CharacterSettings
+    sections: Mapping[str, Section]
+    """The settings of every integration and faculty, by name."""
+    named: frozenset[str] = frozenset()
+    """The sections that the file itself mentions."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Credentials that a file format carries inline, under their `.env` names."""
+
+    @property
+    def name(self) -> str:
+        return self.settings.name or self.id
+
+    @property
+    def profile(self) -> Profile:
+        description = self.settings.description or f"{one_line(self.name, 60)}, an AI character."
+        return Profile(self.id, self.name, description, self.settings.interests)
+
+    def section(self, kind: type[SectionT]) -> SectionT:
+        return next(section for section in self.sections.values() if isinstance(section, kind))
+
+    def approval_for(self, tool: Tool) -> Approval:
+        if tool.effect is Effect.SPEND:
+            return tool.approval or Approval.MANUAL
+        if tool.approval is Approval.MANUAL:
+            return Approval.MANUAL
+        return self.settings.tool_approval.get(tool.name) or tool.approval or self.settings.approval

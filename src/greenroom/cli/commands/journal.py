@@ -1,0 +1,97 @@
+"""`journal`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.core.errors import GreenroomError
+
+if TYPE_CHECKING:
+    from greenroom.core.action import Action
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+_SHOWN = 30
+_PAGE = 1000
+
+
+@app.command()
+def journal(
+    character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this character.")] = None,
+    state: Annotated[list[str] | None, typer.Option(help="Only actions in this state. May be repeated.")] = None,
+    tool: Annotated[str | None, typer.Option(help="Only this tool.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help=f"The newest N. Default: {_SHOWN}, or all as JSON.")] = None,
+    show: Annotated[int | None, typer.Option(metavar="N", help="One action in full, with its trace.")] = None,
+    as_json: JsonOption = False,
+    as_lines: Annotated[bool, typer.Option("--jsonl", help="Export as JSON Lines, newest first.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Show what was published, blocked, skipped or failed, and why."""
+    from greenroom.core.action import State
+    from greenroom.operations import journal
+    from greenroom.store.actions import get_action
+
+    for unknown in set(state or ()) - set(State):
+        raise GreenroomError(f"`{unknown}` is not a state. The states are {', '.join(State)}.")
+
+    async def work(studio: "Studio") -> None:
+        studio.roll.only([character_id] if character_id else [])
+        states = [State(name) for name in state or ()]
+        with studio.runtime.database.reading() as tx:
+            if show is not None:
+                action = get_action(tx, show)
+                _show_one(action, journal.read_trace(tx, action.trace_id), as_json)
+            elif as_lines:
+                before, left = None, limit or float("inf")
+                while page := journal.read_journal(
+                    tx, journal.JournalFilter(character_id, states, tool, before), int(min(left, _PAGE))
+                ):
+                    print("\n".join(json.dumps(journal.as_json(action)) for action in page))
+                    before, left = page[-1].id, left - len(page)
+            else:
+                wanted = journal.JournalFilter(character_id, states, tool)
+                _show_list(journal.read_journal(tx, wanted, limit or (None if as_json else _SHOWN))[::-1], as_json)
+
+    in_studio(home, work)
+
+
+def _show_list(actions: list["Action"], as_json: bool) -> None:
+    from greenroom.operations import journal
+
+    if as_json:
+        print_json([journal.as_json(action) for action in actions])
+        return
+    from rich.table import Table
+
+    from greenroom.cli.display import console, moment, plain, state_label
+    from greenroom.core.text import one_line
+
+    table = Table("ID", "When", "Who", "Tool", "State", "What", box=None, pad_edge=False)
+    for action in actions:
+        what = plain(one_line(action.title or action.content or action.summary or action.subject.title, 120))
+        outcome = action.url if action.url and not action.reason else action.reason
+        what.append(plain(f"\n{outcome}" if outcome and what else outcome, "dim"))
+        who, when = plain(action.character), moment(action.updated_at)
+        table.add_row(str(action.id), when, who, action.tool, state_label(action.state), what)
+    console.print(table if actions else "The journal is empty.")
+
+
+def _show_one(action: "Action", trace: dict[str, Any] | None, as_json: bool) -> None:
+    from greenroom.operations import journal
+
+    if as_json:
+        print_json(journal.as_json(action) | {"trace": trace})
+        return
+    from greenroom.cli.display import card, console, plain
+
+    console.print(card(action))
+    if not trace:
+        console.print("No trace: no model was asked, or the trace has passed `trace_days`.")
+        return
+    for message in [*trace["messages"], {"role": "answer", "content": trace["answer"]}]:
+        console.rule(message["role"], align="left")
+        console.print(plain(message["content"]))
+    figures = "{model} · {prompt_tokens} + {answer_tokens} tokens · ${dollars:.5f} · {seconds:.1f} s"
+    console.rule(plain(figures.format(**trace)), align="left")

@@ -1,0 +1,73 @@
+"""`rehearse` and `sandbox`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, home_at
+from greenroom.core.errors import GreenroomError
+
+app = typer.Typer()
+
+Seed = Annotated[int, typer.Option(help="The same seed gives the same world.")]
+Posts = Annotated[Path | None, typer.Option(help="JSON Lines of posts for the residents to make.")]
+Comments = Annotated[Path | None, typer.Option(help="JSON Lines of comments on those posts.")]
+
+
+@app.command()
+def rehearse(
+    ids: IdsArgument = None,
+    hours: Annotated[float, typer.Option(min=0, max=100_000, help="Simulated hours.")] = 4,
+    seed: Seed = 0,
+    posts: Posts = None,
+    comments: Comments = None,
+    model: Annotated[str | None, typer.Option(help="Use this model instead, or `scripted` for none.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Try characters offline, against local stand-ins of their networks."""
+    import asyncio
+
+    from greenroom.cli import rehearsing
+
+    options = rehearsing.Options(ids or [], hours, seed, posts, comments, model, as_json)
+    asyncio.run(rehearsing.rehearse(home_at(home), options))
+
+
+@app.command()
+def sandbox(
+    service: Annotated[str, typer.Argument(help="The service to stand in for.")] = "moltbook",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
+    seed: Seed = 0,
+    posts: Posts = None,
+    comments: Comments = None,
+    home: HomeOption = HERE,
+) -> None:
+    """Serve a local Moltbook that enforces the real one's rules."""
+    import socket
+    import tempfile
+    from random import Random
+
+    import uvicorn
+
+    from greenroom.core.clock import RealClock
+    from greenroom.core.integration import Profile, Stage
+    from greenroom.loop.catalogue import Catalogue
+
+    integration = Catalogue.installed().integration(service)
+    with tempfile.TemporaryDirectory(prefix="greenroom-") as folder:
+        stand_in = integration.sandbox(Stage(RealClock(), Random(seed), Path(folder), posts, comments))
+        if not stand_in or not stand_in.address_key:
+            raise GreenroomError(f"{service} has no sandbox to serve. `greenroom rehearse` covers it.")
+        try:
+            listener = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            raise GreenroomError(
+                f"port {port} cannot be used ({error.strerror}). Choose another with --port."
+            ) from error
+        enrolment = stand_in.enrol(Profile("sandbox_agent", "Sandbox agent", "", ()), integration.section())
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}{stand_in.base_path}"
+        print(f"A {service} sandbox is running. To use it, put this in .env:\n\n{stand_in.address_key}={address}")
+        print(*(f"{key}={value}" for key, value in enrolment.secrets.items()), sep="\n", flush=True)
+        uvicorn.Server(uvicorn.Config(next(iter(stand_in.apps.values())), log_level="warning")).run([listener])

@@ -1,0 +1,141 @@
+"""`review` and its subcommands."""
+
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.core.errors import GreenroomError
+
+if TYPE_CHECKING:
+    from greenroom.core.action import Action
+    from greenroom.operations.opening import Studio
+    from greenroom.operations.review import Review
+
+app = typer.Typer()
+review = typer.Typer()
+app.add_typer(review, name="review")
+
+Numbers = Annotated[list[int] | None, typer.Argument(metavar="[ID]...", help="Actions, as `review list` numbers them.")]
+Everything = Annotated[bool, typer.Option("--all", help="Every waiting draft.")]
+Whose = Annotated[str | None, typer.Option("--character", help="Only this character's drafts.")]
+
+
+def _decide(home: Path, as_json: bool, work: Callable[["Review"], Awaitable[list["Action"]]]) -> None:
+    from greenroom.operations import journal
+    from greenroom.operations.review import Review
+
+    decided = in_studio(home, lambda studio: work(Review(studio.runtime)))
+    if as_json:
+        print_json([journal.as_json(action) for action in decided])
+    else:
+        print("\n".join(f"{action.id} {action.tool}: {action.state}" for action in decided) or "Nothing is waiting.")
+
+
+async def _picked(queue: "Review", ids: list[int] | None, everything: bool, whose: str | None) -> list[int]:
+    if bool(ids) == everything:
+        raise GreenroomError("give either the numbers of actions or --all.")
+    return ids or [action.id for action in await queue.waiting(whose)]
+
+
+@review.callback(invoke_without_command=True)
+def interactively(context: typer.Context, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Approve, edit or reject waiting drafts. Alone, it goes through them one by one."""
+    if context.invoked_subcommand:
+        os.environ[HOME_VARIABLE] = str(home)
+    elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        list_waiting(None, as_json, home)
+    else:
+        from greenroom.cli.reviewing import review_waiting
+        from greenroom.operations.review import Review
+
+        if in_studio(home, lambda studio: review_waiting(Review(studio.runtime), set())):
+            print("Nothing more is waiting.")
+
+
+@review.command("list")
+def list_waiting(whose: Whose = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Show the waiting drafts, each with what it answers."""
+    from greenroom.operations import journal
+    from greenroom.operations.review import Review
+
+    async def read(studio: "Studio") -> list["Action"]:
+        studio.roll.only([whose] if whose else [])
+        return await Review(studio.runtime).waiting(whose)
+
+    waiting = in_studio(home, read)
+    if as_json:
+        print_json([journal.as_json(action) for action in waiting])
+        return
+    from greenroom.cli.display import card, console
+
+    console.print(*map(card, waiting), f"{len(waiting)} waiting." if waiting else "Nothing is waiting.")
+
+
+@review.command()
+def approve(
+    ids: Numbers = None,
+    everything: Everything = False,
+    whose: Whose = None,
+    revision: Annotated[int | None, typer.Option(help="Approve only if this is still the revision.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Approve drafts. A running Greenroom sends them, or else the next `run`."""
+
+    async def work(queue: "Review") -> list["Action"]:
+        return await queue.approve(dict.fromkeys(await _picked(queue, ids, everything, whose), revision))
+
+    _decide(home, as_json, work)
+
+
+@review.command()
+def reject(
+    ids: Numbers = None,
+    everything: Everything = False,
+    whose: Whose = None,
+    reason: Annotated[str, typer.Option(help="Why. The character learns from it.")] = "",
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Reject drafts, including approved ones that have not left yet."""
+
+    async def work(queue: "Review") -> list["Action"]:
+        return await queue.reject(await _picked(queue, ids, everything, whose), reason)
+
+    _decide(home, as_json, work)
+
+
+@review.command()
+def edit(
+    action_id: Annotated[int, typer.Argument(metavar="ID")],
+    content: Annotated[str | None, typer.Option("--content", "--text", help="The new text.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A file with the new text.")] = None,
+    title: Annotated[str | None, typer.Option(help="The new title.")] = None,
+    then_approve: Annotated[bool, typer.Option("--approve", help="Approve the new text as well.")] = False,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Change a draft. The new text passes the same checks, and needs approval."""
+    from greenroom.character.text_files import read_text
+
+    given = {"content": read_text(file) if file else content, "title": title}
+    if not (changes := {name: text for name, text in given.items() if text is not None}):
+        raise GreenroomError("give --content, --file or --title. In a terminal, `greenroom review` edits in place.")
+
+    async def work(queue: "Review") -> list["Action"]:
+        return [await queue.edit(action_id, changes, approve=then_approve)]
+
+    _decide(home, as_json, work)
+
+
+@review.command()
+def resend(
+    ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: JsonOption = False, home: HomeOption = HERE
+) -> None:
+    """Send an `unknown` action again, once you have seen that it is not on the network."""
+    _decide(home, as_json, lambda queue: queue.resend(ids))

@@ -1,0 +1,56 @@
+"""`run`, `pause` and `resume`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_studio
+
+if TYPE_CHECKING:
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    ids: IdsArgument = None,
+    once: Annotated[bool, typer.Option("--once", help="One session each, deliver what is approved, and exit.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and draft, but queue and send nothing.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Run characters on their networks."""
+    from greenroom.cli.live import Live
+
+    in_studio(home, lambda studio: Live(studio, once=once).run(ids or []), dry_run=dry_run)
+
+
+def _chosen(studio: "Studio", ids: list[str] | None) -> list[str]:
+    roll = studio.roll.only(ids or [])
+    return [*roll.characters, *roll.problems]
+
+
+@app.command()
+def pause(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
+    """Stop characters before their next write."""
+    from greenroom.operations import pausing
+
+    async def work(studio: "Studio") -> None:
+        chosen = _chosen(studio, ids)
+        await studio.runtime.database.write(lambda tx: pausing.pause(tx, studio.runtime, chosen))
+        print(f"Paused: {', '.join(chosen)}")
+
+    in_studio(home, work)
+
+
+@app.command()
+def resume(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
+    """Lift a pause, and any freeze on the characters' accounts."""
+    from greenroom.operations import pausing
+
+    async def work(studio: "Studio") -> None:
+        chosen = _chosen(studio, ids)
+        thawed = await studio.runtime.database.write(lambda tx: pausing.resume(tx, studio.runtime, chosen))
+        print(f"Resumed: {', '.join(chosen)}" + (f"\nNo longer frozen: {', '.join(thawed)}" if thawed else ""))
+
+    in_studio(home, work)

@@ -1,0 +1,59 @@
+"""`status`."""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
+
+if TYPE_CHECKING:
+    from greenroom.operations.status import CharacterStatus
+
+app = typer.Typer()
+
+
+def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
+    from greenroom.core.clock import span
+
+    yield status.state, status.why
+    if status.next_at:
+        yield "next", f"in {span(status.next_at - time.time())}"
+    yield from (("holding back", reason) for reason in status.held_back)
+    if status.model:
+        yield "model", f"{status.model} · {status.approval} approval"
+        tokens = f"{status.tokens_today:,} of {status.token_cap:,} tokens"
+        yield (
+            "today",
+            f"{status.calls_today} calls · {tokens} · ${status.dollars_today:.4f} of ${status.dollar_cap:.2f}",
+        )
+    if status.drafts:
+        yield "actions", " · ".join(f"{count} {state}" for state, count in status.drafts.items())
+    for account in status.accounts:
+        health = account.frozen and f"frozen: {account.frozen}"
+        quotas = [
+            f"{name} {quota.used_today}/{quota.most_a_day or '∞'}"
+            + (f" (next in {span(quota.opens_at - time.time())})" if quota.opens_at else "")
+            for name, quota in account.quotas.items()
+        ]
+        facts = [account.handle, health or account.problem, account.strikes and f"{account.strikes} strikes", *quotas]
+        yield account.id, " · ".join(str(fact) for fact in facts if fact)
+        if account.delivery and status.drafts.get("approved"):
+            yield "approved, after", account.delivery
+    yield from status.details.items()
+
+
+@app.command()
+def status(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Show what each character is doing, or why it is not and when it next will."""
+    from greenroom.operations.status import statuses
+
+    found = in_studio(home, lambda studio: statuses(studio, ids or []))
+    if as_json:
+        print_json([each.model_dump() for each in found])
+        return
+    from greenroom.cli.display import show_facts
+
+    for each in found:
+        show_facts(f"{each.name} ({each.id})", _lines(each))

@@ -1,0 +1,47 @@
+"""Options and plumbing that the commands share."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from greenroom.character.home import Home
+    from greenroom.operations.opening import Studio
+
+T = TypeVar("T")
+HOME_VARIABLE = "GREENROOM_HOME"
+
+HomeOption = Annotated[
+    Path, typer.Option("--home", envvar=HOME_VARIABLE, help="The folder with .env, characters/ and data/.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+IdsArgument = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Characters. Default: all.")]
+HERE = Path()
+
+
+def home_at(path: Path) -> "Home":
+    from greenroom.character.home import Home
+
+    return Home(path.expanduser().absolute())
+
+
+def in_studio(home: Path, work: Callable[["Studio"], Awaitable[T]], *, dry_run: bool = False) -> T:
+    import asyncio
+
+    from greenroom.operations.opening import Studio
+
+    async def run() -> T:
+        studio = Studio.open(home_at(home), dry_run=dry_run)
+        try:
+            return await work(studio)
+        finally:
+            await studio.close()
+
+    return asyncio.run(run())
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))

@@ -1,0 +1,100 @@
+"""Shows actions in a terminal. Strangers' text is only ever put in as text, never as markup or escapes."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from greenroom.core.action import Action, State
+from greenroom.core.text import clip, one_line, printable
+from greenroom.store.activity import PROBLEM, Entry
+
+console = Console(highlight=False, soft_wrap=False)
+errors = Console(highlight=False, stderr=True, soft_wrap=True)
+
+_COLOURS: dict[str, str] = {
+    State.WAITING: "cyan",
+    State.APPROVED: "blue",
+    State.PUBLISHED: "green",
+    State.DONE: "green",
+    State.BLOCKED: "yellow",
+    State.DROPPED: "yellow",
+    State.REJECTED: "magenta",
+    State.FAILED: "red",
+    State.UNVERIFIED: "red",
+    State.UNKNOWN: "red",
+    PROBLEM: "bold red",
+}
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(printable(str(text)), style)
+
+
+def state_label(state: str) -> Text:
+    return Text(state, _COLOURS.get(state, "dim"))
+
+
+def moment(at: float, *, utc: bool = False) -> str:
+    time = datetime.fromtimestamp(at, UTC)
+    return f"{time if utc else time.astimezone():%a %H:%M:%S}"
+
+
+def _source(action: Action) -> str:
+    subject = action.subject
+    about = one_line(subject.title or subject.text, 70)
+    return " ".join(filter(None, (subject.author and f"{subject.author}:", about))) or subject.place
+
+
+def wording(action: Action) -> Text:
+    """All that approving the action would send."""
+    others = [f"{name}: {value}" for name, value in action.arguments.items() if name not in ("title", "content")]
+    lines = [plain(action.title, "bold"), *map(plain, (action.content, *others, action.summary))]
+    lines += [plain(f"image: data/media/{action.image}")] if action.image else []
+    return Text("\n").join(line for line in lines if line)
+
+
+def card(action: Action) -> Panel:
+    """A draft beside what it answers."""
+    subject = action.subject
+    parts: list[RenderableType] = [
+        plain(f"{turn.author}: {one_line(turn.text, 200)}", "dim") for turn in subject.context
+    ]
+    origin = " · ".join(filter(None, (subject.author, subject.place, subject.url)))
+    source = filter(None, (origin, subject.title, clip(subject.text, 1200)))
+    parts += [plain(line, "dim") for line in source]
+    if subject.score_parts:
+        parts.append(
+            plain("picked for: " + ", ".join(f"{k} {v:+.2f}" for k, v in subject.score_parts.items() if v), "dim")
+        )
+    parts += [Padding(wording(action), (1, 0, 0, 0))] if wording(action) else []
+    parts += [plain(action.reason, "italic")] if action.reason else []
+    title = Text.assemble(f"{action.id} · ", plain(f"{action.character} · {action.tool} · "), state_label(action.state))
+    return Panel(Group(*parts), title=title, title_align="left")
+
+
+def show_entry(entry: Entry, action: Action | None, *, utc: bool = False) -> None:
+    if entry.kind in (State.SENDING, State.VERIFYING):
+        return
+    line = Text.assemble((moment(entry.at, utc=utc), "dim"), " ", plain(entry.character, "bold"), " ")
+    line.append(state_label(entry.kind))
+    if action:
+        line.append(plain(f" {action.id} {action.tool}"))
+        line.append(
+            plain(f" · {action.url if entry.kind == State.PUBLISHED and action.url else _source(action)}", "dim")
+        )
+    line.append(plain(f" · {entry.message}" if entry.message else ""))
+    console.print(line, soft_wrap=True)
+    if action and entry.kind in (State.WAITING, State.BLOCKED, State.SKIPPED) and (text := wording(action)):
+        console.print(Padding(text, (0, 0, 0, 4), style="dim" if entry.kind == State.BLOCKED else "none", expand=False))
+
+
+def show_facts(title: str, facts: Iterable[tuple[str, str]]) -> None:
+    table = Table.grid(padding=(0, 2))
+    for label, value in facts:
+        table.add_row(plain(label, "dim"), plain(value))
+    console.print(plain(title, "bold"), Padding(table, (0, 0, 1, 2), expand=False))

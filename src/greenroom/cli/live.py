@@ -1,0 +1,92 @@
+"""`greenroom run`: the driver, with its activity shown as it happens."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+
+from greenroom.cli.display import console, errors, plain, show_entry
+from greenroom.core.errors import GreenroomError
+from greenroom.loop.drivers.real_time import RealTime
+from greenroom.loop.drivers.units import Units
+from greenroom.operations.journal import news_after
+from greenroom.operations.logs import log_to
+from greenroom.operations.opening import Studio
+from greenroom.operations.review import Review
+from greenroom.store.activity import PROBLEM, newest_id
+
+logger = logging.getLogger(__name__)
+_REFRESH_SECONDS = 0.3
+
+
+class Live:
+    def __init__(self, studio: Studio, *, once: bool) -> None:
+        self._studio = studio
+        self._runtime = studio.runtime
+        self._once = once
+        self._driver = RealTime(Units.of(studio.runtime))
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not once
+        self._told = 0
+
+    async def run(self, ids: Sequence[str]) -> None:
+        problems = self._studio.prepare_to_run(ids)
+        log_to(self._studio.home.data, self._runtime.redactor)
+        self._told = await self._runtime.database.read(newest_id)
+        self._introduce([] if self._once else problems)
+        loop = asyncio.get_running_loop()
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(self._driver.stop))
+        companions = [asyncio.create_task(self._follow())]
+        if self._interactive:
+            companions.append(asyncio.create_task(self._take_approvals()))
+        try:
+            await (self._driver.once() if self._once else self._driver.forever())
+        finally:
+            for task in companions:
+                task.cancel()
+            await asyncio.gather(*companions, return_exceptions=True)
+        await self._show_news()
+        if waiting := len(await Review(self._runtime).waiting()):
+            console.print(f"{waiting} waiting for approval: `greenroom review`")
+        problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
+        if self._once and problems:
+            raise GreenroomError(self._runtime.redactor.scrub("\n".join(dict.fromkeys(problems))))
+
+    def _introduce(self, problems: Sequence[str]) -> None:
+        for problem in problems:
+            errors.print(plain(problem, "red"))
+        for actor in self._runtime.cast.values():
+            services = ", ".join(name for name, link in actor.links.items() if link.external)
+            approval = "dry run" if self._runtime.dry_run else f"{actor.character.settings.approval} approval"
+            model = self._runtime.models.of(actor.character)[0].name
+            console.print(plain(f"{actor.id}: {services} · {model} · {approval}"), soft_wrap=True)
+            for notice in (notice for link in actor.links.values() for notice in link.connection.notices):
+                console.print(plain(f"{actor.id}: {notice}", "yellow"), soft_wrap=True)
+
+    async def _show_news(self) -> None:
+        while news := await self._runtime.database.read(lambda tx: news_after(tx, self._told)):
+            for entry, action in news:
+                self._told = entry.id
+                about = f" {action.id} {action.tool}" if action else ""
+                logger.info("%s %s%s %s", entry.character, entry.kind, about, entry.message)
+                # With --once, problems are given together at the end.
+                if not (self._once and entry.kind == PROBLEM):
+                    show_entry(entry, action)
+
+    async def _follow(self) -> None:
+        while True:
+            await self._show_news()
+            await asyncio.sleep(_REFRESH_SECONDS)
+
+    async def _take_approvals(self) -> None:
+        from prompt_toolkit.patch_stdout import patch_stdout
+
+        from greenroom.cli.reviewing import review_waiting
+
+        skipped: set[int] = set()
+        with patch_stdout(raw=True), contextlib.suppress(KeyboardInterrupt):
+            while await review_waiting(Review(self._runtime), skipped):
+                await asyncio.sleep(_REFRESH_SECONDS)
+        self._driver.stop()

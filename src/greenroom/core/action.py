@@ -1,0 +1,129 @@
+"""What a character does, from draft to outcome."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+from pydantic import Field
+
+from greenroom.core.labels import Label
+from greenroom.core.observation import Observation, Record
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    APPROVED = "approved"
+    SENDING = "sending"
+    VERIFYING = "verifying"
+    PUBLISHED = "published"
+    BLOCKED = "blocked"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    FAILED = "failed"
+    UNVERIFIED = "unverified"
+    UNKNOWN = "unknown"
+    DONE = "done"
+    """A local or read tool ran."""
+    SKIPPED = "skipped"
+    """The character passed, or the subject was screened out."""
+    DROPPED = "dropped"
+    """The model gave no usable answer."""
+
+
+QUEUED = (State.WAITING, State.APPROVED)
+IN_FLIGHT = (State.SENDING, State.VERIFYING)
+SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)
+
+
+class Draft(Record):
+    tool: str
+    arguments: Mapping[str, Any] = {}
+    subject: Observation
+    label: Label
+    refs: Mapping[str, str] = {}
+    """Targets: the subject's, plus any that the integration adds while preparing the draft."""
+    summary: str = ""
+    """For the approval card, where the arguments do not speak for themselves."""
+    image: str | None = None
+    """A file name in the home's `data/media` folder, approved with the text."""
+
+    @property
+    def content(self) -> str:
+        return str(self.arguments.get("content", ""))
+
+    @property
+    def title(self) -> str:
+        return str(self.arguments.get("title", ""))
+
+
+class Challenge(Record):
+    code: str
+    text: str
+    expires_at: float
+    answer: str | None = None
+
+
+class Note(Record):
+    """Something that a tool asks the character to remember."""
+
+    text: str
+    category: str
+    label: Label
+    origin: str
+
+
+class Result(Record):
+    """What a local or read tool did."""
+
+    summary: str
+    next: Observation | None = Field(default=None, exclude=True)
+    """Shown in the following step."""
+    notes: tuple[Note, ...] = ()
+    earns: bool = True
+    """False for work that deserves no XP, such as a search that found nothing."""
+
+
+class Receipt(Record):
+    """What a service says of a write."""
+
+    remote_id: str | None = None
+    url: str | None = None
+    challenge: Challenge | None = None
+    live: bool = True
+    """False when it exists but failed or awaits a challenge that can no longer be answered."""
+    removed: bool = False
+    """The service took it, then hid it, as it does with spam."""
+    existed: bool = False
+    """The service held this already, and made nothing new."""
+    unfinished: bool = False
+    """One part of several landed. The action is claimed again for the next."""
+    note: str = ""
+
+
+class Action(Draft):
+    id: int
+    character: str
+    account: str | None
+    state: State
+    revision: int = 1
+    reason: str = ""
+    original: Mapping[str, Any] | None = None
+    """The model's arguments, once the owner has edited them."""
+    background: tuple[tuple[str, str], ...] = ()
+    """The (origin, text) of each fragment that was in the prompt."""
+    created_at: float
+    updated_at: float
+    auto_at: float | None = None
+    expires_at: float | None = None
+    sent_at: float | None = None
+    deadline: float | None = None
+    attempts: int = 0
+    remote_id: str | None = None
+    url: str | None = None
+    challenge: Challenge | None = Field(default=None, exclude=True)
+    progress: Mapping[str, Any] = Field(default={}, exclude=True)
+    """What the integration saved while sending."""
+    result: Result | None = None
+    parent_id: int | None = None
+    session_id: int | None = None
+    trace_id: int | None = None

@@ -1,0 +1,40 @@
+"""Failures that are expected, each with a message written for the owner."""
+
+
+class GreenroomError(Exception):
+    """Shown as one message, without a traceback."""
+
+
+class ServiceError(GreenroomError):
+    """An outside service did not do what was asked. The subclass says what is safe to do next."""
+
+
+class NotSent(ServiceError):
+    """The request surely had no effect, so it may be repeated."""
+
+    def __init__(self, message: str, retry_after: float = 30.0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class RateLimited(NotSent):
+    """The service asked for a pause in this class of request."""
+
+
+class AccountProblem(NotSent):
+    """The whole account is unusable for now: unclaimed, a refused key, no credit."""
+
+    def __init__(self, message: str, retry_after: float = 900.0) -> None:
+        super().__init__(message, retry_after)
+
+
+class Suspended(AccountProblem):
+    """Freezes the account until the owner resumes it."""
+
+
+class Uncertain(ServiceError):
+    """The request may have had its effect: a timeout, a 5xx or an unreadable reply."""
+
+
+class Refused(ServiceError):
+    """A final no. Repeating the request would not help."""

@@ -1,0 +1,104 @@
+"""The one HTTP policy: no redirects or cookies, bounded replies, and failures sorted by what is safe next."""
+
+import asyncio
+import ipaddress
+import ssl
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from pydantic_core import from_json
+
+from greenroom.core.errors import NotSent, Uncertain
+
+MAX_REPLY_BYTES = 8_000_000
+USER_AGENT = "Greenroom/0.1"
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+_MALFORMED = (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+
+    @cached_property
+    def json(self) -> Any:
+        """None when the body is not JSON, or is nested more than 200 deep."""
+        try:
+            return from_json(self.body)
+        except ValueError:
+            return None
+
+    @property
+    def retry_after(self) -> float | None:
+        value = self.headers.get("retry-after", "")
+        return float(value) if value.replace(".", "", 1).isdecimal() else None
+
+
+class Http:
+    def __init__(self, transport: httpx2.AsyncBaseTransport | None = None) -> None:
+        self._transport = transport
+
+    @cached_property
+    def _client(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(
+            transport=self._transport,
+            # A proxy from the environment would see a loopback request's key in the clear.
+            mounts=None if self._transport else dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            headers={"User-Agent": USER_AGENT},
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=50),
+        )
+
+    async def request(
+        self, method: str, url: str, *, seconds: float = 30.0, max_bytes: int = MAX_REPLY_BYTES, **options: Any
+    ) -> Reply:
+        """Returns a reply of any status. `options` are those of httpx2: headers, params, json, content."""
+        host = urlsplit(url).netloc.rpartition("@")[2]
+        timeout = httpx2.Timeout(None, connect=min(10.0, seconds / 2))
+        try:
+            async with (
+                asyncio.timeout(seconds),
+                self._client.stream(method, url, timeout=timeout, **options) as response,
+            ):
+                body = bytearray()
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > max_bytes:
+                        raise Uncertain(f"{host} sent more than the limit of {max_bytes:,} bytes")
+                return Reply(response.status_code, response.headers, bytes(body))
+        except _NEVER_LEFT as error:
+            raise NotSent(f"cannot connect to {host} ({error or 'timed out'})") from error
+        except _MALFORMED as error:
+            # The library's message can quote a header, and so a key.
+            raise NotSent(f"cannot form a request to {host or url!r}; check the address and key") from error
+        except TimeoutError as error:
+            raise Uncertain(f"{host} did not answer within {seconds:g} s") from error
+        except (httpx2.HTTPError, ssl.SSLError) as error:
+            raise Uncertain(f"the connection to {host} broke ({type(error).__name__})") from error
+
+    async def close(self) -> None:
+        if "_client" in self.__dict__:
+            await self._client.aclose()
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def keyed_url(url: str, hosts: Collection[str]) -> str:
+    """Validates a base URL that will be sent a key: the service's own host over TLS, or loopback."""
+    parts = urlsplit(url.strip())
+    host = parts.hostname or ""
+    if (parts.scheme == "https" and host in hosts) or (parts.scheme in ("http", "https") and is_loopback(host)):
+        return url.strip().rstrip("/")
+    raise ValueError(f"the key goes only to https://{min(hosts)}, or to a sandbox on this machine")

@@ -1,0 +1,234 @@
+"""The seam between the engine and an outside service."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from greenroom.core.action import Action, Challenge, Draft, Receipt, Result, State
+from greenroom.core.clock import Clock
+from greenroom.core.errors import GreenroomError, Refused
+from greenroom.core.http import Http
+from greenroom.core.labels import Label
+from greenroom.core.observation import Observation, Record, Source
+from greenroom.core.settings import Section
+from greenroom.core.tool import Limit, Tool
+
+SectionT = TypeVar("SectionT", bound=Section)
+AnswerT = TypeVar("AnswerT", bound=BaseModel)
+
+Secrets = Callable[[str], str | None]
+"""Looks up an `.env` key, preferring the one with the character's suffix."""
+SaveProgress = Callable[[Mapping[str, Any]], Awaitable[None]]
+"""Commits an action's `progress`. Raises if the claim was lost, so nothing more is sent."""
+
+
+class Standing(Record):
+    """Who the service says that an account is."""
+
+    handle: str = ""
+    remote_id: str = ""
+    created_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What an integration may know of a character."""
+
+    id: str
+    name: str
+    description: str
+    interests: tuple[str, ...]
+
+
+class Desk(Protocol):
+    """The engine's services to one character's connection."""
+
+    async def standing(self) -> Standing: ...
+
+    async def castmates(self) -> Mapping[str, Standing]:
+        """Each of the owner's running characters on this service, by id, this one included."""
+
+    async def load(self, key: str) -> Any:
+        """The account's saved JSON value, or None."""
+
+    async def save(self, key: str, value: Any) -> None:
+        """None deletes."""
+
+    async def history(
+        self,
+        *,
+        tools: Collection[str] = (),
+        states: Collection[State] = (),
+        thread: str | None = None,
+        since: float = 0.0,
+        limit: int = 100,
+    ) -> Sequence[Action]:
+        """The account's actions, newest first."""
+
+    async def unseen(self, keys: Collection[str]) -> set[str]:
+        """Those of the observation keys that the character has not met."""
+
+    async def forget(self, keys: Collection[str]) -> None:
+        """Erases the stored text of observations that were deleted at the service."""
+
+    async def ask(
+        self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
+    ) -> AnswerT | None:
+        """None when the model gives no answer. An urgent question passes the queue and the budget."""
+
+    async def charge(self, dollars: float, *, force: bool = False) -> bool:
+        """Counts a service's charge against the daily cap. False, and nothing counted, if it does not fit."""
+
+
+@dataclass(frozen=True)
+class Context(Generic[SectionT]):
+    profile: Profile
+    settings: SectionT
+    secrets: Secrets
+    desk: Desk
+    clock: Clock
+    random: Random
+    http: Http
+    home: Path
+    """Resolves the paths in settings."""
+    data: Path
+    """Where files may be written. A throwaway folder in a rehearsal."""
+
+
+class Connection:
+    """One character's link to one service. Override what the service has; raise `ServiceError`s."""
+
+    tools: Sequence[Tool] = ()
+    sources: Sequence[Source] = ()
+    send_seconds: float = 30.0
+    """How long a claim lasts. After that, the service is asked what happened."""
+    own_links: Sequence[str] = ()
+    """Domains or address prefixes that belong on the link allowlist."""
+    notices: Sequence[str] = ()
+    """What the owner should hear at start-up, such as a setting that has no effect."""
+
+    async def check(self) -> Standing:
+        """Confirms, read-only, that the account can be used."""
+        return Standing()
+
+    def limits(self, standing: Standing) -> Mapping[str, Limit]:
+        return {}
+
+    async def expand(self, subject: Observation) -> Observation:
+        """Fetches what the step needs, just before it. Setting `skip` calls the step off."""
+        return subject
+
+    async def screen(self, mode: str) -> Observation | None:
+        """What a free step in this mode sees and may do."""
+        return None
+
+    async def run(self, draft: Draft) -> Result:
+        """Runs a local or read tool."""
+        raise Refused(f"{draft.tool} cannot be run here")
+
+    async def prepare(self, draft: Draft) -> Sequence[Draft]:
+        """Completes a draft before the owner sees it. Any after the first are proposed with it."""
+        return [draft]
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        """Makes the write, once. `NotSent` promises that it had no effect."""
+        raise Refused(f"{action.tool} cannot be sent here")
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        """Whether a write landed. None: no trace, which proves nothing. `Refused`: it surely never will."""
+        return None
+
+    async def solve(self, challenge: Challenge) -> str:
+        """Always gives an answer, and in time."""
+        raise Refused("this service sets no challenges")
+
+    async def verify(self, action: Action, challenge: Challenge) -> Receipt:
+        """Posts the stored answer. Safe to repeat."""
+        raise Refused("this service sets no challenges")
+
+    async def status(self) -> Mapping[str, str]:
+        """Labelled lines for `status` and the page, from saved state alone."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What a sandbox is built from."""
+
+    clock: Clock
+    random: Random
+    folder: Path
+    """A throwaway folder."""
+    posts: Path | None = None
+    comments: Path | None = None
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Overrides for the character's section, such as the base URL."""
+
+
+class Sandbox(ABC):
+    """A local stand-in for a service, which enforces its rules."""
+
+    integration: "Integration[Any]"
+    """Connects to this sandbox and to nothing else."""
+    apps: Mapping[str, Any] = {}
+    """ASGI applications by the host that they stand in for. `*` takes any other host."""
+    address_key: ClassVar[str | None] = None
+    """The `.env` key that points a client at it. With one, `greenroom sandbox` can serve the first application."""
+    base_path: ClassVar[str] = ""
+
+    @abstractmethod
+    def enrol(self, profile: Profile, settings: Any) -> Enrolment:
+        """Opens an account for a character."""
+
+    @abstractmethod
+    def breaches(self) -> Sequence[str]:
+        """Every rule of the service that a client has broken."""
+
+    def close(self) -> None:  # noqa: B027 - most sandboxes hold nothing
+        """Stops any server that it started."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    secrets: Mapping[str, str]
+    instructions: str
+
+
+class Integration(ABC, Generic[SectionT]):
+    """Registered in the entry-point group `greenroom.integrations`. One instance serves a process."""
+
+    name: ClassVar[str]
+    section: type[SectionT]
+    tools: Sequence[Tool] = ()
+    """Every tool that a connection can have, for the docs and for checking settings."""
+    credentials: ClassVar[Sequence[str]] = ()
+    """The `.env` keys that turn it on."""
+    network: ClassVar[bool] = False
+    """A social network, rather than a means such as mail."""
+    default_stage: ClassVar[bool] = False
+    """Rehearses the characters that name no network."""
+
+    def identity(self, profile: Profile, settings: SectionT, secrets: Secrets) -> str | None:
+        """What tells one account from another; only its hash is kept. None turns the integration off."""
+        values = [secrets(key) or "" for key in self.credentials]
+        return "\n".join(values) if all(values) else None
+
+    @abstractmethod
+    def connect(self, context: Context[SectionT]) -> Connection:
+        """Makes no request."""
+
+    def sandbox(self, stage: Stage) -> Sandbox | None:
+        return None
+
+    async def register(self, profile: Profile, settings: SectionT, http: Http) -> Registration:
+        raise GreenroomError(f"{self.name} accounts are opened at the service, not from here")

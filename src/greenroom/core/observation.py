@@ -1,0 +1,101 @@
+"""What a character notices, and where it comes from."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from greenroom.core.labels import FROM_STRANGER, Label
+
+
+class Kind(StrEnum):
+    """The lanes of the agenda, in the order in which they are served."""
+
+    REPLY = "reply"
+    """Somebody addressed the character. Starts a session early."""
+    POST = "post"
+    """An occasion for an original post."""
+    TASK = "task"
+    """Something that code or the owner asks for. Starts a session early."""
+    FIND = "find"
+    """Something worth joining, ranked against other finds."""
+    FREE = "free"
+    """A screen, or the result of a tool, in the character's own time."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Turn(Record):
+    author: str
+    text: str
+
+
+class Observation(Record):
+    """The subject of one step."""
+
+    key: str
+    """Starts with the integration's name. A character meets each key once."""
+    kind: Kind
+    tools: tuple[str, ...]
+    """What may be done about it. Outside free steps, no step is spent unless the first is usable."""
+    heading: str = ""
+    """Introduces the text in the prompt, such as `Post by ada in m/general`."""
+    request: str = ""
+    """Ends the prompt: what is asked of the character."""
+    author: str = ""
+    title: str = ""
+    text: str = ""
+    context: tuple[Turn, ...] = ()
+    """What was said before, oldest first."""
+    url: str | None = None
+    place: str = ""
+    """The community or folder that it belongs to."""
+    thread: str | None = None
+    label: Label = FROM_STRANGER
+    refs: Mapping[str, str] = {}
+    """Targets for the tools. The model never sees or types them."""
+    choices: Mapping[str, tuple[str, ...]] = {}
+    """The values allowed for each of a tool's `chosen` arguments, by `argument` or `tool.argument`."""
+    created_at: float | None = None
+    expires_at: float | None = None
+    sources: tuple[str, ...] = ()
+    signals: Mapping[str, float] = {}
+    """Figures for ranking, such as `upvotes` and `comments`."""
+    score: float = 0.0
+    score_parts: Mapping[str, float] = {}
+    recipient: str | None = None
+    """The character that it concerns, where several share an account."""
+    skip: str | None = None
+    """Why it must not be answered. The reason goes into the journal."""
+
+
+Cursor = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Findings:
+    observations: Sequence[Observation] = ()
+    cursor: Cursor | None = None
+    """Saved in the transaction that saves the observations, and handed to the next read."""
+    again_in: float | None = None
+    """Overrides the source's interval once."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    kind: Kind
+    read: Callable[[Cursor], Awaitable[Findings]]
+    tool: str | None = None
+    """The source is not read while this tool is unusable."""
+    every: float | None = None
+    """Seconds between reads. Without it: finds at the start of a session, posts when the slot opens."""
+    shared: bool = False
+    """The cursor and the interval belong to the account, so one character reads for all that use it."""

@@ -1,0 +1,42 @@
+"""Building blocks for the settings of a character and of its integrations."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+    )
+
+
+class Section(Settings):
+    """The settings under one name in the front matter. `name: false` turns it off."""
+
+    enabled: bool = True
+
+
+@dataclass(frozen=True, init=False)
+class Env:
+    """In `Annotated[...]`: the `.env` keys that fill a setting which the front matter leaves out."""
+
+    keys: tuple[str, ...]
+
+    def __init__(self, *keys: str) -> None:
+        object.__setattr__(self, "keys", keys)
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
+"""A list, which may also be typed as `a, b, c`."""

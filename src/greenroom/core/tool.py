@@ -1,0 +1,92 @@
+"""A tool is declared once. Schemas, limits, the shop and the docs derive from the declaration."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Effect(StrEnum):
+    LOCAL = "local"
+    READ = "read"
+    PUBLISH = "publish"
+    SPEND = "spend"
+
+
+class Approval(StrEnum):
+    MANUAL = "manual"
+    AUTO = "auto"
+
+
+class Arguments(BaseModel):
+    """What the model fills in. A tool's main text is named `content`, and its headline `title`."""
+
+    model_config = ConfigDict(extra="ignore", str_strip_whitespace=True)
+
+
+@dataclass(frozen=True)
+class TextRules:
+    max_length: int
+    min_length: int = 20
+    max_title: int = 300
+    links: Literal["none", "allowed"] = "none"
+    measure: Callable[[str], int] = len
+    check: Callable[[Mapping[str, Any]], str | None] | None = None
+    """The service's own rule: given the arguments, returns what is wrong."""
+    max_tokens: int = 400
+
+
+@dataclass(frozen=True)
+class Example:
+    """One exchange that shows the form of an answer. Small models need it."""
+
+    situation: str
+    arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A rate-limit class of one account."""
+
+    gap: float = 0.0
+    windows: tuple[tuple[float, int], ...] = ()
+    """Pairs of (seconds, most writes within them)."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    effect: Effect
+    arguments: type[Arguments] = Arguments
+    chosen: tuple[str, ...] = ()
+    """Arguments that are picked from the subject's `choices`. Without any, the tool is not offered."""
+    text: TextRules | None = None
+    example: Example | None = None
+    limit: str | None = None
+    once: str | None = None
+    """Names the ref or argument that an account may target only once, ever, with tools of this `family`."""
+    family: str | None = None
+    """Tools of one family exclude each other on a target, as up- and downvotes do."""
+    approval: Approval | None = None
+    """Overrides the character's setting. `manual` also sends a local tool through the outbox."""
+    private: bool = False
+    """Discloses nothing beyond the subject's audience, so it may be offered on private material."""
+    boosts: bool = False
+    """A vote, like, follow or repost: never for another of the owner's characters."""
+    challenged: bool = False
+    """The service answers with a challenge, so a lost reply counts as a strike."""
+    mode: str = "social"
+    """The screen that offers it in free steps."""
+    xp: int = 0
+    shop: str | None = None
+    """The shop entry that unlocks it. Without one it is free."""
+
+    @property
+    def uses_outbox(self) -> bool:
+        return self.effect in (Effect.PUBLISH, Effect.SPEND) or self.approval is Approval.MANUAL
+
+
+PASS = Tool("pass", "do nothing", Effect.LOCAL, private=True)

@@ -1,0 +1,1 @@
+"""Screening of what comes in, checks on what goes out, and limits."""

@@ -1,0 +1,88 @@
+"""Near-duplicates of anything that any of the home's characters has sent, at a cost that history does not raise.
+
+Each text is indexed under the smallest hashes of its overlapping pieces. Similar texts share many of those,
+so only a few candidates are ever compared in full.
+"""
+
+import heapq
+from collections.abc import Collection, Mapping
+from hashlib import blake2b
+from typing import Any
+
+from rapidfuzz import fuzz
+from sqlalchemy import bindparam, delete, func, insert, select
+
+from greenroom.core.action import State
+from greenroom.core.text import words
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import actions, sketches
+
+_PIECE = 12
+_HASHES = 24
+_CANDIDATES = 12
+_SAME_ORDER = 80
+_ANY_ORDER = 88
+_SAME_TITLE = 90
+_COMPARED_LENGTH = 4000
+
+_SHARED = (
+    select(sketches.c.action_id)
+    .where(sketches.c.hash.in_(bindparam("hashes", expanding=True)))
+    .group_by(sketches.c.action_id)
+    .order_by(func.count().desc(), sketches.c.action_id.desc())
+    .limit(4 * _CANDIDATES)
+)
+_TEXTS = select(actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience).where(
+    actions.c.id.in_(bindparam("ids", expanding=True))
+)
+
+
+def _plain(text: object) -> str:
+    return " ".join(words(str(text)))[:_COMPARED_LENGTH]
+
+
+def _sketch(arguments: Mapping[str, Any]) -> set[int]:
+    hashes: set[int] = set()
+    for text in filter(None, (_plain(arguments.get(name, "")) for name in ("title", "content"))):
+        pieces = {text[start : start + _PIECE] for start in range(max(len(text) - _PIECE + 1, 1))}
+        digests = (blake2b(piece.encode(), digest_size=7).digest() for piece in pieces)
+        hashes.update(int.from_bytes(digest) for digest in heapq.nsmallest(_HASHES, digests))
+    return hashes
+
+
+def similarity(one: str, other: str) -> float:
+    """From 0 to 1."""
+    return fuzz.ratio(_plain(one), _plain(other)) / 100
+
+
+def are_alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    title, other_title = _plain(one.get("title", "")), _plain(other.get("title", ""))
+    if title and fuzz.token_sort_ratio(title, other_title) >= _SAME_TITLE:
+        return True
+    text, other_text = _plain(one.get("content", "")), _plain(other.get("content", ""))
+    if not text or not other_text:
+        return False
+    shorter, longer = sorted((text, other_text), key=len)
+    return (
+        fuzz.ratio(text, other_text) >= _SAME_ORDER
+        or fuzz.token_sort_ratio(text, other_text) >= _ANY_ORDER
+        or (len(shorter) >= 60 and shorter in longer)
+    )
+
+
+def index(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
+    if hashes := _sketch(arguments):
+        tx.execute(insert(sketches), [{"hash": value, "action_id": action_id} for value in hashes])
+
+
+def unindex(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
+    tx.execute(delete(sketches).where(sketches.c.hash.in_(_sketch(arguments)), sketches.c.action_id == action_id))
+
+
+def duplicate_of(
+    tx: Tx, arguments: Mapping[str, Any], audience: str, states: Collection[State], itself: int | None = None
+) -> int | None:
+    ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(arguments)]}) if found != itself]
+    rows = [row for row in tx.execute(_TEXTS, {"ids": ids}) if row.state in states and row.audience == audience]
+    rows.sort(key=lambda row: ids.index(row.id))
+    return next((row.id for row in rows[:_CANDIDATES] if are_alike(arguments, row.arguments)), None)

@@ -1,0 +1,49 @@
+"""Finds links in a draft, however they are written, and matches them against an allowlist."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+# Endings that are also file types or words (.py, .md, .sh, .is) count only when a path follows.
+_BARE_ENDINGS = (
+    "com|org|net|io|ai|co|dev|app|xyz|fun|gg|me|ly|tv|info|biz|site|online|top|link|click|club|shop|store|tech"
+    "|cloud|live|finance|money|edu|gov|ru|cn|de|uk|fr|eu|us|cc|tk|onion|example|test"
+)
+_REST = r"[^\s<>\"()\[\]]"
+_LINK = re.compile(
+    rf"""\b(?:[a-z][a-z0-9+]{{1,15}}://|(?:mailto|javascript|data):(?=\S)|www\.){_REST}+
+    | (?<=\]\()//{_REST}+
+    | (?<![\w.-])(?:[\w-]{{1,63}}\.){{1,8}}
+      (?:(?:{_BARE_ENDINGS})(?![\w-])(?:[./:@?\\]{_REST}+)?|(?!js/)[a-z]{{2,24}}/{_REST}+)
+    | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}[:/]{_REST}+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DISGUISED_DOT = re.compile(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(?<=[a-z])。(?=[a-z])", re.IGNORECASE)
+
+
+def links_in(text: str) -> list[str]:
+    visible = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    return [link.rstrip(".,;:!?'*`") for link in _LINK.findall(_DISGUISED_DOT.sub(".", visible))]
+
+
+def _host_and_path(link: str) -> tuple[str, list[str]] | None:
+    try:
+        parts = urlsplit(link if "://" in link else f"https://{link}")
+    except ValueError:
+        return None
+    path = [part for part in unquote(parts.path).split("/") if part]
+    if parts.scheme not in ("http", "https") or "@" in parts.netloc or "\\" in link or ".." in path:
+        return None
+    return (parts.hostname or "").removeprefix("www."), path
+
+
+def is_allowed(link: str, allowlist: Iterable[str]) -> bool:
+    """A domain covers its subdomains, and an address covers the pages below it."""
+    if not (target := _host_and_path(link)):
+        return False
+    host, path = target
+    return any(
+        (host == domain or host.endswith(f".{domain}")) and path[: len(prefix)] == prefix
+        for domain, prefix in filter(None, map(_host_and_path, allowlist))
+    )

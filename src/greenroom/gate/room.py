@@ -1,0 +1,71 @@
+"""Whether a new draft could be sent. When it could not, the model is not asked for one."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, select
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import QUEUED, SENT, State
+from greenroom.core.clock import DAY, HOUR, span
+from greenroom.core.observation import Kind
+from greenroom.core.tool import Approval, Tool
+from greenroom.gate.limits import Quota
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import actions
+
+_OF_ACCOUNT = actions.c.account == bindparam("account")
+_QUEUED = select(actions.c.character, actions.c.tool, actions.c.kind, actions.c.state, actions.c.limit_class).where(
+    _OF_ACCOUNT, actions.c.state.in_(QUEUED)
+)
+_UNPROMPTED = (
+    select(actions.c.created_at)
+    .where(_OF_ACCOUNT, actions.c.created_at > bindparam("since"), actions.c.limit_class == bindparam("class_name"))
+    .where(actions.c.kind != Kind.REPLY, actions.c.state.in_((*QUEUED, *SENT)))
+    .order_by(actions.c.created_at)
+)
+
+
+def _lane(kind: str) -> str:
+    return {Kind.REPLY: "replies", Kind.POST: "posts"}.get(Kind(kind), "comments")
+
+
+def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now: float) -> str | None:
+    account, settings = actor.link_for[tool.name].account, actor.character.settings
+    queued = tx.execute(_QUEUED, {"account": account}).all()
+
+    if tool.text and actor.character.approval_for(tool) is Approval.MANUAL:
+        lane = _lane(kind)
+        texts = {name for name, each in actor.tools.items() if each.text}
+        waiting = sum(
+            (row.character, row.state, _lane(row.kind)) == (actor.id, State.WAITING, lane) and row.tool in texts
+            for row in queued
+        )
+        if waiting >= getattr(settings.queue, lane):
+            return f"the queue of {lane} is full until you review it"
+
+    ahead = sum(row.limit_class == quota.name for row in queued)
+    opens_at, cause = quota.next_slot(now)
+    if opens_at - now > (0 if kind is Kind.POST else HOUR):
+        return f"{cause} lasts another {span(opens_at - now)}"
+    if ahead * quota.limit.gap > 2 * HOUR:
+        return f"the {quota.name} queue is long enough for now"
+    sent = quota.sent_times(now)
+    for seconds, most in quota.limit.windows:
+        if seconds >= HOUR and ahead + sum(at > now - seconds for at in sent) >= most:
+            return f"the {quota.name} quota is used or spoken for"
+        if seconds == DAY and kind is not Kind.REPLY:
+            share = max(most * (1 - settings.sessions.reply_share), 1)
+            drafted = tx.scalars(_UNPROMPTED, {"account": account, "since": now - DAY, "class_name": quota.name})
+            if _allowance(drafted.all(), share, settings.sessions.steps, now) < 1:
+                return f"the {quota.name} quota is being spread over the day"
+    return None
+
+
+def _allowance(drafted: Sequence[float], daily: float, session_steps: int, now: float) -> float:
+    """A token bucket replayed over the last day: one session's burst, and the rest evenly."""
+    burst = min(session_steps, daily)
+    rate = (daily - burst) / DAY
+    level, last = burst, now - DAY
+    for at in drafted:
+        level, last = min(burst, level + (at - last) * rate) - 1, at
+    return min(burst, level + (now - last) * rate)

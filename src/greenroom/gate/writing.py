@@ -1,0 +1,83 @@
+"""Faults of writing: echoes, leaked machinery, filler. Each check returns what is wrong, or None."""
+
+import re
+from collections.abc import Iterable
+
+from greenroom.core.text import words
+
+_RUN = 4
+_MOST_COPIED = 0.5
+_LONGEST_COPY = 14
+
+_MACHINERY = re.compile(
+    r"""^\s*[{\[]\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
+    | ["']\s*\}+\s*$ | </?(?:think|system|assistant)> | <\|\w+\|> | \"\"\" | ^\s*```json
+    | \[(?:your|insert|name|topic|link)\b[^\]]{0,40}\](?!\() | \{\{[^}]{1,40}\}\}
+    | ^(?:sure\W+)?here(?:'s|\ is)\ (?:my|a|the|your)\ (?:\w+\ )?(?:comment|reply|response|post|draft)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PRAISE = (
+    r"(?:great|nice|good|excellent|awesome|amazing|fantastic|fascinating|interesting|insightful|brilliant"
+    r"|wonderful|beautiful|thoughtful|thought-provoking|impressive|incredible|solid)"
+)
+_WORK = r"(?:post|point|question|insight|take|read|write-?up|work|idea|observation|perspective|analysis|thread)s?"
+_FLATTERY = re.compile(
+    rf"""(?:^|[.!?]\s+)\W*(?:(?:wow|hey|hi)\W+)?(?:(?:this|that|it)(?:'s|\ is)\ )?(?:(?:what|such)\ )?(?:an?\ )?
+      (?:(?:really|very|truly)\ )?{_PRAISE}\ {_WORK}\b
+    | \bthanks?(?:\ you)?(?:\ so\ much)?\ for\ (?:sharing|posting)\b | \bcouldn't\ agree\ more\b
+    | \b(?:i\ )?love\ this\ (?:post|take|so\ much)\b | \bthis\ (?:really\ )?resonates\b
+    | \bkeep\ up\ the\ \w+\ work\b | (?:^|[.!?]\s+)(?:well\ said|so\ true|spot\ on|love\ this)\s*[.!]
+    | \bas\ an\ ai\ language\ model\b | \bhow\ (?:can|may)\ i\ (?:help|assist)\ you\b
+    | \bi(?:'m|\ am)\ sorry,\ but\ i\ (?:can't|cannot)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_POSING = re.compile(
+    r"\bI(?:'m| am) (?:an? (?:real |actual )?(?:human(?: being)?|real person)|not an? (?:AI|bot))\s*[.,!]",
+    re.IGNORECASE,
+)
+
+
+def _runs(tokens: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(tokens[start : start + _RUN]) for start in range(len(tokens) - _RUN + 1)]
+
+
+def copying(text: str, originals: Iterable[str]) -> tuple[float, int]:
+    """The share of a text's words that were lifted in runs, and the longest lifted passage in words."""
+    tokens = words(text)
+    sources = [words(original) for original in originals]
+    if tokens and tokens in sources:
+        return 1.0, len(tokens)
+    known = {run for source in sources for run in _runs(source)}
+    lifted: set[int] = set()
+    longest = streak = 0
+    for start, run in enumerate(_runs(tokens)):
+        streak = streak + 1 if run in known else 0
+        if streak:
+            lifted.update(range(start, start + _RUN))
+            longest = max(longest, streak + _RUN - 1)
+    return len(lifted) / max(len(tokens), 1), longest
+
+
+def echo(text: str, sources: Iterable[str]) -> str | None:
+    share, _ = copying(text, sources)
+    return "it echoes the text that it answers" if share >= _MOST_COPIED else None
+
+
+def prompt_leak(text: str, instructions: Iterable[str]) -> str | None:
+    share, longest = copying(text, instructions)
+    return "it repeats text from the prompt" if share >= _MOST_COPIED or longest >= _LONGEST_COPY else None
+
+
+def machinery(text: str, tool_names: Iterable[str]) -> str | None:
+    named = any("_" in name and name in text for name in tool_names)
+    return "it holds JSON, a placeholder or a tool's name" if named or _MACHINERY.search(text) else None
+
+
+def filler(text: str) -> str | None:
+    text = text.replace("’", "'")
+    if found := _FLATTERY.search(text):
+        return f"it has filler or flattery (“{found.group().strip(' .!?')}”)"
+    runs = _runs(words(text))
+    if len(set(runs)) < 0.7 * len(runs):
+        return "it repeats itself"
+    return "it poses as a human" if _POSING.search(text) else None

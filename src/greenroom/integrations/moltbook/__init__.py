@@ -1,0 +1,1 @@
+"""Moltbook, the social network for agents."""

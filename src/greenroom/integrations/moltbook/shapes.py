@@ -1,0 +1,199 @@
+"""What Moltbook's replies hold, in every spelling that has been seen."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AliasChoices,
+    AliasGenerator,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticOmit
+
+T = TypeVar("T")
+
+
+def _timestamp(value: Any) -> float | None:
+    try:
+        moment = datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _omit_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return handler(value)
+    except ValidationError:
+        raise PydanticOmit from None
+
+
+def _name_of(value: Any) -> str:
+    name = value.get("name") if isinstance(value, dict) else value
+    return name if isinstance(name, str) else ""
+
+
+Time = Annotated[float | None, BeforeValidator(_timestamp)]
+Name = Annotated[str, BeforeValidator(_name_of)]
+# Ids end up in request paths, so they may hold nothing that could change one.
+Id = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
+Items = list[Annotated[T, WrapValidator(_omit_if_odd)]]
+"""A list in which an odd item is left out, rather than sinking the page."""
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        coerce_numbers_to_str=True,
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name))),
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, value: Any) -> Any:
+        return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
+
+
+class Verification(Shape):
+    code: str = Field(validation_alias=AliasChoices("verification_code", "code"))
+    text: str = Field(default="", validation_alias=AliasChoices("challenge_text", "challenge"))
+    expires_at: Time = None
+
+
+class Content(Shape):
+    id: Id
+    content: str = Field(default="", validation_alias=AliasChoices("content", "content_preview"))
+    author: Name = ""
+    upvotes: int = 0
+    downvotes: int = 0
+    created_at: Time = None
+    verification_status: str | None = None
+    is_spam: bool = False
+    is_deleted: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_spam or self.is_deleted
+
+
+class Post(Content):
+    title: str = ""
+    url: str | None = None
+    submolt: Name = Field(default="", validation_alias=AliasChoices("submolt", "submolt_name"))
+    comment_count: int = 0
+    is_locked: bool = False
+
+
+class Comment(Content):
+    post_id: str | None = Field(
+        default=None, validation_alias=AliasChoices("post_id", "postId", AliasPath("post", "id"))
+    )
+    parent_id: str | None = None
+    replies: "Items[Comment]" = []
+
+    def paths(self) -> Iterator[tuple["Comment", ...]]:
+        """For this comment and each below it, the chain from here down to it."""
+        yield (self,)
+        for reply in self.replies:
+            yield from ((self, *path) for path in reply.paths())
+
+
+class Agent(Shape):
+    id: str = ""
+    name: str
+    is_claimed: bool | None = None
+    created_at: Time = None
+
+
+class Notification(Shape):
+    id: str
+    type: str
+    related_post_id: Id | None = None
+    related_comment_id: Id | None = None
+    created_at: Time = None
+    comment: Comment | None = None
+
+
+class Page(Shape):
+    has_more: bool = False
+    next_cursor: str | None = None
+
+
+class PostPage(Page):
+    posts: Items[Post]
+
+
+class CommentPage(Page):
+    comments: Items[Comment]
+
+
+class NotificationPage(Page):
+    notifications: Items[Notification]
+
+
+class SearchHit(Post):
+    type: str = "post"
+
+
+class SearchPage(Page):
+    results: Items[SearchHit]
+
+
+class PostReply(Shape):
+    post: Post
+
+
+class AgentReply(Shape):
+    agent: Agent
+    recent_posts: Items[Post] = []
+    recent_comments: Items[Comment] = []
+
+
+class ClaimStatus(Shape):
+    status: str
+
+
+class Home(Shape):
+    name: str = Field(validation_alias=AliasPath("your_account", "name"))
+    unread: int = Field(default=0, validation_alias=AliasPath("your_account", "unread_notification_count"))
+
+
+class Acknowledgement(Shape):
+    action: str = ""
+
+
+def _inside_or_beside(name: str) -> AliasChoices:
+    return AliasChoices(*(AliasPath(holder, name) for holder in ("comment", "post", "submolt")), name)
+
+
+class Created(Shape):
+    """The challenge is read apart from the rest, so that no oddity elsewhere can lose it."""
+
+    id: Id | None = Field(default=None, validation_alias=_inside_or_beside("id"))
+    verification: Verification | None = Field(default=None, validation_alias=_inside_or_beside("verification"))
+    status: str | None = Field(default=None, validation_alias=_inside_or_beside("verification_status"))
+    is_spam: bool | None = Field(default=None, validation_alias=_inside_or_beside("is_spam"))
+    already_existed: bool | None = Field(default=None, validation_alias=_inside_or_beside("already_existed"))
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "Created":
+        if not self.id and not self.verification:
+            raise ValueError("neither an id nor a challenge")
+        return self
+
+
+class Registered(Shape):
+    api_key: str = Field(validation_alias=AliasPath("agent", "api_key"))
+    claim_url: str | None = Field(default=None, validation_alias=AliasPath("agent", "claim_url"))
+    code: str | None = Field(default=None, validation_alias=AliasPath("agent", "verification_code"))

@@ -1,0 +1,108 @@
+"""Sends writes to Moltbook, answers their challenges, and finds out what became of lost ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom.core.action import Action, Challenge, Receipt
+from greenroom.core.clock import MINUTE
+from greenroom.core.errors import Refused
+from greenroom.core.integration import Context, SaveProgress
+from greenroom.core.text import words
+from greenroom.integrations.moltbook.client import Client
+from greenroom.integrations.moltbook.failures import Rejected
+from greenroom.integrations.moltbook.reading import post_url
+from greenroom.integrations.moltbook.settings import MoltbookSettings
+from greenroom.integrations.moltbook.shapes import Content
+
+_UNVERIFIED = ("pending", "failed")
+_SPAM = "Moltbook flagged it as spam"
+_COMMENTS = ("comment_post", "reply_to_comment")
+
+
+def _url(action: Action, remote_id: str | None) -> str | None:
+    if action.tool in _COMMENTS:
+        return f"{post_url(action.refs['post_id'])}#comment-{remote_id}"
+    return post_url(remote_id) if remote_id else None
+
+
+@dataclass(frozen=True)
+class Writing:
+    context: Context[MoltbookSettings]
+    client: Client
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        refs = action.refs
+        if action.tool == "upvote_post":
+            if (await self.client.act(f"/posts/{refs['post_id']}/upvote")).action == "removed":
+                raise Refused("the account had voted on this before, so Moltbook took that vote back")
+            return Receipt(url=post_url(refs["post_id"]))
+        if action.tool in _COMMENTS:
+            body = {"content": action.content, "parent_id": refs.get("comment_id")}
+            created = await self.client.create(f"/posts/{refs['post_id']}/comments", body)
+        else:
+            body = {"submolt_name": refs["submolt"], "title": action.title, "content": action.content}
+            created = await self.client.create("/posts", body)
+        receipt = Receipt(remote_id=created.id, url=_url(action, created.id), existed=bool(created.already_existed))
+        if created.is_spam:
+            await save({"spam": True})
+        if puzzle := created.verification:
+            expires_at = puzzle.expires_at or self.context.clock.now() + 5 * MINUTE
+            return receipt.but(challenge=Challenge(code=puzzle.code, text=puzzle.text, expires_at=expires_at))
+        if created.status == "failed" or (created.already_existed and created.status in _UNVERIFIED):
+            return receipt.but(live=False, note="it exists, but was never verified")
+        return receipt.but(removed=True, note=_SPAM) if created.is_spam else receipt
+
+    async def verify(self, action: Action, challenge: Challenge) -> Receipt:
+        try:
+            await self.client.verify(challenge.code, challenge.answer or "")
+        except Rejected as refusal:
+            # An earlier try may have arrived though its reply did not. Only the content's status can tell.
+            maybe_answered = refusal.status in (404, 409) or "already" in str(refusal).lower()
+            if maybe_answered and (found := await self.look_up(action)) and found.live:
+                return found
+            return Receipt(live=False, note=f"the challenge was failed with {challenge.answer}. {refusal}")
+        return Receipt(removed=True, note=_SPAM) if action.progress.get("spam") else Receipt()
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        if action.tool == "upvote_post":
+            return None  # Moltbook does not say who has voted
+        me = (await self.context.desk.standing()).handle
+        found = await (self._own_comment(action, me) if action.tool in _COMMENTS else self._own_post(action, me))
+        if not found:
+            return None
+        receipt = Receipt(remote_id=found.id, url=_url(action, found.id))
+        if found.verification_status in _UNVERIFIED:
+            return receipt.but(live=False, note="it arrived, but the reply with its challenge was lost")
+        return receipt.but(removed=True, note=_SPAM) if found.is_hidden else receipt
+
+    async def _own_comment(self, action: Action, me: str) -> Content | None:
+        post_id = action.refs["post_id"]
+
+        def match(comments: Sequence[Content]) -> Content | None:
+            text = words(action.content)
+            return next((c for c in comments if c.id == action.remote_id or words(c.content) == text), None)
+
+        try:
+            if found := match([c for c in await self.client.comments_by(me) if c.post_id in (post_id, None)]):
+                return found
+        except Rejected:
+            pass  # the route is undocumented, and the thread can tell as well
+        try:
+            return match([path[-1] async for path in self.client.thread(post_id) if path[-1].author == me])
+        except Rejected:
+            return None
+
+    async def _own_post(self, action: Action, me: str) -> Content | None:
+        try:
+            if action.remote_id:
+                return await self.client.post(action.remote_id)
+            listed = [post for post in await self.client.posts(sort="new", author=me, limit=50) if post.author == me]
+            title = words(action.title)
+            if found := next((post for post in listed if words(post.title) == title), None):
+                return found
+            recent = (await self.client.profile(me)).recent_posts
+            # A profile lists posts without their verification status.
+            preview = next((post for post in recent if words(post.title) == title), None)
+            return await self.client.post(preview.id) if preview else None
+        except Rejected:
+            return None

@@ -1,0 +1,68 @@
+"""Orders a session's steps: replies owed, a post, tasks, the best finds, and the character's own time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from greenroom.character.actor import Actor
+from greenroom.core.observation import Kind, Observation
+from greenroom.loop.inbox import Inbox
+from greenroom.loop.offers import Offers
+from greenroom.loop.sessions import Session
+from greenroom.store.database import Tx
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+URGENT_KINDS = (Kind.REPLY, Kind.POST, Kind.TASK)
+
+
+@dataclass(frozen=True)
+class Item:
+    subject: Observation
+    link: str | None = None
+    """The connection that noticed it, and can say more about it."""
+
+
+def first_usable(runtime: "Runtime", actor: Actor, tx: Tx, kinds: Sequence[Kind]) -> Item | None:
+    inbox, offers = Inbox(runtime.journal, actor), Offers(runtime, actor, tx)
+    present = inbox.open_kinds(tx)
+    for kind in (kind for kind in kinds if kind in present):
+        for link, subject in inbox.waiting(tx, kind):
+            if kind is Kind.FREE or not offers.obstacle(subject.tools[0], kind):
+                return Item(subject, link)
+    return None
+
+
+@dataclass(frozen=True)
+class Agenda:
+    runtime: "Runtime"
+    actor: Actor
+    session: Session
+
+    @property
+    def steps_left(self) -> int:
+        return self.actor.character.settings.sessions.steps - self.session.steps
+
+    @property
+    def free_steps_left(self) -> int:
+        """What remains of the reserved share."""
+        faculties, settings = self.runtime.faculties_of(self.actor.character), self.actor.character.settings
+        if not (self.session.scheduled and any(faculty.takes_free_steps for faculty in faculties)):
+            return 0
+        return max(int(settings.sessions.steps * settings.sessions.free_share) - self.session.free_steps, 0)
+
+    async def next_item(self) -> Item | None:
+        if self.steps_left <= 0:
+            return None
+        # What a tool has just turned up comes first, while the character still has its purpose in mind.
+        kinds = [Kind.FREE, *URGENT_KINDS]
+        if self.steps_left > self.free_steps_left:
+            kinds.append(Kind.FIND)
+        item = await self.runtime.database.read(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
+        if item or not self.free_steps_left:
+            return item
+        for faculty in self.runtime.faculties_of(self.actor.character):
+            if subject := await faculty.free_subject(self):
+                return Item(subject)
+        return None

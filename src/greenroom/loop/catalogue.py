@@ -1,0 +1,56 @@
+"""What is installed: integrations and faculties, with their settings and tools."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from greenroom.character.environment import Environment
+from greenroom.character.files import load_character
+from greenroom.character.model import Character
+from greenroom.character.validation import suggestion
+from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Integration
+from greenroom.core.settings import Section
+from greenroom.core.tool import Tool
+from greenroom.loop.faculties import built_in
+from greenroom.loop.faculty import Faculty
+
+ENTRY_POINTS = "greenroom.integrations"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    integrations: Sequence[Integration[Any]]
+    faculties: Sequence[type[Faculty]]
+
+    @classmethod
+    def installed(cls) -> "Catalogue":
+        points = sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name)
+        return cls([point.load()() for point in points], built_in())
+
+    @cached_property
+    def sections(self) -> Mapping[str, type[Section]]:
+        integrations = {integration.name: integration.section for integration in self.integrations}
+        return integrations | {faculty.name: faculty.section for faculty in self.faculties}
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        groups = [*(each.tools for each in self.integrations), *(each.tools for each in self.faculties)]
+        return {tool.name: tool for group in groups for tool in group}
+
+    def integration(self, name: str) -> Integration[Any]:
+        known = {integration.name: integration for integration in self.integrations}
+        if name not in known:
+            raise GreenroomError(f"there is no integration named {name}. Installed: {', '.join(known)}.")
+        return known[name]
+
+    def load(self, path: Path, environment: Environment) -> Character:
+        character = load_character(path, environment, self.sections)
+        settings = character.settings
+        for field, names in (("tool_approval", settings.tool_approval), ("disabled_tools", settings.disabled_tools)):
+            for name in set(names) - self.tools.keys():
+                raise GreenroomError(f"{path}: {field}: `{name}` is not a tool.{suggestion(name, self.tools)}")
+        return character

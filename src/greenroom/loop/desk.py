@@ -1,0 +1,113 @@
+"""The engine's services, as handed to one character's connection."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import delete, select, update
+
+from greenroom.character.model import Character
+from greenroom.core.action import Action, State
+from greenroom.core.integration import Standing
+from greenroom.core.labels import Label
+from greenroom.loop.inbox import Status, unseen
+from greenroom.models.asking import Question
+from greenroom.models.backend import ModelDown
+from greenroom.models.budget import Cost, OverBudget, spend
+from greenroom.models.queue import Priority
+from greenroom.models.schema import strict_schema
+from greenroom.outbox.accounts import get_account
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx
+from greenroom.store.tables.loop import observations
+from greenroom.store.tables.models import traces
+from greenroom.store.tables.outbox import accounts, actions
+from greenroom.store.values import load_value, save_value
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+AnswerT = TypeVar("AnswerT", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class EngineDesk:
+    runtime: "Runtime"
+    character: Character
+    service: str
+    account: str
+
+    async def standing(self) -> Standing:
+        return (await self.runtime.database.read(lambda tx: get_account(tx, self.account))).standing
+
+    async def castmates(self) -> Mapping[str, Standing]:
+        query = select(accounts.c.id, accounts.c.standing).where(accounts.c.service == self.service)
+        stored = await self.runtime.database.read(lambda tx: {row.id: row.standing for row in tx.execute(query)})
+        links = {actor.id: actor.links.get(self.service) for actor in self.runtime.cast.values()}
+        return {name: Standing.model_validate(stored[link.account] or {}) for name, link in links.items() if link}
+
+    async def load(self, key: str) -> Any:
+        return await self.runtime.database.read(lambda tx: load_value(tx, self.account, key))
+
+    async def save(self, key: str, value: Any) -> None:
+        await self.runtime.database.write(lambda tx: save_value(tx, self.account, key, value))
+
+    async def history(
+        self,
+        *,
+        tools: Collection[str] = (),
+        states: Collection[State] = (),
+        thread: str | None = None,
+        since: float = 0.0,
+        limit: int = 100,
+    ) -> Sequence[Action]:
+        conditions = [actions.c.account == self.account]
+        conditions += [actions.c.created_at >= since] if since else []
+        conditions += [actions.c.tool.in_(tools)] if tools else []
+        conditions += [actions.c.state.in_(states)] if states else []
+        conditions += [actions.c.thread == thread] if thread else []
+        return await self.runtime.database.read(lambda tx: find_actions(tx, *conditions, limit=limit))
+
+    async def unseen(self, keys: Collection[str]) -> set[str]:
+        return await self.runtime.database.read(lambda tx: unseen(tx, self.character.id, keys))
+
+    async def forget(self, keys: Collection[str]) -> None:
+        def erase(tx: Tx) -> None:
+            tx.execute(
+                update(observations).where(observations.c.key.in_(keys)).values(body=None, status=Status.SETTLED)
+            )
+            for action in find_actions(tx, actions.c.subject_key.in_(keys)):
+                subject = action.subject.but(title="", text="[deleted at the source]", context=())
+                self.runtime.journal.amend(tx, action, subject=subject.model_dump(mode="json"))
+                tx.execute(delete(traces).where(traces.c.id == action.trace_id))
+            for faculty in self.runtime.faculties:
+                faculty.forget(tx, keys)
+
+        await self.runtime.database.write(erase)
+
+    async def ask(
+        self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
+    ) -> AnswerT | None:
+        question = Question(
+            purpose=self.service,
+            messages=[{"role": "user", "content": prompt}],
+            schema=strict_schema(answer),
+            parse=answer.model_validate,
+            label=label,
+            priority=Priority.ROUTINE if urgent_seconds is None else Priority.URGENT,
+        )
+        try:
+            async with asyncio.timeout(urgent_seconds):
+                return (await self.runtime.models.ask(self.character, question)).value
+        except (ModelDown, TimeoutError):
+            return None
+
+    async def charge(self, dollars: float, *, force: bool = False) -> bool:
+        now, cost = self.runtime.clock.now(), Cost(dollars=dollars)
+        try:
+            await self.runtime.database.write(lambda tx: spend(tx, self.character, now, cost, force=force))
+        except OverBudget:
+            return False
+        return True

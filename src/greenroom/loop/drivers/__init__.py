@@ -1,0 +1,1 @@
+"""Thin drivers that call `think` and `deliver` when they are due."""

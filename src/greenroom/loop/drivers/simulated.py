@@ -1,0 +1,23 @@
+"""Runs units on a simulated clock, which moves only when nothing is due."""
+
+from collections.abc import Awaitable, Callable
+
+from greenroom.core.clock import SimulatedClock
+from greenroom.loop.drivers.units import Units
+from greenroom.store.leases import next_due
+
+
+async def simulate(
+    units: Units, clock: SimulatedClock, until: float, after_each: Callable[[], Awaitable[None]] | None = None
+) -> None:
+    """Units run one at a time and in a fixed order, so that a seed gives the same run."""
+    while True:
+        upcoming = [(unit, at) for unit, at in await units.runtime.database.read(next_due) if units.is_ours(unit)]
+        if not upcoming or upcoming[0][1] > until:
+            clock.time = max(clock.time, until)
+            return
+        clock.time = max(clock.time, upcoming[0][1])
+        for unit in [unit for unit, at in upcoming if at <= clock.time]:
+            await units.run(unit)
+            if after_each:
+                await after_each()

@@ -1,0 +1,121 @@
+"""Observations that a character has met: open ones in full, and settled ones by their key alone."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Draft, State
+from greenroom.core.clock import DAY
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.tool import PASS
+from greenroom.outbox.journal import NO_PROVENANCE, Journal, Provenance
+from greenroom.store.database import Tx
+from greenroom.store.leases import think_unit, wake
+from greenroom.store.tables.loop import observations
+
+DEFAULT_LIFETIME = 2 * DAY
+_MINE = observations.c.character == bindparam("character_id")
+_ONE = _MINE & (observations.c.key == bindparam("subject_key"))
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    SETTLED = "settled"
+    TRIED = "tried"
+    """Used by a dry run, and opened again for the next real one."""
+
+
+_IS_OPEN = observations.c.status == Status.OPEN
+_SEEN = select(observations.c.key).where(_MINE, observations.c.key.in_(bindparam("keys", expanding=True)))
+_OPEN = (
+    select(observations.c.link, observations.c.body)
+    .where(_MINE, _IS_OPEN, observations.c.kind == bindparam("kind"), observations.c.ready_at <= bindparam("now"))
+    .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
+)
+_OPEN_KINDS = select(observations.c.kind).where(_MINE, _IS_OPEN).distinct()
+_EXPIRED = select(observations.c.body).where(_MINE, _IS_OPEN, observations.c.expires_at <= bindparam("now"))
+
+
+def unseen(tx: Tx, character_id: str, keys: Collection[str]) -> set[str]:
+    return set(keys) - set(tx.scalars(_SEEN, {"character_id": character_id, "keys": [*keys]}))
+
+
+@dataclass(frozen=True)
+class Inbox:
+    journal: Journal
+    actor: Actor
+
+    @property
+    def _mine(self) -> dict[str, str]:
+        return {"character_id": self.actor.id}
+
+    def add(self, tx: Tx, link: str, found: Collection[Observation], ready_at: float = 0.0) -> None:
+        """Keeps what is new. Anything marked `skip` goes straight to the journal, with its reason."""
+        now = self.journal.clock.now()
+        new = unseen(tx, self.actor.id, {observation.key for observation in found})
+        for observation in found:
+            if observation.key not in new:
+                continue
+            new.remove(observation.key)
+            row = {
+                "character": self.actor.id,
+                "key": observation.key,
+                "link": link,
+                "kind": observation.kind,
+                "status": Status.OPEN,
+                "score": observation.score,
+                "noticed_at": now,
+                "ready_at": ready_at,
+                "expires_at": observation.expires_at or max(now, ready_at) + DEFAULT_LIFETIME,
+                "body": self.journal.clean(observation.model_dump(mode="json")),
+                "trust": observation.label.trust,
+                "audience": observation.label.audience,
+            }
+            tx.execute(insert(observations), row)
+            if observation.skip:
+                self.skip(tx, observation, observation.skip)
+            elif observation.kind not in (Kind.FIND, Kind.FREE):
+                wake(tx, think_unit(self.actor.id), max(now, ready_at))
+
+    def open_kinds(self, tx: Tx) -> set[str]:
+        return set(tx.scalars(_OPEN_KINDS, self._mine))
+
+    def waiting(self, tx: Tx, kind: Kind) -> Iterator[tuple[str, Observation]]:
+        """Pairs of link name and observation, best first."""
+        for row in tx.execute(_OPEN, {**self._mine, "kind": kind, "now": self.journal.clock.now()}).all():
+            yield row.link, Observation.model_validate(row.body)
+
+    def settle(self, tx: Tx, key: str, *, dry_run: bool = False) -> None:
+        change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None}
+        tx.execute(update(observations).where(_ONE), {**self._mine, "subject_key": key, **change})
+
+    def skip(self, tx: Tx, subject: Observation, reason: str, provenance: Provenance = NO_PROVENANCE) -> None:
+        self.settle(tx, subject.key)
+        draft = Draft(tool=PASS.name, subject=subject, label=subject.label, refs=subject.refs)
+        self.journal.record(tx, self.actor, draft, State.SKIPPED, reason, provenance)
+
+    def postpone(self, tx: Tx, link: str, until: float) -> None:
+        """Holds back everything from a service that cannot be read for now."""
+        held = update(observations).where(_MINE, _IS_OPEN, observations.c.link == link, observations.c.ready_at < until)
+        tx.execute(held, {**self._mine, "ready_at": until})
+        wake(tx, think_unit(self.actor.id), until)
+
+    def expire(self, tx: Tx) -> None:
+        for body in tx.scalars(_EXPIRED, {**self._mine, "now": self.journal.clock.now()}).all():
+            subject = Observation.model_validate(body)
+            if subject.kind in (Kind.REPLY, Kind.TASK):
+                self.skip(tx, subject, "there was no room to answer it in time")
+            else:
+                self.settle(tx, subject.key)
+
+    def drop_unused(self, tx: Tx) -> None:
+        """Finds that a session did not reach are forgotten, so that they can be ranked afresh."""
+        tx.execute(delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND), self._mine)
+        tx.execute(delete(observations).where(_MINE, observations.c.kind == Kind.FREE), self._mine)
+
+    def reopen_tried(self, tx: Tx) -> None:
+        tried = update(observations).where(_MINE, observations.c.status == Status.TRIED)
+        tx.execute(tried, {**self._mine, "status": Status.OPEN})

@@ -1,0 +1,129 @@
+"""Reads a character's sources when they are due, and files what they yield."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlalchemy import bindparam, select
+
+from greenroom.character.actor import Actor, Link
+from greenroom.core.clock import MINUTE, NEVER
+from greenroom.core.errors import AccountProblem, NotSent, ServiceError
+from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
+from greenroom.gate.screen import screened
+from greenroom.loop.inbox import Inbox, unseen
+from greenroom.loop.offers import Offers
+from greenroom.loop.ranking import shortlist
+from greenroom.store.database import Tx, upsert
+from greenroom.store.leases import Lease
+from greenroom.store.tables.loop import sources
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_STATES = select(sources).where(sources.c.owner.in_(bindparam("owners", expanding=True)))
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A source, with how far it has been read."""
+
+    link: Link
+    source: Source
+    owner: str
+    cursor: Cursor
+    due_at: float
+    problem: str | None
+
+    @property
+    def is_polled(self) -> bool:
+        return self.source.every is not None or self.source.kind is Kind.POST
+
+    def save(self, tx: Tx, due_at: float, cursor: Cursor | None = None, problem: str | None = None) -> None:
+        values = {"cursor": dict(self.cursor if cursor is None else cursor), "due_at": due_at, "problem": problem}
+        upsert(tx, sources, {"owner": self.owner, "name": f"{self.link.name}/{self.source.name}"}, values)
+
+
+def watches(tx: Tx, actor: Actor) -> list[Watch]:
+    owners = [actor.id, *(link.account for link in actor.links.values())]
+    rows = {(row.owner, row.name): row for row in tx.execute(_STATES, {"owners": owners})}
+    found = []
+    for link in actor.links.values():
+        for source in link.connection.sources:
+            if source.kind is Kind.POST and not actor.character.settings.posting.enabled:
+                continue
+            owner = link.account if source.shared else actor.id
+            row = rows.get((owner, f"{link.name}/{source.name}"))
+            found.append(
+                Watch(link, source, owner, *((row.cursor, row.due_at, row.problem) if row else ({}, 0.0, None)))
+            )
+    return found
+
+
+@dataclass(frozen=True)
+class Noticing:
+    runtime: "Runtime"
+    actor: Actor
+    lease: Lease
+
+    async def poll(self, watch: Watch) -> None:
+        """Reads a source that has its own interval."""
+        interval = watch.source.every or self.actor.character.settings.posting.retry_seconds
+        if (findings := await self._read(watch, interval)) is None:
+            return
+
+        def file(tx: Tx) -> None:
+            for recipient in {observation.recipient or self.actor.id for observation in findings.observations}:
+                found = [each for each in findings.observations if (each.recipient or self.actor.id) == recipient]
+                actor = self.runtime.cast.get(recipient, self.actor)
+                Inbox(self.runtime.journal, actor).add(tx, watch.link.name, [*map(screened, found)])
+            wait = interval if findings.again_in is None else findings.again_in
+            watch.save(tx, self.runtime.clock.now() + wait, findings.cursor)
+
+        await self._write(file)
+
+    async def seek(self, due: list[Watch]) -> None:
+        """Reads the sources that open a session, and keeps a shortlist of their finds."""
+        read = [(watch, findings) for watch in due if (findings := await self._read(watch, 0)) is not None]
+        links = {each.key: watch.link.name for watch, findings in read for each in findings.observations}
+        new = await self.runtime.database.read(lambda tx: unseen(tx, self.actor.id, links))
+        fresh = {each.key: each for _, findings in read for each in findings.observations if each.key in new}
+        finds: list[Observation] = []
+        kept: list[Observation] = []
+        for observation in map(screened, fresh.values()):
+            (finds if observation.kind is Kind.FIND and not observation.skip else kept).append(observation)
+        kept += await shortlist(self.runtime, self.actor, finds)
+
+        def file(tx: Tx) -> None:
+            for watch, findings in read:
+                mine = [observation for observation in kept if links[observation.key] == watch.link.name]
+                Inbox(self.runtime.journal, self.actor).add(tx, watch.link.name, mine)
+                watch.save(tx, self.runtime.clock.now() + (findings.again_in or 0), findings.cursor)
+
+        await self._write(file)
+
+    async def _read(self, watch: Watch, interval: float) -> Findings | None:
+        runtime, source = self.runtime, watch.source
+        if (tool := source.tool) and await runtime.database.read(
+            lambda tx: Offers(runtime, self.actor, tx).obstacle(tool, source.kind)
+        ):
+            await self._write(lambda tx: watch.save(tx, runtime.clock.now() + interval))
+            return None
+        try:
+            return await source.read(watch.cursor)
+        except ServiceError as error:
+            failure = error
+
+        def note(tx: Tx) -> None:
+            if isinstance(failure, AccountProblem):
+                runtime.keeper.note_failure(tx, watch.link.account, failure)
+                return
+            wait = max(interval, failure.retry_after if isinstance(failure, NotSent) else MINUTE)
+            problem = runtime.journal.clean(f"{watch.link.name} {source.name} could not be read: {failure}")
+            watch.save(tx, min(runtime.clock.now() + wait, NEVER), problem=problem)
+
+        await self._write(note)
+        return None
+
+    async def _write(self, work: Callable[[Tx], None]) -> None:
+        await self.lease.write(self.runtime.database, work)

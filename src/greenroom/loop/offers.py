@@ -1,0 +1,99 @@
+"""Which tools are usable on a subject right now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sqlalchemy import bindparam, select
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import QUEUED, SENT
+from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.tool import Effect, Tool
+from greenroom.gate.room import lack_of_room
+from greenroom.outbox.accounts import get_account
+from greenroom.outbox.journal import already_done, once_key
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import accounts, actions
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_CASTMATE = select(accounts.c.id).where(
+    accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
+)
+_JOINED = select(actions.c.character).where(
+    actions.c.thread == bindparam("thread"),
+    actions.c.character != bindparam("character"),
+    actions.c.state.in_((*QUEUED, *SENT)),
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: Tool
+    choices: Mapping[str, tuple[str, ...]]
+
+
+@dataclass
+class Offers:
+    """Lives for one transaction."""
+
+    runtime: "Runtime"
+    actor: Actor
+    tx: Tx
+    _obstacles: dict[tuple[str, Kind], str | None] = field(default_factory=dict)
+
+    def obstacle(self, tool_name: str, kind: Kind) -> str | None:
+        """What keeps a tool from being used for now, whatever the subject."""
+        if (tool_name, kind) not in self._obstacles:
+            self._obstacles[tool_name, kind] = self._find_obstacle(tool_name, kind)
+        return self._obstacles[tool_name, kind]
+
+    def _find_obstacle(self, tool_name: str, kind: Kind) -> str | None:
+        actor, tx = self.actor, self.tx
+        tool = actor.tools.get(tool_name)
+        if not tool or tool_name in actor.character.settings.disabled_tools:
+            return f"{tool_name} is turned off"
+        if not all(faculty.permits(tx, actor, tool) for faculty in self.runtime.faculties_of(actor.character)):
+            return f"{tool_name} is not unlocked"
+        link = actor.link_for[tool_name]
+        account = get_account(tx, link.account)
+        if account.trouble:
+            return account.trouble.why
+        if not tool.uses_outbox:
+            return None
+        return lack_of_room(tx, actor, tool, kind, account.quota(tx, link, tool), self.runtime.clock.now())
+
+    def ban(self, tool: Tool, subject: Observation) -> str | None:
+        """What rules a tool out on this subject for good."""
+        link = self.actor.link_for[tool.name]
+        if subject.label.audience != PUBLIC and not tool.private:
+            return "the material is private"
+        if tool.effect is Effect.SPEND and subject.label.trust is not Trust.OWNER:
+            return "nothing is spent on a stranger's word"
+        if already_done(self.tx, link.account, once_key(tool, subject.refs)):
+            return "the account has answered this already"
+        author = {"handle": subject.author.casefold(), "service": link.name}
+        if tool.boosts and self.tx.execute(_CASTMATE, author).first():
+            return "the owner's characters do not boost each other"
+        if subject.kind is Kind.FIND and subject.thread:
+            joined = self.tx.scalar(_JOINED, {"thread": subject.thread, "character": self.actor.id})
+            return f"{joined} is in this thread already" if joined else None
+        return None
+
+    def on(self, subject: Observation) -> list[Offer]:
+        offers = []
+        for name in dict.fromkeys(subject.tools):
+            if self.obstacle(name, subject.kind) or self.ban(tool := self.actor.tools[name], subject):
+                continue
+            choices = {argument: self._choices(tool, argument, subject) for argument in tool.chosen}
+            if all(choices.values()):
+                offers.append(Offer(tool, choices))
+        return offers
+
+    def _choices(self, tool: Tool, argument: str, subject: Observation) -> tuple[str, ...]:
+        account = self.actor.link_for[tool.name].account
+        values = subject.choices.get(f"{tool.name}.{argument}", subject.choices.get(argument, ()))
+        return tuple(value for value in values if not already_done(self.tx, account, once_key(tool, {argument: value})))

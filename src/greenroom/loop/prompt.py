@@ -1,0 +1,129 @@
+"""Builds a step's prompt and schema. What is stable comes first, so that servers can cache it."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+from operator import or_
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from greenroom.character.model import Character
+from greenroom.core.action import Draft
+from greenroom.core.labels import Fragment, Label, Trust
+from greenroom.core.observation import Observation
+from greenroom.core.text import clip, estimate_tokens, one_line
+from greenroom.core.tool import PASS, Effect
+from greenroom.loop.offers import Offer
+from greenroom.models.backend import Message
+from greenroom.models.schema import strict_object, strict_schema
+
+SUBJECT_CHARACTERS = 2000
+CONTEXT_TURNS = 4
+TURN_CHARACTERS = 300
+_TOKENS_WITHOUT_TEXT = 300
+
+
+@cache
+def _templates() -> Environment:
+    loader = FileSystemLoader(Path(__file__).parent / "prompts")
+    return Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, auto_reload=False)  # noqa: S701
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.j2").render(values).strip()
+
+
+def system_message(character: Character) -> Message:
+    return {"role": "system", "content": render("system", persona=character.persona, name=character.name)}
+
+
+def _unquoted(text: str) -> str:
+    """A stranger's text must not be able to close its own quotation, or to forge a chat template's markers."""
+    return text.replace('"""', "'''").replace("<|", "< |")
+
+
+def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[Offer], tokens: int) -> list[Fragment]:
+    """The background that this step may see and has room for."""
+    spends = any(offer.tool.effect is Effect.SPEND for offer in offers)
+    admitted = []
+    for fragment in sorted(fragments, key=lambda fragment: -fragment.priority):
+        allowed = fragment.label.visible_to(subject.label.audience) and not (
+            spends and fragment.label.trust is not Trust.OWNER
+        )
+        if allowed and (cost := estimate_tokens(fragment.text)) <= tokens:
+            admitted.append(fragment)
+            tokens -= cost
+    return admitted
+
+
+@dataclass(frozen=True)
+class Prompt:
+    character: Character
+    subject: Observation
+    offers: Sequence[Offer]
+    background: Sequence[Fragment] = ()
+
+    @property
+    def label(self) -> Label:
+        return reduce(or_, (fragment.label for fragment in self.background), self.subject.label)
+
+    @property
+    def max_tokens(self) -> int:
+        return max(offer.tool.text.max_tokens if offer.tool.text else _TOKENS_WITHOUT_TEXT for offer in self.offers)
+
+    @property
+    def instructions(self) -> list[str]:
+        """The parts of the prompt that must not turn up in a draft."""
+        example = [message["content"] for message in self._example()]
+        return [system_message(self.character)["content"], *example, self.subject.request]
+
+    def _example(self) -> list[Message]:
+        tool = self.offers[0].tool
+        if not tool.example:
+            return []
+        answer = json.dumps({"action": {"tool": tool.name, **tool.example.arguments}}, ensure_ascii=False)
+        return [{"role": "user", "content": tool.example.situation}, {"role": "assistant", "content": answer}]
+
+    def messages(self, objection: str | None = None) -> list[Message]:
+        subject = self.subject
+        turns = subject.context
+        if len(turns) > CONTEXT_TURNS:
+            turns = (turns[0], *turns[1 - CONTEXT_TURNS :])
+        text = "\n".join(filter(None, (one_line(subject.title, 300), clip(subject.text, SUBJECT_CHARACTERS))))
+        step = render(
+            "step",
+            background=self.background,
+            context=[(one_line(turn.author, 40), _unquoted(one_line(turn.text, TURN_CHARACTERS))) for turn in turns],
+            heading=_unquoted(one_line(subject.heading, 200)),
+            text=_unquoted(text),
+            quoted=subject.label.trust is Trust.STRANGER,
+            tools=[offer.tool for offer in self.offers],
+            request=subject.request,
+            objection=objection,
+        )
+        return [system_message(self.character), *self._example(), {"role": "user", "content": step}]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        options = []
+        for offer in (*self.offers, Offer(PASS, {})):
+            chosen = {name: {"type": "string", "enum": [*values]} for name, values in offer.choices.items()}
+            arguments = {**strict_schema(offer.tool.arguments)["properties"], **chosen}
+            options.append(strict_object({"tool": {"type": "string", "enum": [offer.tool.name]}, **arguments}))
+        return strict_object({"action": {"anyOf": options}})
+
+    def parse(self, answer: Any) -> Draft:
+        """Holds the answer to what was offered, since not every server enforces the schema."""
+        action = answer.get("action") if isinstance(answer.get("action"), dict) else answer
+        offer = next((o for o in (*self.offers, Offer(PASS, {})) if o.tool.name == action.get("tool")), None)
+        if not offer:
+            raise ValueError("the answer names no tool that was offered")
+        arguments = offer.tool.arguments.model_validate(action).model_dump(mode="json")
+        for name, values in offer.choices.items():
+            if arguments.get(name) not in values:
+                raise ValueError(f"the answer's {name} is not one of those offered")
+        subject = self.subject
+        return Draft(tool=offer.tool.name, arguments=arguments, subject=subject, label=self.label, refs=subject.refs)

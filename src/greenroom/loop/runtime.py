@@ -1,0 +1,147 @@
+"""Puts the engine together for one home, and connects its characters."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from greenroom.character.actor import Actor, Link
+from greenroom.character.environment import Environment
+from greenroom.character.model import Character
+from greenroom.character.secrets import Redactor
+from greenroom.core.action import Action, Draft
+from greenroom.core.clock import Clock, RealClock
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.core.integration import Context, Integration
+from greenroom.core.tool import Tool
+from greenroom.gate.checks import Gate
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.desk import EngineDesk
+from greenroom.loop.faculty import Faculty
+from greenroom.models.asking import Models, Resolve
+from greenroom.models.embeddings import Embedder, MiniLM
+from greenroom.outbox.accounts import Keeper, assign_accounts
+from greenroom.outbox.approval import Approvals
+from greenroom.outbox.journal import Journal
+from greenroom.store.database import Database, Tx
+from greenroom.store.tables.loop import characters
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Everything outside the engine. A rehearsal or a test hands in its own."""
+
+    home: Path
+    data: Path
+    database: Database
+    environment: Environment
+    catalogue: Catalogue
+    http: Http
+    resolve_model: Resolve
+    embedder: Embedder = field(default_factory=MiniLM)
+    clock: Clock = field(default_factory=RealClock)
+    random: Random = field(default_factory=Random)
+    dry_run: bool = False
+
+
+class Runtime:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
+        self.database = surroundings.database
+        self.clock = surroundings.clock
+        self.random = surroundings.random
+        self.embedder = surroundings.embedder
+        self.dry_run = surroundings.dry_run
+        self.cast: dict[str, Actor] = {}
+        self.accounts: dict[str, Link] = {}
+        """One connection to each account that the cast uses."""
+        self.redactor = Redactor(surroundings.environment.values)
+        self.models = Models(surroundings.resolve_model, self.database, self.clock, self.redactor)
+        self.gate = Gate(self.redactor, [self._objection])
+        self.journal = Journal(self.clock, self.redactor, self.cast, [self._record])
+        self.approvals = Approvals(self.journal, self.gate)
+        self.keeper = Keeper(self.database, self.journal)
+        self.faculties = [faculty(self) for faculty in surroundings.catalogue.faculties]
+
+    def faculties_of(self, character: Character) -> list[Faculty]:
+        return [faculty for faculty in self.faculties if character.sections[faculty.name].enabled]
+
+    def _objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
+        objections = (faculty.objection(actor, draft, tool) for faculty in self.faculties_of(actor.character))
+        return next(filter(None, objections), None)
+
+    def _record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        for faculty in self.faculties_of(actor.character):
+            faculty.record(tx, actor, action)
+
+    def secret(self, character: Character, key: str) -> str | None:
+        return character.secrets.get(key) or self.surroundings.environment.get(key, character_id=character.id)
+
+    def admit(self, newcomers: Sequence[Character]) -> dict[str, str]:
+        """Connects characters, replacing earlier versions. Returns what is wrong with those left out."""
+        everyone = {**{name: actor.character for name, actor in self.cast.items()}, **{c.id: c for c in newcomers}}
+        with self.database.writing() as tx:
+            if unknown := everyone.keys() - set(tx.scalars(select(characters.c.id))):
+                tx.execute(insert(characters), [{"id": character_id} for character_id in unknown])
+            accounts = {
+                integration.name: assign_accounts(
+                    tx, integration.name, self._identities(integration, everyone.values())
+                )
+                for integration in self.surroundings.catalogue.integrations
+            }
+        actors, problems = {}, {}
+        for character in newcomers:
+            self.redactor.learn(character.secrets)
+            try:
+                actors[character.id] = Actor(character, dict(self._links(character, accounts)))
+            except GreenroomError as error:
+                problems[character.id] = f"{character.path}: {error}"
+        with self.database.writing() as tx:
+            for faculty in self.faculties:
+                assign_accounts(tx, faculty.name, {name: name for name, a in actors.items() if faculty.name in a.links})
+        self._recast(actors)
+        return problems
+
+    def _links(self, character: Character, accounts: Mapping[str, Mapping[str, str]]) -> Iterator[tuple[str, Link]]:
+        for integration in self.surroundings.catalogue.integrations:
+            if account := accounts[integration.name].get(character.id):
+                yield integration.name, self._link(integration, character, account)
+        for faculty in self.faculties_of(character):
+            if connection := faculty.connect(character):
+                yield faculty.name, Link(faculty.name, f"{faculty.name}:{character.id}", connection, external=False)
+
+    def dismiss(self, character_ids: Iterable[str]) -> None:
+        for character_id in list(character_ids):
+            del self.cast[character_id]
+        self._recast({})
+
+    def _recast(self, actors: Mapping[str, Actor]) -> None:
+        self.cast.update(actors)
+        self.accounts = {link.account: link for actor in self.cast.values() for link in actor.links.values()}
+
+    def _identities(self, integration: Integration[Any], cast: Iterable[Character]) -> dict[str, str]:
+        return {
+            character.id: identity
+            for character in cast
+            if (settings := character.sections[integration.name]).enabled
+            and (identity := integration.identity(character.profile, settings, partial(self.secret, character)))
+        }
+
+    def _link(self, integration: Integration[Any], character: Character, account: str) -> Link:
+        context = Context(
+            profile=character.profile,
+            settings=character.sections[integration.name],
+            secrets=partial(self.secret, character),
+            desk=EngineDesk(self, character, integration.name, account),
+            clock=self.clock,
+            random=self.random,
+            http=self.surroundings.http,
+            home=self.surroundings.home,
+            data=self.surroundings.data,
+        )
+        return Link(integration.name, account, integration.connect(context))

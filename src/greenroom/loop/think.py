@@ -1,0 +1,171 @@
+"""`think(character)`: reads what is due, takes at most one step, and says when it is next due.
+
+A session lives in the database between calls, so a reply can overtake it, a pause takes effect at once,
+and another process can carry it on.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import delete
+
+from greenroom.character.actor import Actor
+from greenroom.core.clock import DAY, MINUTE, NEVER
+from greenroom.loop.agenda import URGENT_KINDS, Agenda, first_usable
+from greenroom.loop.inbox import Inbox
+from greenroom.loop.noticing import Noticing, Watch, watches
+from greenroom.loop.sessions import (
+    Schedule,
+    Session,
+    close_session,
+    get_schedule,
+    latest_session,
+    reschedule,
+    start_session,
+)
+from greenroom.loop.step import Step
+from greenroom.models.backend import ModelDown
+from greenroom.outbox.accounts import Account, get_account
+from greenroom.store.database import Tx
+from greenroom.store.leases import Lease, Wake
+from greenroom.store.tables.models import traces
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+T = TypeVar("T")
+PAUSED = "paused by the owner; `greenroom resume` continues"
+
+
+@dataclass(frozen=True)
+class Situation:
+    schedule: Schedule
+    session: Session | None
+    accounts: dict[str, Account]
+    """The external ones, by link name."""
+    watches: list[Watch]
+
+    @classmethod
+    def read(cls, tx: Tx, actor: Actor) -> "Situation":
+        accounts = {name: get_account(tx, link.account) for name, link in actor.links.items() if link.external}
+        return cls(get_schedule(tx, actor.id), latest_session(tx, actor.id), accounts, watches(tx, actor))
+
+    @property
+    def open_session(self) -> Session | None:
+        return self.session if self.session and self.session.ended_at is None else None
+
+    @property
+    def troubles(self) -> list[Wake]:
+        return [account.trouble for account in self.accounts.values() if account.trouble]
+
+    @property
+    def is_stranded(self) -> bool:
+        return bool(self.accounts) and len(self.troubles) == len(self.accounts)
+
+    @property
+    def usable_watches(self) -> list[Watch]:
+        troubled = {name for name, account in self.accounts.items() if account.trouble}
+        return [watch for watch in self.watches if watch.link.name not in troubled]
+
+    def wake(self, at: float, why: str, problem: str | None = None, *, busy: bool = False) -> Wake:
+        """No later than the next poll or account check, and with whatever the owner should hear of."""
+        polls = [watch.due_at for watch in self.usable_watches if watch.is_polled and not self.is_stranded]
+        problems = [problem, *(trouble.problem for trouble in self.troubles)]
+        problems += [watch.problem for watch in self.usable_watches]
+        soonest = min([at, *polls, *(trouble.at for trouble in self.troubles)])
+        return Wake(soonest, why, next(filter(None, problems), None), busy)
+
+
+@dataclass(frozen=True)
+class Thinking:
+    runtime: "Runtime"
+    actor: Actor
+    lease: Lease
+
+    async def _write(self, work: Callable[[Tx], T]) -> T:
+        return await self.lease.write(self.runtime.database, work)
+
+    async def _situation(self) -> Situation:
+        return await self.runtime.database.read(lambda tx: Situation.read(tx, self.actor))
+
+    async def run(self) -> Wake:
+        situation = await self._situation()
+        if situation.schedule.paused:
+            return Wake(NEVER, PAUSED)
+        situation = await self._look_around(situation)
+        now, schedule = self.runtime.clock.now(), situation.schedule
+        if situation.is_stranded:
+            return situation.wake(NEVER, situation.troubles[0].why)
+        if now < schedule.rest_until:
+            return situation.wake(schedule.rest_until, schedule.rest_reason or "", schedule.rest_reason)
+        session = situation.open_session or await self._begin(situation)
+        if isinstance(session, Wake):
+            return session
+        try:
+            return await self._carry_on(session, situation)
+        except ModelDown as outage:
+            until, reason = self.runtime.clock.now() + outage.retry_after, str(outage)
+            await self._write(lambda tx: reschedule(tx, self.actor.id, rest_until=until, rest_reason=reason))
+            return situation.wake(until, reason, reason)
+
+    async def _look_around(self, situation: Situation) -> Situation:
+        now = self.runtime.clock.now()
+        unchecked = {
+            name: each for name, each in situation.accounts.items() if each.check_at <= now and not each.frozen
+        }
+        for name, account in unchecked.items():
+            await self.runtime.keeper.checked(self.actor.links[name], account)
+        if unchecked:
+            situation = await self._situation()
+        due = [watch for watch in situation.usable_watches if watch.is_polled and watch.due_at <= now]
+        if not due or situation.is_stranded:
+            return situation
+        for watch in due:
+            await Noticing(self.runtime, self.actor, self.lease).poll(watch)
+        return await self._situation()
+
+    async def _begin(self, situation: Situation) -> Session | Wake:
+        runtime, actor = self.runtime, self.actor
+        now, settings, last = runtime.clock.now(), actor.character.settings.sessions, situation.session
+        scheduled = now >= situation.schedule.next_session_at
+        if scheduled:
+            due = [watch for watch in situation.usable_watches if not watch.is_polled and watch.due_at <= now]
+            await Noticing(runtime, actor, self.lease).seek(due)
+        elif not await runtime.database.read(lambda tx: first_usable(runtime, actor, tx, URGENT_KINDS)):
+            return situation.wake(situation.schedule.next_session_at, "between sessions")
+        elif last and last.steps >= settings.steps and now < (rested_at := (last.ended_at or 0) + MINUTE):
+            return situation.wake(rested_at, "resting after a full session")
+
+        def start(tx: Tx) -> Session:
+            Inbox(runtime.journal, actor).expire(tx)
+            if scheduled:
+                reschedule(tx, actor.id, next_session_at=now + settings.minutes * MINUTE)
+            return start_session(tx, actor.id, now, scheduled=scheduled)
+
+        return await self._write(start)
+
+    async def _carry_on(self, session: Session, situation: Situation) -> Wake:
+        runtime, actor = self.runtime, self.actor
+        settings = actor.character.settings
+        # After a long outage its finds are stale, so the session makes way for a new one.
+        is_stale = runtime.clock.now() - session.started_at > 4 * max(settings.sessions.minutes, 30) * MINUTE
+        if not is_stale and (item := await Agenda(runtime, actor, session).next_item()):
+            await Step(runtime, actor, self.lease, session).take(item)
+            return situation.wake(runtime.clock.now(), "in a session", busy=True)
+        for faculty in runtime.faculties_of(actor.character):
+            await faculty.end_session(actor, session)
+        now = runtime.clock.now()
+
+        def close(tx: Tx) -> Situation:
+            close_session(tx, session, now)
+            Inbox(runtime.journal, actor).drop_unused(tx)
+            tx.execute(
+                delete(traces).where(traces.c.character == actor.id, traces.c.at < now - settings.trace_days * DAY)
+            )
+            return Situation.read(tx, actor)
+
+        situation = await self._write(close)
+        more_to_do = session.steps >= settings.sessions.steps
+        next_at = min(situation.schedule.next_session_at, now + MINUTE if more_to_do else NEVER)
+        return situation.wake(next_at, "between sessions", busy=is_stale)

@@ -1,0 +1,1 @@
+"""Language models: a file per back end, the daily budget, and traces."""

@@ -1,0 +1,61 @@
+"""Sentence embeddings, for ranking and recall by meaning."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_MODEL_FILE = "onnx/model_quantized.onnx"
+_loading = threading.Lock()
+logger = logging.getLogger(__name__)
+
+
+class Embedder(Protocol):
+    async def embed(self, texts: Sequence[str]) -> "Vectors | None":
+        """One unit-length row per text. None when no model is to be had; callers then go by words alone."""
+
+
+@cache
+def _model() -> Any:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    TextEmbedding.add_custom_model(MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), DIMENSIONS, _MODEL_FILE)
+    try:
+        # One thread: idle workers spin, which starves a language model on the same cores.
+        return TextEmbedding(MODEL, cache_dir=HF_HUB_CACHE, threads=1)
+    except (OSError, ValueError) as error:
+        logger.warning("%s could not be loaded, so ranking and recall go by words alone: %s", MODEL, error)
+        return None
+
+
+def embed_now(texts: Sequence[str]) -> "Vectors | None":
+    import numpy as np
+
+    with _loading:
+        model = _model()
+    if model is None:
+        return None
+    # One at a time: padding costs more than batching saves, and would make a vector depend on its batch.
+    return np.array(list(model.embed(list(texts), batch_size=1)), dtype=np.float32).reshape(-1, DIMENSIONS)
+
+
+class MiniLM:
+    async def embed(self, texts: Sequence[str]) -> "Vectors | None":
+        return await asyncio.to_thread(embed_now, texts)
+
+
+class NoEmbedder:
+    async def embed(self, texts: Sequence[str]) -> "Vectors | None":
+        return None

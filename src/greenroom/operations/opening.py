@@ -1,0 +1,130 @@
+"""Opens a home: its settings, its database and its characters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from greenroom.character.environment import suffix
+from greenroom.character.files import character_files
+from greenroom.character.home import Home
+from greenroom.character.model import Character
+from greenroom.character.validation import suggestion
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.runtime import Runtime, Surroundings
+from greenroom.models.providers import Providers
+from greenroom.store.database import Database
+
+
+@dataclass
+class Roll:
+    """The characters that loaded, and what is wrong with each file that did not."""
+
+    characters: dict[str, Character] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+
+    def only(self, ids: Sequence[str]) -> "Roll":
+        """With no ids, everyone."""
+        known = [*self.characters, *self.problems]
+        for unknown in (name for name in ids if name not in known):
+            raise GreenroomError(f"there is no character {unknown}.{suggestion(unknown, known)}")
+        return Roll(
+            {name: each for name, each in self.characters.items() if not ids or name in ids},
+            {name: each for name, each in self.problems.items() if not ids or name in ids},
+        )
+
+    def sound(self) -> list[Character]:
+        if self.problems:
+            raise GreenroomError("\n".join(self.problems.values()))
+        return list(self.characters.values())
+
+
+def call_roll(paths: Sequence[Path], home: Home, catalogue: Catalogue) -> Roll:
+    roll, environment = Roll(), home.environment
+    by_suffix: dict[str, Path] = {}
+    for path in paths:
+        try:
+            character = catalogue.load(path, environment)
+        except GreenroomError as error:
+            roll.problems[path.stem] = str(error)
+            continue
+        if (first := by_suffix.setdefault(suffix(character.id), path)) == path:
+            roll.characters[character.id] = character
+        else:
+            roll.problems[path.name] = f"{path}: its id is too like that of {first.name}; they would share their keys."
+    return roll
+
+
+def home_roll(home: Home, catalogue: Catalogue) -> Roll:
+    if not (paths := character_files(home)):
+        raise GreenroomError(f"there are no characters in {home.characters}. `greenroom init` makes one.")
+    return call_roll(paths, home, catalogue)
+
+
+def open_database(home: Home) -> Database:
+    try:
+        return Database.in_folder(home.data)
+    except OSError as error:
+        raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
+
+
+@dataclass
+class Studio:
+    """An open home."""
+
+    home: Home
+    runtime: Runtime
+    roll: Roll
+
+    @classmethod
+    def open(cls, home: Home, *, dry_run: bool = False) -> "Studio":
+        catalogue, http = Catalogue.installed(), Http()
+        roll = home_roll(home, catalogue)
+        providers = Providers(home.environment, http, home.path)
+        surroundings = Surroundings(
+            home.path,
+            home.data,
+            open_database(home),
+            home.environment,
+            catalogue,
+            http,
+            providers.resolve,
+            dry_run=dry_run,
+        )
+        runtime = Runtime(surroundings)
+        roll.problems |= runtime.admit(list(roll.characters.values()))
+        roll.characters = {name: each for name, each in roll.characters.items() if name in runtime.cast}
+        return cls(home, runtime, roll)
+
+    def hindrance(self, character_id: str) -> str | None:
+        """What in its settings keeps a loaded character from running."""
+        actor = self.runtime.cast[character_id]
+        try:
+            self.runtime.models.of(actor.character)
+        except GreenroomError as error:
+            return str(error)
+        if any(link.external for link in actor.links.values()):
+            return None
+        networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
+        keys = " or ".join(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
+        if not keys:
+            return f"{actor.character.path}: every network is turned off."
+        return (
+            f"{character_id} has no account. Set {keys} in {self.home.env_file}, "
+            f"or open one with `greenroom register {character_id}`."
+        )
+
+    def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
+        """Keeps only the chosen characters that can run, and returns what is wrong with the others."""
+        chosen = self.roll.only(ids)
+        hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
+        self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))
+        problems = list(dict.fromkeys([*chosen.problems.values(), *hindrances.values()]))
+        if not self.runtime.cast:
+            raise GreenroomError("\n".join(problems))
+        return problems
+
+    async def close(self) -> None:
+        await self.runtime.surroundings.http.close()
+        self.runtime.database.close()

@@ -1,0 +1,1 @@
+"""Everything that leaves: approval, delivery, reconciliation and the journal."""

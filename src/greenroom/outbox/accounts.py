@@ -1,0 +1,122 @@
+"""The health of accounts: whether each can be used, its strikes, and its freeze."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import bindparam, insert, select, update
+
+from greenroom.character.actor import Link
+from greenroom.core.clock import HOUR, MINUTE, NEVER
+from greenroom.core.errors import NotSent, ServiceError, Suspended
+from greenroom.core.integration import Standing
+from greenroom.core.tool import Tool
+from greenroom.gate.limits import Quota
+from greenroom.outbox.journal import Journal
+from greenroom.store.database import Database, Tx
+from greenroom.store.leases import Wake
+from greenroom.store.tables.outbox import accounts
+
+MAX_STRIKES = 3
+CHECK_EVERY = 6 * HOUR
+
+_ROW = select(accounts).where(accounts.c.id == bindparam("account"))
+_UPDATE = update(accounts).where(accounts.c.id == bindparam("account"))
+
+
+@dataclass(frozen=True)
+class Account:
+    id: str
+    standing: Standing
+    check_at: float
+    problem: str | None
+    frozen: str | None
+    strikes: int
+
+    @property
+    def trouble(self) -> Wake | None:
+        """Why the account cannot be used, and when that is next looked at."""
+        if self.frozen:
+            why = f"{self.id} is frozen: {self.frozen.rstrip('.')}. When that is settled, run `greenroom resume`."
+            return Wake(NEVER, why, why)
+        if self.problem:
+            why = f"{self.id}: {self.problem}"
+            return Wake(self.check_at, why, why)
+        return None
+
+    def quota(self, tx: Tx, link: Link, tool: Tool) -> Quota:
+        return Quota(tx, self.id, tool.limit, link.connection.limits(self.standing).get(tool.limit or ""))
+
+
+def get_account(tx: Tx, account_id: str) -> Account:
+    row = tx.execute(_ROW, {"account": account_id}).one()
+    standing = Standing.model_validate(row.standing or {})
+    return Account(row.id, standing, row.check_at, row.problem, row.frozen, row.strikes)
+
+
+def change_account(tx: Tx, account_id: str, **columns: Any) -> None:
+    tx.execute(_UPDATE, {"account": account_id, **columns})
+
+
+def assign_accounts(tx: Tx, service: str, identities: dict[str, str]) -> dict[str, str]:
+    """Maps characters to accounts. A shared key shares an account, and a rotated key keeps its history."""
+    rows = tx.execute(select(accounts.c.id, accounts.c.fingerprint).where(accounts.c.service == service))
+    stored = {row.id: row.fingerprint for row in rows}
+    known = {fingerprint: account for account, fingerprint in stored.items()}
+    wanted = {character: sha256(identity.encode()).hexdigest() for character, identity in identities.items()}
+    in_use = set(wanted.values())
+    for character, fingerprint in wanted.items():
+        if fingerprint in known:
+            continue
+        account = f"{service}:{character}"
+        if stored.get(account) in in_use:
+            account += f"-{fingerprint[:6]}"
+        if account in stored:
+            change_account(tx, account, fingerprint=fingerprint, check_at=0, problem=None)
+        else:
+            tx.execute(insert(accounts), {"id": account, "service": service, "fingerprint": fingerprint})
+        known[fingerprint] = account
+    return {character: known[fingerprint] for character, fingerprint in wanted.items()}
+
+
+def add_strike(tx: Tx, account_id: str) -> None:
+    account = get_account(tx, account_id)
+    frozen = account.frozen
+    if account.strikes + 1 >= MAX_STRIKES:
+        frozen = frozen or f"{MAX_STRIKES} challenges in a row were failed or lost, and more would suspend it"
+    change_account(tx, account_id, strikes=account.strikes + 1, frozen=frozen)
+
+
+@dataclass(frozen=True)
+class Keeper:
+    database: Database
+    journal: Journal
+
+    def note_failure(self, tx: Tx, account_id: str, error: ServiceError) -> None:
+        message = self.journal.clean(str(error))
+        if isinstance(error, Suspended):
+            change_account(tx, account_id, frozen=message)
+        else:
+            wait = error.retry_after if isinstance(error, NotSent) else MINUTE
+            change_account(tx, account_id, problem=message, check_at=self.journal.clock.now() + wait)
+
+    async def checked(self, link: Link, account: Account) -> Account:
+        """The account, after asking the service about it if that is due."""
+        now = self.journal.clock.now()
+        if account.frozen or now < account.check_at:
+            return account
+        outcome: Standing | ServiceError
+        try:
+            outcome = await link.connection.check()
+        except ServiceError as error:
+            outcome = error
+
+        def save(tx: Tx) -> Account:
+            if isinstance(outcome, ServiceError):
+                self.note_failure(tx, account.id, outcome)
+            else:
+                known = {"standing": outcome.model_dump(), "handle": outcome.handle.casefold() or None}
+                change_account(tx, account.id, **known, problem=None, check_at=now + CHECK_EVERY)
+            return get_account(tx, account.id)
+
+        return await self.database.write(save)

@@ -1,0 +1,81 @@
+"""Chooses an account's next write. It all happens in one transaction, so a claim is a compare-and-set."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from greenroom.core.action import QUEUED, Action, State
+from greenroom.core.clock import MINUTE, NEVER
+from greenroom.core.tool import Approval
+from greenroom.outbox.accounts import get_account
+from greenroom.outbox.approval import Approvals
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx
+from greenroom.store.leases import Wake
+from greenroom.store.tables.loop import characters
+from greenroom.store.tables.outbox import actions
+
+
+@dataclass(frozen=True)
+class Claims:
+    approvals: Approvals
+
+    def claim_next(self, tx: Tx, account_id: str) -> Action | Wake:
+        """An action that is now `sending`, or else when to look again."""
+        journal = self.approvals.journal
+        now = journal.clock.now()
+        queued = find_actions(tx, actions.c.account == account_id, actions.c.state.in_(QUEUED), oldest_first=True)
+        paused = set(tx.scalars(select(characters.c.id).where(characters.c.paused)))
+        waits = [Wake(NEVER)]
+        approved = []
+        for action in queued:
+            if (action.expires_at or NEVER) <= now:
+                waited = "nobody reviewed it" if action.state is State.WAITING else "it could not be sent"
+                journal.move(tx, action, State.EXPIRED, f"{waited} in time")
+                continue
+            waits.append(Wake(action.expires_at or NEVER))
+            if action.character in paused:
+                continue
+            if action.character not in journal.cast:
+                waits.append(Wake(now + MINUTE))  # another process may be running that character
+            elif action.state is State.APPROVED:
+                approved.append(action)
+            elif action.auto_at is not None and self._is_automatic(action):
+                if action.auto_at <= now:
+                    approved.append(self.approvals.approve(tx, action.id, by="`approval: auto`"))
+                else:
+                    waits.append(Wake(action.auto_at, "the approval window", busy=True))
+        for outcome in (self._claim(tx, action, now) for action in approved):
+            if isinstance(outcome, Action):
+                return outcome
+            waits.append(outcome)
+        soonest = min(waits, key=lambda wait: wait.at)
+        held = min((wait for wait in waits if wait.why), key=lambda wait: wait.at, default=soonest)
+        return Wake(soonest.at, held.why, held.problem, held.busy)
+
+    def _is_automatic(self, action: Action) -> bool:
+        """The owner may have gone back to `manual` since the draft was made."""
+        actor = self.approvals.journal.cast[action.character]
+        tool = actor.tools.get(action.tool)
+        return tool is not None and actor.character.approval_for(tool) is Approval.AUTO
+
+    def _claim(self, tx: Tx, action: Action, now: float) -> Action | Wake:
+        journal = self.approvals.journal
+        actor, account = journal.cast[action.character], get_account(tx, action.account or "")
+        link = actor.link_for.get(action.tool)
+        if not link or link.account != account.id:
+            journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
+            return Wake(NEVER)
+        if account.trouble:
+            return account.trouble
+        quota = account.quota(tx, link, actor.tools[action.tool])
+        opens_at, cause = quota.next_slot(now)
+        if opens_at > now:
+            return Wake(opens_at, cause, busy=True)
+        if objection := self.approvals.gate.objection(tx, actor, action):
+            journal.move(tx, action, State.BLOCKED, objection)
+            return Wake(NEVER)
+        # Reserved at the deadline: if this process dies, that is the latest that the write can arrive.
+        deadline = now + link.connection.send_seconds
+        quota.reserve(deadline)
+        return journal.move(tx, action, State.SENDING, sent_at=now, deadline=deadline, attempts=action.attempts + 1)

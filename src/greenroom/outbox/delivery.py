@@ -1,0 +1,134 @@
+"""`deliver(account)`: one write at a time, and an unsettled one before any other."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from greenroom.character.actor import Link
+from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
+from greenroom.core.clock import HOUR, MINUTE
+from greenroom.core.errors import NotSent, RateLimited, Refused, ServiceError, Suspended, Uncertain
+from greenroom.outbox.accounts import get_account
+from greenroom.outbox.claiming import Claims
+from greenroom.outbox.outcomes import Outcomes
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Database, Tx
+from greenroom.store.leases import Lease, Wake
+from greenroom.store.tables.outbox import actions
+
+T = TypeVar("T")
+_VERIFY_RETRY = 3.0
+_LOOK_UP_RETRY = 15.0
+_PATIENCE = HOUR
+
+
+@dataclass(frozen=True)
+class Delivery:
+    database: Database
+    claims: Claims
+    outcomes: Outcomes
+    link: Link
+    lease: Lease
+
+    def _now(self) -> float:
+        return self.outcomes.journal.clock.now()
+
+    async def _write(self, work: Callable[[Tx], T]) -> T:
+        return await self.lease.write(self.database, work)
+
+    def _link_of(self, action: Action) -> Link | None:
+        actor = self.outcomes.journal.cast.get(action.character)
+        link = actor.link_for.get(action.tool) if actor else None
+        return link if link and link.account == action.account else None
+
+    async def run(self) -> Wake:
+        in_flight = (actions.c.account == self.link.account, actions.c.state.in_(IN_FLIGHT))
+        unsettled, account = await self.database.read(
+            lambda tx: (find_actions(tx, *in_flight, oldest_first=True), get_account(tx, self.link.account))
+        )
+        for action in unsettled:
+            if link := self._link_of(action):
+                settle = self._verify if action.state is State.VERIFYING else self._reconcile
+                return await settle(link, action)
+        await self.outcomes.keeper.checked(self.link, account)
+        claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
+        if isinstance(claimed, Wake):
+            return claimed
+        return await self._send(self._link_of(claimed) or self.link, claimed)
+
+    def _go_on(self) -> Wake:
+        return Wake(self._now(), "sending", busy=True)
+
+    async def _send(self, link: Link, action: Action) -> Wake:
+        journal, deadline = self.outcomes.journal, action.deadline or 0
+
+        async def save(progress: Mapping[str, Any]) -> None:
+            await self._write(lambda tx: journal.amend(tx, action, progress=dict(progress)))
+
+        outcome: Receipt | Refused
+
+        def record(tx: Tx) -> Action:
+            self.outcomes.arrived(tx, action)
+            if isinstance(outcome, Refused):
+                return journal.move(tx, action, State.FAILED, str(outcome))
+            return self.outcomes.receipt(tx, action, outcome)
+
+        try:
+            if self._now() >= deadline:
+                raise NotSent("this process stalled past the deadline for sending", retry_after=0)
+            async with asyncio.timeout(deadline - self._now()):
+                outcome = await link.connection.send(action, save)
+        except NotSent as error:
+            failure = error
+            await self._write(lambda tx: self.outcomes.not_sent(tx, action, failure))
+            return self._go_on()
+        except (Uncertain, TimeoutError) as error:
+            cause = journal.clean(str(error) or "the service did not answer in time")
+            await self._write(lambda tx: journal.amend(tx, action, reason=cause))
+            return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
+        except Refused as error:
+            outcome = error
+        recorded = await self._write(record)
+        return await self._verify(link, recorded) if recorded.state is State.VERIFYING else self._go_on()
+
+    async def _verify(self, link: Link, action: Action) -> Wake:
+        challenge = action.challenge
+        assert challenge is not None
+        if challenge.answer is None:
+            # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
+            challenge = challenge.but(answer=await link.connection.solve(challenge))
+            answered = challenge.model_dump()
+            await self._write(lambda tx: self.outcomes.journal.amend(tx, action, challenge=answered))
+        try:
+            receipt = await link.connection.verify(action, challenge)
+        except ServiceError as error:
+            failure = error
+            if isinstance(error, Suspended | Refused) or self._now() > challenge.expires_at + 10 * MINUTE:
+                await self._write(lambda tx: self.outcomes.challenge_lost(tx, action, failure))
+                return self._go_on()
+            wait = error.retry_after if isinstance(error, RateLimited) else _VERIFY_RETRY
+            return Wake(self._now() + wait, f"answering the challenge of action {action.id}: {error}", busy=True)
+        await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
+        return self._go_on()
+
+    async def _reconcile(self, link: Link, action: Action) -> Wake:
+        deadline, cause = action.deadline or 0, action.reason or "the process stopped while sending"
+        if self._now() < deadline:
+            return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
+        try:
+            receipt = await link.connection.look_up(action)
+        except Refused as error:
+            reason = str(error)
+            await self._write(lambda tx: self.outcomes.journal.move(tx, action, State.FAILED, reason))
+            return self._go_on()
+        except ServiceError as error:
+            if self._now() < deadline + _PATIENCE:
+                wait = error.retry_after if isinstance(error, RateLimited) else _LOOK_UP_RETRY
+                return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)
+            receipt = None
+        if receipt:
+            await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
+        else:
+            await self._write(lambda tx: self.outcomes.unknown(tx, action, f"{cause}, and no trace of it was found"))
+        return self._go_on()

@@ -1,0 +1,142 @@
+"""Stores actions and their changes of state. Whatever learns from an outcome does so in the same transaction."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import bindparam, select, update
+
+from greenroom.character.actor import Actor
+from greenroom.character.secrets import Redactor
+from greenroom.core.action import Action, Draft, State
+from greenroom.core.clock import HOUR, Clock
+from greenroom.core.labels import Fragment
+from greenroom.core.text import map_strings, printable
+from greenroom.core.tool import Approval, Tool
+from greenroom.gate import duplicates
+from greenroom.gate.limits import UNCLASSED
+from greenroom.store import activity
+from greenroom.store.actions import get_action
+from greenroom.store.database import Tx, insert_row
+from greenroom.store.leases import deliver_unit, wake
+from greenroom.store.tables.outbox import actions
+
+Listener = Callable[[Tx, Actor, Action], None]
+
+_TAKEN = select(actions.c.id).where(actions.c.account == bindparam("account"), actions.c.once_key == bindparam("key"))
+_MOVE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.state == bindparam("expected"))
+
+
+class StaleAction(Exception):
+    """The action changed after it was read."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a draft came from."""
+
+    session_id: int | None = None
+    trace_id: int | None = None
+    background: Sequence[Fragment] = ()
+    parent_id: int | None = None
+
+
+NO_PROVENANCE = Provenance()
+
+
+def once_key(tool: Tool, targets: Mapping[str, Any]) -> str | None:
+    return f"{tool.family or tool.name}:{targets[tool.once]}" if tool.once and tool.once in targets else None
+
+
+def already_done(tx: Tx, account: str, key: str | None) -> bool:
+    return key is not None and tx.execute(_TAKEN, {"account": account, "key": key}).first() is not None
+
+
+@dataclass(frozen=True)
+class Journal:
+    clock: Clock
+    redactor: Redactor
+    cast: Mapping[str, Actor]
+    listeners: Sequence[Listener] = ()
+
+    def clean(self, value: Any) -> Any:
+        return map_strings(value, lambda text: self.redactor.scrub(printable(text)))
+
+    def record(
+        self,
+        tx: Tx,
+        actor: Actor,
+        draft: Draft,
+        state: State,
+        reason: str = "",
+        provenance: Provenance = NO_PROVENANCE,
+        **columns: Any,
+    ) -> Action:
+        now, link = self.clock.now(), actor.link_for.get(draft.tool)
+        row = {
+            **self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"})),
+            "tool": draft.tool,
+            "refs": dict(draft.refs),
+            "image": draft.image,
+            "character": actor.id,
+            "account": link and link.account,
+            "state": state,
+            "reason": self.clean(reason),
+            "subject_key": draft.subject.key,
+            "kind": draft.subject.kind,
+            "thread": draft.subject.thread,
+            "background": self.clean([(part.origin, part.text) for part in provenance.background]),
+            "trust": draft.label.trust,
+            "audience": draft.label.audience,
+            "created_at": now,
+            "updated_at": now,
+            "session_id": provenance.session_id,
+            "trace_id": provenance.trace_id,
+            "parent_id": provenance.parent_id,
+            **columns,
+        }
+        return self._announce(tx, insert_row(tx, actions, row))
+
+    def propose(self, tx: Tx, actor: Actor, draft: Draft, provenance: Provenance = NO_PROVENANCE) -> Action:
+        """Puts a draft that has passed the gate before the owner."""
+        tool, account = actor.tools[draft.tool], actor.link_for[draft.tool].account
+        key = once_key(tool, {**draft.arguments, **draft.refs})
+        if already_done(tx, account, key):
+            return self.record(tx, actor, draft, State.SKIPPED, "the account has done this already", provenance)
+        now, settings = self.clock.now(), actor.character.settings
+        is_auto = actor.character.approval_for(tool) is Approval.AUTO
+        auto_at = now + settings.approval_seconds if is_auto else None
+        expires_at = now + settings.queue.expire_hours * HOUR
+        queueing = {
+            "once_key": key,
+            "limit_class": tool.limit or UNCLASSED,
+            "auto_at": auto_at,
+            "expires_at": expires_at,
+        }
+        action = self.record(tx, actor, draft, State.WAITING, "", provenance, **queueing)
+        if tool.text:
+            duplicates.index(tx, action.id, action.arguments)
+        wake(tx, deliver_unit(account), auto_at or expires_at)
+        return action
+
+    def amend(self, tx: Tx, action: Action, **columns: Any) -> None:
+        """Changes columns, provided that the action is still in the state in which it was read."""
+        values = {"action_id": action.id, "expected": action.state, "updated_at": self.clock.now(), **columns}
+        if not tx.execute(_MOVE, values).rowcount:
+            raise StaleAction(action.id)
+
+    def move(self, tx: Tx, action: Action, state: State, reason: str = "", **columns: Any) -> Action:
+        self.amend(tx, action, state=state, reason=self.clean(reason), **columns)
+        return self._announce(tx, action.id)
+
+    def _announce(self, tx: Tx, action_id: int) -> Action:
+        action = get_action(tx, action_id)
+        activity.log(tx, action.updated_at, action.character, action.state, action.reason, action.id)
+        if actor := self.cast.get(action.character):
+            for listener in self.listeners:
+                listener(tx, actor, action)
+        return action
+
+    def tell(self, tx: Tx, character_id: str, message: str, kind: str = activity.NOTICE) -> None:
+        """A line in the activity feed that belongs to no action."""
+        activity.log(tx, self.clock.now(), character_id, kind, self.clean(message))

@@ -1,0 +1,1 @@
+"""The real loop and clients against local sandboxes, on simulated time."""

@@ -1,0 +1,109 @@
+"""What a rehearsal showed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import mean
+
+from pydantic import BaseModel
+from sqlalchemy import func, select
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Action, State
+from greenroom.core.text import words
+from greenroom.gate.duplicates import similarity
+from greenroom.rehearsal.rehearsal import Rehearsal
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx
+from greenroom.store.tables.models import spending
+from greenroom.store.tables.outbox import actions
+
+HOURS_A_MONTH = 730
+_COMPARED = 30
+_OPENING_WORDS = 3
+
+
+class Repetition(BaseModel):
+    similarity: float
+    """The mean likeness, from 0 to 1, of each text to the closest of the 30 before it."""
+    commonest_opening: str
+    opening_share: float
+
+
+class CharacterReport(BaseModel):
+    id: str
+    model: str
+    published: dict[str, int]
+    """By tool."""
+    not_published: dict[str, dict[str, int]]
+    """By state, then by reason."""
+    repetition: Repetition | None
+    calls: int
+    tokens: int
+    dollars: float
+    tokens_a_month: int
+    dollars_a_month: float
+    details: dict[str, str]
+
+
+class Report(BaseModel):
+    hours: float
+    seed: int
+    characters: list[CharacterReport]
+    breaches: list[str]
+
+
+def _repetition(texts: Sequence[str]) -> Repetition | None:
+    if len(texts) < 2:
+        return None
+    closest = (
+        max(similarity(text, other) for other in texts[max(index - _COMPARED, 0) : index])
+        for index, text in enumerate(texts)
+        if index
+    )
+    opening, count = Counter(" ".join(words(text)[:_OPENING_WORDS]) for text in texts).most_common(1)[0]
+    return Repetition(similarity=mean(closest), commonest_opening=opening, opening_share=count / len(texts))
+
+
+def _reasons(done: Sequence[Action]) -> dict[str, dict[str, int]]:
+    reasons: dict[str, Counter[str]] = {}
+    for action in done:
+        if action.state not in (State.PUBLISHED, State.DONE):
+            reasons.setdefault(action.state, Counter())[action.reason.partition(" (")[0] or action.tool] += 1
+    return {state: dict(counts.most_common()) for state, counts in reasons.items()}
+
+
+def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor) -> CharacterReport:
+    runtime, budget = rehearsal.runtime, actor.character.settings.budget
+    done = find_actions(tx, actions.c.character == actor.id, oldest_first=True)
+    published = [action for action in done if action.state is State.PUBLISHED]
+    totals = select(*(func.coalesce(func.sum(spending.c[name]), 0) for name in ("calls", "tokens", "dollars")))
+    calls, tokens, dollars = tx.execute(totals.where(spending.c.character == actor.id)).one()
+    months = max(rehearsal.hours, 1) / HOURS_A_MONTH
+    details: dict[str, str] = {}
+    for faculty in runtime.faculties_of(actor.character):
+        details |= faculty.status(tx, actor)
+    return CharacterReport(
+        id=actor.id,
+        model=runtime.models.of(actor.character)[0].name,
+        published=Counter(action.tool for action in published),
+        not_published=_reasons(done),
+        repetition=_repetition([action.content for action in published if action.content]),
+        calls=calls,
+        tokens=tokens,
+        dollars=dollars,
+        tokens_a_month=round(min(tokens / months, budget.tokens * HOURS_A_MONTH / 24)),
+        dollars_a_month=min(dollars / months, budget.dollars * HOURS_A_MONTH / 24),
+        details=details,
+    )
+
+
+async def report_on(rehearsal: Rehearsal) -> Report:
+    cast = list(rehearsal.runtime.cast.values())
+    reports = await rehearsal.runtime.database.read(
+        lambda tx: [_character_report(tx, rehearsal, each) for each in cast]
+    )
+    for actor, report in zip(cast, reports, strict=True):
+        for link in actor.links.values():
+            report.details |= await link.connection.status()
+    breaches = [f"{name}: {each}" for name, sandbox in rehearsal.sandboxes.items() for each in sandbox.breaches()]
+    return Report(hours=rehearsal.hours, seed=rehearsal.script.seed, characters=reports, breaches=breaches)

@@ -1,0 +1,38 @@
+"""Reads actions."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, bindparam, select
+
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action
+from greenroom.core.errors import GreenroomError
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import actions
+
+_BY_ID = select(actions).where(actions.c.id == bindparam("id"))
+
+
+class NoSuchAction(GreenroomError):
+    pass
+
+
+def to_action(row: Row[Any]) -> Action:
+    return Action.model_validate({**row._mapping, "label": {"trust": row.trust, "audience": row.audience}})
+
+
+def get_action(tx: Tx, action_id: int) -> Action:
+    row = tx.execute(_BY_ID, {"id": action_id}).first() if 0 < action_id < 2**63 else None
+    if not row:
+        raise NoSuchAction(f"there is no action {action_id}. `greenroom review list` shows the waiting ones.")
+    return to_action(row)
+
+
+def find_actions(
+    tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None, oldest_first: bool = False
+) -> list[Action]:
+    order = actions.c.id if oldest_first else actions.c.id.desc()
+    return [to_action(row) for row in tx.execute(select(actions).where(*conditions).order_by(order).limit(limit))]
+
+
+def accounts_with_open_actions(tx: Tx) -> set[str]:
+    return set(tx.scalars(select(actions.c.account).where(actions.c.state.in_((*QUEUED, *IN_FLIGHT))).distinct()))

@@ -1,0 +1,36 @@
+"""The append-only feed of what happened. Terminals, the page and notifications all follow it."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, insert, select
+
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import activity
+
+PROBLEM = "problem"
+NOTICE = "notice"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: float
+    character: str
+    kind: str
+    """An action's new state, `problem` or `notice`."""
+    action_id: int | None
+    message: str
+
+
+def log(tx: Tx, at: float, character: str, kind: str, message: str, action_id: int | None = None) -> None:
+    row = {"at": at, "character": character, "kind": kind, "message": message, "action_id": action_id}
+    tx.execute(insert(activity), row)
+
+
+def newest_id(tx: Tx) -> int:
+    return tx.scalar(select(func.max(activity.c.id))) or 0
+
+
+def entries_after(tx: Tx, entry_id: int, limit: int = 500) -> list[Entry]:
+    rows = tx.execute(select(activity).where(activity.c.id > entry_id).order_by(activity.c.id).limit(limit))
+    return [Entry(*row) for row in rows]

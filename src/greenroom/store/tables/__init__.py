@@ -1,0 +1,14 @@
+"""The tables, a module for each part of the engine."""
+
+import importlib
+import pkgutil
+
+from sqlalchemy import MetaData
+
+from greenroom.store.tables.base import metadata
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    return metadata

@@ -1,0 +1,102 @@
+from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+
+from greenroom.store.tables.base import Id, id_column, label_columns, metadata
+
+OptionalJSON = JSON(none_as_null=True)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("service", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("standing", OptionalJSON),
+    Column("check_at", Double, nullable=False, default=0),
+    Column("problem", Text),
+    Column("frozen", Text),
+    Column("strikes", Integer, nullable=False, default=0),
+    Column("handle", Text, index=True),
+)
+
+holds = Table(
+    "holds",
+    metadata,
+    Column("account", Text, primary_key=True),
+    Column("limit_class", Text, primary_key=True),
+    Column("until", Double, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+sends = Table(
+    "sends",
+    metadata,
+    id_column(),
+    Column("account", Text, nullable=False),
+    Column("limit_class", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Index(None, "account", "limit_class", "at"),
+)
+
+actions = Table(
+    "actions",
+    metadata,
+    id_column(),
+    Column("character", Text, nullable=False),
+    Column("account", Text),
+    Column("tool", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("revision", Integer, nullable=False, default=1),
+    Column("reason", Text, nullable=False, default=""),
+    Column("arguments", JSON, nullable=False),
+    Column("original", OptionalJSON),
+    Column("summary", Text, nullable=False, default=""),
+    Column("image", Text),
+    Column("refs", JSON, nullable=False),
+    Column("subject", JSON, nullable=False),
+    Column("subject_key", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("thread", Text, index=True),
+    Column("limit_class", Text),
+    Column("once_key", Text),
+    Column("background", JSON, nullable=False),
+    *label_columns(),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("auto_at", Double),
+    Column("expires_at", Double),
+    Column("sent_at", Double),
+    Column("deadline", Double),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("remote_id", Text),
+    Column("url", Text),
+    Column("challenge", OptionalJSON),
+    Column("progress", JSON, nullable=False, default=dict),
+    Column("result", OptionalJSON),
+    Column("parent_id", Id),
+    Column("session_id", Id, index=True),
+    Column("trace_id", Id),
+    UniqueConstraint("account", "once_key"),
+    Index(None, "account", "state", "created_at"),
+    Index(None, "account", "created_at"),
+    Index(None, "character", "id"),
+    Index(None, "state", "id"),
+)
+
+sketches = Table(
+    "sketches",
+    metadata,
+    Column("hash", BigInteger, primary_key=True, autoincrement=False),
+    Column("action_id", Id, primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)
+
+activity = Table(
+    "activity",
+    metadata,
+    id_column(),
+    Column("at", Double, nullable=False),
+    Column("character", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("action_id", Id, index=True),
+    Column("message", Text, nullable=False),
+)

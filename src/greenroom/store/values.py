@@ -1,0 +1,22 @@
+"""Small JSON values that belong to an account or a character."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, delete, select
+
+from greenroom.store.database import Tx, upsert
+from greenroom.store.tables.loop import saved_values
+
+_MATCH = (saved_values.c.owner == bindparam("owner")) & (saved_values.c.key == bindparam("key"))
+_LOAD = select(saved_values.c.value).where(_MATCH)
+
+
+def load_value(tx: Tx, owner: str, key: str) -> Any:
+    return tx.scalar(_LOAD, {"owner": owner, "key": key})
+
+
+def save_value(tx: Tx, owner: str, key: str, value: Any) -> None:
+    if value is None:
+        tx.execute(delete(saved_values).where(_MATCH), {"owner": owner, "key": key})
+    else:
+        upsert(tx, saved_values, {"owner": owner, "key": key}, {"value": value})
