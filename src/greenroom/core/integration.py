@@ -35,6 +35,11 @@ class Standing(Record):
     created_at: float | None = None
 
 
+class Reception(Record):
+    votes: int = 0
+    replies: int = 0
+
+
 @dataclass(frozen=True)
 class Profile:
     """What an integration may know of a character."""
@@ -107,6 +112,8 @@ class Connection:
     sources: Sequence[Source] = ()
     send_seconds: float = 30.0
     """How long a claim lasts. After that, the service is asked what happened."""
+    post_tool: str | None = None
+    """The tool for an original post. It must work on any subject, finding its own targets in `prepare`."""
     own_links: Sequence[str] = ()
     """Domains or address prefixes that belong on the link allowlist."""
     notices: Sequence[str] = ()
@@ -150,6 +157,10 @@ class Connection:
     async def verify(self, action: Action, challenge: Challenge) -> Receipt:
         """Posts the stored answer. Safe to repeat."""
         raise Refused("this service sets no challenges")
+
+    async def measure(self, published: Sequence[Action]) -> Mapping[int, Reception]:
+        """How published actions have fared, by action id, in as few requests as the service allows."""
+        return {}
 
     async def status(self) -> Mapping[str, str]:
         """Labelled lines for `status` and the page, from saved state alone."""

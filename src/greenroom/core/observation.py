@@ -44,7 +44,8 @@ class Observation(Record):
     """Starts with the integration's name. A character meets each key once."""
     kind: Kind
     tools: tuple[str, ...]
-    """What may be done about it. Outside free steps, no step is spent unless the first is usable."""
+    """What may be done about it. Outside free steps, no step is spent unless the first is usable.
+    They may belong to other integrations; those that the character lacks are left out."""
     heading: str = ""
     """Introduces the text in the prompt, such as `Post by ada in m/general`."""
     request: str = ""
@@ -63,6 +64,10 @@ class Observation(Record):
     """Targets for the tools. The model never sees or types them."""
     choices: Mapping[str, tuple[str, ...]] = {}
     """The values allowed for each of a tool's `chosen` arguments, by `argument` or `tool.argument`."""
+    footer: str = ""
+    """Added by code to the end of any text written about it, and required to stay there."""
+    forbidden: Mapping[str, str] = {}
+    """Patterns that such a text may not match, each with the objection to give."""
     created_at: float | None = None
     expires_at: float | None = None
     sources: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Everything that a draft must pass: when it is written, when it is edited, and again when it is claimed."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -51,6 +52,10 @@ class Gate:
             yield writing.machinery(text, actor.tools)
             yield writing.filler(text)
         whole = f"{draft.title}\n{draft.content}"
+        if not draft.content.endswith(subject.footer):
+            yield f"it must end with “{subject.footer}”"
+        own_words = whole.removesuffix(subject.footer)
+        yield from (why for pattern, why in subject.forbidden.items() if re.search(pattern, own_words, re.IGNORECASE))
         if subject.label.trust is Trust.STRANGER:
             yield writing.echo(whole, [subject.title, subject.text, *(turn.text for turn in subject.context)])
         yield writing.prompt_leak(whole, instructions)

@@ -60,6 +60,8 @@ class Inbox:
             if observation.key not in new:
                 continue
             new.remove(observation.key)
+            if usable := tuple(name for name in observation.tools if name in self.actor.tools):
+                observation = observation.but(tools=usable)
             row = {
                 "character": self.actor.id,
                 "key": observation.key,

@@ -126,4 +126,6 @@ class Prompt:
             if arguments.get(name) not in values:
                 raise ValueError(f"the answer's {name} is not one of those offered")
         subject = self.subject
+        if subject.footer and arguments.get("content"):
+            arguments["content"] += f" {subject.footer}"
         return Draft(tool=offer.tool.name, arguments=arguments, subject=subject, label=self.label, refs=subject.refs)

@@ -1,0 +1,71 @@
+import os
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from greenroom.core.http import is_loopback
+from tests.support.servers import serving
+from tests.support.theatre import Theatre
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+_KEPT_VARIABLES = ("PATH", "HOME", "HF_", "SSL_", "REQUESTS_", "SYSTEMROOT", "TEMP", "TMP", "PYTEST", "LANG", "TEST_")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "downloads: may fetch a model from the Hugging Face hub")
+
+
+@pytest.fixture(autouse=True)
+def sealed(request, monkeypatch):
+    """No test sees the machine's keys, or reaches beyond loopback except to download a model."""
+    downloads = request.node.get_closest_marker("downloads")
+    for name in list(os.environ):
+        if not name.startswith(_KEPT_VARIABLES) and not (downloads and name.upper().endswith("_PROXY")):
+            monkeypatch.delenv(name)
+    if downloads:
+        return
+    connect = socket.socket.connect
+
+    def loopback_only(self, address):
+        if isinstance(address, tuple) and not is_loopback(address[0]):
+            pytest.fail(f"a test tried to reach {address[0]}")
+        return connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", loopback_only)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real Moltbook data is not beside this checkout")
+    return SHARED_DATA
+
+
+@pytest.fixture
+async def stage(tmp_path):
+    """Opens a `Theatre`: the real loop on simulated time, against the sandboxes, with a scripted model."""
+    opened = []
+
+    def open_theatre(*args, **options):
+        opened.append(Theatre(tmp_path / f"home{len(opened)}", *args, **options))
+        return opened[-1]
+
+    yield open_theatre
+    for theatre in opened:
+        await theatre.close()
+
+
+@pytest.fixture
+def serve():
+    """Serves an ASGI application on loopback, and returns its address."""
+    with ExitStack() as servers:
+        yield lambda app: servers.enter_context(serving(app))
