@@ -241,5 +241,9 @@ class Integration(ABC, Generic[SectionT]):
     def sandbox(self, stage: Stage) -> Sandbox | None:
         return None
 
+    def server(self, environment: Secrets, http: Http) -> Any:
+        """An ASGI application of its own that a command can serve, if it has one."""
+        return None
+
     async def register(self, profile: Profile, settings: SectionT, http: Http) -> Registration:
         raise GreenroomError(f"{self.name} accounts are opened at the service, not from here")
