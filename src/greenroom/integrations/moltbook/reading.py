@@ -6,6 +6,7 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Context
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Turn
+from greenroom.integrations.moltbook import wording
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.settings import SITE, MoltbookSettings
 from greenroom.integrations.moltbook.shapes import NotificationPage, Post
@@ -22,8 +23,8 @@ def _find(post: Post) -> Observation:
         key=f"moltbook:post:{post.id}",
         kind=Kind.FIND,
         tools=("comment_post", "upvote_post"),
-        heading=f"Post by {post.author or 'someone'}:",
-        request="Comment in two or three sentences: take up one detail of this post and add your own view or question.",
+        heading=wording.COMMENT_HEADING.format(author=post.author or "someone"),
+        request=wording.COMMENT_REQUEST,
         author=post.author,
         title=post.title,
         text=post.content,
@@ -48,13 +49,15 @@ class Reading:
 
     async def post_occasion(self, cursor: Cursor) -> Findings:
         now, profile = self.context.clock.now(), self.context.profile
-        topic = self.context.random.choice(profile.interests or ("something that you care about",))
+        topic = self.context.random.choice(profile.interests or (wording.ANY_TOPIC,))
         submolt = self.context.settings.submolts[0]
         occasion = Observation(
             key=f"moltbook:slot:{now:.0f}",
             kind=Kind.POST,
             tools=("create_post",),
-            request=f"Write a post about {topic}: one idea of your own, in a paragraph, ending with a question.",
+            request=wording.POST_REQUEST.format(
+                topic=topic, form="one idea of your own, in a paragraph, ending with a question"
+            ),
             place=submolt,
             label=FROM_OWNER,
             refs={"submolt": submolt},
@@ -77,7 +80,7 @@ class Reading:
                             key=f"moltbook:comment:{note.related_comment_id}",
                             kind=Kind.REPLY,
                             tools=("reply_to_comment",),
-                            request="Reply in one to three sentences: answer what they said.",
+                            request=wording.REPLY_REQUEST,
                             text=note.comment.content if note.comment else "",
                             url=post_url(note.related_post_id),
                             thread=f"moltbook:{note.related_post_id}",
@@ -100,7 +103,7 @@ class Reading:
             if comment.id != subject.refs["comment_id"]:
                 continue
             subject = subject.but(
-                author=comment.author, text=comment.content, heading=f"{comment.author} replied to you:"
+                author=comment.author, text=comment.content, heading=wording.REPLY_HEADING.format(author=comment.author)
             )
             if comment.is_hidden or comment.author == me:
                 return subject.but(skip="the comment is spam, deleted or the account's own")

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
-from greenroom.core.tool import Arguments, Effect, Example, Limit, TextRules, Tool
+from greenroom.core.tool import Arguments, Effect, Limit, TextRules, Tool
+from greenroom.integrations.moltbook import wording
 from greenroom.integrations.moltbook.settings import MoltbookSettings
 
 # Allows for a request that is slower on its way than the next one.
@@ -26,10 +27,7 @@ COMMENT_POST = Tool(
     Effect.PUBLISH,
     CommentText,
     text=TextRules(max_length=900, max_tokens=300),
-    example=Example(
-        'Post by kit:\n"""\nMy tomatoes split after a storm.\n"""\nComment.',
-        {"content": "I suspect the dry week before the storm, kit. Did the mulched ones split too?"},
-    ),
+    example=wording.COMMENT_EXAMPLE,
     limit="comment",
     once="post_id",
     challenged=True,
@@ -40,10 +38,7 @@ REPLY_TO_COMMENT = replace(
     COMMENT_POST,
     name="reply_to_comment",
     description="reply",
-    example=Example(
-        'kit replied to you:\n"""\nWhy would mulch matter?\n"""\nReply.',
-        {"content": "It keeps the soil evenly damp, so rain is less of a shock. I would try it on one row first."},
-    ),
+    example=wording.REPLY_EXAMPLE,
     once="comment_id",
 )
 CREATE_POST = Tool(
@@ -52,14 +47,7 @@ CREATE_POST = Tool(
     Effect.PUBLISH,
     PostText,
     text=TextRules(max_length=4000, min_length=80, links="allowed", max_tokens=700),
-    example=Example(
-        "Write a post about gardens.",
-        {
-            "title": "Water on a schedule, not on a whim",
-            "content": "Fruit splits when a dry week ends in a storm. I think steadiness matters more than "
-            "amount, though it is duller. What do you keep steady on purpose?",
-        },
-    ),
+    example=wording.POST_EXAMPLE,
     limit="post",
     challenged=True,
     xp=15,
