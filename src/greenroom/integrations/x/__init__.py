@@ -1,0 +1,1 @@
+"""X: posts, threads and answers to mentions, over API v2."""
