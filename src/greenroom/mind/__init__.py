@@ -1,0 +1,1 @@
+"""What a character remembers, intends and feels."""
