@@ -103,6 +103,67 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account", "limit_class", name=op.f("pk_holds")),
     )
     op.create_table(
+        "memories",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("category", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=True),
+        sa.Column("episode", sa.Text(), nullable=True),
+        sa.Column("subject_key", sa.Text(), nullable=True),
+        sa.Column("importance", sa.Double(), nullable=False),
+        sa.Column("core", sa.Boolean(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", ID, nullable=True),
+        sa.Column("mentions", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memories")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_memories_character_archived_category_id"),
+        "memories",
+        ["character", "archived", "category", "id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_memories_character_core_id"), "memories", ["character", "core", "id"], unique=False)
+    op.create_index(op.f("ix_memories_character_fingerprint"), "memories", ["character", "fingerprint"], unique=False)
+    op.create_index(op.f("ix_memories_character_id"), "memories", ["character", "id"], unique=False)
+    op.create_index(op.f("ix_memories_character_person_id"), "memories", ["character", "person", "id"], unique=False)
+    op.create_index(op.f("ix_memories_merged_into"), "memories", ["merged_into"], unique=False)
+    op.create_index(op.f("ix_memories_subject_key"), "memories", ["subject_key"], unique=False)
+    op.create_table(
+        "memory_vectors",
+        sa.Column("memory_id", ID, autoincrement=False, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("signs", sa.LargeBinary(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("memory_id", name=op.f("pk_memory_vectors")),
+    )
+    op.create_index(
+        op.f("ix_memory_vectors_character_memory_id"), "memory_vectors", ["character", "memory_id"], unique=False
+    )
+    op.create_table(
+        "moods",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("valence", sa.Double(), nullable=False),
+        sa.Column("arousal", sa.Double(), nullable=False),
+        sa.Column("dominance", sa.Double(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_moods")),
+    )
+    op.create_index(op.f("ix_moods_character_at_id"), "moods", ["character", "at", "id"], unique=False)
+    op.create_table(
         "observations",
         sa.Column("character", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -124,6 +185,33 @@ def upgrade() -> None:
         ["character", "status", "kind", "noticed_at"],
         unique=False,
     )
+    op.create_table(
+        "plans",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("objective", sa.Text(), nullable=False),
+        sa.Column("strategy", sa.Text(), nullable=False),
+        sa.Column("milestones", sa.JSON(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "version", name=op.f("pk_plans")),
+    )
+    op.create_table(
+        "relationships",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("sentiment", sa.Double(), nullable=False),
+        sa.Column("familiarity", sa.Double(), nullable=False),
+        sa.Column("trust", sa.Double(), nullable=False),
+        sa.Column("exchanges", sa.Integer(), nullable=False),
+        sa.Column("following", sa.Boolean(), nullable=False),
+        sa.Column("met_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "person", "audience", name=op.f("pk_relationships")),
+    )
+    op.create_index(op.f("ix_relationships_character_met_at"), "relationships", ["character", "met_at"], unique=False)
     op.create_table(
         "saved_values",
         sa.Column("owner", sa.Text(), nullable=False),
@@ -211,3 +299,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_units_due_at"), "units", ["due_at"], unique=False)
     op.create_index(op.f("ix_units_leased_until"), "units", ["leased_until"], unique=False)
+    op.create_table(
+        "workspace",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("subject_key", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("done_at", sa.Double(), nullable=True),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workspace")),
+    )
+    op.create_index(op.f("ix_workspace_character_kind_id"), "workspace", ["character", "kind", "id"], unique=False)
+    op.create_index(op.f("ix_workspace_subject_key"), "workspace", ["subject_key"], unique=False)
