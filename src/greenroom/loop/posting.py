@@ -1,13 +1,167 @@
-"""When the next post slot opens."""
+"""Post slots. Gaps count from when a post went out, so neither a slow review nor downtime ends in a burst."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from random import Random
+from typing import TYPE_CHECKING
 
-from greenroom.character.actor import Actor
-from greenroom.core.action import Action
-from greenroom.core.clock import HOUR
+from sqlalchemy import select
+
+from greenroom.character.actor import Actor, Link
+from greenroom.character.posting import Posting
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
+from greenroom.core.observation import Kind, Observation, Record
+from greenroom.loop.inbox import Inbox
+from greenroom.loop.noticing import Watch, watches
+from greenroom.outbox.accounts import get_account
 from greenroom.store.database import Tx
+from greenroom.store.leases import Wake, think_unit, wake
+from greenroom.store.tables.outbox import actions
+from greenroom.store.values import load_value, save_value
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+PACED = "paced"
+"""A ref that makes a task's post wait for the minimum gap, as the posts of a slot do."""
+_MAY_BE_OUT = (State.PUBLISHED, State.UNKNOWN, State.UNVERIFIED)
 
 
-def next_post_at(tx: Tx, actor: Actor, drafted: Action, random: Random) -> float:
-    posting = actor.character.settings.posting
-    return drafted.created_at + random.uniform(posting.min_hours, posting.max_hours) * HOUR
+class LastPost(Record):
+    at: float = 0.0
+    that_day: int = 0
+    """How many posts its day had, itself included."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One character's turn to post on one network. Lives for one transaction."""
+
+    runtime: "Runtime"
+    actor: Actor
+    link: Link
+    tx: Tx
+
+    @property
+    def _posting(self) -> Posting:
+        return self.actor.character.settings.posting
+
+    @property
+    def _key(self) -> str:
+        return f"last post/{self.link.name}"
+
+    @cached_property
+    def _watches(self) -> list[Watch]:
+        mine = (watch for watch in watches(self.tx, self.actor) if watch.link.name == self.link.name)
+        return [watch for watch in mine if watch.source.kind is Kind.POST]
+
+    @property
+    def last(self) -> LastPost:
+        return LastPost.model_validate(load_value(self.tx, self.actor.id, self._key) or {})
+
+    @property
+    def opens_at(self) -> float:
+        return min((watch.due_at for watch in self._watches), default=0.0)
+
+    @property
+    def is_spoken_for(self) -> bool:
+        """A post is waiting for approval, or on its way."""
+        pending = select(actions.c.id).where(
+            actions.c.account == self.link.account,
+            actions.c.state.in_((*QUEUED, *IN_FLIGHT)),
+            actions.c.character == self.actor.id,
+            actions.c.tool == self.link.connection.post_tool,
+        )
+        return self.tx.execute(pending).first() is not None
+
+    @property
+    def earliest(self) -> float:
+        """When the minimum gap ends."""
+        last = self.last
+        return min(last.at + self._posting.gaps[0], self._behind_target(last) or float("inf")) if last.at else 0.0
+
+    def _behind_target(self, last: LastPost) -> float | None:
+        """When the daily target next calls for a post."""
+        posting = self._posting
+        if not posting.daily_target:
+            return None
+        behind_at = last.at if last.that_day < posting.daily_target else posting.end_of_day(last.at)
+        return max(behind_at, last.at + (posting.gaps[0] if posting.min_hours else 0))
+
+    def _following(self, last: LastPost) -> float:
+        drawn = self._posting.draw_next(last.at, self.runtime.random)
+        tool = self.actor.tools.get(self.link.connection.post_tool or "")
+        if not tool or (wanted := self._behind_target(last)) is None:
+            return drawn
+        quota = get_account(self.tx, self.link.account).quota(self.tx, self.link, tool)
+        return min(drawn, max(wanted, quota.next_slot(self.runtime.clock.now())[0]))
+
+    def _open_at(self, at: float) -> None:
+        for watch in self._watches:
+            watch.save(self.tx, at)
+            wake(self.tx, think_unit(self.actor.id), at)
+
+    def note_draft(self, action: Action) -> None:
+        """Closes the slot, and drops the occasions that piled up while no post could be written."""
+        self._open_at(self._posting.draw_next(action.created_at, self.runtime.random))
+        inbox = Inbox(self.runtime.journal, self.actor)
+        for link, occasion in inbox.waiting(self.tx, Kind.POST):
+            if link == self.link.name:
+                inbox.settle(self.tx, occasion.key)
+
+    def note_post(self, at: float) -> None:
+        before = self.last
+        same_day = at < self._posting.end_of_day(before.at)
+        last = LastPost(at=at, that_day=before.that_day + 1 if same_day else 1)
+        save_value(self.tx, self.actor.id, self._key, last.model_dump())
+        self._open_at(self._following(last))
+
+    def note_withdrawal(self, at: float) -> None:
+        self._open_at(max(at + self._posting.retry_seconds, self.earliest))
+
+    def retime(self) -> None:
+        """Draws again if the settings have changed so that the slot lies outside them."""
+        last, latest = self.last, self.runtime.clock.now() + self._posting.gaps[1]
+        if last.at and (self.opens_at < self.earliest or self.opens_at > last.at + self._posting.gaps[1]):
+            if not self.is_spoken_for:
+                self._open_at(self._following(last))
+        elif self.opens_at > latest:
+            self._open_at(latest)
+
+
+def _is_paced(subject: Observation) -> bool:
+    return subject.kind is Kind.POST or PACED in subject.refs
+
+
+def _slot_of(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Slot | None:
+    link = actor.link_for.get(action.tool)
+    is_post = link and (action.subject.kind is Kind.POST or action.tool == link.connection.post_tool)
+    return Slot(runtime, actor, link, tx) if link and is_post and action.parent_id is None else None
+
+
+def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
+    """Listens to the journal."""
+    if not (slot := _slot_of(runtime, tx, actor, action)):
+        return
+    if action.state is State.WAITING and action.updated_at == action.created_at:
+        slot.note_draft(action)
+    elif action.state in _MAY_BE_OUT:
+        slot.note_post(action.updated_at)
+    elif action.state in (State.REJECTED, State.EXPIRED):
+        slot.note_withdrawal(action.updated_at)
+
+
+def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake | None:
+    """Holds an approved post until the minimum gap has passed."""
+    slot = _slot_of(runtime, tx, actor, action) if _is_paced(action.subject) else None
+    if slot and (earliest := slot.earliest) > runtime.clock.now():
+        return Wake(earliest, "the minimum gap between posts", busy=True)
+    return None
+
+
+def slots(runtime: "Runtime", tx: Tx, actor: Actor) -> list[Slot]:
+    return [Slot(runtime, actor, link, tx) for link in actor.links.values() if link.connection.post_tool]
+
+
+def next_post_at(tx: Tx, actor: Actor, drafted: Action, random: "Random") -> float:
+    return actor.character.settings.posting.draw_next(drafted.created_at, random)
