@@ -45,23 +45,27 @@ class Agenda:
         return self.actor.character.settings.sessions.steps - self.session.steps
 
     @property
-    def free_steps_left(self) -> int:
-        """What remains of the reserved share."""
+    def _free_share(self) -> float:
+        """What remains of the share of steps that is kept for the character's own time."""
         faculties, settings = self.runtime.faculties_of(self.actor.character), self.actor.character.settings
         if not (self.session.scheduled and any(faculty.takes_free_steps for faculty in faculties)):
             return 0
-        return max(int(settings.sessions.steps * settings.sessions.free_share) - self.session.free_steps, 0)
+        return max(settings.sessions.steps * settings.sessions.free_share - self.session.free_steps, 0)
 
     async def next_item(self) -> Item | None:
         if self.steps_left <= 0:
             return None
         # What a tool has just turned up comes first, while the character still has its purpose in mind.
-        kinds = [Kind.FREE, *URGENT_KINDS]
-        if self.steps_left > self.free_steps_left:
-            kinds.append(Kind.FIND)
-        item = await self.runtime.database.read(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
-        if item or not self.free_steps_left:
-            return item
+        kinds, free_share = [Kind.FREE, *URGENT_KINDS], self._free_share
+        if self.steps_left > free_share:
+            return await self._first([*kinds, Kind.FIND]) or (await self._own_time() if free_share else None)
+        # Finds get back whatever the character has no use for.
+        return await self._first(kinds) or await self._own_time() or await self._first([Kind.FIND])
+
+    async def _first(self, kinds: Sequence[Kind]) -> Item | None:
+        return await self.runtime.database.read(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
+
+    async def _own_time(self) -> Item | None:
         for faculty in self.runtime.faculties_of(self.actor.character):
             if subject := await faculty.free_subject(self):
                 return Item(subject)

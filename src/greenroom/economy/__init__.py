@@ -1,0 +1,1 @@
+"""XP, levels, the shop, badges, loops, and where a character spends its own time."""

@@ -1,0 +1,78 @@
+"""Where a character's own time goes. Only modes, times and hashes are kept, so no screen can leak through here."""
+
+from collections.abc import Collection, Mapping
+from enum import StrEnum
+
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.observation import Record
+from greenroom.store.database import Tx
+from greenroom.store.values import load_value, save_value
+
+_KEY = "focus"
+_REST_WHEN_CHANGED = HOUR
+_REST_WHEN_FRUITFUL = 6 * HOUR
+_REST_OTHERWISE = DAY
+
+
+class Mode(StrEnum):
+    """In the order in which a new character meets them."""
+
+    PLAN = "plan"
+    RESEARCH = "research"
+    BLOG = "blog"
+    SOCIAL = "social"
+    EMAIL = "email"
+    MEMORY = "memory"
+    HOME = "home"
+    SHOP = "shop"
+
+
+class Visit(Record):
+    at: float
+    fingerprint: str
+    fruitful: bool
+
+
+class Focus(Record):
+    mode: Mode = Mode.HOME
+    chosen_in: int | None = None
+    """The session in which the character asked for `mode`, until it has seen that screen."""
+    closed_in: int | None = None
+    """The session whose free steps are over."""
+    waiting: tuple[Mode, ...] = ()
+    """Modes in which code knows of work, most pressing first."""
+    visits: Mapping[Mode, Visit] = {}
+
+    @classmethod
+    def load(cls, tx: Tx, character_id: str) -> "Focus":
+        return cls.model_validate(load_value(tx, character_id, _KEY) or {})
+
+    def save(self, tx: Tx, character_id: str) -> None:
+        save_value(tx, character_id, _KEY, self.model_dump(mode="json"))
+
+    def visited_at(self, mode: Mode) -> float:
+        return self.visits[mode].at if mode in self.visits else 0.0
+
+    def is_rested(self, mode: Mode, fingerprint: str, now: float) -> bool:
+        """Whether code may open a screen again. One that is unchanged, and led to nothing, waits longest."""
+        if not (visit := self.visits.get(mode)):
+            return True
+        if visit.fingerprint != fingerprint:
+            return now - visit.at >= _REST_WHEN_CHANGED
+        return now - visit.at >= (_REST_WHEN_FRUITFUL if visit.fruitful else _REST_OTHERWISE)
+
+    def after(self, mode: Mode, visit: Visit) -> "Focus":
+        waiting = tuple(other for other in self.waiting if other != mode)
+        chosen = {"mode": mode, "chosen_in": None} if self.chosen_in is None or mode == self.mode else {}
+        return self.but(waiting=waiting, visits={**self.visits, mode: visit}, **chosen)
+
+    def without(self, empty: Collection[Mode]) -> "Focus":
+        """Gives up on modes in which nothing can be done."""
+        waiting = tuple(mode for mode in self.waiting if mode not in empty)
+        return self.but(waiting=waiting, chosen_in=None if self.mode in empty else self.chosen_in)
+
+
+def beckon(tx: Tx, character_id: str, *modes: Mode) -> None:
+    """Has the next free steps open on these modes."""
+    focus = Focus.load(tx, character_id)
+    focus.but(waiting=tuple(dict.fromkeys((*focus.waiting, *modes)))).save(tx, character_id)

@@ -1,0 +1,101 @@
+"""Free steps: decides whether one is worth a model call, and which mode's screen it shows."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from greenroom.character.actor import Actor
+from greenroom.character.model import Character
+from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.clock import HOUR
+from greenroom.core.integration import Connection
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.settings import Section
+from greenroom.economy.focus import Focus, Mode, Visit
+from greenroom.economy.pace import Pace
+from greenroom.economy.tools import NAVIGATE, VISIT_SHOP, destination
+from greenroom.loop.faculty import Faculty
+from greenroom.loop.screens import Screen, usable_screens
+from greenroom.store.database import Tx
+
+if TYPE_CHECKING:
+    from greenroom.loop.agenda import Agenda
+
+
+class FocusSettings(Section):
+    every: int = Field(default=6, ge=0)
+    """Routine steps that earn one free step. With 0, only `sessions.free_share` limits them."""
+    quiet_hours: float | None = Field(default=None, gt=0)
+    """Takes a free step after this long without one, though nothing has happened. For characters with no feed."""
+
+
+class Navigation(Connection):
+    tools = (NAVIGATE,)
+
+    async def run(self, draft: Draft) -> Result:
+        return Result(summary=f"went to {destination(draft)}", earns=False)
+
+
+class FocusFaculty(Faculty):
+    name = "focus"
+    section = FocusSettings
+    tools = Navigation.tools
+    takes_free_steps = True
+
+    def connect(self, character: Character) -> Connection:
+        return Navigation()
+
+    async def free_subject(self, agenda: "Agenda") -> Observation | None:
+        actor, session, database = agenda.actor, agenda.session, self.runtime.database
+        settings, now = actor.character.section(FocusSettings), self.runtime.clock.now()
+        focus, pace = await database.read(lambda tx: (Focus.load(tx, actor.id), Pace.read(tx, actor.id)))
+        quiet_for = now - max(map(focus.visited_at, Mode))
+        overdue = settings.quiet_hours is not None and quiet_for >= settings.quiet_hours * HOUR
+        earned = overdue or (pace.eventful and pace.has_earned_a_step(settings.every))
+        # A navigation has been paid for already, so its screen is shown whatever the pace.
+        asked = [focus.mode] if focus.chosen_in == session.id or (focus.chosen_in and earned) else []
+        waiting = focus.waiting if pace.eventful or earned else ()
+        if focus.closed_in == session.id or not (asked or waiting or earned):
+            return None
+
+        screens = await usable_screens(self.runtime, actor)
+        if empty := {*asked, *waiting} - screens.keys():
+            await database.write(lambda tx: Focus.load(tx, actor.id).without(empty).save(tx, actor.id))
+        rested = [mode for mode, screen in screens.items() if focus.is_rested(mode, screen.fingerprint, now)]
+        rested.sort(key=lambda mode: (-screens[mode].subject.score, focus.visited_at(mode)))
+        wanted = (mode for mode in (*asked, *waiting, *(rested if earned else ())) if mode in screens)
+        return _with_navigation(screens, mode) if (mode := next(wanted, None)) else None
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        if action.subject.kind is not Kind.FREE or not _is_new(action):
+            return
+        focus, acted = Focus.load(tx, actor.id), action.state in (State.DONE, State.WAITING)
+        if screen := Screen.shown_as(action.subject):
+            fruitful = acted and (action.result is None or action.result.earns)
+            visit = Visit(at=action.created_at, fingerprint=screen.fingerprint, fruitful=fruitful)
+            focus = focus.after(screen.mode, visit)
+        if acted and (mode := destination(action)):
+            focus = focus.but(mode=mode, chosen_in=action.session_id)
+        focus.but(closed_in=None if acted else action.session_id).save(tx, actor.id)
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        focus = Focus.load(tx, actor.id)
+        return {"focus": focus.mode} if focus.visits else {}
+
+
+def _is_new(action: Action) -> bool:
+    """Just decided by the model, rather than moved along by the owner or the outbox."""
+    never_queued = action.expires_at is None
+    just_queued = action.state is State.WAITING and action.updated_at == action.created_at
+    return action.parent_id is None and (never_queued or just_queued)
+
+
+def _with_navigation(screens: Mapping[Mode, Screen], mode: Mode) -> Observation:
+    """Navigation comes last, and leads only to modes in which something can be done."""
+    subject, elsewhere = screens[mode].subject, tuple(other.value for other in screens if other != mode)
+    shopping = (VISIT_SHOP.name,) if Mode.SHOP in elsewhere else ()
+    return subject.but(
+        tools=(*subject.tools, NAVIGATE.name, *shopping),
+        choices={**subject.choices, f"{NAVIGATE.name}.mode": elsewhere},
+    )
