@@ -1,6 +1,6 @@
 """A character: persona text plus typed settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -92,6 +92,8 @@ class Character:
     """The sections that the file itself mentions."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Credentials that a file format carries inline, under their `.env` names."""
+    notices: Sequence[str] = ()
+    """What the owner should hear about the file, such as a field that has no effect."""
 
     @property
     def name(self) -> str:

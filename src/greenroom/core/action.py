@@ -70,6 +70,8 @@ class Note(Record):
     category: str
     label: Label
     origin: str
+    sources: tuple[str, ...] = ()
+    """The addresses that it rests on. They stay out of the text, from where a model would copy them."""
 
 
 class Result(Record):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from greenroom.core.action import Action, Challenge, Draft, Receipt, Result, State
+from greenroom.core.action import Action, Challenge, Draft, Note, Receipt, Result, State
 from greenroom.core.clock import Clock
 from greenroom.core.errors import GreenroomError, Refused
 from greenroom.core.http import Http
@@ -74,6 +74,9 @@ class Desk(Protocol):
         limit: int = 100,
     ) -> Sequence[Action]:
         """The account's actions, newest first."""
+
+    async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
+        """The public notes that the character has made with a tool of any integration, newest first."""
 
     async def unseen(self, keys: Collection[str]) -> set[str]:
         """Those of the observation keys that the character has not met."""

@@ -14,8 +14,6 @@ from greenroom.gate.duplicates import duplicate_of
 from greenroom.gate.links import is_allowed, links_in
 from greenroom.store.database import Tx
 
-Check = Callable[[Actor, Draft, Tool], str | None]
-
 
 def offence_against_labels(draft: Draft, tool: Tool) -> str | None:
     if draft.label.audience != PUBLIC and not (tool.private and draft.label.visible_to(draft.subject.label.audience)):
@@ -28,7 +26,8 @@ def offence_against_labels(draft: Draft, tool: Tool) -> str | None:
 @dataclass(frozen=True)
 class Gate:
     redactor: Redactor
-    extra_checks: Sequence[Check] = ()
+    permits: Callable[[Tx, Actor, Tool], bool]
+    extra_check: Callable[[Actor, Draft, Tool], str | None]
 
     def objection(self, tx: Tx, actor: Actor, draft: Draft, instructions: Sequence[str] = ()) -> str | None:
         """What is wrong with a draft, in words that fit both the journal and a request to rewrite it."""
@@ -39,6 +38,8 @@ class Gate:
         if not tool or draft.tool in actor.character.settings.disabled_tools:
             yield f"{draft.tool} is turned off"
             return
+        if not self.permits(tx, actor, tool):
+            yield f"{draft.tool} is not unlocked"
         yield offence_against_labels(draft, tool)
         typed = "\n".join(str(value) for name, value in draft.arguments.items() if name not in tool.chosen)
         if self.redactor.finds(typed):
@@ -60,7 +61,7 @@ class Gate:
             yield writing.echo(whole, [subject.title, subject.text, *(turn.text for turn in subject.context)])
         yield writing.prompt_leak(whole, instructions)
         yield tool.text.check(draft.arguments) if tool.text.check else None
-        yield from (check(actor, draft, tool) for check in self.extra_checks)
+        yield self.extra_check(actor, draft, tool)
         # A stored draft has been compared with the queue already; what counts now is what has left since.
         stored = draft.id if isinstance(draft, Action) else None
         states = SENT if stored else (*SENT, *QUEUED, State.REJECTED)

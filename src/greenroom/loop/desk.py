@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import delete, select, update
 
 from greenroom.character.model import Character
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Note, State
 from greenroom.core.integration import Standing
-from greenroom.core.labels import Label
+from greenroom.core.labels import PUBLIC, Label
 from greenroom.loop.inbox import Status, unseen
 from greenroom.models.asking import Question
 from greenroom.models.backend import ModelDown
@@ -69,6 +69,15 @@ class EngineDesk:
         conditions += [actions.c.state.in_(states)] if states else []
         conditions += [actions.c.thread == thread] if thread else []
         return await self.runtime.database.read(lambda tx: find_actions(tx, *conditions, limit=limit))
+
+    async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
+        if not (link := self.runtime.cast[self.character.id].link_for.get(tool)):
+            return []
+        made = await replace(self, account=link.account).history(
+            tools=[tool], states=[State.DONE], since=since, limit=limit
+        )
+        notes = [note for action in made if action.result for note in action.result.notes]
+        return [note for note in notes if note.label.audience == PUBLIC]
 
     async def unseen(self, keys: Collection[str]) -> set[str]:
         return await self.runtime.database.read(lambda tx: unseen(tx, self.character.id, keys))

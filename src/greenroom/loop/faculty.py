@@ -38,6 +38,14 @@ class Faculty:
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return True
 
+    def persona(self, actor: Actor, subject: Observation, persona: str) -> str:
+        """The persona for one step. It starts the prompt, so it should be one of a few stable texts."""
+        return persona
+
+    def polish(self, actor: Actor, draft: Draft, tool: Tool) -> Draft:
+        """Repairs what code can before the gate sees a text, which saves asking again."""
+        return draft
+
     def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         """A further check on a text."""
         return None

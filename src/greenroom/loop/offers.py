@@ -56,7 +56,7 @@ class Offers:
         tool = actor.tools.get(tool_name)
         if not tool or tool_name in actor.character.settings.disabled_tools:
             return f"{tool_name} is turned off"
-        if not all(faculty.permits(tx, actor, tool) for faculty in self.runtime.faculties_of(actor.character)):
+        if not self.runtime.permits(tx, actor, tool):
             return f"{tool_name} is not unlocked"
         link = actor.link_for[tool_name]
         account = get_account(tx, link.account)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from random import Random
 from typing import TYPE_CHECKING
 
 from sqlalchemy import select
@@ -161,7 +160,3 @@ def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake |
 
 def slots(runtime: "Runtime", tx: Tx, actor: Actor) -> list[Slot]:
     return [Slot(runtime, actor, link, tx) for link in actor.links.values() if link.connection.post_tool]
-
-
-def next_post_at(tx: Tx, actor: Actor, drafted: Action, random: "Random") -> float:
-    return actor.character.settings.posting.draw_next(drafted.created_at, random)

@@ -23,12 +23,14 @@ from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.desk import EngineDesk
 from greenroom.loop.faculty import Faculty
+from greenroom.loop.posting import keep_time, too_soon
 from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.outbox.accounts import Keeper, assign_accounts
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Database, Tx
+from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
 
 
@@ -60,16 +62,27 @@ class Runtime:
         self.cast: dict[str, Actor] = {}
         self.accounts: dict[str, Link] = {}
         """One connection to each account that the cast uses."""
+        self.withheld: set[str] = set()
+        """Characters about to be replaced or removed. They settle a write in flight, and begin nothing."""
         self.redactor = Redactor(surroundings.environment.values)
         self.models = Models(surroundings.resolve_model, self.database, self.clock, self.redactor)
-        self.gate = Gate(self.redactor, [self._objection])
-        self.journal = Journal(self.clock, self.redactor, self.cast, [self._record])
+        self.gate = Gate(self.redactor, self.permits, self._objection)
+        self.journal = Journal(self.clock, self.redactor, self.cast, [partial(keep_time, self), self._record])
         self.approvals = Approvals(self.journal, self.gate)
         self.keeper = Keeper(self.database, self.journal)
         self.faculties = [faculty(self) for faculty in surroundings.catalogue.faculties]
 
     def faculties_of(self, character: Character) -> list[Faculty]:
         return [faculty for faculty in self.faculties if character.sections[faculty.name].enabled]
+
+    def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
+        return all(faculty.permits(tx, actor, tool) for faculty in self.faculties_of(actor.character))
+
+    def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
+        """What keeps an approved action back, beside its account's limits."""
+        if actor.id in self.withheld:
+            return Wake(self.clock.now() + 5, "its character is being reloaded")
+        return too_soon(self, tx, actor, action)
 
     def _objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         objections = (faculty.objection(actor, draft, tool) for faculty in self.faculties_of(actor.character))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action, Draft, State
+from greenroom.core.action import Draft, State
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
@@ -13,9 +13,7 @@ from greenroom.core.tool import PASS
 from greenroom.gate.screen import screened
 from greenroom.loop.agenda import Item
 from greenroom.loop.inbox import Inbox
-from greenroom.loop.noticing import watches
 from greenroom.loop.offers import Offer, Offers
-from greenroom.loop.posting import next_post_at
 from greenroom.loop.prompt import Prompt, admit
 from greenroom.loop.sessions import Session, count_step
 from greenroom.models.asking import Answer, Question
@@ -99,6 +97,8 @@ class Step:
             for fragment in await faculty.brief(self.actor, subject)
         ]
         background = admit(fragments, subject, offers, character.settings.sessions.background_tokens)
+        for faculty in self.runtime.faculties_of(character):
+            character = replace(character, persona=faculty.persona(self.actor, subject, character.persona))
         return Prompt(character, subject, offers, background)
 
     async def _ask(self, prompt: Prompt, objection: str | None) -> Answer[Draft]:
@@ -128,6 +128,8 @@ class Step:
             return ends_as(State.DROPPED, answer.problem)
         if draft.tool == PASS.name:
             return ends_as(State.SKIPPED, "the character passed")
+        for faculty in runtime.faculties_of(actor.character):
+            draft = faculty.polish(actor, draft, actor.tools[draft.tool])
         objection = await runtime.database.read(
             lambda tx: runtime.gate.objection(tx, actor, draft, prompt.instructions)
         )
@@ -167,11 +169,3 @@ class Step:
         for companion in drafts[1:]:
             if offers.on(companion.subject.but(tools=(companion.tool,), refs=companion.refs)):
                 runtime.journal.propose(tx, actor, companion, replace(provenance, parent_id=action.id, background=()))
-        if action.subject.kind is Kind.POST:
-            self._close_post_slot(tx, action)
-
-    def _close_post_slot(self, tx: Tx, action: Action) -> None:
-        opens_at = next_post_at(tx, self.actor, action, self.runtime.random)
-        for watch in watches(tx, self.actor):
-            if watch.source.kind is Kind.POST and watch.link.account == action.account:
-                watch.save(tx, opens_at)

@@ -1,9 +1,11 @@
 """Chooses an account's next write. It all happens in one transaction, so a claim is a compare-and-set."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, Action, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval
@@ -19,6 +21,7 @@ from greenroom.store.tables.outbox import actions
 @dataclass(frozen=True)
 class Claims:
     approvals: Approvals
+    hold: Callable[[Tx, Actor, Action], Wake | None]
 
     def claim_next(self, tx: Tx, account_id: str) -> Action | Wake:
         """An action that is now `sending`, or else when to look again."""
@@ -66,8 +69,8 @@ class Claims:
         if not link or link.account != account.id:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
-        if account.trouble:
-            return account.trouble
+        if held := account.trouble or self.hold(tx, actor, action):
+            return held
         quota = account.quota(tx, link, actor.tools[action.tool])
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:

@@ -16,6 +16,7 @@ from greenroom.core.observation import Kind
 from greenroom.core.settings import Env, Settings
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import watches
+from greenroom.loop.posting import slots
 from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import reschedule
 from greenroom.loop.think import Thinking
@@ -51,7 +52,7 @@ class Units:
     def is_ours(self, unit: str) -> bool:
         kind, _, name = unit.partition("/")
         if kind == "think":
-            return name in self.runtime.cast
+            return name in self.runtime.cast and name not in self.runtime.withheld
         return name in self.runtime.accounts and not self.runtime.dry_run
 
     def start(self, tx: Tx, actors: Iterable[Actor], *, session_now: bool = False) -> None:
@@ -67,6 +68,8 @@ class Units:
                     change_account(tx, link.account, check_at=0)
                 if link.account in busy:
                     wake(tx, deliver_unit(link.account), now)
+            for slot in slots(self.runtime, tx, actor):
+                slot.retime()
             for watch in watches(tx, actor) if session_now else ():
                 if watch.source.kind is Kind.REPLY and not watch.problem:
                     watch.save(tx, now)
@@ -98,10 +101,12 @@ class Units:
     async def _work(self, lease: Lease) -> Wake:
         runtime = self.runtime
         kind, _, name = lease.unit.partition("/")
+        if not self.is_ours(lease.unit):  # dismissed while the lease was being taken
+            return Wake(runtime.clock.now())
         try:
             if kind == "think":
                 return await Thinking(runtime, runtime.cast[name], lease).run()
-            claims, outcomes = Claims(runtime.approvals), Outcomes(runtime.journal, runtime.keeper)
+            claims, outcomes = Claims(runtime.approvals, runtime.hold), Outcomes(runtime.journal, runtime.keeper)
             return await Delivery(runtime.database, claims, outcomes, runtime.accounts[name], lease).run()
         except (LeaseLost, StorageError):
             raise
