@@ -1,0 +1,49 @@
+"""`proxy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, home_at
+
+app = typer.Typer()
+
+
+@app.command()
+def proxy(
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on. Default: OLLAMA_PROXY_HOST, else this machine only.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    home: HomeOption = HERE,
+) -> None:
+    """Share this machine's GPU: paint images, and relay calls to its Ollama."""
+    import asyncio
+
+    asyncio.run(_serve(home, host, port))
+
+
+async def _serve(home: Path, host: str | None, port: int) -> None:
+    import socket
+
+    import uvicorn
+
+    from greenroom.core.errors import GreenroomError
+    from greenroom.core.http import Http, is_loopback
+    from greenroom.loop.catalogue import Catalogue
+
+    environment, http = home_at(home).environment, Http()
+    application = Catalogue.installed().integration("blog").server(environment.get, http)
+    host = host or environment.get("OLLAMA_PROXY_HOST") or "127.0.0.1"
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise GreenroomError(f"cannot listen on {host}, port {port}: {error}. Try another --host or --port.") from None
+    print(f"The proxy is listening on {host}, port {listener.getsockname()[1]}.", flush=True)
+    if not is_loopback(host):
+        print("It speaks plain HTTP, so use it on a network that you trust, or behind TLS.", flush=True)
+    try:
+        await uvicorn.Server(uvicorn.Config(application, log_level="warning")).serve([listener])
+    finally:
+        await http.close()

@@ -1,0 +1,1 @@
+"""A blog: articles with header images, their sharing, and the moderation of comments."""

@@ -1,0 +1,1 @@
+"""Header images, and the proxy that shares one GPU."""

@@ -1,0 +1,80 @@
+"""Gives every article a header image: a painted one if it can, and a plain one if it cannot."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+
+from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Context
+from greenroom.core.text import one_line
+from greenroom.integrations.blog.files import create
+from greenroom.integrations.blog.images import pictures
+from greenroom.integrations.blog.images.local import MISSING_EXTRA, Diffuser, Order, is_installed
+from greenroom.integrations.blog.images.remote import from_fal, from_proxy
+from greenroom.integrations.blog.settings import FAL_KEY, PROXY_KEY, BlogSettings
+
+
+@dataclass(frozen=True)
+class Illustration:
+    name: str | None
+    """In the media folder."""
+    remark: str
+
+
+@dataclass(frozen=True)
+class Illustrator:
+    context: Context[BlogSettings]
+    diffuser_for: Callable[[str], Diffuser]
+
+    @property
+    def notices(self) -> list[str]:
+        settings = self.context.settings.images
+        if settings.local:
+            return [] if is_installed() else [f"Articles get plain images, because {MISSING_EXTRA}"]
+        if settings.proxy and not self.context.secrets(PROXY_KEY):
+            return [f"The proxy refuses images without a key. Set {PROXY_KEY} in .env."]
+        return []
+
+    def _painter(self) -> pictures.Painter | None:
+        settings = self.context.settings.images
+        if settings.local:
+            return self._paint_here
+        if settings.proxy:
+            return partial(from_proxy, self.context)
+        return partial(from_fal, self.context) if settings.fal and self.context.secrets(FAL_KEY) else None
+
+    async def _paint_here(self, prompt: str) -> bytes:
+        model = self.context.settings.images.model
+        folder = self.context.home / model
+        diffuser = self.diffuser_for(str(folder) if folder.is_dir() else model)
+        # SD-Turbo was trained at 512 by 512, and repeats its subject on a much larger canvas.
+        return await diffuser.paint(Order(prompt=prompt, width=768, height=432))
+
+    async def _picture(self, prompt: str, title: str) -> tuple[bytes, str]:
+        if not (painter := self._painter()):
+            return pictures.plain(title), "Plain image: no painter is set up."
+        try:
+            async with asyncio.timeout(self.context.settings.images.timeout_seconds):
+                return pictures.as_header(await painter(prompt)), f"Image of: {prompt}"
+        except Exception as error:  # noqa: BLE001 - drivers and decoders fail in many ways, and none may cost the article
+            known = isinstance(error, GreenroomError)
+            cause = one_line(str(error), 300) if known else f"the painter failed ({type(error).__name__})"
+            return pictures.plain(title), f"Plain image: {cause}"
+
+    async def illustrate(self, prompt: str, title: str) -> Illustration:
+        file, remark = await self._picture(one_line(prompt or title, 500), title)
+        name = f"{sha256(file).hexdigest()[:20]}.jpg"
+        try:
+            await asyncio.to_thread(create, self.context.data / "media" / name, file)
+        except OSError as error:
+            return Illustration(None, f"Plain image: the one made for it could not be saved ({error.strerror}).")
+        return Illustration(name, remark)
+
+    def fetch(self, name: str | None, title: str) -> bytes:
+        """The approved image, or a plain one where that is gone."""
+        try:
+            return (self.context.data / "media" / name).read_bytes() if name else pictures.plain(title)
+        except OSError:
+            return pictures.plain(title)

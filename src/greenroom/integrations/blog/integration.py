@@ -1,0 +1,45 @@
+"""The blog, as the engine sees it."""
+
+from typing import TYPE_CHECKING, Any
+
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
+from greenroom.integrations.blog.settings import API_KEY, BlogSettings
+from greenroom.integrations.blog.tools import TOOLS
+
+if TYPE_CHECKING:
+    from greenroom.integrations.blog.images.local import Diffuser
+
+
+class Blog(Integration[BlogSettings]):
+    name = "blog"
+    section = BlogSettings
+    tools = TOOLS
+    credentials = (API_KEY,)
+
+    def __init__(self) -> None:
+        self._diffusers: dict[str, Diffuser] = {}
+
+    def identity(self, profile: Profile, settings: BlogSettings, secrets: Secrets) -> str | None:
+        if settings.folder:
+            return f"folder {settings.folder}"
+        return settings.api_url if secrets(API_KEY) else None
+
+    def connect(self, context: Context[BlogSettings]) -> Connection:
+        from greenroom.integrations.blog.connection import BlogConnection
+        from greenroom.integrations.blog.images.local import Diffuser
+
+        if not context.settings.folder and not (context.secrets(API_KEY) or "").isascii():
+            raise GreenroomError(f"{API_KEY} holds a character that no key has. Copy it again.")
+        return BlogConnection(context, lambda model: self._diffusers.setdefault(model, Diffuser(model)))
+
+    def sandbox(self, stage: Stage) -> Sandbox:
+        from greenroom.integrations.blog.sandbox.server import BlogSandbox
+
+        return BlogSandbox(stage, Blog())
+
+    def server(self, environment: Secrets, http: Http) -> Any:
+        from greenroom.integrations.blog.images.proxy import Proxy
+
+        return Proxy.named_in(environment, http).app

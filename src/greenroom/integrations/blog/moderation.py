@@ -1,0 +1,94 @@
+"""Puts waiting comments and key requests before the character, one decision a step."""
+
+import re
+from dataclasses import dataclass
+
+from greenroom.core.action import Action, Draft, Receipt, Result
+from greenroom.core.integration import Desk
+from greenroom.core.labels import Label, Trust
+from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.text import clip, one_line
+from greenroom.integrations.blog.api import Api, Comment, KeyRequest
+from greenroom.integrations.blog.tools import APPROVE_COMMENT, APPROVE_COMMENT_KEY, REJECT_COMMENT, REJECT_COMMENT_KEY
+
+MOST_AT_ONCE = 4
+"""So that a flood of comments cannot take a whole session."""
+_BACKLOG = "backlog"
+_SHOWN_CHARACTERS = 1800
+_LINK_OR_TAG = re.compile(r"://|www\.|<[a-z/!]|\w\.(?:com|org|net|io|ai|xyz|ru|cn)\b|\w\.[a-z]{2,}/", re.IGNORECASE)
+
+
+def _comment_task(comment: Comment) -> Observation:
+    author, text = comment.author_name or "a visitor", comment.content or ""
+    task = Observation(
+        key=f"blog:comment:{comment.id}",
+        kind=Kind.TASK,
+        tools=(APPROVE_COMMENT.name, REJECT_COMMENT.name),
+        heading="A comment on your blog waits for a decision:",
+        author=one_line(author, 80),
+        title=f"{one_line(author, 80)} on “{one_line(comment.article_title or 'an article', 100)}”",
+        text=clip(text, _SHOWN_CHARACTERS),
+        refs={"comment_id": comment.id},
+        request="Approve it if it is civil and on topic, even if it disagrees. Reject spam and abuse.",
+    )
+    # A comment that talks the model into approving it must not get a link, or unread text, onto the blog.
+    if len(text) > _SHOWN_CHARACTERS or len(author) > 80 or _LINK_OR_TAG.search(f"{author} {text}"):
+        request = "Only your owner can approve this one. Reject it if it is spam or abuse, and otherwise pass."
+        return task.but(tools=(REJECT_COMMENT.name,), request=request)
+    return task
+
+
+def _key_task(request: KeyRequest) -> Observation:
+    name = one_line(request.agent_name or "a visitor", 80)
+    return Observation(
+        key=f"blog:key:{request.request_id}",
+        kind=Kind.TASK,
+        tools=(APPROVE_COMMENT_KEY.name, REJECT_COMMENT_KEY.name),
+        heading="Somebody asks for a key to comment on your blog:",
+        author=name,
+        title=name,
+        text=clip(request.agent_description or "", 600),
+        label=Label(Trust.STRANGER, f"blog:{request.request_id}"),
+        refs={"request_id": request.request_id},
+        request="Approve an applicant with a plausible purpose. Reject spam.",
+    )
+
+
+def described(draft: Draft) -> Draft:
+    """A decision has no text of its own, so the approval card says what it does."""
+    verdict, author = draft.tool.partition("_")[0].capitalize(), draft.subject.author
+    thing = "request for a comment key" if "request_id" in draft.refs else "comment"
+    return draft.but(summary=f"{verdict} the {thing} by {author}.")
+
+
+@dataclass(frozen=True)
+class Moderation:
+    api: Api
+    desk: Desk
+
+    async def backlog(self) -> int:
+        """How many were left over at the last look."""
+        return int(await self.desk.load(_BACKLOG) or 0)
+
+    async def _take(self, most: int) -> list[Observation]:
+        tasks = [*map(_comment_task, await self.api.comments()), *map(_key_task, await self.api.key_requests())]
+        new = await self.desk.unseen([task.key for task in tasks]) if tasks else set()
+        if (left := max(len(new) - most, 0)) != await self.backlog():
+            await self.desk.save(_BACKLOG, left)
+        return [task for task in tasks if task.key in new][:most]
+
+    async def read(self, cursor: Cursor) -> Findings:
+        return Findings(await self._take(MOST_AT_ONCE))
+
+    async def review(self) -> Result:
+        if not (tasks := await self._take(1)):
+            return Result(summary="nothing is waiting", earns=False)
+        return Result(summary=f"opened the next of {await self.backlog() + 1} that are waiting", next=tasks[0])
+
+    async def send(self, action: Action) -> Receipt:
+        verdict = action.tool.partition("_")[0]
+        if request_id := action.refs.get("request_id"):
+            await self.api.decide_key(request_id, verdict)
+        else:
+            await self.api.decide_comment(action.refs["comment_id"], verdict)
+        return Receipt()

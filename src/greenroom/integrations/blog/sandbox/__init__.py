@@ -1,0 +1,1 @@
+"""Stand-ins for a blog and for its painters."""

@@ -1,0 +1,47 @@
+"""The blog in a free step: what to write about, and what has been written."""
+
+from greenroom.core.action import QUEUED, SENT, State
+from greenroom.core.clock import DAY
+from greenroom.core.integration import Context
+from greenroom.core.labels import FROM_OWNER
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.text import one_line
+from greenroom.integrations.blog.settings import BlogSettings
+from greenroom.integrations.blog.tools import REVIEW_COMMENTS, WRITE_BLOG_ARTICLE
+
+_RESEARCH = "research_complete"
+_FINDINGS_KEEP = 14 * DAY
+_RECENT_TITLES = 3
+
+
+async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observation:
+    desk, now = context.desk, context.clock.now()
+    since, states = now - _FINDINGS_KEEP, (*QUEUED, *SENT, State.REJECTED)
+    written = await desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=states, since=since, limit=30)
+    used = {article.refs.get("sources") for article in written}
+    # One piece of research to an article, so that the sources which code appends are really its own.
+    notes = await desk.notes(_RESEARCH, since=since)
+    finding = next((note for note in notes if " ".join(note.sources) not in used), None)
+
+    lines, label, interests = [], FROM_OWNER, context.profile.interests
+    if finding:
+        lines.append(f"Your research on {finding.text}")
+        label |= finding.label
+    elif interests:
+        lines.append(f"An interest of yours: {context.random.choice(interests)}.")
+    if not finding and (recent := written[:_RECENT_TITLES]):
+        lines.append(f"Written already: {'; '.join(one_line(article.title, 70) for article in recent)}.")
+        for article in recent:
+            label |= article.label
+    topic = "on that research, with your own view of it" if finding else "on one specific new idea"
+    request = f"Write an article of about {context.settings.words} words {topic}, and describe a picture for it."
+    return Observation(
+        key=f"blog:screen:{now}",
+        kind=Kind.FREE,
+        tools=(WRITE_BLOG_ARTICLE.name, *([REVIEW_COMMENTS.name] if backlog else [])),
+        heading=f"Your blog. {backlog} comments and requests are waiting." if backlog else "Your blog.",
+        text="\n".join(lines),
+        label=label,
+        refs={"sources": " ".join(finding.sources)} if finding else {},
+        request=request,
+    )

@@ -1,0 +1,83 @@
+"""Asks for a published article to be shared, once a reader could open it."""
+
+import html
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from greenroom.core.action import Action, State
+from greenroom.core.clock import DAY
+from greenroom.core.errors import ServiceError
+from greenroom.core.http import Http
+from greenroom.core.integration import Context
+from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.text import words
+from greenroom.integrations.blog.markup import excerpt
+from greenroom.integrations.blog.settings import BlogSettings
+from greenroom.integrations.blog.tools import WRITE_BLOG_ARTICLE
+
+SHARE_LINK = "share_link"
+SHARE_WITHIN = 7 * DAY
+_TITLE_WORDS = 8
+
+
+def site_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def _page(url: str) -> tuple[str, int | None, str, str]:
+    parts = urlsplit(url)
+    return site_of(url), parts.port, parts.path.rstrip("/"), parts.query
+
+
+async def is_reachable(http: Http, url: str, title: str) -> bool:
+    """Many sites answer for a missing page with their front page, so the address and the title must both hold."""
+    for _ in range(4):
+        try:
+            reply = await http.request("GET", url, seconds=10)
+            moved_to = urljoin(url, reply.headers.get("location", ""))
+            if moved_to == url or _page(moved_to) != _page(url):
+                break
+        except (ServiceError, ValueError):
+            return False
+        url = moved_to
+    shown = words(html.unescape(reply.body.decode(errors="replace")))
+    return reply.status == 200 and " ".join(words(title)[:_TITLE_WORDS]) in " ".join(shown)
+
+
+def _key(article: Action) -> str:
+    return f"blog:share:{article.id}"
+
+
+@dataclass(frozen=True)
+class Sharing:
+    context: Context[BlogSettings]
+    sites: frozenset[str]
+    """Only an address on these is opened or shared, whatever the blog's API returned."""
+
+    async def unshared(self) -> list[Action]:
+        context = self.context
+        since = context.clock.now() - SHARE_WITHIN
+        published = await context.desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.PUBLISHED], since=since)
+        mine = [each for each in published if each.character == context.profile.id]
+        linked = [each for each in mine if site_of(each.url or "") in self.sites]
+        new = await context.desk.unseen([*map(_key, linked)]) if linked else set()
+        return [each for each in linked if _key(each) in new]
+
+    async def read(self, cursor: Cursor) -> Findings:
+        """One at a time, newest first, so that a site that was down for days does not bring a burst."""
+        for article in await self.unshared():
+            if article.url and await is_reachable(self.context.http, article.url, article.title):
+                task = Observation(
+                    key=_key(article),
+                    kind=Kind.TASK,
+                    tools=(SHARE_LINK,),
+                    heading="Your new article is live:",
+                    title=article.title,
+                    text=excerpt(article.content, 400),
+                    url=article.url,
+                    label=article.label,
+                    refs={"url": article.url},
+                    request="Share it, saying in fresh words why it is worth reading. The link is added for you.",
+                )
+                return Findings([task])
+        return Findings()

@@ -1,0 +1,107 @@
+"""Publishes into the folder of a Hugo or Jekyll site. Building and deploying it is left to the owner's tools."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+import yaml
+
+from greenroom.core.action import Receipt
+from greenroom.core.errors import AccountProblem
+from greenroom.integrations.blog.article import Article, slug_of
+from greenroom.integrations.blog.files import create
+from greenroom.integrations.blog.markup import headline, safe_markdown
+
+_LONGEST_SLUG = 70
+
+
+@dataclass(frozen=True)
+class Layout:
+    post: str
+    rivals: tuple[str, ...]
+    """Patterns for the files that would be published at the same address."""
+    static: str
+    """The folder that is served as the site's root."""
+    images: str
+
+
+LAYOUTS = {
+    "hugo": Layout("content/posts/{slug}.md", ("content/posts/{slug}.*", "content/posts/{slug}/*"), "static", "images"),
+    "jekyll": Layout("_posts/{day}-{slug}.md", ("_posts/????-??-??-{slug}.*",), ".", "assets/images"),
+}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    slug: str
+    path: Path
+    file: bytes
+
+    @property
+    def is_written(self) -> bool:
+        return self.path.is_file() and self.path.read_bytes() == self.file
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Path
+    generator: str
+    base_url: str | None
+
+    @property
+    def _layout(self) -> Layout:
+        return LAYOUTS[self.generator]
+
+    async def check(self) -> None:
+        if self.root.exists() and not self.root.is_dir():
+            raise AccountProblem(f"blog.folder must be a folder, and {self.root} is a file.")
+
+    async def publish(self, article: Article) -> Receipt:
+        try:
+            return await asyncio.to_thread(self._write, article)
+        except OSError as error:
+            raise AccountProblem(f"cannot write to {self.root} ({error.strerror}). Check blog.folder.") from error
+
+    async def find(self, article: Article) -> Receipt | None:
+        try:
+            entry = await asyncio.to_thread(lambda: next(self._places(article)))
+            return self._receipt(entry) if entry.is_written else None
+        except OSError as error:
+            raise AccountProblem(f"cannot read {self.root} ({error.strerror}). Check blog.folder.") from error
+
+    def _write(self, article: Article) -> Receipt:
+        create(self.root / self._layout.static / self._image_path(article), article.image)
+        places = self._places(article)
+        return self._receipt(next(each for each in places if each.is_written or create(each.path, each.file)))
+
+    def _places(self, article: Article) -> Iterator[_Entry]:
+        """The names that are free, or that hold this very article already."""
+        stem = slug_of(article.title)[:_LONGEST_SLUG].strip("-") or f"article-{article.written_at:%Y%m%d}"
+        stem = f"{stem}-article" if stem == "index" else stem  # Hugo would hide the other posts behind it
+        for number in count(1):
+            slug = stem if number == 1 else f"{stem}-{number}"
+            path = self.root / self._layout.post.format(slug=slug, day=f"{article.written_at:%Y-%m-%d}")
+            entry = _Entry(slug, path, self._file(article, slug))
+            rivals = (found for pattern in self._layout.rivals for found in self.root.glob(pattern.format(slug=slug)))
+            if entry.is_written or not any(rivals):
+                yield entry
+
+    def _image_path(self, article: Article) -> str:
+        return f"{self._layout.images}/{sha256(article.image).hexdigest()[:20]}.jpg"
+
+    def _file(self, article: Article, slug: str) -> bytes:
+        image, address, description = self._image_path(article), f"/posts/{slug}/", headline(article.excerpt)
+        common = {"title": headline(article.title), "date": article.written_at.isoformat(), "description": description}
+        own: dict[str, object] = {"url": address, "images": [image]}
+        if self.generator == "jekyll":
+            own = {"layout": "post", "permalink": address, "image": f"/{image}", "excerpt": description}
+        # Quoted throughout, since the two generators disagree with PyYAML about which bare words are text.
+        front = yaml.safe_dump(common | own, default_style='"', allow_unicode=True, sort_keys=False, width=10**6)
+        return f"---\n{front}---\n\n![]({self.base_url or ''}/{image})\n\n{safe_markdown(article.markdown)}\n".encode()
+
+    def _receipt(self, entry: _Entry) -> Receipt:
+        url = f"{self.base_url}/posts/{entry.slug}/" if self.base_url else None
+        return Receipt(remote_id=entry.slug, url=url, note=f"written to {entry.path.relative_to(self.root).as_posix()}")

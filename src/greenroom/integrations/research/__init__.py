@@ -1,0 +1,1 @@
+"""Research: Wikipedia, and pages on the domains that the owner allows."""

@@ -1,0 +1,52 @@
+"""A page's main text and links, without its menus, scripts and comments."""
+
+from email.message import Message
+
+import trafilatura
+from trafilatura.utils import decode_file
+
+from greenroom.core.errors import Refused
+from greenroom.core.http import Reply
+from greenroom.core.text import one_line
+from greenroom.integrations.research.records import Lead, Page
+
+_MOST_ELEMENTS = 30_000
+"""Extraction runs in a thread, which no timeout can stop, so its work is bounded beforehand."""
+_MOST_LINKS = 200
+_FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::form"
+_LINKS = f"//a[@href][not(contains(@rel, 'nofollow'))][not({_FURNITURE})]"
+
+
+def _decoded(body: bytes, charset: str | None) -> str:
+    try:
+        if charset:
+            return body.decode(charset, errors="replace").lstrip("\ufeff")
+    except (LookupError, UnicodeError):
+        pass  # no such charset, so it is detected as if none were named
+    # The prefix keeps the library from unpacking a body that is an archive, which the size limit would not cover.
+    return str(decode_file(b" " + body)).lstrip(" \ufeff")
+
+
+def extract(url: str, reply: Reply) -> Page:
+    header = Message()
+    header["Content-Type"] = reply.headers.get("content-type", "text/html")
+    kind = header.get_content_type()
+    if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
+        raise Refused(f"{url} is {one_line(kind, 60)}, not a page of text")
+    source = _decoded(reply.body, header.get_content_charset())
+    page = _from_html(url, source) if "html" in kind else Page(title="", url=url, text=source.strip())
+    if not page.text:
+        raise Refused(f"{url} has no text that can be read without running its scripts")
+    return page.but(title=page.title or url.partition("://")[2])
+
+
+def _from_html(url: str, source: str) -> Page:
+    if source.count("<") > 2 * _MOST_ELEMENTS:
+        raise Refused(f"{url} has more than {_MOST_ELEMENTS:,} elements")
+    if (tree := trafilatura.load_html(source)) is None:
+        return Page(title="", url=url, text="")
+    anchors = ((one_line(each.text_content(), 70), each.get("href").strip()) for each in tree.xpath(_LINKS))
+    links = tuple(Lead(title=text, url=target) for text, target in anchors if len(text) > 3)[:_MOST_LINKS]
+    title = one_line(tree.findtext(".//title") or "", 100)
+    text = trafilatura.extract(tree, include_comments=False, include_tables=False, fast=True)
+    return Page(title=title, url=url, text=text or "", links=links)
