@@ -52,6 +52,7 @@ class Gate:
         for text in filter(None, (draft.title, draft.content)):
             yield writing.machinery(text, actor.tools)
             yield writing.filler(text)
+        yield writing.broken_off(draft.content.removesuffix(subject.footer))
         whole = f"{draft.title}\n{draft.content}"
         if not draft.content.endswith(subject.footer):
             yield f"it must end with “{subject.footer}”"

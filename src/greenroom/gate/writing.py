@@ -1,13 +1,15 @@
 """Faults of writing: echoes, leaked machinery, filler. Each check returns what is wrong, or None."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from greenroom.core.text import words
 
 _RUN = 4
-_MOST_COPIED = 0.5
-_LONGEST_COPY = 14
+_MOST_COPIED = 0.45
+_LONGEST_COPY = 12
+_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|^>.*$', re.MULTILINE)
+_DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
 
 _MACHINERY = re.compile(
     r"""^\s*[{\[]\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
@@ -58,9 +60,20 @@ def copying(text: str, originals: Iterable[str]) -> tuple[float, int]:
     return len(lifted) / max(len(tokens), 1), longest
 
 
-def echo(text: str, sources: Iterable[str]) -> str | None:
-    share, _ = copying(text, sources)
-    return "it echoes the text that it answers" if share >= _MOST_COPIED else None
+def _is_lifted(text: str, originals: Sequence[str]) -> bool:
+    # A long passage is fair when it is marked as a quotation.
+    return (
+        copying(text, originals)[0] >= _MOST_COPIED or copying(_QUOTATION.sub(" ", text), originals)[1] >= _LONGEST_COPY
+    )
+
+
+def echo(text: str, sources: Sequence[str]) -> str | None:
+    return "it echoes the text that it answers" if _is_lifted(text, sources) else None
+
+
+def broken_off(text: str) -> str | None:
+    """A model under a grammar ends its string by accident when it tries to open a quotation."""
+    return "it stops in mid-sentence" if _DANGLING.search(text[-40:]) else None
 
 
 def prompt_leak(text: str, instructions: Iterable[str]) -> str | None:

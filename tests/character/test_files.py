@@ -1,0 +1,108 @@
+import pytest
+
+from greenroom.character.environment import Environment, read_env_file
+from greenroom.character.files import BUNDLED, files_in
+from greenroom.core.errors import GreenroomError
+from greenroom.loop.catalogue import Catalogue
+
+CLEAN = "---\nname: Zoë\ninterests: [tea, maps]\nmoltbook:\n  submolts: [general]\n---\nYou are Zoë.\n\n---\nMore.\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load_text(text, encoding="utf-8", **environment):
+        path = tmp_path / "zoe-two.md"
+        path.write_bytes(text.encode(encoding))
+        return Catalogue.installed().load(path, Environment(environment))
+
+    return load_text
+
+
+def test_plain_markdown_is_a_character_that_waits_for_approval(load):
+    character = load("# Zoë\n\nYou like maps.\n")
+
+    assert (character.id, character.persona) == ("zoe-two", "# Zoë\n\nYou like maps.")
+    assert character.settings.approval == "manual"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        "\n" + CLEAN,
+        CLEAN.replace("---\nname", "---  \nname"),
+        CLEAN.replace("  submolts", "\tsubmolts"),
+        CLEAN.replace("[tea, maps]", "tea, maps"),
+        CLEAN.replace("[general]", "m/General"),
+        CLEAN.replace("name: Zoë", "name: Zoë\nmodel:"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_character(load, saved):
+    assert load(saved) == load(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("front_matter", "message"),
+    [
+        ("aproval: auto", "aproval: not a setting. Did you mean `approval`"),
+        ("moltbok: false", "Did you mean `moltbook`"),
+        ("approval: sometimes", "approval: Input should be 'manual' or 'auto'"),
+        ("budget:\n  dolars: 2", "budget.dolars: not a setting. Did you mean `dollars`"),
+        ("budget: 2", "budget: expected indented"),
+        ("moltbook:\n  base_url: https://example.com/api", "moltbook.base_url: the key goes only to"),
+        ("moltbook:\n  base_url: http://www.moltbook.com/api/v1", "the key goes only to"),
+        ("disabled_tools: [coment_post]", "Did you mean `comment_post`"),
+        ("name: a\ndescription: this: that", "line 3"),
+        ("approval: manual\napproval: auto", "line 3: `approval` is set twice"),
+        ("a: &a [x]\nb: *a", "line 3"),
+        ("a: " + "[" * 50_000, "nested deeper"),
+        ("- just\n- a list", "setting: value"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_file_and_field(load, front_matter, message):
+    with pytest.raises(GreenroomError, match=r"zoe-two\.md") as raised:
+        load(f"---\n{front_matter}\n---\nYou are Zoë.")
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "message"),
+    [
+        ("---\nname: a\nYou are a.", "utf-8", "no closing"),
+        ("---\nname: a\n---\n", "utf-8", "persona is empty"),
+        (CLEAN, "cp1252", "UTF-8"),
+        (CLEAN, "utf-16", "UTF-8"),
+        ("x" * 300_000, "utf-8", "limit"),
+    ],
+    ids=["unclosed", "empty", "cp1252", "utf-16", "huge"],
+)
+def test_an_unreadable_file_is_refused_with_the_cause(load, text, encoding, message):
+    with pytest.raises(GreenroomError, match=message):
+        load(text, encoding)
+
+
+def test_front_matter_outranks_a_suffixed_key_which_outranks_a_shared_one(load):
+    keys = {"MAX_ACTIONS_PER_SESSION": "3", "MAX_ACTIONS_PER_SESSION_ZOE_TWO": "4"}
+
+    assert load(CLEAN, MAX_ACTIONS_PER_SESSION="3").settings.sessions.steps == 3
+    assert load(CLEAN, **keys).settings.sessions.steps == 4
+    assert load("---\nsessions: {steps: 5}\n---\nHello.", **keys).settings.sessions.steps == 5
+
+
+def test_a_bad_value_from_the_environment_is_blamed_on_its_key(load):
+    with pytest.raises(GreenroomError, match=r"MAX_ACTIONS_PER_SESSION in \.env"):
+        load(CLEAN, MAX_ACTIONS_PER_SESSION="lots")
+
+
+def test_an_env_file_as_people_write_it(tmp_path):
+    text = "\ufeffexport A=1\r\nB = 'two words' # why\r\n\r\nC=\"p$ss${x}\"\r\nD=\r\n"
+    (tmp_path / ".env").write_bytes(text.encode())
+
+    assert read_env_file(tmp_path / ".env") == {"A": "1", "B": "two words", "C": "p$ss${x}"}
+
+
+@pytest.mark.parametrize("path", files_in(BUNDLED), ids=lambda path: path.name)
+def test_every_bundled_character_loads(path):
+    assert Catalogue.installed().load(path, Environment({})).settings.approval == "manual"
