@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
 from greenroom.core.integration import Profile
 from greenroom.core.settings import Env, Section, Settings, Words
@@ -70,6 +71,8 @@ class CharacterSettings(Settings):
     """Tools that are never offered."""
     interests: Annotated[Words, Env("MOLTBOOK_KEYWORDS")] = ()
     """Topics that rank what the character reads."""
+    angles: tuple[str, ...] = ()
+    """Ways in which the character takes up a post, such as `what might go wrong`. Each comment gets one."""
     links: Words = ()
     """Domains or address prefixes that posts may link to."""
     trace_days: float = Field(default=14, ge=0)
@@ -103,6 +106,9 @@ class Character:
     def profile(self) -> Profile:
         description = self.settings.description or f"{one_line(self.name, 60)}, an AI character."
         return Profile(self.id, self.name, description, self.settings.interests)
+
+    def secret(self, environment: Environment, key: str) -> str | None:
+        return self.secrets.get(key) or environment.get(key, character_id=self.id)
 
     def section(self, kind: type[SectionT]) -> SectionT:
         return next(section for section in self.sections.values() if isinstance(section, kind))

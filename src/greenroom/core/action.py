@@ -99,6 +99,8 @@ class Receipt(Record):
     """The service held this already, and made nothing new."""
     unfinished: bool = False
     """One part of several landed. The action is claimed again for the next."""
+    progress: Mapping[str, Any] | None = None
+    """Replaces the action's `progress`, in the transaction that records this receipt."""
     note: str = ""
 
 

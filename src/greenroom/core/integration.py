@@ -81,8 +81,11 @@ class Desk(Protocol):
     async def unseen(self, keys: Collection[str]) -> set[str]:
         """Those of the observation keys that the character has not met."""
 
-    async def forget(self, keys: Collection[str]) -> None:
-        """Erases the stored text of observations that were deleted at the service."""
+    async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
+        """Erases the stored text of observations, and withdraws any drafts about them."""
+
+    def may_link(self, url: str) -> bool:
+        """Whether the character's `links` allow an address."""
 
     async def ask(
         self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None

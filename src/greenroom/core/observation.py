@@ -49,7 +49,7 @@ class Observation(Record):
     heading: str = ""
     """Introduces the text in the prompt, such as `Post by ada in m/general`."""
     request: str = ""
-    """Ends the prompt: what is asked of the character."""
+    """Ends the prompt: what is asked of the character. `{name}` and `{angle}` are filled in."""
     author: str = ""
     title: str = ""
     text: str = ""

@@ -35,6 +35,8 @@ class TextRules:
     measure: Callable[[str], int] = len
     check: Callable[[Mapping[str, Any]], str | None] | None = None
     """The service's own rule: given the arguments, returns what is wrong."""
+    summarise: Callable[[Mapping[str, Any]], str] | None = None
+    """Where a draft's summary shows its text: makes the summary afresh after an edit."""
     max_tokens: int = 400
 
 

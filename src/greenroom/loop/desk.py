@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Note, State
+from greenroom.core.action import QUEUED, Action, Note, State
 from greenroom.core.integration import Standing
 from greenroom.core.labels import PUBLIC, Label
-from greenroom.loop.inbox import Status, unseen
+from greenroom.gate.links import is_allowed
+from greenroom.loop.inbox import Inbox, unseen
 from greenroom.models.asking import Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
@@ -21,7 +22,6 @@ from greenroom.models.schema import strict_schema
 from greenroom.outbox.accounts import get_account
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
-from greenroom.store.tables.loop import observations
 from greenroom.store.tables.models import traces
 from greenroom.store.tables.outbox import accounts, actions
 from greenroom.store.values import load_value, save_value
@@ -82,19 +82,26 @@ class EngineDesk:
     async def unseen(self, keys: Collection[str]) -> set[str]:
         return await self.runtime.database.read(lambda tx: unseen(tx, self.character.id, keys))
 
-    async def forget(self, keys: Collection[str]) -> None:
+    async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
+        journal = self.runtime.journal
+
         def erase(tx: Tx) -> None:
-            tx.execute(
-                update(observations).where(observations.c.key.in_(keys)).values(body=None, status=Status.SETTLED)
-            )
+            for actor in self.runtime.cast.values():
+                if any(link.account == self.account for link in actor.links.values()):
+                    Inbox(journal, actor).withdraw(tx, keys, reason)
             for action in find_actions(tx, actions.c.subject_key.in_(keys)):
-                subject = action.subject.but(title="", text="[deleted at the source]", context=())
-                self.runtime.journal.amend(tx, action, subject=subject.model_dump(mode="json"))
+                subject = action.subject.but(title="", text=f"[erased: {reason}]", context=())
+                journal.amend(tx, action, subject=subject.model_dump(mode="json"))
                 tx.execute(delete(traces).where(traces.c.id == action.trace_id))
+                if action.state in QUEUED:
+                    journal.move(tx, action, State.EXPIRED, reason)
             for faculty in self.runtime.faculties:
                 faculty.forget(tx, keys)
 
         await self.runtime.database.write(erase)
+
+    def may_link(self, url: str) -> bool:
+        return is_allowed(url, self.character.settings.links)
 
     async def ask(
         self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None

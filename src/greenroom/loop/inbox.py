@@ -99,6 +99,13 @@ class Inbox:
         draft = Draft(tool=PASS.name, subject=subject, label=subject.label, refs=subject.refs)
         self.journal.record(tx, self.actor, draft, State.SKIPPED, reason, provenance)
 
+    def withdraw(self, tx: Tx, keys: Collection[str], reason: str) -> None:
+        unsettled = select(observations.c.body).where(
+            _MINE, observations.c.key.in_(keys), observations.c.body.is_not(None)
+        )
+        for body in tx.scalars(unsettled, self._mine).all():
+            self.skip(tx, Observation.model_validate(body), reason)
+
     def postpone(self, tx: Tx, link: str, until: float) -> None:
         """Holds back everything from a service that cannot be read for now."""
         held = update(observations).where(_MINE, _IS_OPEN, observations.c.link == link, observations.c.ready_at < until)

@@ -78,7 +78,7 @@ class Offers:
         author = {"handle": subject.author.casefold(), "service": link.name}
         if tool.boosts and self.tx.execute(_CASTMATE, author).first():
             return "the owner's characters do not boost each other"
-        if subject.kind is Kind.FIND and subject.thread:
+        if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):
             joined = self.tx.scalar(_JOINED, {"thread": subject.thread, "character": self.actor.id})
             return f"{joined} is in this thread already" if joined else None
         return None

@@ -7,6 +7,7 @@ from functools import cache, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -23,6 +24,7 @@ from greenroom.models.schema import strict_object, strict_schema
 SUBJECT_CHARACTERS = 2000
 CONTEXT_TURNS = 4
 TURN_CHARACTERS = 300
+DEFAULT_ANGLE = "your own view of one detail, and one question"
 _TOKENS_WITHOUT_TEXT = 300
 
 
@@ -78,7 +80,14 @@ class Prompt:
     def instructions(self) -> list[str]:
         """The parts of the prompt that must not turn up in a draft."""
         example = [message["content"] for message in self._example()]
-        return [system_message(self.character)["content"], *example, self.subject.request]
+        return [system_message(self.character)["content"], *example, self._request]
+
+    @property
+    def _request(self) -> str:
+        """A small model takes its voice from the last line far more than from the persona."""
+        angles = self.character.settings.angles or (DEFAULT_ANGLE,)
+        angle = angles[crc32(self.subject.key.encode()) % len(angles)]
+        return self.subject.request.replace("{name}", self.character.name).replace("{angle}", angle)
 
     def _example(self) -> list[Message]:
         tool = self.offers[0].tool
@@ -101,7 +110,7 @@ class Prompt:
             text=_unquoted(text),
             quoted=subject.label.trust is Trust.STRANGER,
             tools=[offer.tool for offer in self.offers],
-            request=subject.request,
+            request=self._request,
             objection=objection,
         )
         return [system_message(self.character), *self._example(), {"role": "user", "content": step}]

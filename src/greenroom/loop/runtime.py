@@ -93,7 +93,7 @@ class Runtime:
             faculty.record(tx, actor, action)
 
     def secret(self, character: Character, key: str) -> str | None:
-        return character.secrets.get(key) or self.surroundings.environment.get(key, character_id=character.id)
+        return character.secret(self.surroundings.environment, key)
 
     def admit(self, newcomers: Sequence[Character]) -> dict[str, str]:
         """Connects characters, replacing earlier versions. Returns what is wrong with those left out."""

@@ -31,6 +31,17 @@ async def _in_background(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
+def _with_whole_strings(schema: Any) -> Any:
+    """A small model opens a quotation with a bare `"`, which ends the string. This leaves it no such choice."""
+    if isinstance(schema, list):
+        return [_with_whole_strings(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") == "string" and "enum" not in schema:
+        return {**schema, "pattern": r"^((.|\n)*[^ ,:(\n])?$"}
+    return {key: _with_whole_strings(part) for key, part in schema.items()}
+
+
 class Embedded:
     def __init__(self, model: str, home: Path) -> None:
         self._model = model
@@ -79,7 +90,7 @@ class Embedded:
                     temperature=LOCAL_TEMPERATURE if request.temperature is None else request.temperature,
                     top_p=0.9,
                     grammar_type="json_schema",
-                    grammar=json.dumps({**request.schema, "x-guidance": guidance}),
+                    grammar=json.dumps({**_with_whole_strings(request.schema), "x-guidance": guidance}),
                     enable_thinking=False,
                 )
             )

@@ -36,17 +36,20 @@ def initialise(home: Home, example: str, character_id: str | None = None) -> lis
     if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id):
         raise GreenroomError("an id is up to 64 letters, digits, hyphens and underscores.")
     source = examples[example]
-    persona = source.read_text(encoding="utf-8").replace(example.title(), character_id.title())
+    naming = rf"(?m)^(name: |You are ){example.title()}\b"
+    persona = re.sub(naming, rf"\g<1>{character_id.title()}", source.read_text(encoding="utf-8"))
+    notes = (BUNDLED / "notes").glob(f"{example}*.md")
     files = {
         home.characters / f"{character_id}{source.suffix}": (persona, 0o644),
+        **{home.characters / "notes" / path.name: (path.read_text(encoding="utf-8"), 0o644) for path in notes},
         home.env_file: (_ENV, PRIVATE_FILE),
         home.path / ".gitignore": (".env\ndata/\n", 0o644),
     }
     made = [path for path in files if not path.exists()]
     try:
-        home.characters.mkdir(parents=True, exist_ok=True)
         for path in made:
             text, mode = files[path]
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=mode)
             path.write_text(text, encoding="utf-8")
     except OSError as error:

@@ -75,6 +75,7 @@ class Approvals:
         arguments = {**action.arguments, **edited}
         if objection := self.gate.objection(tx, actor, action.but(arguments=arguments)):
             raise NotPossibleNow(f"the edit was not saved: {objection}.")
+        rules = actor.tools[action.tool].text
         duplicates.unindex(tx, action.id, action.arguments)
         duplicates.index(tx, action.id, arguments)
         return self.journal.move(
@@ -83,6 +84,7 @@ class Approvals:
             State.WAITING,
             "edited by the owner",
             arguments=arguments,
+            summary=rules.summarise(arguments) if rules and rules.summarise else action.summary,
             original=action.original or action.arguments,
             revision=action.revision + 1,
             auto_at=None,

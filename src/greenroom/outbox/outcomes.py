@@ -26,6 +26,8 @@ class Outcomes:
         account = action.account or ""
         # The first part of a thread is what the action stands for.
         found: dict[str, Any] = {"remote_id": action.remote_id or receipt.remote_id, "url": action.url or receipt.url}
+        if receipt.progress is not None:
+            found["progress"] = dict(receipt.progress)
         move = self.journal.move
         if receipt.challenge:
             return move(tx, action, State.VERIFYING, challenge=receipt.challenge.model_dump(), **found)

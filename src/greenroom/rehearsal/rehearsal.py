@@ -47,24 +47,23 @@ class Script:
     contain_bugs: bool = True
 
 
+def _real_identity(integration: Integration[Any], character: Character, home: Home) -> str | None:
+    secrets = partial(character.secret, home.environment)
+    return integration.identity(character.profile, character.sections[integration.name], secrets)
+
+
 def _parts(character: Character, home: Home, catalogue: Catalogue) -> list[Integration[Any]]:
     """The services that a character names or has keys for, with a network if there is none among them."""
-
-    def secret(key: str) -> str | None:
-        return character.secrets.get(key) or home.environment.get(key, character_id=character.id)
-
     enabled = [each for each in catalogue.integrations if character.sections[each.name].enabled]
-    used = [
-        each
-        for each in enabled
-        if each.name in character.named or each.identity(character.profile, character.sections[each.name], secret)
-    ]
+    used = [each for each in enabled if each.name in character.named or _real_identity(each, character, home)]
     return used if any(each.network for each in used) else [*used, *(each for each in enabled if each.default_stage)]
 
 
 class Rehearsal:
     def __init__(self, home: Home, catalogue: Catalogue, script: Script, folder: Path) -> None:
         self.script = script
+        self._home = home
+        self._sandbox_secrets: dict[tuple[str, str], Mapping[str, str]] = {}
         self.clock = SimulatedClock(START)
         self.sandboxes: dict[str, Sandbox] = {}
         parts = {character.id: _parts(character, home, catalogue) for character in script.characters}
@@ -100,7 +99,9 @@ class Rehearsal:
             if integration in used and (sandbox := self.sandboxes.get(integration.name)):
                 enrolment = sandbox.enrol(character.profile, sections[integration.name])
                 changes = enrolment.settings
-                secrets |= enrolment.secrets
+                # Characters that share a real account share one here.
+                account = (integration.name, _real_identity(integration, character, self._home) or character.id)
+                secrets |= self._sandbox_secrets.setdefault(account, enrolment.secrets)
             sections[integration.name] = sections[integration.name].model_copy(update=changes)
         return replace(character, sections=sections, secrets=secrets)
 
