@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping
 from enum import StrEnum
 
+from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY, HOUR
-from greenroom.core.observation import Record
+from greenroom.core.observation import Kind, Record
 from greenroom.store.database import Tx
 from greenroom.store.values import load_value, save_value
 
@@ -62,14 +63,21 @@ class Focus(Record):
         return now - visit.at >= (_REST_WHEN_FRUITFUL if visit.fruitful else _REST_OTHERWISE)
 
     def after(self, mode: Mode, visit: Visit) -> "Focus":
-        waiting = tuple(other for other in self.waiting if other != mode)
         chosen = {"mode": mode, "chosen_in": None} if self.chosen_in is None or mode == self.mode else {}
-        return self.but(waiting=waiting, visits={**self.visits, mode: visit}, **chosen)
+        return self.but(visits={**self.visits, mode: visit}, **chosen)
 
-    def without(self, empty: Collection[Mode]) -> "Focus":
-        """Gives up on modes in which nothing can be done."""
-        waiting = tuple(mode for mode in self.waiting if mode not in empty)
+    def opening(self, opened: Mode | None, empty: Collection[Mode]) -> "Focus":
+        """No longer waits for the mode that opens, nor for those in which nothing can be done."""
+        waiting = tuple(mode for mode in self.waiting if mode != opened and mode not in empty)
         return self.but(waiting=waiting, chosen_in=None if self.mode in empty else self.chosen_in)
+
+
+def is_new_free_step(action: Action) -> bool:
+    """Just decided by the model, rather than moved along by the owner or the outbox."""
+    never_queued = action.expires_at is None
+    just_queued = action.state is State.WAITING and action.updated_at == action.created_at and action.revision == 1
+    decided = action.trace_id is not None and action.parent_id is None
+    return action.subject.kind is Kind.FREE and decided and (never_queued or just_queued)
 
 
 def beckon(tx: Tx, character_id: str, *modes: Mode) -> None:

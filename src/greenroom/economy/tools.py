@@ -27,6 +27,7 @@ NAVIGATE = Tool(
 )
 VISIT_SHOP = Tool("visit_shop", "see what your XP can buy", Effect.LOCAL, private=True, mode=Mode.HOME)
 BUY_TOOL = Tool("buy_tool", "unlock a tool, and say why", Effect.LOCAL, Order, chosen=("tool_name",), mode=Mode.SHOP)
+NAVIGATION = (NAVIGATE.name, VISIT_SHOP.name)
 
 
 def destination(draft: Draft) -> Mode | None:

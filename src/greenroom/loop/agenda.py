@@ -29,7 +29,7 @@ def first_usable(runtime: "Runtime", actor: Actor, tx: Tx, kinds: Sequence[Kind]
     present = inbox.open_kinds(tx)
     for kind in (kind for kind in kinds if kind in present):
         for link, subject in inbox.waiting(tx, kind):
-            if kind is Kind.FREE or not offers.obstacle(subject.tools[0], kind):
+            if offers.on(subject) if kind is Kind.FREE else not offers.obstacle(subject.tools[0], kind):
                 return Item(subject, link)
     return None
 

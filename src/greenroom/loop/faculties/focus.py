@@ -10,9 +10,9 @@ from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, Result, State
 from greenroom.core.clock import HOUR
 from greenroom.core.integration import Connection
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import Observation
 from greenroom.core.settings import Section
-from greenroom.economy.focus import Focus, Mode, Visit
+from greenroom.economy.focus import Focus, Mode, Visit, is_new_free_step
 from greenroom.economy.pace import Pace
 from greenroom.economy.tools import NAVIGATE, VISIT_SHOP, destination
 from greenroom.loop.faculty import Faculty
@@ -60,18 +60,19 @@ class FocusFaculty(Faculty):
             return None
 
         screens = await usable_screens(self.runtime, actor)
-        if empty := {*asked, *waiting} - screens.keys():
-            await database.write(lambda tx: Focus.load(tx, actor.id).without(empty).save(tx, actor.id))
         rested = [mode for mode, screen in screens.items() if focus.is_rested(mode, screen.fingerprint, now)]
         rested.sort(key=lambda mode: (-screens[mode].subject.score, focus.visited_at(mode)))
         wanted = (mode for mode in (*asked, *waiting, *(rested if earned else ())) if mode in screens)
-        return _with_navigation(screens, mode) if (mode := next(wanted, None)) else None
+        mode, empty = next(wanted, None), {*asked, *waiting} - screens.keys()
+        if (empty or mode in waiting) and not self.runtime.dry_run:
+            await database.write(lambda tx: Focus.load(tx, actor.id).opening(mode, empty).save(tx, actor.id))
+        return _with_navigation(screens, mode) if mode else None
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        if action.subject.kind is not Kind.FREE or not _is_new(action):
+        if not is_new_free_step(action):
             return
         focus, acted = Focus.load(tx, actor.id), action.state in (State.DONE, State.WAITING)
-        if screen := Screen.shown_as(action.subject):
+        if (screen := Screen.shown_as(action.subject)) and not self.runtime.dry_run:
             fruitful = acted and (action.result is None or action.result.earns)
             visit = Visit(at=action.created_at, fingerprint=screen.fingerprint, fruitful=fruitful)
             focus = focus.after(screen.mode, visit)
@@ -82,13 +83,6 @@ class FocusFaculty(Faculty):
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         focus = Focus.load(tx, actor.id)
         return {"focus": focus.mode} if focus.visits else {}
-
-
-def _is_new(action: Action) -> bool:
-    """Just decided by the model, rather than moved along by the owner or the outbox."""
-    never_queued = action.expires_at is None
-    just_queued = action.state is State.WAITING and action.updated_at == action.created_at
-    return action.parent_id is None and (never_queued or just_queued)
 
 
 def _with_navigation(screens: Mapping[Mode, Screen], mode: Mode) -> Observation:
