@@ -86,6 +86,13 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_activity_action_id"), "activity", ["action_id"], unique=False)
     op.create_table(
+        "badges",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("badge", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "badge", name=op.f("pk_badges")),
+    )
+    op.create_table(
         "characters",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
@@ -102,6 +109,30 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("account", "limit_class", name=op.f("pk_holds")),
     )
+    op.create_table(
+        "ledger",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("balance_change", sa.Integer(), nullable=False),
+        sa.Column("lifetime_change", sa.Integer(), nullable=False),
+        sa.Column("balance", sa.BigInteger(), nullable=False),
+        sa.Column("lifetime", sa.BigInteger(), nullable=False),
+        sa.Column("once_key", sa.Text(), nullable=False),
+        sa.Column("work", sa.Text(), nullable=True),
+        sa.Column("action_id", ID, nullable=True),
+        sa.Column("session_id", ID, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
+        sa.UniqueConstraint("character", "once_key", name=op.f("uq_ledger_character_once_key")),
+    )
+    op.create_index(op.f("ix_ledger_action_id"), "ledger", ["action_id"], unique=False)
+    op.create_index(op.f("ix_ledger_character_at"), "ledger", ["character", "at"], unique=False)
+    op.create_index(op.f("ix_ledger_character_id"), "ledger", ["character", "id"], unique=False)
+    op.create_index(op.f("ix_ledger_character_work"), "ledger", ["character", "work"], unique=False)
+    op.create_index(op.f("ix_ledger_session_id"), "ledger", ["session_id"], unique=False)
     op.create_table(
         "memories",
         sa.Column("id", ID, nullable=False),
@@ -199,6 +230,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("character", "version", name=op.f("pk_plans")),
     )
     op.create_table(
+        "purchases",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("entry", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("price", sa.Integer(), nullable=False),
+        sa.Column("action_id", ID, nullable=False),
+        sa.Column("reasoning", sa.Text(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "entry", name=op.f("pk_purchases")),
+    )
+    op.create_table(
         "relationships",
         sa.Column("character", sa.Text(), nullable=False),
         sa.Column("person", sa.Text(), nullable=False),
@@ -266,6 +309,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("character", "day", name=op.f("pk_spending")),
     )
     op.create_table(
+        "tallies",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("paid", sa.Integer(), nullable=False),
+        sa.Column("xp", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "kind", "name", name=op.f("pk_tallies")),
+    )
+    op.create_table(
         "traces",
         sa.Column("id", ID, nullable=False),
         sa.Column("character", sa.Text(), nullable=False),
@@ -299,6 +352,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_units_due_at"), "units", ["due_at"], unique=False)
     op.create_index(op.f("ix_units_leased_until"), "units", ["leased_until"], unique=False)
+    op.create_table(
+        "verdicts",
+        sa.Column("session_id", ID, autoincrement=False, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("clean", sa.Boolean(), nullable=True),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_verdicts")),
+    )
+    op.create_index(op.f("ix_verdicts_character_session_id"), "verdicts", ["character", "session_id"], unique=False)
     op.create_table(
         "workspace",
         sa.Column("id", ID, nullable=False),
