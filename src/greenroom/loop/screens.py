@@ -95,8 +95,7 @@ def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen |
         forbidden={pattern: why for part in parts for pattern, why in part.forbidden.items()},
     )
     # The strictest label may have ruled out a tool that was usable on its own part.
-    usable = [offer.tool for offer in offers.on(merged)]
-    tools = tuple(tool.name for tool in sorted(usable, key=lambda tool: not tool.xp))
+    tools = tuple(offer.tool.name for offer in offers.on(merged))
     fingerprint = blake2b(f"{tools}{merged.title}{merged.text}".encode(errors="replace"), digest_size=6).hexdigest()
     return Screen(mode, merged.but(key=f"{_PREFIX}:{mode}:{fingerprint}", tools=tools)) if tools else None
 
