@@ -74,7 +74,7 @@ class XSettings(Section):
     """The most posts and replies from the account in any 24 hours. X's shorter limits apply as well."""
     recheck_hours: float = Field(default=20, gt=0, le=24)
     """Time between checks for stored posts that were deleted on X, whose rules allow 24 hours."""
-    recheck_days: float = Field(default=3, gt=0)
+    recheck_days: float = Field(default=3, ge=1)
     """How long another account's post is stored and checked. Then it is erased, since each check is billed."""
     field_names: Annotated[str, Field(pattern="^(tweet|post)$")] = "tweet"
     """Whether requests say `tweet.fields` or `post.fields`. X is renaming them; replies are read either way."""

@@ -1,0 +1,63 @@
+"""Decides, just before the model is asked, whether a mention is answered, and fetches what came before it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from greenroom.core.errors import Refused
+from greenroom.core.integration import Context
+from greenroom.core.observation import Observation, Turn
+from greenroom.integrations.x.consent import Consent
+from greenroom.integrations.x.reads import Reads
+from greenroom.integrations.x.retention import DELETED, Retention
+from greenroom.integrations.x.settings import XSettings
+from greenroom.integrations.x.shapes import Page, Post
+from greenroom.integrations.x.text import without_addressees
+from greenroom.integrations.x.tools import QUOTE
+
+_ANCESTORS = 3
+"""With the thread's first post, as many turns as a prompt shows."""
+
+
+@dataclass(frozen=True)
+class Answering:
+    context: Context[XSettings]
+    reads: Reads
+    consent: Consent
+    retention: Retention
+
+    async def expand(self, mention: Observation) -> Observation:
+        desk, settings, random = self.context.desk, self.context.settings, self.context.random
+        if objection := await self.consent.objection(mention):
+            return mention.but(skip=objection)
+        await self.reads.meter.require(settings.prices.reply)
+        names = {mate.remote_id: mate.handle for mate in (await desk.castmates()).values()}
+        is_castmate = mention.refs["author_id"] in names
+        if is_castmate and random.random() >= settings.reply_probability:
+            return mention.but(skip="the castmate goes unanswered this time (x.reply_probability)")
+        if (earlier := await self._earlier(mention)) is None:
+            await desk.forget([mention.key], DELETED)
+            return mention.but(text="", skip=DELETED)
+        names |= {mention.refs["author_id"]: mention.author, (await desk.standing()).remote_id: "you"}
+        await self.retention.track({post.id: mention.key for post in earlier if names.get(post.author_id) != "you"})
+        turns = [Turn(author=names.get(p.author_id) or "someone", text=without_addressees(p.text)) for p in earlier]
+        quotes = settings.may_quote and not is_castmate and random.random() < settings.quote_probability
+        return mention.but(context=tuple(turns), tools=(QUOTE.name, *mention.tools) if quotes else mention.tools)
+
+    async def _fetch(self, ids: set[str]) -> Page:
+        """A mention is still worth answering if X will not show its context."""
+        with suppress(Refused):
+            return await self.reads.posts(sorted(ids))
+        return Page()
+
+    async def _earlier(self, mention: Observation) -> list[Post] | None:
+        """The thread's first post and the latest before the mention, oldest first. None if it was deleted."""
+        post_id, parent_id = mention.refs["post_id"], mention.refs.get("parent_id")
+        page = await self._fetch({post_id, mention.refs["root_id"], parent_id or post_id})
+        if post_id in page.gone:
+            return None
+        posts = {post.id: post for post in page.data if post.id != post_id}
+        for _ in range(_ANCESTORS - 1):
+            parent_id = posts[parent_id].parent_id if parent_id in posts else None
+            if parent_id and parent_id not in posts:
+                posts |= {post.id: post for post in (await self._fetch({parent_id})).data}
+        return sorted(posts.values(), key=lambda post: int(post.id))

@@ -1,0 +1,114 @@
+"""Turns the account's mentions into observations, a page at a time."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.errors import Refused
+from greenroom.core.integration import Context, Profile, Standing
+from greenroom.core.observation import Cursor, Findings, Kind, Observation, Record
+from greenroom.integrations.x.consent import OPTED_OUT, Consent, wish_in
+from greenroom.integrations.x.reads import Reads
+from greenroom.integrations.x.retention import Retention
+from greenroom.integrations.x.routing import Routing
+from greenroom.integrations.x.settings import XSettings
+from greenroom.integrations.x.shapes import Page, Post, post_url
+from greenroom.integrations.x.text import without_addressees
+from greenroom.integrations.x.tools import REPLY
+
+REACH = 800
+"""How many mentions X lists before it stops."""
+
+
+class Place(Record):
+    """How far the mentions have been read. `since_id` stays fixed until the last page is stored."""
+
+    user_id: str
+    start: float
+    since_id: str | None = None
+    token: str | None = None
+    newest_id: str | None = None
+    count: int = 0
+
+
+def _not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | None:
+    if post.author_id == me.remote_id:
+        return "it is the account's own post"
+    if post.refers_to("retweeted"):
+        return "it is a repost"
+    is_castmate = any(post.author_id == mate.remote_id for mate in cast.values())
+    if is_castmate and post.in_reply_to_user_id not in ("", me.remote_id):
+        return "a castmate wrote it to somebody else, and the cast does not pile onto a thread"
+    return OPTED_OUT if wish_in(post.text) else None
+
+
+def _overflow(newest_id: str) -> Observation:
+    reason = f"X lists only the latest {REACH} mentions, so any earlier ones since the last look cannot be read"
+    return Observation(key=f"x:overflow:{newest_id}", kind=Kind.REPLY, tools=(REPLY.name,), skip=reason)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    context: Context[XSettings]
+    reads: Reads
+    consent: Consent
+    retention: Retention
+    profiles: Mapping[str, Profile]
+    """Every character on X, by id."""
+
+    async def read(self, cursor: Cursor) -> Findings:
+        me = await self.context.desk.standing()
+        place = Place.model_validate(cursor) if cursor.get("user_id") == me.remote_id else self._first_place(me)
+        restart = place.but(token=None, newest_id=None, count=0)
+        try:
+            page = await self.reads.mentions(me.remote_id, place.since_id, place.start, place.token)
+        except Refused:
+            if not place.token:
+                raise
+            return Findings(cursor=restart.model_dump())  # the token is stale; what was filed is not filed twice
+        found = await self._observe(page, me) if page.data else []
+        newest_id = max(filter(None, (place.newest_id, *(post.id for post in page.data))), key=int, default=None)
+        count = place.count + len(page.data)
+        if token := page.meta.next_token:
+            return Findings(found, place.but(token=token, newest_id=newest_id, count=count).model_dump(), again_in=0)
+        if newest_id:
+            await self.consent.heard_up_to(newest_id)
+            found += [_overflow(newest_id)] if count >= REACH else []
+        return Findings(found, restart.but(since_id=newest_id or place.since_id).model_dump())
+
+    def _first_place(self, me: Standing) -> Place:
+        return Place(user_id=me.remote_id, start=self.context.clock.now() - self.context.settings.first_look_hours * HOUR)
+
+    async def _observe(self, page: Page, me: Standing) -> list[Observation]:
+        await self.consent.hear(page.data)
+        cast = await self.context.desk.castmates()
+        sharers = [self.profiles[name] for name, mate in cast.items() if mate.remote_id == me.remote_id]
+        handles = {user.id: user.username for user in page.includes.users}
+        handles |= {mate.remote_id: mate.handle for mate in cast.values()}
+        found = []
+        for post in page.data:
+            recipient = await Routing(self.context.desk).recipient(post, sharers or [self.context.profile])
+            observation = self._mention(post, handles.get(post.author_id, ""))
+            found.append(observation.but(recipient=recipient, skip=_not_for_us(post, me, cast)))
+        await self.retention.track({post.id: each.key for post, each in zip(page.data, found, strict=True)})
+        return found
+
+    def _mention(self, post: Post, author: str) -> Observation:
+        conversation = post.conversation_id or post.id
+        earlier = {"parent_id": post.parent_id or post.refers_to("quoted"), "root_id": conversation}
+        return Observation(
+            key=f"x:post:{post.id}",
+            kind=Kind.REPLY,
+            tools=(REPLY.name,),
+            heading=f"{author or 'Someone'} wrote to you on X:",
+            request="Reply in one or two short sentences: answer what they said.",
+            author=author,
+            text=without_addressees(post.text) or post.text,
+            url=post_url(post.id),
+            thread=f"x:{conversation}",
+            refs={"post_id": post.id, "author_id": post.author_id} | {k: v for k, v in earlier.items() if v},
+            forbidden={rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"},
+            created_at=post.created_at.timestamp() if post.created_at else None,
+            expires_at=self.context.clock.now() + DAY,
+        )

@@ -1,0 +1,1 @@
+"""A local X that enforces the real one's rules."""

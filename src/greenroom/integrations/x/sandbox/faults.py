@@ -1,0 +1,61 @@
+"""Failures that the sandbox produces on demand."""
+
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from greenroom.integrations.x.sandbox.records import ApiError
+from greenroom.integrations.x.sandbox.routes import Strict
+
+NO_CREDIT = "Your enrolled account does not have any credits to fulfill this request."
+SUSPENDED = "Your account is suspended and is not permitted to access this feature."
+_ERRORS = {
+    "error": (503, "Service Unavailable", ""),
+    "hang": (503, "Service Unavailable", ""),
+    "garbage": (200, "", ""),
+    "rate_limit": (429, "Too Many Requests", ""),
+    "usage_cap": (429, "Usage cap exceeded: Monthly product cap", "usage-capped"),
+    "no_credit": (402, NO_CREDIT, "credits"),
+    "unauthorized": (401, "Unauthorized", ""),
+    "suspend": (403, SUSPENDED, ""),
+    "duplicate": (403, "You are not allowed to create a Tweet with duplicate content.", ""),
+    "reply_rule": (403, "You can only reply to or quote posts where you are mentioned or are the author.", ""),
+}
+
+
+class Fault(Strict):
+    kind: Literal[
+        "error",
+        "hang",
+        "garbage",
+        "rate_limit",
+        "usage_cap",
+        "no_credit",
+        "unauthorized",
+        "suspend",
+        "duplicate",
+        "reply_rule",
+    ]
+    request: re.Pattern[str] = re.compile("^POST /2/tweets")
+    """Searched for in `METHOD /path?query`."""
+    skip: int = Field(default=0, ge=0)
+    """Lets so many matching requests through first."""
+    times: int = Field(default=1, ge=0)
+    after: bool = False
+    """Strikes after the request has had its effect."""
+    seconds: float = Field(default=60, ge=0, le=86_400)
+    """How long a hang or a rate limit lasts."""
+
+    def strikes(self, line: str) -> bool:
+        if not self.times or not self.request.search(line):
+            return False
+        if self.skip:
+            self.skip -= 1
+            return False
+        self.times -= 1
+        return True
+
+    def error(self, now: float) -> ApiError:
+        status, detail, kind = _ERRORS[self.kind]
+        return ApiError(status, detail, kind, now + self.seconds if self.kind == "rate_limit" else None)
