@@ -1,0 +1,102 @@
+import pytest
+
+
+@pytest.mark.parametrize(("kind", "reason"), [("duplicate", "as a duplicate"), ("reply_rule", "mentions or quotes")])
+async def test_a_403_drops_that_reply_and_no_other(on_x, kind, reason):
+    scene = on_x()
+    first, second = scene.mention(), scene.mention(author="lu")
+    scene.fault(kind)
+    await scene.minutes(3)
+
+    assert scene.about(first).state == "failed" and reason in scene.about(first).reason
+    assert scene.about(second).state == "published"
+    assert len(scene.sent("^POST")) == 2
+
+
+async def test_a_429_is_waited_out_to_its_reset(on_x):
+    scene = on_x()
+    post = scene.mention()
+    scene.fault("rate_limit", seconds=400)
+    await scene.minutes(8)
+
+    assert 400 <= post.answers[0].created_at - post.created_at <= 405
+    assert scene.breaches() == []
+
+
+async def test_a_used_up_allowance_is_respected_before_any_429(on_x):
+    scene = on_x()
+    await scene.minutes(0.5)
+    scene.world.users["wren"].windows["GET /2/users/:id/mentions"].left = 1
+    await scene.minutes(10)
+
+    assert (len(scene.sent("mentions")), scene.breaches()) == (2, [])
+
+
+@pytest.mark.parametrize(("kind", "words", "minutes"), [("no_credit", "credits", 15), ("usage_cap", "usage cap", 60)])
+async def test_an_app_that_cannot_pay_stops_all_its_accounts_and_then_goes_on(on_x, kind, words, minutes):
+    slow = {"x": {"poll_seconds": 240}}
+    scene = on_x(cast={"wren": slow, "moss": slow})
+    post = scene.mention()
+    scene.fault(kind)
+    await scene.minutes(1)
+    requests = len(scene.sandbox.requests)
+    await scene.minutes(minutes - 2)
+
+    assert len(scene.sandbox.requests) == requests
+    assert sum(words in problem for problem in scene.told("problem")) == 2
+    await scene.minutes(3)
+    assert len(post.answers) == 1
+
+
+async def test_a_suspension_freezes_the_account(on_x):
+    scene = on_x()
+    scene.mention()
+    scene.fault("suspend")
+    await scene.minutes(60)
+
+    assert scene.sandbox.requests[-1] == "POST /2/tweets"
+    assert "frozen" in scene.told("problem")[0]
+
+
+async def test_refused_secrets_are_explained(on_x):
+    scene = on_x()
+    scene.fault("unauthorized", request="", times=9)
+    await scene.minutes(5)
+
+    assert "four TWITTER_ secrets" in scene.told("problem")[0]
+
+
+@pytest.mark.parametrize("kind", ["error", "garbage", "hang"])
+async def test_a_reply_whose_receipt_was_lost_is_found_and_not_repeated(on_x, kind):
+    scene = on_x({"x": {"timeout_seconds": 1}})
+    post = scene.mention()
+    scene.fault(kind, after=True)
+    await scene.minutes(3)
+
+    assert [answer.id for answer in post.answers] == [scene.about(post).remote_id]
+    assert len(scene.sent("^POST")) == 1
+
+
+async def test_charges_are_counted_once_and_a_failed_write_is_free(on_x):
+    scene = on_x()
+    scene.mention()
+    scene.fault("rate_limit")
+    await scene.minutes(3)
+
+    own_user, author, mention, reply = 0.01, 0.01, 0.005, 0.01
+    assert scene.dollars() == pytest.approx(own_user + author + mention + reply)
+
+
+async def test_the_daily_cap_stops_reads_writes_and_the_model_until_midnight(on_x):
+    scene = on_x({"budget": {"dollars": 0.1}, "x": {"poll_seconds": 3600}, "sessions": {"minutes": 600}})
+    posts = [scene.mention(author=f"person{number}") for number in range(8)]
+    await scene.play(3)
+
+    assert scene.dollars() <= 0.1 + 1e-9
+    assert len(scene.posts()) == 1
+    assert any("budget.dollars" in problem for problem in scene.told("problem"))
+    calls = len(scene.model.offering("x_reply"))
+    await scene.play(3)
+    assert len(scene.model.offering("x_reply")) == calls
+    await scene.play(11)
+    assert sum(len(post.answers) for post in posts) > 1

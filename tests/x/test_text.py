@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from greenroom.integrations.x.consent import wish_in
+from greenroom.integrations.x.text import cashtags_in, handles_in, split_thread, weighted_length
+
+
+@pytest.mark.parametrize(
+    ("text", "length"),
+    [
+        ("plain text", 10),
+        ("cafe\u0301", 4),
+        ("日本語", 6),
+        ("wait…", 6),
+        ("“so” — yes", 10),
+        ("👍🏽", 2),
+        ("👨‍👩‍👧‍👦", 2),
+        ("🇯🇵🇫🇷", 4),
+        ("1️⃣ ❤️", 5),
+        ("see https://example.org/a/very/long/path?with=query&and=more.", 28),
+        ("http://a.io", 23),
+        ("pump.fun", 23),
+        ("見てexample.com", 27),
+        ("Node.js, e.g. 3.14", 18),
+    ],
+)
+def test_weighted_length(text, length):
+    assert weighted_length(text) == length
+
+
+def test_handles_and_cashtags_are_told_from_addresses_and_prices():
+    assert handles_in(".@Kit, ＠lu and a@b.org at https://example.org/@page, meet @ 5") == ["kit", "lu"]
+    assert cashtags_in("$SOL fell $5 against $btc, in US$") == ["$SOL", "$btc"]
+
+
+PIECES = ["word ", "Ends here. ", "x" * 90, "語" * 40, "👨‍👩‍👧‍👦", "\n\n", " https://example.org/page ", "why? ", "a.io "]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.integers(1, 5))
+def test_a_thread_keeps_all_of_its_text_in_parts_that_fit(pieces, wanted):
+    text = "Start " + "".join(pieces)
+    parts = split_thread(text, wanted)
+
+    assert all(part and weighted_length(part) <= 280 for part in parts)
+    assert "".join("".join(parts).split()) == "".join(text.split())
+    for whole in ("👨‍👩‍👧‍👦", "https://example.org/page"):
+        assert sum(part.count(whole) for part in parts) == text.count(whole)
+
+
+def test_threads_break_between_sentences():
+    first, second = "One " * 45 + "ends.", "Two " * 45 + "ends."
+    assert split_thread(f"{first} {second}") == [first, second]
+    assert split_thread("One thing. Another thing. A third.", 3) == ["One thing.", "Another thing.", "A third."]
+    assert split_thread("Only one sentence", 3) == ["Only one sentence"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@wren STOP",
+        "@wren please stop.",
+        "unsubscribe @wren",
+        "@wren opt-out",
+        "@wren Nice bot, but don’t reply to me again",
+        "@wren stop tagging me in these",
+        "@wren Enough. Leave me alone",
+        "@wren please stop replying",
+        "@wren I'd like to opt out of this",
+        "@wren I don't want your replies",
+    ],
+)
+def test_opt_outs_are_recognised(text):
+    assert wish_in(text) is True
+
+
+@pytest.mark.parametrize(
+    "text", ["@wren I can't stop laughing", "@wren how do I stop my logs growing?", "@wren where do I start?", "@wren"]
+)
+def test_ordinary_talk_is_no_opt_out(text):
+    assert wish_in(text) is None
