@@ -84,7 +84,10 @@ async def test_strangers_may_be_quoted_and_liked_but_castmates_never(on_x):
 
 @pytest.mark.parametrize(
     ("settings", "notices"),
-    [({"quote_probability": 1, "like_probability": 1}, 2), (BOOSTER | {"quote_probability": 0, "like_probability": 0}, 0)],
+    [
+        ({"quote_probability": 1, "like_probability": 1}, 2),
+        (BOOSTER | {"quote_probability": 0, "like_probability": 0}, 0),
+    ],
 )
 async def test_quotes_and_likes_need_both_leave_and_a_chance(on_x, settings, notices):
     scene = on_x({"x": settings})

@@ -124,7 +124,9 @@ async def test_the_gate_refuses_what_x_would(on_x, text, objection):
     assert scene.breaches() == []
 
 
-@pytest.mark.parametrize(("chance", "links", "linked"), [(1, ["example.org"], True), (0, ["example.org"], False), (1, [], False)])
+@pytest.mark.parametrize(
+    ("chance", "links", "linked"), [(1, ["example.org"], True), (0, ["example.org"], False), (1, [], False)]
+)
 async def test_a_link_needs_both_the_draw_and_the_allowlist_and_costs_more(on_x, chance, links, linked):
     scene = on_x({"links": links, "x": {"link_probability": chance}})
     scene.task(url="https://example.org/News")

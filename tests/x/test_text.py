@@ -34,7 +34,17 @@ def test_handles_and_cashtags_are_told_from_addresses_and_prices():
     assert cashtags_in("$SOL fell $5 against $btc, in US$") == ["$SOL", "$btc"]
 
 
-PIECES = ["word ", "Ends here. ", "x" * 90, "語" * 40, "👨‍👩‍👧‍👦", "\n\n", " https://example.org/page ", "why? ", "a.io "]
+PIECES = [
+    "word ",
+    "Ends here. ",
+    "x" * 90,
+    "語" * 40,
+    "👨‍👩‍👧‍👦",
+    "\n\n",
+    " https://example.org/page ",
+    "why? ",
+    "a.io ",
+]
 
 
 @settings(max_examples=40)

@@ -38,7 +38,12 @@ class Client:
     app: App
 
     async def call(
-        self, method: str, path: str, shape: type[ShapeT], query: Mapping[str, str | int] | None = None, body: Any = None
+        self,
+        method: str,
+        path: str,
+        shape: type[ShapeT],
+        query: Mapping[str, str | int] | None = None,
+        body: Any = None,
     ) -> ShapeT:
         app, settings, now = self.app, self.context.settings, self.context.clock.now()
         endpoint = (self.credentials.token, f"{method} {re.sub('[0-9]+', '', path)}")

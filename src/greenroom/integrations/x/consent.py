@@ -84,7 +84,10 @@ class Consent:
 
     async def note_answer(self, subject: Observation) -> None:
         if author_id := subject.refs.get("author_id"):
-            answers = [*(await self._answers(subject)).items(), (subject.key, (self.context.clock.now(), subject.thread))]
+            answers = [
+                *(await self._answers(subject)).items(),
+                (subject.key, (self.context.clock.now(), subject.thread)),
+            ]
             kept = max(_ANSWERS_KEPT, self.context.settings.max_replies_per_person)
             await self.context.desk.save(f"answers:{author_id}", dict(answers[-kept:]))
 

@@ -31,7 +31,9 @@ class Drafting:
         request, refs = f"Write a post for X about {topic}: one thought of your own, in under {length} words.", {}
         if settings.max_thread_length > 1 and random.random() < settings.thread_probability:
             parts = random.randint(2, settings.max_thread_length)
-            request = f"Write about {topic} for X: one thought of your own, in {parts} paragraphs of under {length} words."
+            request = (
+                f"Write about {topic} for X: one thought of your own, in {parts} paragraphs of under {length} words."
+            )
             refs = {"thread_length": str(parts)}
         occasion = Observation(
             key=f"x:slot:{now:.0f}",

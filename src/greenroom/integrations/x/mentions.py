@@ -78,7 +78,9 @@ class Mentions:
         return Findings(found, restart.but(since_id=newest_id or place.since_id).model_dump())
 
     def _first_place(self, me: Standing) -> Place:
-        return Place(user_id=me.remote_id, start=self.context.clock.now() - self.context.settings.first_look_hours * HOUR)
+        return Place(
+            user_id=me.remote_id, start=self.context.clock.now() - self.context.settings.first_look_hours * HOUR
+        )
 
     async def _observe(self, page: Page, me: Standing) -> list[Observation]:
         await self.consent.hear(page.data)
@@ -108,7 +110,9 @@ class Mentions:
             url=post_url(post.id),
             thread=f"x:{conversation}",
             refs={"post_id": post.id, "author_id": post.author_id} | {k: v for k, v in earlier.items() if v},
-            forbidden={rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"},
+            forbidden={
+                rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"
+            },
             created_at=post.created_at.timestamp() if post.created_at else None,
             expires_at=self.context.clock.now() + DAY,
         )

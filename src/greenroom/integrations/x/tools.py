@@ -40,7 +40,9 @@ def fault_in_post(longest: int, arguments: Mapping[str, Any]) -> str | None:
         return "two posts of its thread are the same"
     if any(len(cashtags_in(part)) > 1 for part in parts):
         return _CASHTAGS
-    return _UNINVITED if {handle for part in parts for handle in handles_in(part)} - {arguments.get("mention")} else None
+    return (
+        _UNINVITED if {handle for part in parts for handle in handles_in(part)} - {arguments.get("mention")} else None
+    )
 
 
 def _fault_in_answer(arguments: Mapping[str, Any]) -> str | None:

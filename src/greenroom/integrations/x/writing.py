@@ -99,7 +99,9 @@ class Writing:
         sent = [*post.sent, post_id]
         unfinished = len(sent) < post.total
         note = f"{len(sent)} of its {post.total} posts are out" if unfinished else ""
-        return Receipt(remote_id=post_id, url=post_url(post_id), unfinished=unfinished, note=note, progress={"sent": sent})
+        return Receipt(
+            remote_id=post_id, url=post_url(post_id), unfinished=unfinished, note=note, progress={"sent": sent}
+        )
 
     async def _earlier_attempt(self, action: Action) -> Receipt | None:
         try:
