@@ -1,0 +1,1 @@
+"""A mailbox over IMAP and SMTP, and the way by which reports reach the owner."""

@@ -1,0 +1,118 @@
+"""The text that a person would see in a message, and the names of its attachments."""
+
+import re
+from collections.abc import Iterator, Mapping
+from email.message import Message
+
+from greenroom.core.text import clip, printable
+
+TEXT_CHARACTERS = 1500
+_MOST_ATTACHMENTS = 8
+_DECODED_BYTES = 500_000
+# Mail programs put these names on text that is in the wider set.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "ks_c_5601-1987": "cp949"}
+_HIDDEN_TAGS = frozenset(("head", "script", "style", "template"))
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
+
+
+def decoded(data: bytes, charset: str | None) -> str:
+    """In the declared charset if that is a real one, else in UTF-8, else as Western mail mostly is."""
+    name = (charset or "").lower().partition("*")[0]
+    if name not in ("", "us-ascii", "ascii", "punycode", "idna"):
+        try:
+            return data.decode(_SUPERSETS.get(name, name), "replace")
+        except (LookupError, ValueError):
+            pass
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+class _VisibleText:
+    """A target for lxml's parser, which balances the tags. Quotations come out as in plain text."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._hidden_depth = self._quote_depth = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        hidden = tag in _HIDDEN_TAGS or "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
+        self._hidden_depth += bool(hidden or self._hidden_depth)
+        self._quote_depth += tag == "blockquote"
+        self._separate(tag)
+
+    def end(self, tag: str) -> None:
+        self._hidden_depth -= bool(self._hidden_depth)
+        self._quote_depth -= tag == "blockquote"
+        self._separate(tag)
+
+    def _separate(self, tag: str) -> None:
+        if tag in _BLOCKS:
+            self._pieces.append("\n> " if self._quote_depth else "\n")
+        elif tag in ("td", "th"):
+            self._pieces.append(" ")
+
+    def data(self, text: str) -> None:
+        if not self._hidden_depth:
+            self._pieces.append(re.sub(r"\s+", " ", text))
+
+    def close(self) -> str:
+        return "".join(self._pieces)
+
+
+def _from_html(html: str) -> str:
+    from lxml import etree  # type: ignore[import-untyped]
+
+    parser = etree.HTMLParser(target=_VisibleText(), encoding="utf-8")
+    parser.feed(html.encode() + b"<p>")
+    return str(parser.close())
+
+
+def _parts(message: Message) -> Iterator[Message]:
+    """An attached message is one part, and is not opened."""
+    if message.get_content_maintype() == "multipart" and message.is_multipart():
+        for part in message.get_payload():
+            if isinstance(part, Message):
+                yield from _parts(part)
+    else:
+        yield message
+
+
+def _is_body(part: Message) -> bool:
+    is_text = part.get_content_type() in ("text/plain", "text/html") or part.get_content_maintype() == "multipart"
+    return is_text and part.get_content_disposition() != "attachment" and not part.get_filename()
+
+
+def _text(part: Message) -> str:
+    data = part.get_payload(decode=True)
+    text = printable(decoded(data[:_DECODED_BYTES], part.get_content_charset())) if isinstance(data, bytes) else ""
+    return _from_html(text) if part.get_content_subtype() == "html" else text
+
+
+def _tidy(text: str) -> str:
+    """Drops blank lines, and the quoted history below an answer."""
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    lines = [line for line in lines if line.strip("> ")]
+    end = len(lines)
+    while end and lines[end - 1].startswith(">"):
+        end -= 1
+    if 1 < end < len(lines) and lines[end - 1].endswith(":"):
+        end -= 1
+    return clip("\n".join(lines[:end] or lines), TEXT_CHARACTERS)
+
+
+def read_body(message: Message) -> tuple[str, list[str]]:
+    bodies: list[Message] = []
+    attachments: list[str] = []
+    for part in _parts(message):
+        if _is_body(part):
+            bodies.append(part)
+        else:
+            attachments.append(part.get_filename() or part.get_content_type())
+    texts = (
+        _tidy("\n".join(_text(part) for part in bodies[:20] if (part.get_content_subtype() == "html") is is_html))
+        for is_html in (False, True)
+    )
+    return next(filter(None, texts), ""), attachments[:_MOST_ATTACHMENTS]

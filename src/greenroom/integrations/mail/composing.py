@@ -1,0 +1,48 @@
+"""Turns an approved action into a message."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+
+from greenroom.core.action import Action
+from greenroom.core.text import one_line, printable
+from greenroom.integrations.mail.tools import REPLY, REPORT
+
+# Refolding would turn a long Message-ID into encoded words, which breaks the thread.
+_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
+
+
+def _header_text(text: str) -> str:
+    """The library decodes `=?…?=` in what it is given, and a line break could come out of that."""
+    return one_line(printable(text), 250).replace("=?", "= ?")
+
+
+@dataclass(frozen=True)
+class Envelope:
+    name: str
+    sender: str
+    recipient: str
+
+    def compose(self, action: Action, message_id: str) -> bytes:
+        message, title = EmailMessage(_POLICY), action.title
+        if is_reply := action.tool == REPLY.name:
+            original = action.subject.title
+            title = original if original.lower().startswith("re:") else f"Re: {original}"
+        user, _, domain = self.sender.partition("@")
+        message["From"] = Address(_header_text(self.name), user, domain)
+        message["To"] = self.recipient
+        message["Subject"] = _header_text(title)
+        message["Date"] = datetime.fromtimestamp(action.sent_at or action.created_at, UTC)
+        message.set_raw("Message-ID", message_id)
+        message["Auto-Submitted"] = "auto-replied" if is_reply else "auto-generated"
+        if is_reply and (answered := action.refs["message_id"]):
+            message.set_raw("In-Reply-To", answered)
+            message.set_raw("References", "\r\n ".join((*action.refs["references"].split(), answered)))
+        if action.tool == REPORT.name:
+            message.set_content(action.subject.text)
+            message.add_alternative(action.refs["html"], subtype="html")
+        else:
+            message.set_content(f"{action.content}\n\n-- \n{self.name}, an AI character")
+        return message.as_bytes()

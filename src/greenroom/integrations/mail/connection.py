@@ -1,0 +1,94 @@
+"""One character's mail: a mailbox, a way to send reports, or both."""
+
+from collections.abc import Mapping, Sequence
+
+from greenroom.core.action import Action, Draft, Receipt, Result
+from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Connection, Context, SaveProgress, Standing
+from greenroom.core.observation import Kind, Observation, Source
+from greenroom.core.tool import Limit
+from greenroom.integrations.mail.composing import Envelope
+from greenroom.integrations.mail.post_office import PostOffice
+from greenroom.integrations.mail.reading import Reading
+from greenroom.integrations.mail.servers import Servers
+from greenroom.integrations.mail.settings import RELAY_PASSWORD, MailSettings, is_address
+from greenroom.integrations.mail.tools import MAILBOX_TOOLS, MODE, REPLY, REPORT, limits_for
+from greenroom.integrations.mail.writing import Reporting, Writing
+
+
+def _reporting(context: Context[MailSettings], office: PostOffice, *, has_mailbox: bool) -> Reporting:
+    settings, name = context.settings, context.profile.name
+    if not (recipient := settings.report_to or settings.owner):
+        raise GreenroomError("reports are on, but have nowhere to go. Set EMAIL_TO in .env.")
+    if settings.relay_user and context.secrets(RELAY_PASSWORD):
+        sender = settings.relay_from or (settings.relay_user if is_address(settings.relay_user) else recipient)
+        return Reporting(office.courier(Servers(context).relay()), Envelope(name, sender, recipient), has_mailbox)
+    if not has_mailbox:
+        raise GreenroomError(f"reports are on, but nothing can send them. Set SMTP_USER and {RELAY_PASSWORD} in .env.")
+    return Reporting(office.courier(Servers(context).smtp()), Envelope(name, settings.address or "", recipient), False)
+
+
+class _Mail(Connection):
+    def __init__(self, settings: MailSettings) -> None:
+        self._settings = settings
+        self.send_seconds = 3 * settings.timeout_seconds
+
+    def limits(self, standing: Standing) -> Mapping[str, Limit]:
+        return limits_for(self._settings)
+
+
+class ReportsConnection(_Mail):
+    tools = (REPORT,)
+
+    def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
+        super().__init__(context.settings)
+        self._reporting = _reporting(context, office, has_mailbox=False)
+
+    async def check(self) -> Standing:
+        await self._reporting.courier.check()
+        return Standing(handle=self._reporting.envelope.sender)
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        return await self._reporting.send(action, save)
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        return await self._reporting.look_up(action)
+
+
+class MailboxConnection(_Mail):
+    def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
+        super().__init__(settings := context.settings)
+        mailbox = office.mailbox(Servers(context).imap())
+        self._reading = Reading(context, mailbox)
+        self._writing = Writing(context, mailbox, office.courier(Servers(context).smtp()))
+        self._reporting = _reporting(context, office, has_mailbox=True) if settings.reports else None
+        self.tools = (*MAILBOX_TOOLS, REPORT) if settings.reports else MAILBOX_TOOLS
+        self.sources = (
+            Source("inbox", Kind.REPLY, self._reading.arrivals, REPLY.name, every=settings.poll_seconds, shared=True),
+        )
+
+    async def check(self) -> Standing:
+        await self._writing.mailbox.check()
+        await self._writing.courier.check()
+        return Standing(handle=self._settings.address or "")
+
+    async def expand(self, subject: Observation) -> Observation:
+        return await self._reading.expand(subject)
+
+    async def screen(self, mode: str) -> Observation | None:
+        return await self._reading.screen() if mode == MODE else None
+
+    async def run(self, draft: Draft) -> Result:
+        return await self._reading.run(draft)
+
+    async def prepare(self, draft: Draft) -> Sequence[Draft]:
+        return [self._writing.prepare(draft)]
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        return await self._sender_of(action).send(action, save)
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        return await self._sender_of(action).look_up(action)
+
+    def _sender_of(self, action: Action) -> Reporting | Writing:
+        return self._reporting if self._reporting and action.tool == REPORT.name else self._writing

@@ -1,0 +1,101 @@
+"""What the integration needs of mail servers. IMAP and SMTP provide it, and so does the sandbox."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol, Self
+
+from greenroom.integrations.mail.letters import Letter
+from greenroom.integrations.mail.servers import Server
+
+SEEN = r"\Seen"
+ANSWERED = r"\Answered"
+
+
+class Folder(StrEnum):
+    SENT = "Sent"
+    TRASH = "Trash"
+    ARCHIVE = "Archive"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a message lies in the inbox, and how to know it again once the inbox has been renumbered."""
+
+    validity: int
+    uid: int
+    fingerprint: str = ""
+    message_id: str = ""
+
+    @property
+    def refs(self) -> dict[str, str]:
+        return {"uid": f"{self.validity}:{self.uid}", "message": self.fingerprint, "message_id": self.message_id}
+
+    @classmethod
+    def of(cls, refs: Mapping[str, str]) -> Self:
+        validity, uid = map(int, refs["uid"].split(":"))
+        return cls(validity, uid, refs.get("message", ""), refs.get("message_id", ""))
+
+
+@dataclass(frozen=True)
+class Filed:
+    letter: Letter
+    validity: int
+    uid: int
+    flags: frozenset[str]
+    arrived_at: float
+
+    @property
+    def place(self) -> Place:
+        return Place(self.validity, self.uid, self.letter.fingerprint, self.letter.message_id)
+
+
+class Mailbox(Protocol):
+    """Reading changes nothing. Listings hold headers only."""
+
+    async def check(self) -> None: ...
+
+    async def unread(self, after: Place, since: float, limit: int) -> Sequence[Filed]:
+        """Oldest first. `after` counts only while the inbox keeps its numbering."""
+
+    async def newest(self, limit: int, containing: str = "") -> Sequence[Filed]: ...
+
+    async def fetch(self, place: Place) -> Filed | None: ...
+
+    async def flag(self, place: Place, *flags: str) -> bool:
+        """False when the message has left the inbox."""
+
+    async def move(self, place: Place, folder: Folder) -> bool:
+        """False when the message has left the inbox."""
+
+    async def has_sent(self, message_id: str) -> bool: ...
+
+    async def keep_sent(self, message_id: str, raw: bytes) -> None:
+        """Files a copy in Sent, unless the server has done so."""
+
+
+class Courier(Protocol):
+    async def check(self) -> None: ...
+
+    async def send(self, sender: str, recipient: str, raw: bytes, committing: Callable[[], Awaitable[None]]) -> None:
+        """Awaits `committing` at the last moment at which nothing can have been delivered."""
+
+
+class PostOffice(Protocol):
+    def mailbox(self, server: Server) -> Mailbox: ...
+
+    def courier(self, server: Server) -> Courier: ...
+
+
+class Internet:
+    """Real servers. Their clients load only for a character that has mail."""
+
+    def mailbox(self, server: Server) -> Mailbox:
+        from greenroom.integrations.mail.imap import ImapMailbox
+
+        return ImapMailbox(server)
+
+    def courier(self, server: Server) -> Courier:
+        from greenroom.integrations.mail.smtp import SmtpCourier
+
+        return SmtpCourier(server)

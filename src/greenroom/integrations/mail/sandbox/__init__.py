@@ -1,0 +1,1 @@
+"""A post office in memory, with people who write to the character."""

@@ -1,0 +1,97 @@
+"""Sends over SMTP, one command at a time, so that each failure says exactly what is safe next."""
+
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+from aiosmtplib import SMTP, SMTPAuthenticationError, SMTPException, SMTPResponseException
+
+from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError, Uncertain
+from greenroom.core.text import one_line
+from greenroom.integrations.mail.servers import Server
+
+_LATER = 300.0
+_LOGIN_NEEDED = 530
+_FAILURES = (SMTPException, OSError)
+
+
+class SmtpCourier:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    async def check(self) -> None:
+        async with self._session("localhost"):
+            pass
+
+    async def send(self, sender: str, recipient: str, raw: bytes, committing: Callable[[], Awaitable[None]]) -> None:
+        async with self._session(sender.partition("@")[2]) as smtp:
+            try:
+                await smtp.mail(sender)
+            except _FAILURES as error:
+                raise self._before_any_message(error) from error
+            try:
+                await smtp.rcpt(recipient)
+            except _FAILURES as error:
+                raise self._verdict(error) or self._before_any_message(error) from error
+            await committing()
+            try:
+                await smtp.data(raw)
+            except _FAILURES as error:
+                lost = Uncertain(f"{self._server} did not confirm the mail ({one_line(str(error), 200)})")
+                raise self._verdict(error) or lost from error
+
+    @asynccontextmanager
+    async def _session(self, greeting_name: str) -> AsyncIterator[SMTP]:
+        server = self._server
+        smtp = SMTP(
+            hostname=server.host,
+            port=server.port,
+            local_hostname=greeting_name,
+            use_tls=server.starts_encrypted,
+            start_tls=False,
+            tls_context=server.tls,
+            timeout=server.timeout,
+        )
+        try:
+            try:
+                await self._log_in(smtp)
+            except _FAILURES as error:
+                raise self._before_any_message(error) from error
+            yield smtp
+            with suppress(*_FAILURES):
+                await smtp.quit(timeout=1)
+        finally:
+            smtp.close()
+
+    async def _log_in(self, smtp: SMTP) -> None:
+        server = self._server
+        await smtp.connect()
+        await smtp.ehlo()
+        if not server.starts_encrypted:
+            if smtp.supports_extension("starttls"):
+                await smtp.starttls()
+                await smtp.ehlo()
+            elif not server.may_be_plain:
+                raise server.unencrypted()
+        if smtp.supports_extension("auth"):
+            await smtp.login(server.user, server.password)
+
+    def _verdict(self, error: Exception) -> ServiceError | None:
+        """The server's answer about this message, if it gave one."""
+        if not isinstance(error, SMTPResponseException) or not 400 <= error.code < 600:
+            return None
+        message = f"{self._server} said {error.code} {one_line(error.message, 200)}"
+        if error.code == _LOGIN_NEEDED:
+            return AccountProblem(message)
+        return NotSent(message, _LATER) if error.code < 500 else Refused(message)
+
+    def _before_any_message(self, error: Exception) -> ServiceError:
+        """A final no at this stage is about the account, so the draft is kept."""
+        for cause in (error, error.__cause__):
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                return self._server.untrusted(cause)
+        verdict = self._verdict(error)
+        if isinstance(verdict, Refused):
+            is_login = isinstance(error, SMTPAuthenticationError)
+            return self._server.refused_login() if is_login else AccountProblem(str(verdict))
+        return verdict or NotSent(f"cannot connect to {self._server} ({one_line(str(error), 200)})", retry_after=60)

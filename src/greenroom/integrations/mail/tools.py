@@ -1,0 +1,98 @@
+"""The mail tools. Each is `private`: what it sends goes only to the party that the material belongs to."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from greenroom.core.clock import DAY
+from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, TextRules, Tool
+from greenroom.integrations.mail.settings import MailSettings
+
+MODE = "email"
+_TEXT = TextRules(max_length=2000, max_title=120, links="allowed")
+
+
+class Number(Arguments):
+    number: str
+
+
+class Search(Arguments):
+    query: str
+
+
+class ReplyText(Arguments):
+    content: str
+
+
+class NewMail(Arguments):
+    to: str
+    title: str
+    content: str
+
+
+LIST = Tool("email_list", "list the inbox", Effect.READ, private=True, mode=MODE, shop="email_list")
+READ = replace(
+    LIST, name="email_read", description="read one", arguments=Number, chosen=("number",), xp=1, shop="email_read"
+)
+SEARCH = replace(LIST, name="email_search", description="search the inbox", arguments=Search, xp=2, shop=READ.shop)
+REPLY = Tool(
+    "email_reply",
+    "reply",
+    Effect.PUBLISH,
+    ReplyText,
+    text=_TEXT,
+    example=Example(
+        'Mail from Kit:\n"""\nTomatoes\nMine split after a storm. Any idea why?\n"""\nReply.',
+        {"content": "Hello Kit. I suspect the dry week before it. Mulch evens that out; I would try one row first."},
+    ),
+    limit="mail",
+    once="message",
+    private=True,
+    mode=MODE,
+    xp=10,
+    shop="email_reply",
+)
+SEND = replace(
+    REPLY,
+    name="email_send",
+    description="write to a contact",
+    arguments=NewMail,
+    chosen=("to",),
+    example=None,
+    once=None,
+    shop="email_send",
+)
+DELETE = Tool(
+    "email_delete",
+    "move to Trash",
+    Effect.PUBLISH,
+    limit="filing",
+    once="message",
+    family="email_move",
+    private=True,
+    mode=MODE,
+    xp=1,
+    shop="email_delete",
+)
+ARCHIVE = replace(DELETE, name="email_archive", description="archive")
+MARK_READ = replace(DELETE, name="email_mark_as_read", description="mark as read", family=None, shop=READ.shop)
+REPORT = Tool(
+    "email_report",
+    "mail a report to the owner; only code uses it",
+    Effect.PUBLISH,
+    limit="report",
+    once="report",
+    approval=Approval.AUTO,
+    private=True,
+    mode=MODE,
+)
+FILING = (ARCHIVE, DELETE, MARK_READ)
+MAILBOX_TOOLS = (LIST, READ, SEARCH, REPLY, SEND, *FILING)
+
+
+def limits_for(settings: MailSettings) -> Mapping[str, Limit]:
+    # Well under the 500 a day at which Gmail locks an account.
+    return {
+        "mail": Limit(gap=10, windows=((DAY, settings.mails_per_day),)),
+        "filing": Limit(windows=((DAY, 200),)),
+        "report": Limit(windows=((DAY, 200),)),
+    }

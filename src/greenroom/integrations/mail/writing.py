@@ -1,0 +1,108 @@
+"""Sends mail once, and changes the mailbox."""
+
+import uuid
+from dataclasses import dataclass
+
+from greenroom.core.action import Action, Draft, Receipt
+from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
+from greenroom.core.integration import Context, SaveProgress
+from greenroom.core.labels import Label, Trust
+from greenroom.integrations.mail.composing import Envelope
+from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Courier, Folder, Mailbox, Place
+from greenroom.integrations.mail.reading import GONE, audience_of
+from greenroom.integrations.mail.settings import MailSettings
+from greenroom.integrations.mail.tools import ARCHIVE, DELETE, REPLY, SEND
+
+_FOLDERS = {ARCHIVE.name: Folder.ARCHIVE, DELETE.name: Folder.TRASH}
+TRY_AGAIN = Receipt(unfinished=True, note="it was interrupted, and is safe to repeat")
+
+
+async def _post(courier: Courier, envelope: Envelope, action: Action, save: SaveProgress) -> str:
+    """Returns the Message-ID. A mail that the owner resends keeps it, so that mail programs show it once."""
+    message_id = action.progress.get("message_id") or f"<{uuid.uuid4().hex}@{envelope.sender.partition('@')[2]}>"
+    raw = envelope.compose(action, message_id)
+    try:
+        await courier.send(envelope.sender, envelope.recipient, raw, lambda: save({"message_id": message_id}))
+    except NotSent:
+        await save(action.progress)
+        raise
+    await save({"message_id": message_id, "accepted": True})
+    return message_id
+
+
+@dataclass(frozen=True)
+class Reporting:
+    """The recipient comes from the settings, whatever the draft says."""
+
+    courier: Courier
+    envelope: Envelope
+    shares_account: bool
+    """A relay beside a mailbox: its troubles must not stop the mailbox."""
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        try:
+            return Receipt(remote_id=await _post(self.courier, self.envelope, action, save))
+        except AccountProblem as problem:
+            if self.shares_account:
+                raise NotSent(str(problem), problem.retry_after) from problem
+            raise
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        if not action.progress:
+            return TRY_AGAIN
+        return Receipt(remote_id=action.progress["message_id"]) if action.progress.get("accepted") else None
+
+
+@dataclass(frozen=True)
+class Writing:
+    context: Context[MailSettings]
+    mailbox: Mailbox
+    courier: Courier
+
+    def prepare(self, draft: Draft) -> Draft:
+        if draft.tool == SEND.name:
+            # From here on it is correspondence, and as private as the answer will be.
+            address = self.context.settings.address_book[draft.arguments["to"]]
+            private = Label(Trust.OWNER, audience_of(address))
+            subject = draft.subject.but(label=draft.subject.label | private, thread=private.audience)
+            draft = draft.but(subject=subject, label=draft.label | private, refs={"to": address})
+        if draft.tool in (REPLY.name, SEND.name):
+            return draft.but(summary=f"To {self._envelope(draft).recipient}")
+        folder = _FOLDERS.get(draft.tool)
+        return draft.but(summary=f"Move this message to {folder}" if folder else "Mark this message as read")
+
+    def _envelope(self, draft: Draft) -> Envelope:
+        settings, recipient = self.context.settings, draft.refs["to"]
+        if not draft.label.visible_to(audience_of(recipient)):
+            raise Refused("it draws on material that is private to somebody else")
+        if draft.tool == SEND.name and recipient not in settings.address_book.values():
+            raise Refused("its recipient is no longer one of the contacts")
+        return Envelope(self.context.profile.name, settings.address or "", recipient)
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        if action.tool in (REPLY.name, SEND.name):
+            return await self._sent(action, await _post(self.courier, self._envelope(action), action, save))
+        place, folder = Place.of(action.refs), _FOLDERS.get(action.tool)
+        if await (self.mailbox.move(place, folder) if folder else self.mailbox.flag(place, SEEN)):
+            return Receipt()
+        if folder and action.attempts > 1:
+            return Receipt(note=GONE)
+        raise Refused(GONE)
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        # Filing can be repeated, and a mail without a saved id was never handed over.
+        if not (message_id := action.progress.get("message_id")):
+            return TRY_AGAIN
+        if action.progress.get("accepted") or await self.mailbox.has_sent(message_id):
+            return await self._sent(action, message_id)
+        return None
+
+    async def _sent(self, action: Action, message_id: str) -> Receipt:
+        """The mail has left, so no failure here may count against it."""
+        try:
+            if action.tool == REPLY.name:
+                await self.mailbox.flag(Place.of(action.refs), SEEN, ANSWERED)
+            await self.mailbox.keep_sent(message_id, self._envelope(action).compose(action, message_id))
+        except ServiceError as error:
+            return Receipt(remote_id=message_id, note=f"sent, but the mailbox does not show it: {error}")
+        return Receipt(remote_id=message_id)

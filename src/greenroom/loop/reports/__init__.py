@@ -1,0 +1,1 @@
+"""What goes into a mailed report, and how it looks."""

@@ -1,0 +1,90 @@
+from collections import Counter
+
+import pytest
+
+from greenroom.loop.sessions import latest_session
+from tests.mail.servers import PASSWORD, mail, smtp_server
+from tests.support.models import Puppet, offered, prompt_of
+
+REPORTS_ALONE = {"mailbox": False, "reports": True, "report_to": "me@home.example"}
+
+
+def body(message, form):
+    return message.get_body((form,)).get_content()
+
+
+def reports(theatre):
+    return [delivery.message for delivery in theatre.sandboxes["mail"].deliveries]
+
+
+async def test_a_session_is_reported_once_without_approval_and_with_its_text_escaped(stage):
+    text = "I would wrap it in <img src=x onerror=alert(1)> & see whether the queue still drains."
+    model = Puppet(lambda request: {"content": text} if "comment_post" in offered(request) else None)
+    theatre = stage({"mail": REPORTS_ALONE}, model=model, approve=False)
+    await theatre.play(0.02)
+    actor = theatre.runtime.cast["wren"]
+    with theatre.runtime.database.reading() as tx:
+        session = latest_session(tx, "wren")
+    faculty = next(each for each in theatre.runtime.faculties if each.name == "reports")
+    await faculty.end_session(actor, session)  # as after a crash before the session was closed
+    await theatre.play(0.1)
+
+    (report,) = reports(theatre)
+    assert report["To"] == "me@home.example"
+    assert f"{len(theatre.actions(state='waiting'))} to review" in report["Subject"]
+    assert text in body(report, "plain")
+    assert "&lt;img src=x" in body(report, "html")
+    assert "<img" not in body(report, "html")
+    assert model.offering("email_report") == []
+
+
+async def test_digests_come_daily_and_count_each_publication_once(stage):
+    settings = {
+        "mail": REPORTS_ALONE,
+        "reports": {"every": "day", "hour": 10},
+        "sessions": {"minutes": 240, "steps": 3},
+    }
+    theatre = stage(settings)
+    await theatre.play(30)
+
+    first, second = theatre.actions(tool="email_report", state="published")
+    assert [int(each.created_at // 3600 % 24) in (10, 11, 12) for each in (first, second)] == [True, True]
+    published = [each for each in theatre.actions(state="published") if each.tool != "email_report"]
+    counts = [int(report["Subject"].split(" published")[0].split()[-1]) for report in reports(theatre)]
+    assert sum(counts) == sum(each.updated_at < second.created_at for each in published)
+
+
+async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
+    runs = []
+    for settings in ({"mail": REPORTS_ALONE}, {}):
+        theatre = stage({**settings, "economy": True, "sessions": {"minutes": 120, "steps": 4}})
+        await theatre.play(5)
+        actor = theatre.runtime.cast["wren"]
+        with theatre.runtime.database.reading() as tx:
+            facts = [faculty.status(tx, actor) for faculty in theatre.runtime.faculties_of(actor.character)]
+        runs.append(
+            (Counter(map(prompt_of, theatre.model.requests)), facts, bool(theatre.actions(tool="email_report")))
+        )
+
+    assert runs[0][:2] == runs[1][:2]
+    assert (runs[0][2], runs[1][2]) == (True, False)
+
+
+@pytest.mark.parametrize("password", [PASSWORD, "not-the-right-one"])
+async def test_a_relay_sends_the_reports_and_its_failure_spares_the_mailbox(
+    live, keys, imap, smtp, certificates, password
+):
+    imap.put(mail())
+    with smtp_server(certificates.server, starts_encrypted=True) as relay:
+        keys |= {"SMTP_HOST": "127.0.0.1", "SMTP_PORT": relay.port, "SMTP_SECURITY": "tls"}
+        keys |= {"SMTP_USER": "me@home.example", "SMTP_PASSWORD": password}
+        home = live(
+            keys | {"ENABLE_EMAIL_REPORTS": "true", "EMAIL_TO": "boss@home.example"}, mail={"poll_seconds": 2000}
+        )
+        await home.play()
+        imap.put(mail("bob@else.example"))
+        await home.play(100)
+
+    assert [envelope.rcpt_tos for envelope in smtp.envelopes] == [["ada@friends.example"], ["bob@else.example"]]
+    sent = [(envelope.mail_from, envelope.rcpt_tos) for envelope in relay.envelopes]
+    assert sent == ([("me@home.example", ["boss@home.example"])] * 2 if password == PASSWORD else [])
