@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -39,25 +40,22 @@ async def test_a_session_is_reported_once_without_approval_and_with_its_text_esc
 
 
 async def test_digests_come_daily_and_count_each_publication_once(stage):
-    settings = {
-        "mail": REPORTS_ALONE,
-        "reports": {"every": "day", "hour": 10},
-        "sessions": {"minutes": 240, "steps": 3},
-    }
-    theatre = stage(settings)
-    await theatre.play(30)
+    slow = {"sessions": {"minutes": 180, "steps": 2}, "moltbook": {"poll_seconds": 86400}}
+    theatre = stage({"mail": REPORTS_ALONE, "reports": {"every": "day", "hour": 10}, **slow})
+    feed = []
+    await theatre.play(30, lambda entry, action: feed.append((entry.kind, action and action.tool)))
 
-    first, second = theatre.actions(tool="email_report", state="published")
-    assert [int(each.created_at // 3600 % 24) in (10, 11, 12) for each in (first, second)] == [True, True]
-    published = [each for each in theatre.actions(state="published") if each.tool != "email_report"]
-    counts = [int(report["Subject"].split(" published")[0].split()[-1]) for report in reports(theatre)]
-    assert sum(counts) == sum(each.updated_at < second.created_at for each in published)
+    digests = theatre.actions(tool="email_report", state="published")
+    assert [each.created_at // 3600 % 24 for each in digests] == [11, 11]
+    reported = feed[: len(feed) - feed[::-1].index(("waiting", "email_report"))]
+    counts = [int(re.search(r"(\d+) published", report["Subject"])[1]) for report in reports(theatre)]
+    assert sum(counts) == sum(kind == "published" and tool != "email_report" for kind, tool in reported)
 
 
 async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
     runs = []
     for settings in ({"mail": REPORTS_ALONE}, {}):
-        theatre = stage({**settings, "economy": True, "sessions": {"minutes": 120, "steps": 4}})
+        theatre = stage({**settings, "sessions": {"minutes": 120, "steps": 4}})
         await theatre.play(5)
         actor = theatre.runtime.cast["wren"]
         with theatre.runtime.database.reading() as tx:
