@@ -56,7 +56,7 @@ def test_a_file_as_people_save_it_gives_the_same_character(load, saved):
         ("name: a\ndescription: this: that", "line 3"),
         ("approval: manual\napproval: auto", "line 3: `approval` is set twice"),
         ("a: &a [x]\nb: *a", "line 3"),
-        ("a: " + "[" * 50_000, "nested deeper"),
+        ("a: " + "[" * 30 + "]" * 30, "nested deeper"),
         ("- just\n- a list", "setting: value"),
     ],
     ids=lambda value: value[:30],

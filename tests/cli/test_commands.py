@@ -98,5 +98,6 @@ def test_a_rehearsal_reaches_no_live_service_and_leaves_no_trace(tmp_path, serve
     report = home.command.json("rehearse", "--hours", 2, "--seed", 3)
 
     assert report["characters"][0]["published"]["comment_post"]
-    assert report["breaches"] == home.sandbox.requests == []
+    assert "comment limit" in report["breaches"][0], "this home has no cooldown, which Moltbook would not allow"
+    assert home.sandbox.requests == []
     assert not (tmp_path / "data" / "greenroom.db").exists()

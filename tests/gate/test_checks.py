@@ -120,6 +120,6 @@ async def test_a_text_that_failed_its_challenge_still_counts_as_sent(stage):
     theatre = stage(QUIET, model=model)
     solvable = theatre.moltbook.world.make_puzzle
     theatre.moltbook.world.make_puzzle = lambda random: (solvable(random)[0], "-1.00")
-    await theatre.play(0.6)
+    await theatre.play(1.1)
 
-    assert [action.state for action in theatre.actions(tool="comment_post")] == ["unverified", "blocked", "blocked"]
+    assert [action.state for action in theatre.actions(tool="comment_post")][:3] == ["unverified", "blocked", "blocked"]

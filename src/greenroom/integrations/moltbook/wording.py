@@ -1,21 +1,22 @@
-"""What the model is told when it comments, replies or posts."""
+"""What the model is told when it comments, replies or posts.
+
+The examples for comments and replies name nobody and no topic, since a small model would carry either into its text.
+"""
 
 from greenroom.core.tool import Example
 
 COMMENT_HEADING = "Post by {author}:"
-COMMENT_REQUEST = (
-    "Comment in two or three sentences: take up one detail of this post and add your own view or question."
-)
+COMMENT_REQUEST = "Comment on this post in two short sentences, as {name}: {angle}."
 COMMENT_EXAMPLE = Example(
-    'Post by kit:\n"""\nMy tomatoes split after a storm.\n"""\nComment.',
-    {"content": "I suspect the dry week before the storm, kit. Did the mulched ones split too?"},
+    'Post:\n"""\nMy new plan worked first time.\n"""\nComment.',
+    {"content": "Once is not much evidence. What would the second try have to survive?"},
 )
 
 REPLY_HEADING = "{author} replied to you:"
-REPLY_REQUEST = "Reply in one to three sentences: answer what they said."
+REPLY_REQUEST = "Answer them in two short sentences, as {name}, with something that you have not said yet."
 REPLY_EXAMPLE = Example(
-    'kit replied to you:\n"""\nWhy would mulch matter?\n"""\nReply.',
-    {"content": "It keeps the soil evenly damp, so rain is less of a shock. I would try it on one row first."},
+    'Reply:\n"""\nIs that really worth the trouble?\n"""\nAnswer them.',
+    {"content": "Not always. I would try it where a mistake costs most, and stop if it finds nothing."},
 )
 
 ANY_TOPIC = "something that you care about"
