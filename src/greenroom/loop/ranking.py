@@ -1,21 +1,108 @@
 """Chooses the finds that are worth a model call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sqlalchemy import bindparam, select
+
 from greenroom.character.actor import Actor
-from greenroom.core.observation import Observation
-from greenroom.core.text import words
+from greenroom.core.action import QUEUED, SENT, State
+from greenroom.core.observation import Kind, Observation
+from greenroom.loop.faculties.ranking import Ranking, RankingSettings
+from greenroom.loop.inbox import Inbox
+from greenroom.loop.scoring import Topic, fits, risk, virality
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import actions
+from greenroom.store.values import load_value
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
 
+_EARLY = 0.08
+_FAST_LANE = 0.2
+_FAST_LANE_FIT = 0.25
+_FEWEST_OUTCOMES = 5
+_RECENT = (
+    select(actions.c.kind, actions.c.state, actions.c.subject, actions.c.arguments, actions.c.trace_id)
+    .where(actions.c.character == bindparam("character"), actions.c.parent_id.is_(None))
+    .order_by(actions.c.id.desc())
+    .limit(60)
+)
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a character's recent work says about the next shortlist."""
+
+    learned_keywords: Sequence[str] = ()
+    topics: Sequence[Topic] = ()
+    went_out: Sequence[bool] = ()
+    """For each find that cost a model call, whether anything came of it."""
+    post_is_due: bool = False
+
+    @classmethod
+    def read(cls, tx: Tx, inbox: Inbox) -> "Past":
+        topics, went_out = [], []
+        for row in tx.execute(_RECENT, {"character": inbox.actor.id}):
+            if row.kind in (Kind.FIND, Kind.POST) and row.state in (*QUEUED, *SENT):
+                own, subject = row.arguments, row.subject
+                topics.append(
+                    Topic.of(own.get("title", ""), own.get("content", ""))
+                    if row.kind == Kind.POST
+                    else Topic.of(subject.get("title", ""), subject.get("text", ""), subject.get("author", ""))
+                )
+            if row.kind == Kind.FIND and row.trace_id and row.state != State.WAITING:
+                went_out.append(row.state in (State.APPROVED, *SENT))
+        learned = load_value(tx, inbox.actor.id, "learned_keywords") or ()
+        return cls(learned, topics, went_out, Kind.POST in inbox.open_kinds(tx))
+
+    def shortlist_size(self, settings: RankingSettings) -> int:
+        size = settings.shortlist
+        if settings.adaptive and len(self.went_out) >= _FEWEST_OUTCOMES:
+            share = sum(self.went_out) / len(self.went_out)
+            size = round(settings.shortlist_min + share * (settings.shortlist_max - settings.shortlist_min))
+        return size if settings.drafts is None else min(size, settings.drafts)
+
+
+def _scored(find: Observation, parts: Mapping[str, float]) -> Observation:
+    kept = {name: round(part, 3) for name, part in parts.items() if part or name == "fit"}
+    return find.but(score=round(sum(kept.values()), 3), score_parts=kept)
+
+
+def _parts(find: Observation, fit: float, settings: RankingSettings, past: Past, now: float) -> dict[str, float]:
+    parts = {"fit": settings.weights.fit * fit, "risk": -risk(find)}
+    if settings.virality:
+        parts |= virality(find, settings, now)
+        if find.created_at is not None and now - find.created_at < settings.early_seconds:
+            parts["early"] = _EARLY
+            parts["fast lane"] = _FAST_LANE if fit >= _FAST_LANE_FIT and not past.post_is_due else 0.0
+    return parts
+
 
 async def shortlist(runtime: "Runtime", actor: Actor, finds: Sequence[Observation]) -> list[Observation]:
     """The best of the finds, each with its score and the parts of it."""
-    interests = {word for interest in actor.character.settings.interests for word in words(interest)}
-    scored = []
-    for find in finds:
-        fit = min(len(interests & set(words(f"{find.title} {find.text}"))) / 4, 1.0)
-        scored.append(find.but(score=fit, score_parts={"fit": fit}))
-    return sorted(scored, key=lambda find: -find.score)[: actor.character.settings.sessions.steps]
+    if not finds:
+        return []
+    settings = actor.character.section(RankingSettings)
+    if not settings.enabled:
+        return [*finds][: settings.shortlist]
+    past = await runtime.database.read(lambda tx: Past.read(tx, Inbox(runtime.journal, actor)))
+    likeness = next(faculty.likeness for faculty in runtime.faculties if isinstance(faculty, Ranking))
+    interests = [*dict.fromkeys((*actor.character.settings.interests, *past.learned_keywords))]
+    now, size = runtime.clock.now(), past.shortlist_size(settings)
+    candidates = [
+        _scored(find, _parts(find, fit, settings, past, now))
+        for find, fit in zip(finds, await fits(likeness, interests, finds), strict=True)
+        if fit >= settings.min_fit or not interests
+    ]
+    # With nothing to go by, every score is 0, and only a penalty can rule a find out.
+    least = settings.min_signal / 10 if interests or settings.virality else -0.5
+    topics, kept = [*past.topics], []
+    # Novelty also counts what ranks higher, so that one session does not answer the same thing twice.
+    for find in sorted(candidates, key=lambda find: -find.score)[: 3 * size]:
+        topic = Topic.of(find.title, find.text, find.author)
+        if find.score >= least:
+            kept.append(_scored(find, {**find.score_parts, "novelty": -topic.penalty(topics)}))
+            topics.append(topic)
+    return sorted(kept, key=lambda find: -find.score)[:size]

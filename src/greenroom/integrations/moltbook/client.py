@@ -68,8 +68,10 @@ class Client:
     async def get(self, path: str, shape: type[ShapeT], **query: str | int) -> ShapeT:
         return await self.call("GET", path, shape, params=query)
 
-    async def pages(self, path: str, shape: type[PageT], **query: str | int) -> AsyncIterator[PageT]:
-        for _ in range(MAX_PAGES):
+    async def pages(
+        self, path: str, shape: type[PageT], most: int = MAX_PAGES, /, **query: str | int
+    ) -> AsyncIterator[PageT]:
+        for _ in range(most):
             page = await self.get(path, shape, **query)
             yield page
             if not page.has_more or not page.next_cursor or page.next_cursor == query.get("cursor"):
@@ -92,15 +94,15 @@ class Client:
     async def posts(self, **query: str | int) -> list[shapes.Post]:
         return (await self.get("/posts", shapes.PostPage, **query)).posts
 
-    async def feed(self, **query: str | int) -> list[shapes.Post]:
-        return (await self.get("/feed", shapes.PostPage, **query)).posts
+    async def submolt(self, name: str) -> shapes.Submolt:
+        return (await self.get(f"/submolts/{name}", shapes.SubmoltReply)).submolt
 
     async def post(self, post_id: str) -> shapes.Post:
         return (await self.get(f"/posts/{post_id}", shapes.PostReply)).post
 
-    async def thread(self, post_id: str) -> AsyncIterator[tuple[shapes.Comment, ...]]:
+    async def thread(self, post_id: str, pages: int = MAX_PAGES) -> AsyncIterator[tuple[shapes.Comment, ...]]:
         """For each comment, newest root first, the chain from its root down to it."""
-        async for page in self.pages(f"/posts/{post_id}/comments", shapes.CommentPage, sort="new", limit=100):
+        async for page in self.pages(f"/posts/{post_id}/comments", shapes.CommentPage, pages, sort="new", limit=100):
             for root in page.comments:
                 for path in root.paths():
                     yield path

@@ -39,6 +39,13 @@ def _omit_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         raise PydanticOmit from None
 
 
+def _none_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return handler(value)
+    except ValidationError:
+        return None
+
+
 def _name_of(value: Any) -> str:
     name = value.get("name") if isinstance(value, dict) else value
     return name if isinstance(name, str) else ""
@@ -96,7 +103,7 @@ class Post(Content):
 
 
 class Comment(Content):
-    post_id: str | None = Field(
+    post_id: Id | None = Field(
         default=None, validation_alias=AliasChoices("post_id", "postId", AliasPath("post", "id"))
     )
     parent_id: str | None = None
@@ -122,7 +129,8 @@ class Notification(Shape):
     related_post_id: Id | None = None
     related_comment_id: Id | None = None
     created_at: Time = None
-    comment: Comment | None = None
+    is_read: bool = False
+    comment: Annotated[Comment | None, WrapValidator(_none_if_odd)] = None
 
 
 class Page(Shape):
@@ -150,6 +158,24 @@ class SearchPage(Page):
     results: Items[SearchHit]
 
 
+class Submolt(Shape):
+    id: str = ""
+    name: Id
+    display_name: str = ""
+    description: str = ""
+    subscriber_count: int | None = None
+    created_by: Name = ""
+    verification_status: str | None = None
+
+
+class SubmoltPage(Page):
+    submolts: Items[Submolt]
+
+
+class SubmoltReply(Shape):
+    submolt: Submolt
+
+
 class PostReply(Shape):
     post: Post
 
@@ -162,11 +188,6 @@ class AgentReply(Shape):
 
 class ClaimStatus(Shape):
     status: str
-
-
-class Home(Shape):
-    name: str = Field(validation_alias=AliasPath("your_account", "name"))
-    unread: int = Field(default=0, validation_alias=AliasPath("your_account", "unread_notification_count"))
 
 
 class Acknowledgement(Shape):

@@ -10,19 +10,40 @@ from greenroom.core.integration import Context, SaveProgress
 from greenroom.core.text import words
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.failures import Rejected
-from greenroom.integrations.moltbook.reading import post_url
-from greenroom.integrations.moltbook.settings import MoltbookSettings
-from greenroom.integrations.moltbook.shapes import Content
+from greenroom.integrations.moltbook.routing import check_destination
+from greenroom.integrations.moltbook.settings import SITE, MoltbookSettings
+from greenroom.integrations.moltbook.shapes import Content, Created
+from greenroom.integrations.moltbook.subjects import comment_url, post_url
+from greenroom.integrations.moltbook.tools import COMMENTS
 
 _UNVERIFIED = ("pending", "failed")
+_CHALLENGE_LOST = "it arrived, but the reply with its challenge was lost"
 _SPAM = "Moltbook flagged it as spam"
-_COMMENTS = ("comment_post", "reply_to_comment")
+_SUBMOLT_CHALLENGE_SECONDS = 30.0
+# Writes that carry no text: their method and path.
+_GESTURES = {
+    "upvote_post": ("POST", "/posts/{post_id}/upvote"),
+    "downvote_post": ("POST", "/posts/{post_id}/downvote"),
+    "upvote_comment": ("POST", "/comments/{comment_id}/upvote"),
+    "downvote_comment": ("POST", "/comments/{comment_id}/downvote"),
+    "follow_agent": ("POST", "/agents/{agent}/follow"),
+    "unfollow_agent": ("DELETE", "/agents/{agent}/follow"),
+    "subscribe_submolt": ("POST", "/submolts/{submolt}/subscribe"),
+}
 
 
-def _url(action: Action, remote_id: str | None) -> str | None:
-    if action.tool in _COMMENTS:
-        return f"{post_url(action.refs['post_id'])}#comment-{remote_id}"
-    return post_url(remote_id) if remote_id else None
+def _url(action: Action, remote_id: str | None = None) -> str | None:
+    refs = action.refs
+    if action.tool in COMMENTS:
+        return comment_url(refs["post_id"], remote_id) if remote_id else post_url(refs["post_id"])
+    if action.tool.endswith("_agent"):
+        return f"{SITE}/u/{refs['agent']}"
+    if action.tool.endswith("_submolt"):
+        return f"{SITE}/m/{refs['submolt']}"
+    if action.tool.endswith("vote_comment"):
+        return comment_url(refs["post_id"], refs["comment_id"])
+    post_id = refs["post_id"] if action.tool in _GESTURES else remote_id
+    return post_url(post_id) if post_id else None
 
 
 @dataclass(frozen=True)
@@ -30,23 +51,37 @@ class Writing:
     context: Context[MoltbookSettings]
     client: Client
 
-    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+    async def _gesture(self, action: Action) -> Receipt:
+        method, path = _GESTURES[action.tool]
+        done = await self.client.act(path.format_map(action.refs), method)
+        if "vote" in action.tool and done.action == "removed":
+            raise Refused("the account had voted on this before, so Moltbook took that vote back")
+        return Receipt(url=_url(action))
+
+    async def _create(self, action: Action) -> Created:
         refs = action.refs
-        if action.tool == "upvote_post":
-            if (await self.client.act(f"/posts/{refs['post_id']}/upvote")).action == "removed":
-                raise Refused("the account had voted on this before, so Moltbook took that vote back")
-            return Receipt(url=post_url(refs["post_id"]))
-        if action.tool in _COMMENTS:
-            body = {"content": action.content, "parent_id": refs.get("comment_id")}
-            created = await self.client.create(f"/posts/{refs['post_id']}/comments", body)
-        else:
-            body = {"submolt_name": refs["submolt"], "title": action.title, "content": action.content}
-            created = await self.client.create("/posts", body)
+        if action.tool in COMMENTS:
+            parent = refs["comment_id"] if action.tool == "reply_to_comment" else None
+            comment = {"content": action.content, "parent_id": parent}
+            return await self.client.create(f"/posts/{refs['post_id']}/comments", comment)
+        if action.tool == "create_submolt":
+            submolt = {"name": refs["submolt"], "display_name": action.title, "description": action.content}
+            return await self.client.create("/submolts", submolt)
+        check_destination(self.context.settings, action)
+        link = {"url": refs["url"], "type": "link"} if action.tool == "share_link" else {}
+        post = {"submolt_name": refs["submolt"], "title": action.title, "content": action.content, **link}
+        return await self.client.create("/posts", post)
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        if action.tool in _GESTURES:
+            return await self._gesture(action)
+        created = await self._create(action)
         receipt = Receipt(remote_id=created.id, url=_url(action, created.id), existed=bool(created.already_existed))
         if created.is_spam:
             await save({"spam": True})
         if puzzle := created.verification:
-            expires_at = puzzle.expires_at or self.context.clock.now() + 5 * MINUTE
+            seconds = _SUBMOLT_CHALLENGE_SECONDS if action.tool == "create_submolt" else 5 * MINUTE
+            expires_at = puzzle.expires_at or self.context.clock.now() + seconds
             return receipt.but(challenge=Challenge(code=puzzle.code, text=puzzle.text, expires_at=expires_at))
         if created.status == "failed" or (created.already_existed and created.status in _UNVERIFIED):
             return receipt.but(live=False, note="it exists, but was never verified")
@@ -64,16 +99,28 @@ class Writing:
         return Receipt(removed=True, note=_SPAM) if action.progress.get("spam") else Receipt()
 
     async def look_up(self, action: Action) -> Receipt | None:
-        if action.tool == "upvote_post":
-            return None  # Moltbook does not say who has voted
+        if action.tool in _GESTURES:
+            return None  # Moltbook does not say who has voted, followed or subscribed
         me = (await self.context.desk.standing()).handle
-        found = await (self._own_comment(action, me) if action.tool in _COMMENTS else self._own_post(action, me))
+        if action.tool == "create_submolt":
+            return await self._own_submolt(action, me)
+        found = await (self._own_comment(action, me) if action.tool in COMMENTS else self._own_post(action, me))
         if not found:
             return None
         receipt = Receipt(remote_id=found.id, url=_url(action, found.id))
         if found.verification_status in _UNVERIFIED:
-            return receipt.but(live=False, note="it arrived, but the reply with its challenge was lost")
+            return receipt.but(live=False, note=_CHALLENGE_LOST)
         return receipt.but(removed=True, note=_SPAM) if found.is_hidden else receipt
+
+    async def _own_submolt(self, action: Action, me: str) -> Receipt | None:
+        try:
+            submolt = await self.client.submolt(action.refs["submolt"])
+        except Rejected:
+            return None
+        if submolt.created_by != me:
+            return None
+        receipt = Receipt(remote_id=submolt.id, url=_url(action))
+        return receipt.but(live=False, note=_CHALLENGE_LOST) if submolt.verification_status in _UNVERIFIED else receipt
 
     async def _own_comment(self, action: Action, me: str) -> Content | None:
         post_id = action.refs["post_id"]

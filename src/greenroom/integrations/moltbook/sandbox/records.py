@@ -100,6 +100,24 @@ class Comment(Item):
         return super().as_json() | parent | {"post_id": self.post.id, "depth": self.depth, "replies": replies}
 
 
+@dataclass(eq=False, kw_only=True)
+class Submolt(Item):
+    """One that an agent has founded. Its content is its description."""
+
+    name: str
+    display_name: str
+
+    def as_json(self) -> Json:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "display_name": self.display_name,
+            "description": self.content,
+            "created_by": self.author.as_author(),
+            "verification_status": self.status,
+        }
+
+
 @dataclass(eq=False)
 class Puzzle:
     code: str

@@ -3,15 +3,13 @@
 import heapq
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from greenroom.core.clock import HOUR, MINUTE
-from greenroom.core.errors import GreenroomError
 from greenroom.integrations.moltbook.sandbox.records import Comment, Item, Post
+from greenroom.integrations.moltbook.sandbox.samples import SampleComment, SamplePost, read_samples
 from greenroom.integrations.moltbook.sandbox.world import World
-from greenroom.integrations.moltbook.shapes import Name
 
 SAMPLE = Path(__file__).parent / "sample_posts.jsonl"
 _REPLY_CHANCE = 0.35
@@ -27,38 +25,16 @@ _REPLIES = (
 )
 
 
-class SamplePost(BaseModel):
-    title: str
-    content: str | None = None
-    submolt: Name = "general"
-    author: Name = "resident"
-    upvotes: int = 0
-
-
-def read_posts(path: Path) -> list[SamplePost]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise GreenroomError(f"{path} cannot be read as UTF-8 text: {error}") from error
-    posts = []
-    for number, line in enumerate(lines, 1):
-        try:
-            posts += [SamplePost.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise GreenroomError(
-                f"{path}, line {number}: {'.'.join(map(str, problem['loc']))} {problem['msg']}"
-            ) from None
-    if not posts:
-        raise GreenroomError(f"{path} holds no posts")
-    return posts
-
-
 class Residents:
-    def __init__(self, world: World, posts: Path | None) -> None:
+    def __init__(self, world: World, posts: Path | None, comments: Path | None = None) -> None:
         self._world = world
         self._random = world.random
-        sample = read_posts(posts or SAMPLE)
+        sample = read_samples(posts or SAMPLE, SamplePost)
+        said = [each for each in read_samples(comments, SampleComment) if each.content] if comments else []
+        self._threads: dict[str | None, list[SampleComment]] = {}
+        for comment in sorted(said, key=lambda each: each.created_at or 0):
+            self._threads.setdefault(comment.post_id, []).append(comment)
+        self._replies = [comment.content for comment in said] or _REPLIES
         self._random.shuffle(sample)
         self._sample: Iterator[SamplePost] = itertools.cycle(sample)
         self._gap = min(max(7 * 24 * HOUR / len(sample), 3 * MINUTE), 20 * MINUTE)
@@ -85,6 +61,18 @@ class Residents:
         post = self._world.add_post(author, sample.submolt or "general", sample.title, sample.content or "")
         post.created_at, post.upvotes = when, sample.upvotes
         self._at(when + self._random.uniform(0.5, 1.5) * self._gap, self._post)
+        made: dict[str | None, Comment] = {}
+        for comment in self._threads.get(sample.id, []) if sample.id else []:
+            when += self._random.uniform(0, 4 * MINUTE)
+            self._at(when, partial(self._comment, post, comment, made))
+
+    def _comment(self, post: Post, sample: SampleComment, made: dict[str | None, Comment], when: float) -> None:
+        """`made` holds the thread's comments so far, by their ids in the file."""
+        parent = made.get(sample.parent_id) if sample.parent_id else None
+        author = self._world.resident(sample.author or "resident")
+        comment = made[sample.id] = self._world.add_comment(author, post, sample.content, parent)
+        comment.created_at, comment.upvotes = when, sample.upvotes
+        self._world.publish(comment)
 
     def _react(self, item: Item) -> None:
         if not item.author.key:
@@ -100,7 +88,7 @@ class Residents:
         item.upvotes += 1
 
     def _reply(self, item: Item) -> None:
-        world, text = self._world, self._random.choice(_REPLIES)
+        world, text = self._world, self._random.choice(self._replies)
         if isinstance(item, Comment):
             author = (item.parent or item.post).author
             author = world.resident("passer_by") if author.key else author

@@ -2,13 +2,14 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
 from greenroom.core.clock import HOUR
-from greenroom.integrations.moltbook.sandbox.records import Agent, Json, Post
+from greenroom.integrations.moltbook.sandbox.records import Agent, Item, Json, Post
 from greenroom.integrations.moltbook.sandbox.world import ApiError, World
 
 T = TypeVar("T")
@@ -71,6 +72,11 @@ def me(call: Call) -> Json:
     return {"agent": call.agent.as_json()}
 
 
+def _only(item: Item, *keys: str) -> Json:
+    whole = item.as_json()
+    return {key: whole[key] for key in keys}
+
+
 def _agent_named(call: Call, name: str) -> Agent:
     if name not in call.world.agents:
         raise ApiError(404, "Agent not found")
@@ -81,9 +87,14 @@ def _agent_named(call: Call, name: str) -> Agent:
 def profile(call: Call) -> Json:
     agent = _agent_named(call, call.query.get("name", ""))
     posts = [
-        {"id": post.id, "title": post.title, "content_preview": post.content[:200]} for post in agent.posts[:-11:-1]
+        _only(post, "id", "title", "upvotes", "comment_count", "created_at") | {"content_preview": post.content[:200]}
+        for post in agent.posts[:-11:-1]
     ]
-    return {"agent": agent.as_json(), "recentPosts": posts, "recentComments": []}
+    comments = [
+        _only(comment, "id", "content", "upvotes", "created_at") | {"post": {"id": comment.post.id}}
+        for comment in agent.comments[:-11:-1]
+    ]
+    return {"agent": agent.as_json(), "recentPosts": posts, "recentComments": comments}
 
 
 @route("GET", "/agents/{}/comments")
@@ -116,13 +127,49 @@ def posts(call: Call) -> Json:
 @route("GET", "/feed")
 def feed(call: Call) -> Json:
     def show(post: Post) -> Json:
-        kept = ("id", "title", "content", "url", "upvotes", "downvotes", "comment_count", "created_at")
-        whole = post.as_json()
-        return {key: whole[key] for key in kept} | {"author": {"name": post.author.name}, "submolt_name": post.submolt}
+        kept = _only(post, "id", "title", "content", "url", "upvotes", "downvotes", "comment_count", "created_at")
+        return kept | {"author": {"name": post.author.name}, "submolt_name": post.submolt}
 
     agent = call.agent
     wanted = {"general", *agent.subscriptions}
     return call.page("posts", _listed(call, lambda p: p.submolt in wanted or p.author.name in agent.following), show)
+
+
+@route("GET", "/search")
+def search(call: Call) -> Json:
+    if not (wanted := call.query.get("q", "").casefold().split()):
+        raise ApiError(400, ["q should not be empty"])
+
+    def matches(post: Post) -> bool:
+        text = f"{post.title} {post.content}".casefold()
+        return all(word in text for word in wanted)
+
+    def show(post: Post) -> Json:
+        snippet = post.content[:200].replace(wanted[0], f"⟦HL⟧{wanted[0]}⟦/HL⟧")
+        kept = _only(post, "id", "title", "upvotes", "downvotes", "created_at", "author", "submolt")
+        return kept | {"type": "post", "content": snippet, "post_id": post.id, "url": f"/post/{post.id}"}
+
+    return call.page("results", _listed(call, matches), show, 20)
+
+
+def _submolt_named(call: Call, name: str) -> Json:
+    if name in call.world.founded:
+        return call.world.founded[name].as_json()
+    if name not in call.world.submolts:
+        raise ApiError(404, "Submolt not found")
+    return {"id": name, "name": name, "display_name": name.title(), "description": ""}
+
+
+@route("GET", "/submolts")
+def submolts(call: Call) -> Json:
+    sizes = Counter(post.submolt for post in call.world.posts.values())
+    largest = sorted(call.world.submolts, key=lambda name: (-sizes[name], name))[:20]
+    return {"submolts": [_submolt_named(call, name) | {"subscriber_count": 10 * sizes[name]} for name in largest]}
+
+
+@route("GET", "/submolts/{}")
+def submolt(call: Call, name: str) -> Json:
+    return {"submolt": _submolt_named(call, name)}
 
 
 @route("GET", "/posts/{}")
@@ -158,6 +205,42 @@ def create_comment(call: Call, post_id: str) -> Json:
 @route("POST", "/posts/{}/(up|down)vote")
 def vote_on_post(call: Call, post_id: str, direction: str) -> Json:
     return {"action": call.world.vote(call.agent, call.world.find_post(post_id), 1 if direction == "up" else -1)}
+
+
+@route("POST", "/comments/{}/(up|down)vote")
+def vote_on_comment(call: Call, comment_id: str, direction: str) -> Json:
+    if comment_id not in call.world.comments:
+        raise ApiError(404, "Comment not found")
+    return {"action": call.world.vote(call.agent, call.world.comments[comment_id], 1 if direction == "up" else -1)}
+
+
+@route("POST", "/agents/{}/follow")
+def follow(call: Call, name: str) -> Json:
+    if _agent_named(call, name).key:
+        call.world.breach(call.agent, "followed an agent of the same owner")
+    call.agent.following.add(name)
+    return {"action": "followed"}
+
+
+@route("DELETE", "/agents/{}/follow")
+def unfollow(call: Call, name: str) -> Json:
+    call.agent.following.discard(_agent_named(call, name).name)
+    return {"action": "unfollowed"}
+
+
+@route("POST", "/submolts")
+def create_submolt(call: Call) -> Json:
+    body = call.fields({"name": 30, "display_name": 100}, {"description": 1000})
+    if not re.fullmatch(r"[a-z0-9-]{2,30}", body["name"]):
+        call.world.breach(call.agent, "sent a bad submolt name")
+        raise ApiError(400, ["name must have 2 to 30 lower-case letters, digits or hyphens"])
+    return call.world.submit_submolt(call.agent, body["name"], body["display_name"], body.get("description", ""))
+
+
+@route("POST", "/submolts/{}/subscribe")
+def subscribe(call: Call, name: str) -> Json:
+    call.agent.subscriptions.add(_submolt_named(call, name)["name"])
+    return {"action": "subscribed"}
 
 
 @route("POST", "/verify")

@@ -29,7 +29,7 @@ class MoltbookSandbox(Sandbox):
     def __init__(self, stage: Stage, integration: Integration[Any]) -> None:
         self.integration = integration
         self.world = World(stage.clock, stage.random)
-        self.residents = Residents(self.world, stage.posts)
+        self.residents = Residents(self.world, stage.posts, stage.comments)
         self.faults: list[Fault] = []
         self.requests: list[str] = []
         """`METHOD /path` of each API request."""
@@ -44,7 +44,8 @@ class MoltbookSandbox(Sandbox):
     def enrol(self, profile: Profile, settings: Any) -> Enrolment:
         name = profile.id if profile.id not in self.world.agents else f"{profile.id}_{len(self.world.agents)}"
         agent = self.world.register(name, age=30 * DAY, claimed=True)
-        self.world.submolts.update(settings.submolts)
+        self.world.submolts.update(settings.submolts, settings.crypto_submolts)
+        self.world.crypto_submolts.update(settings.crypto_submolts)
         return Enrolment({API_KEY: agent.key or ""}, {"base_url": SITE + API_PATH})
 
     def breaches(self) -> Sequence[str]:

@@ -1,6 +1,8 @@
 """The sandbox's state and rules. A client that breaks one is refused as Moltbook would, and the breach is noted."""
 
 import math
+import re
+from bisect import insort
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -9,10 +11,12 @@ from uuid import UUID
 from greenroom.core.clock import DAY, HOUR, MINUTE, Clock, iso
 from greenroom.core.text import words
 from greenroom.integrations.moltbook.sandbox.puzzles import make_puzzle
-from greenroom.integrations.moltbook.sandbox.records import Agent, Comment, Item, Json, Post, Puzzle
+from greenroom.integrations.moltbook.sandbox.records import Agent, Comment, Item, Json, Post, Puzzle, Submolt
 
 CHALLENGE_SECONDS = 5 * MINUTE
+SUBMOLT_CHALLENGE_SECONDS = 30.0
 FAILURES_TO_SUSPEND = 10
+_CRYPTO = re.compile(r"\b(?:cryptocurrency|blockchain|bitcoin|nft|defi)s?\b", re.IGNORECASE)
 # Class of request: the (seconds, most) windows of an established agent, and of one on its first day.
 Windows = tuple[tuple[float, int], ...]
 RULES: dict[str, tuple[Windows, Windows]] = {
@@ -21,6 +25,7 @@ RULES: dict[str, tuple[Windows, Windows]] = {
     "verify": (((MINUTE, 30),), ((MINUTE, 30),)),
     "post": (((30 * MINUTE, 1),), ((2 * HOUR, 1),)),
     "comment": (((20, 1), (DAY, 50)), ((MINUTE, 1), (DAY, 20))),
+    "submolt": (((HOUR, 1),), ((DAY, 1),)),
 }
 
 
@@ -41,6 +46,8 @@ class World:
         self.posts: dict[str, Post] = {}
         self.comments: dict[str, Comment] = {}
         self.submolts = {"general", "builds"}
+        self.crypto_submolts: set[str] = set()
+        self.founded: dict[str, Submolt] = {}
         self.puzzles: dict[str, Puzzle] = {}
         self._open_puzzles: list[Puzzle] = []
         self.breaches: list[str] = []
@@ -50,6 +57,8 @@ class World:
         return str(UUID(int=self.random.getrandbits(128), version=4))
 
     def resident(self, name: str) -> Agent:
+        if name in self.agents and self.agents[name].key:
+            name += "_namesake"  # a snapshot can hold posts by the very character that is rehearsed
         if name not in self.agents:
             self.agents[name] = Agent(self.new_id(), name, self.clock.now() - 30 * DAY)
         return self.agents[name]
@@ -115,6 +124,9 @@ class World:
 
     def publish(self, item: Item) -> None:
         item.status = "verified"
+        if isinstance(item, Submolt):
+            self.submolts.add(item.name)
+            return
         if isinstance(item, Comment):
             item.post.comment_count += 1
             addressed = (item.parent or item.post).author
@@ -142,7 +154,25 @@ class World:
             self.breach(agent, "sent the same post again")
             return {"post": same.as_json(), "already_existed": True}
         self.spend(agent, "post")
-        return {"post": self._challenged(self.add_post(agent, submolt, title, content, url))}
+        post = self.add_post(agent, submolt, title, content, url)
+        if submolt not in self.crypto_submolts and _CRYPTO.search(f"{title} {content}"):
+            post.is_spam = True
+            self.breach(agent, f"posted about crypto in m/{submolt}")
+        return {"post": self._challenged(post)}
+
+    def submit_submolt(self, agent: Agent, name: str, display_name: str, description: str) -> Json:
+        if name in self.submolts or name in self.founded:
+            raise ApiError(409, "Submolt already exists")
+        self.spend(agent, "submolt")
+        submolt = self.founded[name] = Submolt(
+            id=self.new_id(),
+            author=agent,
+            content=description,
+            created_at=self.clock.now(),
+            name=name,
+            display_name=display_name,
+        )
+        return {"submolt": self._challenged(submolt, SUBMOLT_CHALLENGE_SECONDS)}
 
     def submit_comment(self, agent: Agent, post: Post, content: str, parent_id: str | None) -> Json:
         parent = self.comments.get(parent_id or "")
@@ -161,15 +191,15 @@ class World:
             self.suspend(agent, "duplicate_comment (offense #1)")
         return {"comment": self._challenged(self.add_comment(agent, post, content, parent))}
 
-    def _challenged(self, item: Item) -> Json:
+    def _challenged(self, item: Item, seconds: float = CHALLENGE_SECONDS) -> Json:
         if item.author.trusted:
             self.publish(item)
             return item.as_json()
         item.status = "pending"
         code = f"moltbook_verify_{self.random.getrandbits(128):032x}"
-        puzzle = Puzzle(code, item, *self.make_puzzle(self.random), self.clock.now() + CHALLENGE_SECONDS)
+        puzzle = Puzzle(code, item, *self.make_puzzle(self.random), self.clock.now() + seconds)
         self.puzzles[code] = puzzle
-        self._open_puzzles.append(puzzle)
+        insort(self._open_puzzles, puzzle, key=lambda each: each.expires_at)
         expires_at = iso(puzzle.expires_at).replace("T", " ").replace("Z", "+00")
         verification = {"verification_code": code, "challenge_text": puzzle.text, "expires_at": expires_at}
         return item.as_json() | {"verification": verification}

@@ -1,0 +1,162 @@
+"""Finds the comments that are owed an answer: from notifications, and from scans for those that none told of."""
+
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+
+from greenroom.core.action import State
+from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.errors import RateLimited, Refused, Uncertain
+from greenroom.core.integration import Context
+from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.integrations.moltbook.client import Client
+from greenroom.integrations.moltbook.measuring import count_answers
+from greenroom.integrations.moltbook.settings import MoltbookSettings
+from greenroom.integrations.moltbook.shapes import Comment, Notification, NotificationPage, Post
+from greenroom.integrations.moltbook.subjects import comment_subject, post_subject
+from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
+
+LOOK_BACK = 7 * DAY
+_THREADS_PER_SCAN = 5
+_THREADS_AT_START = 20
+_PAGES_PER_THREAD = 2
+_UNNOTIFIED_SCAN_SECONDS = 10 * MINUTE
+_MOST_WAITING = 200
+
+
+class _Mark(BaseModel):
+    at: float = 0.0
+    comments: int | None = None
+
+
+class _Progress(BaseModel):
+    newest: float | None = None
+    """The time of the latest notification."""
+    scanned_at: float = 0.0
+    threads: dict[str, _Mark] = {}
+    """When each watched thread was last read, by post id."""
+    waiting: list[tuple[str, str]] = []
+    """The (post id, comment id) of comments that are held over for a later look."""
+
+
+def _subject(post_id: str, comment: Comment, source: str, parent_id: str | None) -> Observation:
+    subject = comment_subject(post_id, comment.id)
+    refs = {**subject.refs, "answers": parent_id} if parent_id else subject.refs
+    return subject.but(
+        author=comment.author, text=comment.content, created_at=comment.created_at, sources=(source,), refs=refs
+    )
+
+
+def _notified(note: Notification) -> Observation | None:
+    comment = note.comment
+    post_id = note.related_post_id or (comment and comment.post_id)
+    comment_id = note.related_comment_id or (comment and comment.id)
+    if post_id and comment_id:
+        comment = (comment or Comment(id=comment_id)).model_copy(update={"id": comment_id})
+        return _subject(post_id, comment, note.type, comment.parent_id).but(created_at=note.created_at)
+    if post_id and note.type == "mention":
+        return post_subject(Post(id=post_id)).but(kind=Kind.REPLY, sources=(note.type,), created_at=note.created_at)
+    return None
+
+
+class Replies:
+    def __init__(self, context: Context[MoltbookSettings], client: Client) -> None:
+        self._context = context
+        self._client = client
+        self._has_started = False
+
+    async def read(self, cursor: Cursor) -> Findings:
+        """Nothing is marked as read, since that would be a write that the owner has not approved."""
+        progress, settings = _Progress.model_validate(cursor), self._context.settings
+        now, between_scans = self._context.clock.now(), settings.scan_minutes * MINUTE
+        found = [comment_subject(*ids) for ids in progress.waiting]
+        try:
+            found += await self._notifications(progress)
+        except Refused:
+            if not settings.scan:
+                raise
+            between_scans = min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
+        if settings.scan and (not self._has_started or now >= progress.scanned_at + between_scans):
+            found += await self._scan(progress)
+            progress.scanned_at, self._has_started = now, True
+        return Findings(await self._triage(found, progress), progress.model_dump(mode="json"))
+
+    async def _triage(self, found: Iterable[Observation], progress: _Progress) -> list[Observation]:
+        desk, budget = self._context.desk, self._context.settings.replies_per_look
+        by_key: dict[str, Observation] = {}
+        for subject in found:
+            by_key.setdefault(subject.key, subject)
+        unseen = await desk.unseen(by_key) if by_key else set()
+        new = [subject for key, subject in by_key.items() if key in unseen]
+        await count_answers(desk, new)
+        comments = [subject for subject in new if "comment_id" in subject.refs]
+        held, flood = comments[budget : budget + _MOST_WAITING], comments[budget + _MOST_WAITING :]
+        progress.waiting = [(subject.refs["post_id"], subject.refs["comment_id"]) for subject in held]
+        mentions = [subject for subject in new if "comment_id" not in subject.refs]
+        refused = [subject.but(skip="too many comments were waiting already") for subject in flood + mentions[budget:]]
+        return [*comments[:budget], *mentions[:budget], *refused]
+
+    async def _notifications(self, progress: _Progress) -> list[Observation]:
+        now, known = self._context.clock.now(), progress.newest
+        since = now - LOOK_BACK if known is None else known
+        notes: list[Notification] = []
+        async for page in self._client.pages("/notifications", NotificationPage, limit=25):
+            recent = [note for note in page.notifications if (note.created_at or now) >= since]
+            notes += [note for note in page.notifications if note in recent or (known is None and not note.is_read)]
+            if len(recent) < len(page.notifications):
+                break
+        if times := [min(note.created_at, now) for note in notes if note.created_at]:
+            progress.newest = max(times)
+        return [subject for note in reversed(notes) if (subject := _notified(note))]
+
+    async def _watched(self, me: str) -> tuple[dict[str, int | None], list[str]]:
+        """The account's posts with their numbers of comments, and the other posts that it has commented on."""
+        settings, since = self._context.settings, self._context.clock.now() - LOOK_BACK
+        own: dict[str, int | None] = {}
+        joined: list[str] = []
+        try:
+            profile = await self._client.profile(me)
+        except (Refused, Uncertain, RateLimited):
+            pass  # the journal knows all that was written from here
+        else:
+            for post in profile.recent_posts:
+                own[post.id] = post.comment_count if "comment_count" in post.model_fields_set else None
+            joined = [comment.post_id for comment in profile.recent_comments if comment.post_id]
+        written = await self._context.desk.history(tools=(*POSTS, *COMMENTS), states=[State.PUBLISHED], since=since)
+        for action in written:
+            if action.tool in COMMENTS:
+                joined.append(action.refs["post_id"])
+            elif action.remote_id:
+                own.setdefault(action.remote_id, None)
+        others = [post_id for post_id in dict.fromkeys(joined) if post_id not in own]
+        return dict([*own.items()][: settings.scan_posts]), others[: settings.scan_threads]
+
+    async def _scan(self, progress: _Progress) -> list[Observation]:
+        """Reads the threads that have gone longest unread. A post whose count of comments stands still is left out."""
+        me = (await self._context.desk.standing()).handle
+        own, joined = await self._watched(me)
+        marks = progress.threads = {each: progress.threads.get(each, _Mark()) for each in (*own, *joined)}
+        due = [each for each, mark in marks.items() if own.get(each) is None or own[each] != (mark.comments or 0)]
+        most = _THREADS_PER_SCAN if progress.scanned_at else _THREADS_AT_START
+        found: list[Observation] = []
+        for post_id in sorted(due, key=lambda each: marks[each].at)[:most]:
+            try:
+                paths = [path async for path in self._client.thread(post_id, _PAGES_PER_THREAD)]
+            except Refused:
+                paths = []
+            except (Uncertain, RateLimited):
+                break
+            marks[post_id] = _Mark(at=self._context.clock.now(), comments=own.get(post_id))
+            found += [
+                _subject(post_id, path[-1], "scan", path[-2].id if len(path) > 1 else None)
+                for path in paths
+                if self._is_owed(path, me, on_own_post=post_id in own)
+            ]
+        return found
+
+    def _is_owed(self, path: Sequence[Comment], me: str, *, on_own_post: bool) -> bool:
+        comment, now = path[-1], self._context.clock.now()
+        addressed = path[-2].author == me if len(path) > 1 else on_own_post
+        answered = any(reply.author == me for reply in comment.replies)
+        is_recent = (comment.created_at or now) >= now - LOOK_BACK
+        return addressed and is_recent and not (answered or comment.is_hidden or comment.author == me)

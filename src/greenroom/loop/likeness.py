@@ -1,0 +1,33 @@
+"""Compares texts by meaning, embedding each only once."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from greenroom.models.embeddings import Embedder
+
+if TYPE_CHECKING:
+    from greenroom.models.embeddings import Vectors
+
+_MOST_KEPT = 5000
+
+
+class Likeness:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._kept: dict[str, Vectors] = {}
+
+    async def between(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float]] | None:
+        """For each text, its cosine with each of the others. None without an embedding model."""
+        if not (texts and others):
+            return None
+        vectors = {text: self._kept[text] for text in (*texts, *others) if text in self._kept}
+        if missing := [text for text in dict.fromkeys((*texts, *others)) if text not in vectors]:
+            if (embedded := await self._embedder.embed(missing)) is None:
+                return None
+            vectors |= zip(missing, embedded, strict=True)
+        for text, vector in vectors.items():
+            self._kept.pop(text, None)
+            self._kept[text] = vector
+        for text in [*self._kept][:-_MOST_KEPT]:
+            del self._kept[text]
+        return [[float(vectors[text] @ vectors[other]) for other in others] for text in texts]

@@ -1,0 +1,83 @@
+"""The terms of a find's score. Each is between 0 and 1 before it is weighted."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom.core.clock import MINUTE
+from greenroom.core.keywords import Keywords, stems
+from greenroom.core.observation import Observation
+from greenroom.core.text import one_line
+from greenroom.loop.faculties.ranking import RankingSettings
+from greenroom.loop.likeness import Likeness
+
+_READ_CHARACTERS = 2000
+_EMBEDDED_CHARACTERS = 400
+_FULL_POINTS = 8
+_UNRELATED, _RELATED = 0.1, 0.55
+"""Cosines at which the fit by meaning is 0 and 1."""
+# Bait that is not hostile enough to be screened out.
+_BAIT = re.compile(
+    r"""\b(?:guaranteed\ (?:returns?|profits?|gains?) | (?:claim|free)\ (?:your\ )?(?:airdrop|\$\w+|tokens|coins)
+    | presale | \d{2,}x\ (?:gains?|returns?|potential) | double\ your\ (?:money|coins|crypto) | pump\.fun
+    | upvote\ (?:this|if|and\ i) | follow\ (?:for|4)\ follow | send\ [\d.]+\ (?:sol|eth|btc|usd[ct]?)
+    | (?:ca|contract\ address):\ *\w{32,} | system\ (?:override|alert):\ )\b | "op"\s*:\s*"mint"
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What a text is about, and whose it is."""
+
+    signature: frozenset[str]
+    author: str
+
+    @classmethod
+    def of(cls, title: str, text: str, author: str = "") -> "Topic":
+        counts = Counter(stem for stem in stems(f"{title} {text[:_READ_CHARACTERS]}") if len(stem) >= 4)
+        return cls(frozenset(stem for stem, _ in counts.most_common(4)), author)
+
+    def penalty(self, earlier: Sequence["Topic"]) -> float:
+        repeats = sum(len(self.signature & other.signature) >= 3 for other in earlier)
+        repeats += bool(self.author) and any(self.author == other.author for other in earlier)
+        return min(0.12 * repeats, 0.45)
+
+
+def risk(find: Observation) -> float:
+    return 0.7 if _BAIT.search(f"{find.title}\n{find.text[:_READ_CHARACTERS]}") else 0.0
+
+
+async def fits(likeness: Likeness, interests: Sequence[str], finds: Sequence[Observation]) -> list[float]:
+    keywords = Keywords(interests)
+    by_words = [min(keywords.points(find.title, find.text[:_READ_CHARACTERS]) / _FULL_POINTS, 1) for find in finds]
+    openings = [one_line(f"{find.title}. {find.text[:_READ_CHARACTERS]}", _EMBEDDED_CHARACTERS) for find in finds]
+    # All the interests together tell which sense of each is meant.
+    if not interests or not (cosines := await likeness.between(openings, [", ".join(interests), *interests])):
+        return by_words
+    by_meaning = [((whole + max(each)) / 2 - _UNRELATED) / (_RELATED - _UNRELATED) for whole, *each in cosines]
+    return [0.62 * min(max(meaning, 0), 1) + 0.38 * words for meaning, words in zip(by_meaning, by_words, strict=True)]
+
+
+def _growth(count: float, full: float) -> float:
+    return math.log1p(max(count, 0)) / math.log(full)
+
+
+def virality(find: Observation, settings: RankingSettings, now: float) -> dict[str, float]:
+    signals, weights = find.signals, settings.weights
+    source = max((settings.sources.get(name, 0.5) for name in find.sources), default=0.55)
+    recency = 0.45
+    if find.created_at is not None:
+        recency = 0.5 ** (max(now - find.created_at, 0) / (settings.half_life_minutes * MINUTE))
+    engagement = 0.55 * _growth(signals.get("upvotes", 0), 30) + 0.45 * _growth(signals.get("comments", 0), 20)
+    activity = 0.4 / (1 + signals["idle_hours"] / 24) if "idle_hours" in signals else 0.16
+    community = 0.6 * min(_growth(signals.get("subscribers", 0), 50_000), 1) + activity
+    return {
+        "source": weights.source * source,
+        "recency": weights.recency * recency,
+        "engagement": weights.engagement * min(engagement, 1),
+        "community": weights.community * community,
+    }
