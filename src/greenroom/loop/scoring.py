@@ -16,6 +16,7 @@ from greenroom.loop.likeness import Likeness
 _READ_CHARACTERS = 2000
 _EMBEDDED_CHARACTERS = 400
 _FULL_POINTS = 8
+_COMMON_SHARE, _COMMON_COUNT = 0.25, 8
 _UNRELATED, _RELATED = 0.1, 0.55
 """Cosines at which the fit by meaning is 0 and 1."""
 # Bait that is not hostile enough to be screened out.
@@ -51,12 +52,20 @@ def risk(find: Observation) -> float:
     return 0.7 if _BAIT.search(f"{find.title}\n{find.text[:_READ_CHARACTERS]}") else 0.0
 
 
+def _telling(interests: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """Without the words that everybody here uses, which would make every find look related."""
+    counts = Counter(stem for text in texts for stem in set(stems(text)))
+    common = {stem for stem, count in counts.items() if count >= max(_COMMON_SHARE * len(texts), _COMMON_COUNT)}
+    return [" ".join(word for word in topic.split() if common.isdisjoint(stems(word))) or topic for topic in interests]
+
+
 async def fits(likeness: Likeness, interests: Sequence[str], finds: Sequence[Observation]) -> list[float]:
     keywords = Keywords(interests)
     by_words = [min(keywords.points(find.title, find.text[:_READ_CHARACTERS]) / _FULL_POINTS, 1) for find in finds]
     openings = [one_line(f"{find.title}. {find.text[:_READ_CHARACTERS]}", _EMBEDDED_CHARACTERS) for find in finds]
-    # All the interests together tell which sense of each is meant.
-    if not interests or not (cosines := await likeness.between(openings, [", ".join(interests), *interests])):
+    topics = _telling(interests, openings)
+    # All the topics together tell which sense of each is meant.
+    if not topics or not (cosines := await likeness.between(openings, [", ".join(topics), *topics])):
         return by_words
     by_meaning = [((whole + max(each)) / 2 - _UNRELATED) / (_RELATED - _UNRELATED) for whole, *each in cosines]
     return [0.62 * min(max(meaning, 0), 1) + 0.38 * words for meaning, words in zip(by_meaning, by_words, strict=True)]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Weights(Settings):
-    fit: float = Field(default=1.0, ge=0)
+    fit: float = Field(default=2.0, ge=0)
     """How well a find matches the interests, by words and by meaning."""
     source: float = Field(default=0.22, ge=0)
     """The best feed that lists it."""

@@ -1,0 +1,46 @@
+"""Ranks all the real posts for three characters, and prints each top ten to be judged on or off topic.
+
+The posts carry no feeds, and are ranked at the time of the last. `--words` leaves the embedding model out.
+"""
+
+import asyncio
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks._data import rows
+from greenroom.character.files import BUNDLED
+from greenroom.integrations.moltbook.shapes import Post
+from greenroom.integrations.moltbook.subjects import post_subject
+from greenroom.loop.ranking import shortlist
+from greenroom.models.embeddings import MiniLM, NoEmbedder
+from tests.support.theatre import Theatre
+
+FILES = {
+    "characters/wren.md": (BUNDLED / "wren.md").read_text(encoding="utf-8"),
+    "characters/ergo.md": (BUNDLED / "ergo.md").read_text(encoding="utf-8"),
+    "characters/notes/ergo.md": (BUNDLED / "notes" / "ergo.md").read_text(encoding="utf-8"),
+}
+CAST = {"muse": {"interests": ["poetry", "music", "painting", "creative writing"]}}
+
+
+async def rank(folder):
+    posts = [Post.model_validate(row) for row in rows("posts.jsonl")]
+    embedder = NoEmbedder() if "--words" in sys.argv else MiniLM()
+    theatre = Theatre(folder, cast=CAST, files=FILES, embedder=embedder)
+    theatre.clock.time = max(post.created_at for post in posts)
+    for actor in theatre.runtime.cast.values():
+        print(f"\n{actor.id}: {', '.join(actor.character.settings.interests)}")
+        for find in (await shortlist(theatre.runtime, actor, [*map(post_subject, posts)]))[:10]:
+            opening = " ".join(find.text.split())[:100]
+            print(f"  {find.score:.2f} (fit {find.score_parts['fit']:.2f}) {find.title[:90]} | {opening}")
+    await theatre.close()
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(rank(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
