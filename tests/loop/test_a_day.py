@@ -6,7 +6,8 @@ async def test_a_day_publishes_comments_replies_and_posts_without_a_breach(stage
     assert {"comment_post", "reply_to_comment", "create_post"} <= {action.tool for action in published}
     agent = theatre.moltbook.world.agents["wren"]
     on_server = {item.id: item.content for item in (*agent.posts, *agent.comments) if item.status == "verified"}
-    assert {action.remote_id: action.content for action in published if action.content} == on_server
+    texts = [action for action in published if action.content and action.tool != "create_submolt"]
+    assert {action.remote_id: action.content for action in texts} == on_server
     assert theatre.breaches() == []
 
 
