@@ -36,6 +36,14 @@ async def test_characters_on_one_account_share_its_limits(on_x):
     assert len(scene.posts("moss")) == 1
 
 
+async def test_one_characters_spent_budget_does_not_deafen_a_shared_account(on_x):
+    scene = on_x(cast={"moss": {"budget": {"dollars": 0}}, "wren": {}}, files=SHARED)
+    post = scene.mention("is wren there?", to="moss")
+    await scene.minutes(2)
+
+    assert len(post.answers) == 1
+
+
 async def test_castmates_talk_in_public_to_a_bounded_depth(on_x):
     scene = on_x(cast={"wren": TALKATIVE, "moss": TALKATIVE})
     scene.task(refs={"mention": "moss"})

@@ -35,7 +35,6 @@ class Answering:
         if is_castmate and random.random() >= settings.reply_probability:
             return mention.but(skip="the castmate goes unanswered this time (x.reply_probability)")
         if (earlier := await self._earlier(mention)) is None:
-            await desk.forget([mention.key], DELETED)
             return mention.but(text="", skip=DELETED)
         names |= {mention.refs["author_id"]: mention.author, (await desk.standing()).remote_id: "you"}
         await self.retention.track({post.id: mention.key for post in earlier if names.get(post.author_id) != "you"})

@@ -25,7 +25,7 @@ from greenroom.integrations.x.client import App, Client
 from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.credentials import KEYS, Credentials, secrets_given
 from greenroom.integrations.x.drafting import Drafting
-from greenroom.integrations.x.mentions import Mentions
+from greenroom.integrations.x.mentions import Member, Mentions
 from greenroom.integrations.x.reads import MOST_AT_ONCE, Reads
 from greenroom.integrations.x.retention import Retention
 from greenroom.integrations.x.settings import XSettings
@@ -52,8 +52,8 @@ def _notices(settings: XSettings) -> Iterator[str]:
 class XConnection(Connection):
     post_tool = POST.name
 
-    def __init__(self, context: Context[XSettings], client: Client, profiles: Mapping[str, Profile]) -> None:
-        settings, reads = context.settings, Reads(client, Meter(context, client.app))
+    def __init__(self, context: Context[XSettings], reads: Reads, members: Mapping[str, Member]) -> None:
+        settings = context.settings
         consent, retention = Consent(context, reads), Retention(context, reads)
         self._context, self._reads, self._retention = context, reads, retention
         self._answering = Answering(context, reads, consent, retention)
@@ -63,7 +63,7 @@ class XConnection(Connection):
         self.send_seconds = 1.5 * settings.timeout_seconds
         self.tools = tools_for(settings)
         self.notices = tuple(_notices(settings))
-        mentions = Mentions(context, reads, consent, retention, profiles)
+        mentions = Mentions(context, reads, consent, retention, members)
         self.sources = (
             Source("mentions", Kind.REPLY, mentions.read, every=settings.poll_seconds, shared=True),
             Source("post slot", Kind.POST, self._drafting.occasion, tool=POST.name),
@@ -117,7 +117,7 @@ class X(Integration[XSettings]):
 
     def __init__(self) -> None:
         self._apps: defaultdict[tuple[str, str], App] = defaultdict(App)
-        self._profiles: dict[str, Profile] = {}
+        self._members: dict[str, Member] = {}
 
     def identity(self, profile: Profile, settings: XSettings, secrets: Secrets) -> str | None:
         """The access token names the account. Any one secret turns X on, so that `connect` can name the rest."""
@@ -126,9 +126,10 @@ class X(Integration[XSettings]):
 
     def connect(self, context: Context[XSettings]) -> Connection:
         credentials = Credentials.read(context.secrets)
-        self._profiles[context.profile.id] = context.profile
         app = self._apps[context.settings.base_url, credentials.api_key]
-        return XConnection(context, Client(context, credentials, app), self._profiles)
+        reads = Reads(Client(context, credentials, app), Meter(context, app))
+        self._members[context.profile.id] = Member(context.profile, reads)
+        return XConnection(context, reads, self._members)
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.x.sandbox.server import XSandbox

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import Refused
 from greenroom.core.integration import Context, Profile, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Record
+from greenroom.integrations.x.billing import OverCap
 from greenroom.integrations.x.consent import OPTED_OUT, Consent, wish_in
 from greenroom.integrations.x.reads import Reads
 from greenroom.integrations.x.retention import Retention
@@ -32,6 +34,14 @@ class Place(Record):
     count: int = 0
 
 
+@dataclass(frozen=True)
+class Member:
+    """A character on X."""
+
+    profile: Profile
+    reads: Reads
+
+
 def _not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | None:
     if post.author_id == me.remote_id:
         return "it is the account's own post"
@@ -54,7 +64,7 @@ class Mentions:
     reads: Reads
     consent: Consent
     retention: Retention
-    profiles: Mapping[str, Profile]
+    members: Mapping[str, Member]
     """Every character on X, by id."""
 
     async def read(self, cursor: Cursor) -> Findings:
@@ -62,7 +72,7 @@ class Mentions:
         place = Place.model_validate(cursor) if cursor.get("user_id") == me.remote_id else self._first_place(me)
         restart = place.but(token=None, newest_id=None, count=0)
         try:
-            page = await self.reads.mentions(me.remote_id, place.since_id, place.start, place.token)
+            page = await self._page(place)
         except Refused:
             if not place.token:
                 raise
@@ -77,6 +87,19 @@ class Mentions:
             found += [_overflow(newest_id)] if count >= REACH else []
         return Findings(found, restart.but(since_id=newest_id or place.since_id).model_dump())
 
+    async def _page(self, place: Place) -> Page:
+        """On a shared account, one character's spent budget must not deafen the others."""
+        wanted = (place.user_id, place.since_id, place.start, place.token)
+        with suppress(OverCap):
+            return await self.reads.mentions(*wanted)
+        for sharer in self._sharers(await self.context.desk.castmates(), place.user_id):
+            with suppress(OverCap):
+                return await sharer.reads.mentions(*wanted)
+        raise OverCap
+
+    def _sharers(self, cast: Mapping[str, Standing], user_id: str) -> list[Member]:
+        return [self.members[name] for name, mate in cast.items() if mate.remote_id == user_id]
+
     def _first_place(self, me: Standing) -> Place:
         return Place(
             user_id=me.remote_id, start=self.context.clock.now() - self.context.settings.first_look_hours * HOUR
@@ -85,7 +108,7 @@ class Mentions:
     async def _observe(self, page: Page, me: Standing) -> list[Observation]:
         await self.consent.hear(page.data)
         cast = await self.context.desk.castmates()
-        sharers = [self.profiles[name] for name, mate in cast.items() if mate.remote_id == me.remote_id]
+        sharers = [member.profile for member in self._sharers(cast, me.remote_id)]
         handles = {user.id: user.username for user in page.includes.users}
         handles |= {mate.remote_id: mate.handle for mate in cast.values()}
         found = []
