@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, delete, func, select, update
@@ -32,6 +32,14 @@ class Category(StrEnum):
     REFLECTIONS = "reflections"
 
 
+class Role(IntEnum):
+    NOTE = 0
+    HEARD = 1
+    """What somebody wrote, kept automatically."""
+    SAID = 2
+    """What the character wrote. It enters no prompt, because a model would write it again."""
+
+
 @dataclass(frozen=True)
 class Memory:
     id: int
@@ -39,6 +47,7 @@ class Memory:
     category: str
     label: Label
     origin: str
+    role: int
     person: str | None
     episode: str | None
     """The conversation that it is a turn of. Neighbouring turns help to find each other."""
@@ -67,6 +76,7 @@ _PEERS = select(memories.c.id, memories.c.text, memories.c.terms).where(
     memories.c.audience == bindparam("audience"),
     memories.c.trust == bindparam("trust"),
     memories.c.person.is_not_distinct_from(bindparam("person", type_=memories.c.person.type)),
+    memories.c.role == bindparam("role"),
     memories.c.merged_into.is_(None),
 )
 _SAME = _PEERS.where(memories.c.fingerprint == bindparam("fingerprint")).limit(1)
@@ -92,13 +102,16 @@ def _alike(tx: Tx, row: dict[str, Any]) -> Sequence[Row[Any]]:
     return [peer for peer in recent if own <= (theirs := set(wording.unpacked(peer.terms))) or theirs <= own]
 
 
-def _row(character_id: str, text: str, category: str, label: Label, person: str | None) -> dict[str, Any]:
+def describe(character_id: str, text: str, category: str, label: Label, person: str | None) -> dict[str, Any]:
     text = printable(text).strip()[:MAX_MEMORY_CHARACTERS]
     return {
         "character": character_id,
         "text": text,
         "category": category if category in set(Category) else Category.OBSERVATIONS,
         "person": person and person.casefold(),
+        "role": Role.NOTE,
+        "asks": "?" in text,
+        "speaker": next(iter(wording.terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
         "terms": wording.packed(wording.terms(text)),
         "trust": label.trust,
@@ -108,7 +121,7 @@ def _row(character_id: str, text: str, category: str, label: Label, person: str 
 
 def is_known(tx: Tx, character_id: str, text: str, *, category: str, label: Label) -> bool:
     """Whether a note would only repeat one that its audience has already, whoever prompted that one."""
-    rows = [_row(character_id, text, category, Label(trust, label.audience), None) for trust in Trust]
+    rows = [describe(character_id, text, category, Label(trust, label.audience), None) for trust in Trust]
     return any(
         wording.covers(peer.text, text) or wording.covers(text, peer.text) for row in rows for peer in _alike(tx, row)
     )
@@ -128,9 +141,10 @@ def remember(
     core: bool = False,
     subject_key: str | None = None,
     episode: str | None = None,
+    role: Role = Role.NOTE,
 ) -> int:
     """Returns the id of the memory that holds the text. An unknown category counts as `observations`."""
-    row = _row(character_id, text, category, label, person)
+    row = describe(character_id, text, category, label, person) | {"role": role}
     alike = _alike(tx, row)
     if known := next((peer for peer in alike if wording.covers(peer.text, row["text"])), None):
         _reinforce(tx, known.id, now, importance, core, 1)

@@ -1,13 +1,14 @@
 """Reduces a text to the stems by which it is found and compared."""
 
 import hashlib
+import re
 import struct
 import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from greenroom.core.text import words
+from greenroom.core.text import one_line, words
 
 _FILLER = frozenset("a an the really very just quite so also too actually truly please".split())
 _NEGATIONS = frozenset("no not never nor none nobody nothing neither cannot without t hardly unless".split())
@@ -21,6 +22,8 @@ _COMMON = _FILLER | frozenset(
     """.split()
 )
 _NEAR = 0.8
+_SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 @cache
@@ -64,3 +67,19 @@ def covers(fuller: str, shorter: str) -> bool:
         return False
     rest = iter(long)
     return all(word in rest for word in short)
+
+
+def speaker(text: str) -> str:
+    """The name in a turn such as `Ada: hello`, which a date may precede."""
+    found = _SPEAKER.match(text)
+    return found[1] if found else ""
+
+
+def excerpt(text: str, about: str, length: int) -> str:
+    """One line of a long text, from the sentence that has most to do with another text."""
+    text = " ".join(text.split())
+    if len(text) <= length:
+        return text
+    wanted, sentences = set(terms(about)), _SENTENCE_END.split(text)
+    start = max(range(len(sentences)), key=lambda at: len(wanted.intersection(terms(sentences[at]))))
+    return one_line(" ".join(sentences[start:]), length)

@@ -1,0 +1,128 @@
+"""Scores every memory of an index against a query.
+
+In a conversation the words of a question are often in the turn before the answer, so a turn lends part of its
+score to its neighbours in the same episode. The weights were set on one conversation (see `benchmarks/recall.py`).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.core.clock import DAY
+from greenroom.mind.index import Index
+
+Scores = NDArray[np.float32]
+Positions = NDArray[np.intp]
+
+_RAREST_TERMS = 24
+_MOST_OCCURRENCES = 30_000
+_SATURATION, _LENGTH_NORM = 1.2, 0.5
+# By distance: the share of a word's weight, and of the likeness, that a turn lends. The next turn gets more
+# from a question.
+_LENT_WORDS = {-2: 0.5, -1: 0.4, 1: 0.6, 2: 0.5}
+_LENT_MEANING = {-2: 0.05, -1: 0.15, 1: 0.15, 2: 0.05}
+_QUESTION_WORDS, _QUESTION_MEANING = 0.25, 0.35
+_MEANING, _TOPIC, _TOPIC_REACH = 0.5, 0.4, 6
+_PERSON, _SUBSTANCE, _IMPORTANCE, _RECENCY, _RECENCY_HALF_LIFE = 0.3, 0.2, 0.3, 0.1, 30 * DAY
+
+
+@dataclass(frozen=True)
+class WordScores:
+    own: Scores
+    with_neighbours: Scores
+
+
+def _together(index: Index, positions: Positions, distance: int) -> tuple[Positions, NDArray[np.bool_]]:
+    """The positions at a distance, and which of them are turns of the same episode."""
+    episode, shifted = index.columns["episode"], positions + distance
+    others = shifted.clip(0, len(index) - 1)
+    return others, (others == shifted) & (episode[others] == episode[positions]) & (episode[positions] != 0)
+
+
+def _telling(index: Index, terms: Sequence[int]) -> list[tuple[int, float]]:
+    """The rarest terms with their weights. The commonest would cost the most and say the least."""
+    rarity, counts = index.rarity(terms)
+    order = [at for at in np.argsort(counts, kind="stable") if counts[at]][:_RAREST_TERMS]
+    affordable = max(int((np.cumsum(counts[order]) <= _MOST_OCCURRENCES).sum()), 1)
+    return [(terms[at], float(rarity[at])) for at in order[:affordable]]
+
+
+def by_words(index: Index, terms: Sequence[int]) -> WordScores:
+    """BM25, in which a turn that lacks a word may borrow it from a neighbour. The best scores 1."""
+    length, asks = index.columns["length"], index.columns["asks"]
+    own, total = np.zeros(len(index), np.float32), np.zeros(len(index), np.float32)
+    usual_length = max(float(length.mean()), 1.0)
+    for term, rarity in _telling(index, terms):
+        positions, times = index.occurrences(term)
+        damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * length[positions] / usual_length)
+        weights = (rarity * times / (times + damping)).astype(np.float32)
+        best = np.zeros(len(index), np.float32)
+        best[positions] = weights
+        own += best
+        for distance, share in _LENT_WORDS.items():
+            others, near = _together(index, positions, distance)
+            lent = weights * (share + _QUESTION_WORDS * asks[positions] * (distance == 1))
+            best[others[near]] = np.maximum(best[others[near]], lent[near])
+        total += best
+    most = max(float(total.max()), 1e-9)
+    return WordScores(own / most, total / most)
+
+
+def by_meaning(cosines: Scores, usual: float) -> Scores:
+    """How far each stands above the usual likeness. The best scores 1."""
+    above = np.maximum(cosines - np.float32(usual), 0)
+    return above / max(float(above.max()), 1e-9)
+
+
+def rough(words: WordScores, meaning: Scores) -> Scores:
+    return words.with_neighbours + np.float32(_MEANING) * meaning
+
+
+def own_score(words: WordScores, meaning: Scores, positions: Positions) -> Scores:
+    return words.own[positions] + np.float32(_MEANING) * meaning[positions]
+
+
+def around(index: Index, positions: Positions) -> Positions:
+    """These, and the turns that they lend to."""
+    neighbours = (_together(index, positions, distance) for distance in _LENT_MEANING)
+    return np.unique(np.concatenate([positions, *(others[near] for others, near in neighbours)]))
+
+
+def in_context(index: Index, words: WordScores, meaning: Scores, positions: Positions) -> Scores:
+    """Adds what the neighbours mean, and how much the stretch of conversation is about the query."""
+    everywhere, asks = rough(words, meaning), index.columns["asks"]
+    scores = everywhere[positions]
+    for distance, share in _LENT_MEANING.items():
+        lenders, near = _together(index, positions, -distance)
+        scores += _MEANING * near * meaning[lenders] * (share + _QUESTION_MEANING * asks[lenders] * (distance == 1))
+    for distance in range(-_TOPIC_REACH, _TOPIC_REACH + 1):
+        others, near = _together(index, positions, distance)
+        scores += _TOPIC / (2 * _TOPIC_REACH + 1) * near * everywhere[others]
+    return scores
+
+
+def standing(index: Index, positions: Positions, about_them: NDArray[np.bool_], now: float) -> Scores:
+    """A factor for what does not depend on wording: person, substance, importance and recency."""
+    columns = index.columns
+    age = np.maximum(now - columns["created_at"][positions], 0)
+    factor: Scores = (
+        1
+        + _PERSON * about_them[positions]
+        + _SUBSTANCE * np.log1p(np.minimum(columns["length"][positions], 40))
+        + _IMPORTANCE * columns["importance"][positions]
+        + _RECENCY * 0.5 ** (age / _RECENCY_HALF_LIFE)
+    )
+    return factor
+
+
+def best_of(scores: Scores, most: int) -> Positions:
+    """The positions of the highest scores above zero, in no order. Of equals, the newest."""
+    positions = np.flatnonzero(scores > 0)
+    if len(positions) <= most:
+        return positions
+    values = scores[positions]
+    bar = np.sort(values)[-most]
+    above = positions[values > bar]
+    return np.concatenate([above, positions[values == bar][len(above) - most :]])
