@@ -103,7 +103,7 @@ def _alike(tx: Tx, row: dict[str, Any]) -> Sequence[Row[Any]]:
 
 
 def describe(character_id: str, text: str, category: str, label: Label, person: str | None) -> dict[str, Any]:
-    text = printable(text).strip()[:MAX_MEMORY_CHARACTERS]
+    text = printable(text)[:MAX_MEMORY_CHARACTERS]
     return {
         "character": character_id,
         "text": text,

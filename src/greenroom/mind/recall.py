@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from greenroom.core.labels import Label, Trust
+from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.mind import wording
-from greenroom.mind.memory import Category, Memory, Role
+from greenroom.mind.memory import Memory, Role, find_memories
+from greenroom.store.database import Tx
+from greenroom.store.tables.mind import memories
 
 if TYPE_CHECKING:
     from greenroom.mind.search import Match
@@ -28,8 +30,6 @@ def topic_of(subject: Observation) -> str:
 def is_relevant(match: "Match", person: str | None = None) -> bool:
     memory = match.memory
     theirs = person is not None and memory.person == person
-    if theirs and memory.category == Category.RELATIONSHIPS:
-        return True
     likeness, overlap = _CLOSE_TO_HOME if theirs or memory.core else _HEARSAY if memory.role == Role.HEARD else _NOTE
     if match.likeness is not None and not _UNRELATED <= match.likeness < likeness:
         return match.likeness >= likeness
@@ -54,6 +54,20 @@ def choose(matches: Sequence["Match"], subject: Observation, person: str | None,
             chosen.append(memory)
             heard_others |= is_hearsay
     return chosen[:most]
+
+
+def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:
+    """The weightiest of the latest notes on a person, which bears on anything that they write."""
+    notes = find_memories(
+        tx,
+        memories.c.character == character_id,
+        memories.c.person == person,
+        memories.c.audience.in_((PUBLIC, subject.label.audience)),
+        memories.c.role == Role.NOTE,
+        memories.c.merged_into.is_(None),
+        limit=20,
+    )
+    return sorted(notes, key=lambda note: -note.importance)[:1]
 
 
 def as_line(text: str, label: Label) -> str:

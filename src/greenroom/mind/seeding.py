@@ -7,8 +7,9 @@ from typing import Any
 from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER
 from greenroom.mind.memory import Category, erase, remember
+from greenroom.mind.plan import Plan, current_plan, milestones_from, save_plan
 from greenroom.mind.relationships import get_relationship, save_relationship
-from greenroom.mind.settings import MemorySettings, RelationshipSettings
+from greenroom.mind.settings import MemorySettings, PlanSettings, RelationshipSettings
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.mind import memories
 from greenroom.store.values import load_value, save_value
@@ -91,3 +92,20 @@ def seed_relationships(database: Database, character: Character, now: float) -> 
                 )
 
     when_changed(database, character.id, "relationships", wanted, apply)
+
+
+def seed_plan(database: Database, character: Character, now: float) -> None:
+    """The owner's plan becomes the next version whenever it is edited. Milestones that were reached stay so."""
+    settings = character.section(PlanSettings)
+
+    def apply(tx: Tx, _before: Any) -> None:
+        if not settings.objective:
+            return
+        last = current_plan(tx, character.id)
+        reached = {milestone.text: milestone for milestone in (last.milestones if last else ())}
+        milestones = tuple(reached.get(each.text, each) for each in milestones_from(settings.milestones))
+        plan = Plan(settings.objective, settings.strategy, milestones, f"from the {CHARACTER_FILE}", FROM_OWNER, now)
+        save_plan(tx, character.id, plan)
+
+    wanted = settings.objective and [settings.objective, settings.strategy, *settings.milestones]
+    when_changed(database, character.id, "plan", wanted, apply)

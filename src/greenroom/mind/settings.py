@@ -1,9 +1,9 @@
-"""The front matter of memory, plan, mood and relationships."""
+"""The front matter of memory, plan, workspace, reflection, mood and relationships."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from greenroom.core.settings import Section, Settings
 
@@ -29,10 +29,24 @@ class PlanSettings(Section):
     """How the objective is to be reached."""
     milestones: tuple[Line, ...] = ()
     """The steps on the way, in order."""
-    pins: int = Field(default=5, ge=1, le=50)
+
+    @model_validator(mode="after")
+    def _has_an_objective(self) -> Self:
+        if (self.strategy or self.milestones) and not self.objective:
+            raise ValueError("a strategy or milestones need an `objective`")
+        return self
+
+
+class WorkspaceSettings(Section):
+    pins: int = Field(default=5, ge=1, le=12)
     """The most pins in the workspace. A further one moves the oldest into memory."""
-    reflect_after: int = Field(default=24, ge=0)
-    """A session ends in a reflection once this many outcomes have gathered, or some are a day old. 0: never."""
+
+
+class ReflectionSettings(Section):
+    after: int = Field(default=10, ge=1, le=200)
+    """A session ends in a reflection once this many outcomes have gathered. After a day, three are enough."""
+    hours: float = Field(default=8, ge=0)
+    """The least time between two reflections for one audience."""
 
 
 class MoodSettings(Section):

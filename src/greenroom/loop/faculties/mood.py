@@ -1,16 +1,41 @@
 """Mood follows what happens to a character, and colours its voice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from greenroom.character.actor import Actor
-from greenroom.core.labels import FROM_OWNER, Fragment
-from greenroom.core.observation import Observation
+from greenroom.core.action import Action, State
+from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment
+from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculty import Faculty
-from greenroom.mind.mood import current_mood
+from greenroom.loop.people import was_addressed, was_attacked
+from greenroom.mind.mood import Mood, current_mood, shift_mood
 from greenroom.mind.settings import MoodSettings
+from greenroom.mind.tone import tone
+from greenroom.store.database import Tx
+
+# Routine successes are small, because there are dozens a day.
+_OUTCOMES = {
+    State.PUBLISHED: Mood(0.01, 0.0, 0.005),
+    State.REJECTED: Mood(-0.15, 0.03, -0.1),
+    State.BLOCKED: Mood(-0.02, 0.02, -0.01),
+    State.FAILED: Mood(-0.1, 0.08, -0.04),
+    State.UNVERIFIED: Mood(-0.15, 0.1, -0.05),
+}
 
 
-class Feeling(Faculty):
+def _reaction(action: Action) -> tuple[Mood, str] | None:
+    if action.subject.kind is Kind.REPLY and was_attacked(action):
+        return Mood(-0.1, 0.1, 0.0), "a hostile reply"
+    if was_addressed(action):
+        warmth = tone(action.subject.text)
+        kind = "a warm reply" if warmth > 0 else "a harsh reply" if warmth < 0 else "a reply"
+        return Mood(0.01 + (0.1 if warmth > 0 else 0.25) * warmth, 0.02 + 0.15 * max(-warmth, 0), 0.03 * warmth), kind
+    if action.state in _OUTCOMES and action.parent_id is None:
+        return _OUTCOMES[action.state], f"{action.tool} {action.state}"
+    return None
+
+
+class MoodFaculty(Faculty):
     name = "mood"
     section = MoodSettings
 
@@ -19,3 +44,17 @@ class Feeling(Faculty):
         mood = await self.runtime.database.read(lambda tx: current_mood(tx, actor.character, now))
         line = f"You feel {mood.words}; let it show in your tone."
         return [Fragment(line, FROM_OWNER, self.name, 0.8)] if mood.words else []
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        """Mail leaves it alone, since every public step shows the mood."""
+        if not self.runtime.dry_run and action.label.audience == PUBLIC and (reaction := _reaction(action)):
+            by, cause = reaction
+            now = action.updated_at
+            shift_mood(
+                tx, actor.character, now, valence=by.valence, arousal=by.arousal, dominance=by.dominance, cause=cause
+            )
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        mood = current_mood(tx, actor.character, self.runtime.clock.now())
+        figures = f"valence {mood.valence:+.2f}, arousal {mood.arousal:.2f}, dominance {mood.dominance:.2f}"
+        return {"mood": f"{mood.words or 'even'} ({figures})"}

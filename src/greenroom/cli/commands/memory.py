@@ -1,0 +1,190 @@
+"""`memory add`, `search`, `forget`, `export` and `show`."""
+
+import json
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.core.errors import GreenroomError
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+    from greenroom.mind.search import Match
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+memory = typer.Typer(help="See and change what a character remembers.", no_args_is_help=True)
+app.add_typer(memory, name="memory")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="The character.")]
+Person = Annotated[str | None, typer.Option(help="Such as moltbook:ada, or the id of another of your characters.")]
+
+
+def _with_character(home: Path, character_id: str, work: Callable[["Runtime"], Awaitable[None]]) -> None:
+    async def checked(studio: "Studio") -> None:
+        studio.roll.only([character_id]).sound()
+        await work(studio.runtime)
+
+    in_studio(home, checked)
+
+
+@memory.command()
+def add(
+    character_id: Id,
+    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help="Each becomes a memory.")] = None,
+    file: Annotated[Path | None, typer.Option(help='JSON Lines of {"content": ...}, in order, or an export.')] = None,
+    category: Annotated[str, typer.Option(help="One of the twelve, such as learnings or goals.")] = "observations",
+    person: Person = None,
+    importance: Annotated[float, typer.Option(min=0, max=1)] = 0.5,
+    core: Annotated[bool, typer.Option("--core", help="Recalled more readily, and never archived.")] = False,
+    untrusted: Annotated[bool, typer.Option("--untrusted", help="Somebody else wrote it.")] = False,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Add memories. The character may repeat them in public."""
+    from greenroom.operations.memory import add_memories, new_memory, read_memories
+
+    if not texts and not file:
+        raise GreenroomError("give the text to remember, or --file.")
+    trust = "stranger" if untrusted else "owner"
+    defaults = {"category": category, "person": person, "importance": importance, "core": core, "trust": trust}
+    new_memory({"content": "any", **defaults}, "the options")
+    new = [new_memory({"content": text, **defaults}, f"text {at}") for at, text in enumerate(texts or (), 1)]
+    new += read_memories(file.expanduser(), defaults) if file else []
+
+    async def work(runtime: "Runtime") -> None:
+        ids = await add_memories(runtime, character_id, new)
+        if as_json:
+            print_json(ids)
+        else:
+            print(f"Remembered as {ids[0]}." if len(ids) == 1 else f"Remembered {len(ids):,} texts.")
+
+    _with_character(home, character_id, work)
+
+
+@memory.command()
+def search(
+    character_id: Id,
+    queries: Annotated[
+        list[str] | None, typer.Argument(metavar="[QUERY]...", help="Default: one a line on standard input.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="Results for each query.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line for each query: an array.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Find memories by words and meaning, archived and private ones included."""
+    from greenroom.core.text import printable
+    from greenroom.operations import memory as mind
+
+    if not queries and sys.stdin.isatty():
+        raise GreenroomError("give a query, or pipe in one a line.")
+
+    async def work(runtime: "Runtime") -> None:
+        await mind.embed_backlog(runtime, character_id)
+        for query in queries or (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer):
+            matches = await mind.search_memories(runtime, character_id, printable(query).strip(), limit)
+            if as_json:
+                found = [mind.as_json(match.memory) | {"score": round(match.score, 4)} for match in matches]
+                print(json.dumps(found), flush=True)
+            else:
+                _show_matches(query.strip(), matches)
+
+    _with_character(home, character_id, work)
+
+
+def _show_matches(query: str, matches: list["Match"]) -> None:
+    from rich.table import Table
+
+    from greenroom.cli.display import console, plain
+    from greenroom.core.clock import iso
+    from greenroom.core.labels import PUBLIC
+    from greenroom.core.text import one_line
+
+    table = Table("ID", "When", "Memory", box=None, pad_edge=False)
+    for each in (match.memory for match in matches):
+        private = each.label.audience != PUBLIC and f"private to {each.label.audience}"
+        marks = (each.category, each.origin, each.core and "core", each.archived and "archived", private)
+        details = plain("\n" + " · ".join(mark for mark in marks if mark), "dim")
+        table.add_row(str(each.id), iso(each.created_at)[:10], plain(one_line(each.text, 300)) + details)
+    console.print(plain(query, "bold"))
+    console.print(table if matches else "Nothing found.")
+
+
+@memory.command()
+def forget(
+    character_id: Id,
+    ids: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help="As `memory search` shows them.")] = None,
+    person: Person = None,
+    home: HomeOption = HERE,
+) -> None:
+    """Erase memories for good, or everything kept of one person."""
+    from greenroom.operations.memory import forget_memories, forget_person
+
+    if not ids and not person:
+        raise GreenroomError("give the ids of the memories, or --person.")
+
+    async def work(runtime: "Runtime") -> None:
+        with runtime.database.writing() as tx:
+            count = forget_memories(tx, character_id, ids or [])
+            count += forget_person(tx, character_id, person) if person else 0
+        print(f"Forgot {count:,} {'memory' if count == 1 else 'memories'}.")
+
+    _with_character(home, character_id, work)
+
+
+@memory.command()
+def export(
+    character_id: Id,
+    as_array: Annotated[bool, typer.Option("--json", help="Print one array instead.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Print every memory as JSON Lines, which `memory add --file` reads."""
+    from greenroom.operations.memory import all_memories, as_json
+
+    async def work(runtime: "Runtime") -> None:
+        with runtime.database.reading() as tx:
+            rows = map(as_json, all_memories(tx, character_id))
+            if as_array:
+                print_json([*rows])
+            else:
+                sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
+
+    _with_character(home, character_id, work)
+
+
+@memory.command()
+def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Show the plan, to-dos, pins, mood and relationships."""
+    from pydantic_core import to_jsonable_python
+
+    from greenroom.core.clock import DAY
+    from greenroom.core.text import printable
+    from greenroom.operations.memory import read_intentions, read_mood, read_relationships
+
+    async def work(runtime: "Runtime") -> None:
+        with runtime.database.reading() as tx:
+            intentions, mood = read_intentions(tx, character_id), read_mood(tx, runtime, character_id, DAY)
+            people = [bond.relationship for bond in read_relationships(tx, character_id)]
+        if as_json:
+            everything: dict[str, Any] = {**vars(intentions), "mood": mood, "relationships": people}
+            print_json(to_jsonable_python(everything))
+            return
+        lines = [f"Mood: {mood.now.words or 'even'}"]
+        for plan in intentions.plans[:1]:
+            lines += [f"Plan, version {plan.version}: {plan.objective}", f"Strategy: {plan.strategy or 'none'}"]
+            lines += [f"  [{' ' if each.reached_at is None else 'x'}] {each.text}" for each in plan.milestones]
+        lines += [f"To do: {item.text}" for item in intentions.todos if item.done_at is None]
+        lines += [f"Pinned: {item.text}" for item in intentions.pins]
+        lines += [f"Lesson: {item.text}" for item in intentions.lessons]
+        lines += [
+            f"{each.person}: sentiment {each.sentiment:+.2f}, familiarity {each.familiarity:.2f}, "
+            f"trust {each.trust:+.2f}{', followed' if each.following else ''}"
+            for each in people
+        ]
+        print(printable("\n".join(lines)))
+
+    _with_character(home, character_id, work)

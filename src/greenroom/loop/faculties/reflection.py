@@ -1,0 +1,163 @@
+"""Looks back on what happened, once enough has, and hands a lesson and a next step to the following session.
+
+Each audience is reflected on apart, so that one mail makes nothing else private.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Action, State
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.text import one_line
+from greenroom.gate.screen import hostility
+from greenroom.loop.faculty import Faculty
+from greenroom.loop.people import is_fresh_draft
+from greenroom.loop.prompt import render
+from greenroom.loop.sessions import Session, latest_session
+from greenroom.mind import wording, workspace
+from greenroom.mind.memory import Category, remember
+from greenroom.mind.plan import Plan, current_plan
+from greenroom.mind.recall import as_line, quoted
+from greenroom.mind.settings import ReflectionSettings
+from greenroom.mind.workspace import Item, Slot
+from greenroom.models.asking import Question
+from greenroom.models.backend import ModelDown
+from greenroom.models.schema import strict_schema
+from greenroom.store.database import Tx
+
+_ENOUGH_AFTER_A_DAY = 3
+_OUTCOMES_SHOWN = 6
+_SETBACK = "Setback: "
+_SETBACKS = {
+    State.REJECTED: "was rejected by your owner",
+    State.BLOCKED: "was stopped by a check",
+    State.FAILED: "failed",
+}
+
+
+class Reflection(BaseModel):
+    learning: str
+    next_step: str
+
+
+def _outcome(action: Action) -> str | None:
+    """Leaves out the character's own words, which it would copy, and the owner's reasons, which may be private."""
+    subject = action.subject
+    about = one_line(subject.title or subject.text, 70) if subject.author else ""
+    deed = action.tool.replace("_", " ") + (f" ({one_line(subject.author, 30)}: {about})" if about else "")
+    if action.state in _SETBACKS and action.parent_id is None:
+        return f"{_SETBACK}{deed} {_SETBACKS[action.state]}"
+    learnt = action.state is State.DONE and action.result is not None and bool(action.result.notes)
+    return deed if learnt or is_fresh_draft(action) else None
+
+
+def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> list[Item]:
+    """The outcomes of one audience that is owed a reflection, the longest waiting first."""
+    resting = {
+        item.label.audience
+        for item in gathered
+        if item.kind is Slot.LESSON and now - item.created_at < settings.hours * HOUR
+    }
+    batches: dict[str, list[Item]] = {}
+    for item in gathered:
+        if item.kind is Slot.OUTCOME and item.label.audience not in resting:
+            batches.setdefault(item.label.audience, []).append(item)
+    for batch in batches.values():
+        if len(batch) >= settings.after or (len(batch) >= _ENOUGH_AFTER_A_DAY and now - batch[0].created_at >= DAY):
+            return batch
+    return []
+
+
+def _is_worth_keeping(text: str) -> bool:
+    return len(wording.terms(text)) >= 2 and not hostility(text)
+
+
+class ReflectionFaculty(Faculty):
+    name = "reflection"
+    section = ReflectionSettings
+
+    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        """A lesson opens the next session, and stays for its posts and free steps. Afterwards it is a memory."""
+
+        def read(tx: Tx) -> list[Item]:
+            lessons = workspace.open_items(tx, actor.id, subject.label.audience, Slot.LESSON)
+            if lessons and subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC:
+                session = latest_session(tx, actor.id)
+                return [] if session and session.steps else lessons
+            return lessons
+
+        lessons = await self.runtime.database.read(read)
+        return [Fragment(f"Last time you learnt: {quoted(i.text, i.label)}", i.label, self.name, 0.55) for i in lessons]
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        if not self.runtime.dry_run and (outcome := _outcome(action)):
+            workspace.add_item(tx, actor.id, Slot.OUTCOME, outcome, action.label, action.updated_at, action.subject.key)
+
+    async def end_session(self, actor: Actor, session: Session) -> None:
+        runtime, now = self.runtime, self.runtime.clock.now()
+        if not session.steps or runtime.dry_run:
+            return
+        gathered, plan = await runtime.database.read(
+            lambda tx: (workspace.items(tx, actor.id, Slot.OUTCOME, Slot.LESSON), current_plan(tx, actor.id))
+        )
+        # A private lesson waits for its party to write again.
+        if heeded := [
+            item
+            for item in gathered
+            if item.kind is Slot.LESSON
+            and item.done_at is None
+            and item.label.audience == PUBLIC
+            and item.created_at <= session.started_at
+        ]:
+            await runtime.database.write(lambda tx: workspace.tick(tx, heeded, now))
+        if not (batch := _due(gathered, actor.character.section(ReflectionSettings), now)):
+            return
+        question = self._question(actor, session, batch, plan)
+        try:
+            answer = await runtime.models.ask(actor.character, question)
+        except ModelDown:
+            return  # the outcomes wait for a later session
+        await runtime.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, question.label))
+
+    def _question(self, actor: Actor, session: Session, batch: list[Item], plan: Plan | None) -> Question[Reflection]:
+        shown = sorted(batch, key=lambda item: item.text.startswith(_SETBACK))[-_OUTCOMES_SHOWN:]
+        label = workspace.label_over(shown)
+        prompt = render(
+            "reflection",
+            name=actor.character.name,
+            aim=plan and as_line(plan.objective, plan.label),
+            outcomes=dict.fromkeys(as_line(item.text, Label(Trust.STRANGER)) for item in shown),
+        )
+        return Question(
+            purpose=self.name,
+            messages=[{"role": "user", "content": prompt}],
+            schema=strict_schema(Reflection),
+            parse=Reflection.model_validate,
+            label=label | plan.label if plan else label,
+            max_tokens=150,
+            session_id=session.id,
+        )
+
+    def _keep(self, tx: Tx, actor: Actor, batch: list[Item], reflection: Reflection | None, label: Label) -> None:
+        """Whichever process removes the outcomes keeps the reflection, so it is kept once."""
+        if not workspace.remove(tx, batch) or not reflection:
+            return
+        now = self.runtime.clock.now()
+        learning, step = self.runtime.journal.clean([reflection.learning, reflection.next_step])
+        if _is_worth_keeping(learning):
+            earlier = workspace.items(tx, actor.id, Slot.LESSON)
+            workspace.remove(tx, [item for item in earlier if item.label.audience == label.audience])
+            workspace.add_item(tx, actor.id, Slot.LESSON, learning, label, now)
+            remember(tx, actor.id, learning, category=Category.REFLECTIONS, label=label, origin=self.name, now=now)
+        todos = workspace.open_items(tx, actor.id, label.audience, Slot.TODO)
+        if _is_worth_keeping(step) and not workspace.repeats(todos, step):
+            workspace.add_item(tx, actor.id, Slot.TODO, step, label, now)
+            workspace.keep_within(tx, actor.id, Slot.TODO, label.audience, workspace.MOST_TODOS, now)
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        lessons = [item for item in workspace.items(tx, actor.id, Slot.LESSON) if item.label.audience == PUBLIC]
+        return {"last lesson": lessons[-1].text} if lessons else {}

@@ -1,0 +1,53 @@
+"""Who is behind a subject, and what an action says of the encounter."""
+
+from typing import TYPE_CHECKING
+
+from sqlalchemy import bindparam, select
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Action, State
+from greenroom.core.labels import Trust
+from greenroom.core.observation import Kind, Observation
+from greenroom.gate.screen import hostility
+from greenroom.store.database import Tx
+from greenroom.store.tables.outbox import accounts
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_OWN_ACCOUNTS = select(accounts.c.id).where(
+    accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
+)
+
+
+def person_named(runtime: "Runtime", tx: Tx, service: str, handle: str) -> str:
+    """A handle means one person on one service. Only the owner's characters are known across services."""
+    handle = handle.casefold().removeprefix("@")
+    if account := tx.scalar(_OWN_ACCOUNTS, {"handle": handle, "service": service}):
+        users = [a.id for a in runtime.cast.values() if (link := a.links.get(service)) and link.account == account]
+        if len(users) == 1:
+            return users[0].casefold()
+    return f"{service}:{handle}"
+
+
+def author_of(runtime: "Runtime", tx: Tx, actor: Actor, subject: Observation) -> str | None:
+    """The service is the one in the subject's key or, on a screen, the one that its first tool belongs to."""
+    links = (actor.links.get(subject.key.partition(":")[0]), *(actor.link_for.get(name) for name in subject.tools))
+    service = next((link.name for link in links if link and link.external), None)
+    return person_named(runtime, tx, service, subject.author) if service and subject.author else None
+
+
+def is_fresh_draft(action: Action) -> bool:
+    return action.state is State.WAITING and action.revision == 1 and action.parent_id is None
+
+
+def was_attacked(action: Action) -> bool:
+    subject = action.subject
+    is_screened = action.state is State.SKIPPED and action.trace_id is None and subject.label.trust is Trust.STRANGER
+    return is_screened and hostility(f"{subject.title}\n{subject.text}") is not None
+
+
+def was_addressed(action: Action) -> bool:
+    """True once for each reply that the character reads, whether or not it answers."""
+    passed = action.state is State.SKIPPED and action.trace_id is not None and action.parent_id is None
+    return action.subject.kind is Kind.REPLY and (passed or is_fresh_draft(action))

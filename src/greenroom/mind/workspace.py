@@ -1,0 +1,113 @@
+"""What a character keeps at hand: pins, to-dos, its last lesson, and the outcomes that it has yet to reflect on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import reduce
+from operator import or_
+
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from greenroom.core.clock import DAY
+from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.text import one_line
+from greenroom.mind import wording
+from greenroom.mind.memory import Category, label_of, remember
+from greenroom.store.database import Tx
+from greenroom.store.tables.mind import workspace
+
+ITEM_CHARACTERS = 240
+MOST_TODOS = 5
+LIFETIME = 7 * DAY
+_MINE = workspace.c.character == bindparam("character")
+_ITEMS = select(workspace).where(_MINE, workspace.c.kind.in_(bindparam("kinds", expanding=True)))
+
+
+class Slot(StrEnum):
+    PIN = "pin"
+    TODO = "todo"
+    LESSON = "lesson"
+    OUTCOME = "outcome"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: int
+    kind: Slot
+    text: str
+    label: Label
+    subject_key: str | None
+    created_at: float
+    done_at: float | None
+    """When a to-do was ticked off, or a lesson had had its session."""
+
+
+def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
+    """Oldest first."""
+    rows = tx.execute(_ITEMS.order_by(workspace.c.id), {"character": character_id, "kinds": kinds})
+    return [
+        Item(row.id, Slot(row.kind), row.text, label_of(row), row.subject_key, row.created_at, row.done_at)
+        for row in rows
+    ]
+
+
+def open_items(tx: Tx, character_id: str, audience: str, *kinds: Slot) -> list[Item]:
+    return [i for i in items(tx, character_id, *kinds) if i.done_at is None and i.label.visible_to(audience)]
+
+
+def label_over(shown: Iterable[Item]) -> Label:
+    return reduce(or_, (item.label for item in shown), FROM_OWNER)
+
+
+def repeats(existing: Sequence[Item], text: str) -> bool:
+    return any(wording.covers(item.text, one_line(text, ITEM_CHARACTERS)) for item in existing)
+
+
+def add_item(
+    tx: Tx, character_id: str, kind: Slot, text: str, label: Label, now: float, subject_key: str | None = None
+) -> None:
+    row = {"character": character_id, "kind": kind, "text": one_line(text, ITEM_CHARACTERS), "created_at": now}
+    tx.execute(insert(workspace), {**row, "subject_key": subject_key, "trust": label.trust, "audience": label.audience})
+
+
+def remove(tx: Tx, gone: Iterable[Item]) -> int:
+    return tx.execute(delete(workspace).where(workspace.c.id.in_([item.id for item in gone]))).rowcount
+
+
+def tick(tx: Tx, done: Iterable[Item], now: float) -> None:
+    tx.execute(update(workspace).where(workspace.c.id.in_([item.id for item in done])).values(done_at=now))
+
+
+def file_away(tx: Tx, character_id: str, gone: Sequence[Item], now: float) -> None:
+    """Moves pins or to-dos into memory, so that making room loses nothing."""
+    for item in gone:
+        remember(
+            tx,
+            character_id,
+            item.text,
+            category=Category.GOALS if item.kind is Slot.TODO else Category.OBSERVATIONS,
+            label=item.label,
+            origin=item.kind,
+            now=now,
+            importance=0.3,
+            subject_key=item.subject_key,
+        )
+    remove(tx, gone)
+
+
+def keep_within(tx: Tx, character_id: str, kind: Slot, audience: str, most: int, now: float) -> None:
+    """Each audience has room of its own, so that mail cannot push out what public steps see."""
+    held = [item for item in open_items(tx, character_id, audience, kind) if item.label.audience == audience]
+    file_away(tx, character_id, held[:-most], now)
+
+
+def clear_out(tx: Tx, character_id: str, now: float) -> None:
+    """Only pins outlast a week."""
+    old = [i for i in items(tx, character_id, Slot.TODO, Slot.LESSON, Slot.OUTCOME) if i.created_at < now - LIFETIME]
+    if old:
+        file_away(tx, character_id, [item for item in old if item.kind is Slot.TODO and item.done_at is None], now)
+        remove(tx, old)
+
+
+def erase_about(tx: Tx, subject_keys: Collection[str]) -> None:
+    tx.execute(delete(workspace).where(workspace.c.subject_key.in_(subject_keys)))

@@ -1,0 +1,201 @@
+"""What an owner can see and change of a character's mind. Owners see every audience."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from sqlalchemy import delete, select
+
+from greenroom.character.text_files import read_text
+from greenroom.core.clock import iso
+from greenroom.core.errors import GreenroomError
+from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
+from greenroom.loop.faculties.memory import MemoryFaculty
+from greenroom.loop.runtime import Runtime
+from greenroom.mind import workspace
+from greenroom.mind.memory import Category, Memory, Role, archive_overflow, erase, remember, to_memory
+from greenroom.mind.mood import Mood, Shift, current_mood, mood_history
+from greenroom.mind.plan import Plan, plan_versions
+from greenroom.mind.relationships import Relationship, list_relationships, shared_history
+from greenroom.mind.search import Match, Query, Searcher
+from greenroom.mind.settings import MAX_MEMORY_CHARACTERS, MemorySettings
+from greenroom.mind.workspace import Item, Slot
+from greenroom.store.database import Tx
+from greenroom.store.tables.mind import memories, relationships
+
+MAX_FILE_BYTES = 200_000_000
+_ROWS_A_TRANSACTION = 500
+
+
+class NewMemory(BaseModel):
+    """A line of a file to add. An export fits, with its labels, so that what was private stays so."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    content: Annotated[str, Field(max_length=MAX_MEMORY_CHARACTERS)]
+    category: Category = Category.OBSERVATIONS
+    person: str | None = None
+    importance: float = Field(default=0.5, ge=0, le=1)
+    core: bool = False
+    trust: Trust = Trust.OWNER
+    audience: str = Field(default=PUBLIC, min_length=1)
+    role: Literal["note", "heard", "said"] = "note"
+    origin: str = "the owner"
+    episode: str | None = None
+    subject_key: str | None = None
+    created_at: datetime | None = None
+
+    @field_validator("content")
+    @classmethod
+    def _says_something(cls, content: str) -> str:
+        if not content.strip():
+            raise ValueError("it is empty")
+        return content
+
+
+def new_memory(fields: dict[str, Any], where: str) -> NewMemory:
+    try:
+        return NewMemory.model_validate(fields)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        problem = error["msg"].removeprefix("Value error, ")
+        raise GreenroomError(f"{where}: {'.'.join(map(str, error['loc']))}: {problem}. Nothing was added.") from None
+
+
+def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:
+    """The whole file is checked first. Its lines are turns of one conversation, unless they name an `episode`."""
+    defaults = {"origin": path.name, "episode": f"file:{path.name}", **defaults}
+    found = []
+    for number, line in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            form = 'Each line must be one JSON object, such as {"content": "Ada keeps bees."}'
+            raise GreenroomError(f"{path}: line {number}: not a JSON object. {form}. Nothing was added.")
+        found.append(new_memory(defaults | fields, f"{path}: line {number}"))
+    return found
+
+
+def _searcher(runtime: Runtime) -> Searcher:
+    return next(faculty.searcher for faculty in runtime.faculties if isinstance(faculty, MemoryFaculty))
+
+
+async def embed_backlog(runtime: Runtime, character_id: str) -> None:
+    """Catches up on memories that were stored while no embedder was to be had."""
+    await _searcher(runtime).embed_all(character_id)
+
+
+async def add_memories(runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
+    """Returns the id that holds each. Short transactions let a running character carry on meanwhile."""
+    now, ids, clean = runtime.clock.now(), list[int](), runtime.journal.clean
+    for start in range(0, len(new), _ROWS_A_TRANSACTION):
+        with runtime.database.writing() as tx:
+            ids += [
+                remember(
+                    tx,
+                    character_id,
+                    clean(each.content),
+                    label=Label(each.trust, clean(each.audience)),
+                    now=each.created_at.timestamp() if each.created_at else now,
+                    role=Role[each.role.upper()],
+                    **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "role"})),
+                )
+                for each in new[start : start + _ROWS_A_TRANSACTION]
+            ]
+    limit = runtime.cast[character_id].character.section(MemorySettings).per_category
+    await runtime.database.write(lambda tx: archive_overflow(tx, character_id, limit))
+    await embed_backlog(runtime, character_id)
+    return ids
+
+
+async def search_memories(runtime: Runtime, character_id: str, text: str, limit: int = 10) -> list[Match]:
+    """Best first, archived ones included."""
+    return await _searcher(runtime).search(character_id, Query(text, OWNER_ONLY, limit), runtime.clock.now())
+
+
+def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
+    """All of them or, if one is unknown, none."""
+    mine = (memories.c.character == character_id, memories.c.id.in_([each for each in ids if 0 < each < 2**63]))
+    for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
+        raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
+    return erase(tx, *mine)
+
+
+def forget_person(tx: Tx, character_id: str, person: str) -> int:
+    """Their memories, with whatever the workspace holds of those exchanges, and the relationship."""
+    theirs = (memories.c.character == character_id, memories.c.person == person.casefold())
+    keys = set(tx.scalars(select(memories.c.subject_key).where(*theirs))) - {None}
+    workspace.remove(tx, [item for item in workspace.items(tx, character_id, *Slot) if item.subject_key in keys])
+    known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
+    had_relationship, erased = tx.execute(delete(relationships).where(*known)).rowcount, erase(tx, *theirs)
+    if not (had_relationship or erased):
+        raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
+    return erased
+
+
+def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:
+    """Oldest first, with the archived and the merged."""
+    query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id)
+    return map(to_memory, tx.execute(query.execution_options(yield_per=1000)))
+
+
+def as_json(memory: Memory) -> dict[str, Any]:
+    same = ("category", "origin", "person", "episode", "subject_key", "importance", "core", "archived", "merged_into")
+    return {
+        "id": memory.id,
+        "content": memory.text,
+        **{name: getattr(memory, name) for name in same},
+        "mentions": memory.mentions,
+        "role": Role(memory.role).name.lower(),
+        "trust": memory.label.trust,
+        "audience": memory.label.audience,
+        "created_at": iso(memory.created_at),
+    }
+
+
+@dataclass(frozen=True)
+class Intentions:
+    plans: list[Plan]
+    """The current version first."""
+    todos: list[Item]
+    pins: list[Item]
+    lessons: list[Item]
+
+
+def read_intentions(tx: Tx, character_id: str, versions: int = 10) -> Intentions:
+    slots = (workspace.items(tx, character_id, slot) for slot in (Slot.TODO, Slot.PIN, Slot.LESSON))
+    return Intentions(plan_versions(tx, character_id, versions), *slots)
+
+
+@dataclass(frozen=True)
+class MoodOverTime:
+    now: Mood
+    shifts: list[Shift]
+    """Oldest first."""
+
+
+def read_mood(tx: Tx, runtime: Runtime, character_id: str, seconds: float) -> MoodOverTime:
+    now = runtime.clock.now()
+    mood = current_mood(tx, runtime.cast[character_id].character, now)
+    return MoodOverTime(mood, mood_history(tx, character_id, now - seconds))
+
+
+@dataclass(frozen=True)
+class Bond:
+    relationship: Relationship
+    history: list[Memory]
+    """Newest first."""
+
+
+def read_relationships(tx: Tx, character_id: str, limit: int = 50) -> list[Bond]:
+    """The most recently met first."""
+    known = list_relationships(tx, character_id, limit)
+    return [Bond(relationship, shared_history(tx, character_id, relationship, 3)) for relationship in known]
