@@ -94,7 +94,7 @@ class Index:
         self.signs = np.concatenate([self.signs, np.zeros((SIGN_WORDS, len(rows)), np.uint64)], axis=1)
         self.embedded = np.concatenate([self.embedded, np.zeros(len(rows), np.bool_)])
 
-    def _add_signs(self, rows: Sequence[Row[Any]]) -> None:
+    def _add_signs(self, rows: Sequence[Row[int, bytes]]) -> None:
         # On PostgreSQL a memory and its vector may both have been committed between the two reads.
         last = self.columns["id"][-1] if len(self) else 0
         if not (rows := [row for row in rows if row.memory_id <= last]):

@@ -93,7 +93,7 @@ def find_memories(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = 
     return [to_memory(row) for row in tx.execute(query)]
 
 
-def _alike(tx: Tx, row: dict[str, Any]) -> Sequence[Row[Any]]:
+def _alike(tx: Tx, row: dict[str, Any]) -> Sequence[Row[int, str, bytes]]:
     """Only memories with the same label and person can merge, so a merge never moves a secret or lends trust."""
     if same := tx.execute(_SAME, row).all():
         return same
@@ -102,14 +102,17 @@ def _alike(tx: Tx, row: dict[str, Any]) -> Sequence[Row[Any]]:
     return [peer for peer in recent if own <= (theirs := set(wording.unpacked(peer.terms))) or theirs <= own]
 
 
-def describe(character_id: str, text: str, category: str, label: Label, person: str | None) -> dict[str, Any]:
+def describe(
+    character_id: str, text: str, category: str, label: Label, person: str | None, role: Role = Role.NOTE
+) -> dict[str, Any]:
+    """The columns by which a memory is compared and found."""
     text = printable(text)[:MAX_MEMORY_CHARACTERS]
     return {
         "character": character_id,
         "text": text,
         "category": category if category in set(Category) else Category.OBSERVATIONS,
         "person": person and person.casefold(),
-        "role": Role.NOTE,
+        "role": role,
         "asks": "?" in text,
         "speaker": next(iter(wording.terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
@@ -144,7 +147,7 @@ def remember(
     role: Role = Role.NOTE,
 ) -> int:
     """Returns the id of the memory that holds the text. An unknown category counts as `observations`."""
-    row = describe(character_id, text, category, label, person) | {"role": role}
+    row = describe(character_id, text, category, label, person, role)
     alike = _alike(tx, row)
     if known := next((peer for peer in alike if wording.covers(peer.text, row["text"])), None):
         _reinforce(tx, known.id, now, importance, core, 1)

@@ -73,7 +73,8 @@ def by_words(index: Index, terms: Sequence[int]) -> WordScores:
 def by_meaning(cosines: Scores, usual: float) -> Scores:
     """How far each stands above the usual likeness. The best scores 1."""
     above = np.maximum(cosines - np.float32(usual), 0)
-    return above / max(float(above.max()), 1e-9)
+    scores: Scores = above / max(float(above.max()), 1e-9)
+    return scores
 
 
 def rough(words: WordScores, meaning: Scores) -> Scores:

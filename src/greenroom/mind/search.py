@@ -20,7 +20,7 @@ from greenroom.store.tables.mind import memories, memory_vectors
 _QUERY_CHARACTERS = 4000
 _SHORTLIST = 60
 _OF_THE_PERSON = 20
-_IDS = bindparam("ids", expanding=True)
+_IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _VECTORS = select(memory_vectors.c.memory_id, memory_vectors.c.vector).where(memory_vectors.c.memory_id.in_(_IDS))
 _ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None))
 _ANY = select(memories.c.id).where(memories.c.character == bindparam("character")).limit(1)

@@ -62,7 +62,7 @@ def seed_memories(database: Database, character: Character, now: float) -> None:
 
 def seed_relationships(database: Database, character: Character, now: float) -> None:
     """An entry sets the figures when it is written or edited. From there, experience moves them."""
-    wanted = {
+    wanted: dict[str, Any] = {
         person.casefold(): {
             "figures": known.model_dump(exclude={"notes"}),
             "notes": [known.notes] if isinstance(known.notes, str) else [*known.notes],

@@ -174,7 +174,7 @@ class MemoryFaculty(Faculty):
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         counts = select(memories.c.archived, func.count()).where(memories.c.character == actor.id)
-        held = {archived: count for archived, count in tx.execute(counts.group_by(memories.c.archived))}
+        held = dict(tx.execute(counts.group_by(memories.c.archived)).all())
         return {"memories": f"{sum(held.values()):,} ({held.get(True, 0):,} archived)"} if held else {}
 
 

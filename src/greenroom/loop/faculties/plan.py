@@ -23,7 +23,9 @@ from greenroom.mind.seeding import seed_plan
 from greenroom.mind.settings import PlanSettings
 from greenroom.mind.tools import NO_MILESTONE, PLAN_INITIALIZE, PLAN_UPDATE, PLAN_VIEW, TODO_ADD, TODO_DONE
 from greenroom.mind.workspace import Item, Slot
+from greenroom.store.actions import find_actions
 from greenroom.store.database import Database, Tx
+from greenroom.store.tables.outbox import actions
 
 _LINE, _BRIEF_LINE = 140, 90
 _VERSIONS_SHOWN = 4
@@ -120,6 +122,11 @@ class PlanFaculty(Faculty):
         if PLAN_UPDATE.name in subject.tools or (subject.kind not in (Kind.POST, Kind.FREE) and audience == PUBLIC):
             return []
         plan, todos = await self.runtime.database.read(lambda tx: _standing(tx, actor.id, audience))
+        if todos and subject.kind is Kind.POST:
+            # One post for a to-do is enough.
+            posted = (actions.c.character == actor.id, actions.c.kind == Kind.POST, actions.c.expires_at.is_not(None))
+            last = await self.runtime.database.read(lambda tx: find_actions(tx, *posted, limit=1))
+            todos = [todo for todo in todos if not last or todo.created_at >= last[0].created_at]
         fragments = [Fragment(f"To do: {quoted(t.text, t.label)}", t.label, self.name, 0.5) for t in todos[-1:]]
         if plan and audience == PUBLIC:
             parts = [plan.objective, *(milestone.text for milestone in plan.ahead.values())][:2]
