@@ -1,5 +1,8 @@
 """The blog in a free step: what to write about, and what has been written."""
 
+from collections import Counter
+from random import Random
+
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Context
@@ -12,13 +15,16 @@ from greenroom.integrations.blog.tools import REVIEW_COMMENTS, WRITE_BLOG_ARTICL
 _RESEARCH = "research_complete"
 _FINDINGS_KEEP = 14 * DAY
 _RECENT_TITLES = 3
+_MOST_TRIES = 4
 
 
 async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observation:
     desk, now = context.desk, context.clock.now()
     since, states = now - _FINDINGS_KEEP, (*QUEUED, *SENT, State.REJECTED)
     written = await desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=states, since=since, limit=30)
-    used = {article.refs.get("sources") for article in written}
+    refused = await desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.BLOCKED], since=since, limit=30)
+    tries = Counter(article.refs.get("sources") for article in refused)
+    used = {article.refs.get("sources") for article in written} | {key for key in tries if tries[key] >= _MOST_TRIES}
     # One piece of research to an article, so that the sources which code appends are really its own.
     notes = await desk.notes(_RESEARCH, since=since)
     finding = next((note for note in notes if " ".join(note.sources) not in used), None)
@@ -28,7 +34,9 @@ async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observati
         lines.append(f"Your research on {finding.text}")
         label |= finding.label
     elif interests:
-        lines.append(f"An interest of yours: {context.random.choice(interests)}.")
+        # Seeded, so that the screen stays the same until something is written.
+        random = Random(max((article.id for article in (*written, *refused)), default=0))
+        lines.append(f"An interest of yours: {random.choice(interests)}.")
     if not finding and (recent := written[:_RECENT_TITLES]):
         lines.append(f"Written already: {'; '.join(one_line(article.title, 70) for article in recent)}.")
         for article in recent:

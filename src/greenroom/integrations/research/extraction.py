@@ -1,9 +1,10 @@
 """A page's main text and links, without its menus, scripts and comments."""
 
+import codecs
+import re
 from email.message import Message
 
 import trafilatura
-from trafilatura.utils import decode_file
 
 from greenroom.core.errors import Refused
 from greenroom.core.http import Reply
@@ -13,18 +14,21 @@ from greenroom.integrations.research.records import Lead, Page
 _MOST_ELEMENTS = 30_000
 """Extraction runs in a thread, which no timeout can stop, so its work is bounded beforehand."""
 _MOST_LINKS = 200
+_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_DECLARED = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
 _FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::form"
 _LINKS = f"//a[@href][not(contains(@rel, 'nofollow'))][not({_FURNITURE})]"
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
+    """In a browser's order: the byte-order mark, the header, then the page's own word."""
+    marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
+    declared = _DECLARED.search(body[:2048])
+    name = marked or charset or (declared.group(1).decode() if declared else "utf-8")
     try:
-        if charset:
-            return body.decode(charset, errors="replace").lstrip("\ufeff")
-    except (LookupError, UnicodeError):
-        pass  # no such charset, so it is detected as if none were named
-    # The prefix keeps the library from unpacking a body that is an archive, which the size limit would not cover.
-    return str(decode_file(b" " + body)).lstrip(" \ufeff")
+        return body.decode("cp1252" if codecs.lookup(name).name == "iso8859-1" else name, errors="replace")
+    except (LookupError, ValueError):
+        return body.decode(errors="replace")
 
 
 def extract(url: str, reply: Reply) -> Page:

@@ -1,6 +1,7 @@
 """One character's research: search, read, sum up. Each stage is saved, so it can go on in a later session."""
 
 from collections.abc import Iterable, Sequence
+from random import Random
 
 from greenroom.core.action import Draft, Note, Result, State
 from greenroom.core.clock import DAY, span
@@ -59,7 +60,8 @@ class Researcher(Connection):
         now, settings = self._context.clock.now(), self._settings
         if mode != "research" or not await self._has_room(RESEARCH_COMPLETE, settings.reports_per_day):
             return None
-        key, inquiry, random = f"research:screen:{now}", await self._inquiry(), self._context.random
+        key, inquiry = f"research:screen:{now}", await self._inquiry()
+        random = Random(inquiry.step)  # the screen stays the same until something is done
         searched = [one_line(query, 40) for query in await self._queries(4)]
         interests, starts = self._context.profile.interests, self._pages.starts
         screen = screens.start(

@@ -55,9 +55,12 @@ class Illustrator:
     async def _picture(self, prompt: str, title: str) -> tuple[bytes, str]:
         if not (painter := self._painter()):
             return pictures.plain(title), "Plain image: no painter is set up."
+        seconds = self.context.settings.images.timeout_seconds
         try:
-            async with asyncio.timeout(self.context.settings.images.timeout_seconds):
+            async with asyncio.timeout(seconds):
                 return pictures.as_header(await painter(prompt)), f"Image of: {prompt}"
+        except TimeoutError:
+            return pictures.plain(title), f"Plain image: painting took longer than {seconds:g} s."
         except Exception as error:  # noqa: BLE001 - drivers and decoders fail in many ways, and none may cost the article
             known = isinstance(error, GreenroomError)
             cause = one_line(str(error), 300) if known else f"the painter failed ({type(error).__name__})"
