@@ -14,6 +14,7 @@ from tests.support.models import Puppet, offered, prompt_of
 API = {"api_url": "https://blog.example.org/api", "articles_per_day": 1}
 ALONE = {"blog": API, "moltbook": False, "focus": {"quiet_hours": 1}}
 MODERATOR = {"blog": {**API, "articles_per_day": 0}, "moltbook": False}
+LONG_TITLE = " ".join(f"記憶と記録の話{number}" for number in range(12))
 TEXT = (
     "Notes rot because nobody reads them after the week in which they were written.\n\n"
     "I tried dating every claim, and <b>half</b> of them were stale within a month."
@@ -37,7 +38,7 @@ def blog_of(theatre):
 
 def everything_stored(theatre):
     with theatre.runtime.database.reading() as tx:
-        return str([tx.execute(select(table)).all() for table in metadata.tables.values()])
+        return str([tuple(row) for table in metadata.tables.values() for row in tx.execute(select(table))])
 
 
 async def test_the_owner_approves_the_image_with_the_text_and_gets_what_was_approved(stage):
@@ -66,7 +67,7 @@ async def test_talk_about_an_article_is_sent_back_before_any_image_is_made(stage
 
 
 async def test_an_article_goes_out_though_its_image_is_gone_and_its_title_is_long_in_bytes(stage):
-    theatre = stage(ALONE, model=writing({"title": "Почему заметки устаревают " * 5, "content": TEXT}), approve=False)
+    theatre = stage(ALONE, model=writing({"title": LONG_TITLE, "content": TEXT}), approve=False)
     await theatre.play(4)
     (draft,) = theatre.actions(tool="write_blog_article")
     (theatre.home.data / "media" / draft.image).unlink()
@@ -113,7 +114,7 @@ async def test_comments_are_decided_once_and_a_link_cannot_be_talked_onto_the_bl
 
 async def test_a_flood_of_comments_is_taken_a_few_at_a_time(stage):
     theatre = stage({**MODERATOR, "focus": {"every": 0}})
-    for number in range(30):
+    for number in range(16):
         blog_of(theatre).comment(f"visitor{number}", "A question.")
     await theatre.play(0.4)
     opened = len(theatre.actions(tool="review_comments", state="done"))

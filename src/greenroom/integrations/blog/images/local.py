@@ -54,7 +54,7 @@ class Diffuser:
         precision = torch.float32 if device == "cpu" else torch.float16
         # Weights in any other format are pickles, which can run code.
         pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
-            self._model, torch_dtype=precision, use_safetensors=True
+            self._model, dtype=precision, use_safetensors=True
         )
         pipeline.set_progress_bar_config(disable=True)
         return pipeline.to(device)
