@@ -17,6 +17,11 @@ class Link:
     external: bool = True
     """False for the engine's own tools, such as memory."""
 
+    @property
+    def is_outlet(self) -> bool:
+        """Whether the character can act on the world through it."""
+        return self.external and self.connection.acts and any(tool.uses_outbox for tool in self.connection.tools)
+
 
 @dataclass(frozen=True)
 class Actor:

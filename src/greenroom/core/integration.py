@@ -118,6 +118,8 @@ class Connection:
     sources: Sequence[Source] = ()
     send_seconds: float = 30.0
     """How long a claim lasts. After that, the service is asked what happened."""
+    acts: bool = True
+    """False where it gives the character nothing to do, as when it only mails reports."""
     post_tool: str | None = None
     """The tool for an original post. It must work on any subject, finding its own targets in `prepare`."""
     own_links: Sequence[str] = ()

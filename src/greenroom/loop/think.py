@@ -44,12 +44,14 @@ class Situation:
     session: Session | None
     accounts: dict[str, Account]
     """The external ones, by link name."""
+    outlets: list[str]
     watches: list[Watch]
 
     @classmethod
     def read(cls, tx: Tx, actor: Actor) -> "Situation":
         accounts = {name: get_account(tx, link.account) for name, link in actor.links.items() if link.external}
-        return cls(get_schedule(tx, actor.id), latest_session(tx, actor.id), accounts, watches(tx, actor))
+        outlets = [name for name, link in actor.links.items() if link.is_outlet]
+        return cls(get_schedule(tx, actor.id), latest_session(tx, actor.id), accounts, outlets, watches(tx, actor))
 
     @property
     def open_session(self) -> Session | None:
@@ -61,7 +63,7 @@ class Situation:
 
     @property
     def is_stranded(self) -> bool:
-        return bool(self.accounts) and len(self.troubles) == len(self.accounts)
+        return bool(self.outlets) and all(self.accounts[name].trouble for name in self.outlets)
 
     @property
     def usable_watches(self) -> list[Watch]:

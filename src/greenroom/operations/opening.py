@@ -104,7 +104,7 @@ class Studio:
             self.runtime.models.of(actor.character)
         except GreenroomError as error:
             return str(error)
-        if any(link.external for link in actor.links.values()):
+        if any(link.is_outlet for link in actor.links.values()):
             return None
         networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
         keys = " or ".join(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)

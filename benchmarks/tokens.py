@@ -1,0 +1,87 @@
+"""Prompt tokens, model calls and Moltbook requests per published text, in one 12-step session on real posts."""
+
+import asyncio
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from sqlalchemy import select
+from tokenizers import Tokenizer
+
+from benchmarks._data import data_file
+from greenroom.character.files import BUNDLED
+from greenroom.character.markdown import read_markdown
+from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.models.embeddings import MiniLM
+from greenroom.store.tables.models import traces
+from tests.support.theatre import Theatre
+
+SEEDS = range(8)
+TEXT_TOOLS = ("comment_post", "reply_to_comment", "create_post")
+WREN = read_markdown(BUNDLED / "wren.md")
+PERSONA = f"{WREN.persona} You would rather be useful than clever, and you stop when you have said it."[:800]
+
+
+@dataclass
+class Tally:
+    texts: int = 0
+    tokens: int = 0
+    calls: int = 0
+    requests: int = 0
+    free_tokens: int = 0
+    free_calls: int = 0
+    background_lines: int = 0
+
+
+async def one_session(theatre, tokenizer, tally):
+    started, requests_before = theatre.clock.now(), len(theatre.moltbook.requests)
+    await theatre.play(0.1)  # long enough to deliver twelve texts, 21 s apart
+    with theatre.runtime.database.reading() as tx:
+        calls = tx.execute(select(traces).where(traces.c.at >= started)).all()
+    prompts = {call.id: "\n".join(message["content"] for message in call.messages) for call in calls}
+    texts = [
+        action
+        for action in theatre.actions(state="published")
+        if action.tool in TEXT_TOOLS and action.created_at >= started and action.subject.kind != "free"
+    ]
+    for action in texts:
+        assert PERSONA in prompts[action.trace_id]
+        assert action.subject.text[:SUBJECT_CHARACTERS].strip().replace('"""', "'''") in prompts[action.trace_id]
+    for call in calls:
+        tokens = len(tokenizer.encode(prompts[call.id]).ids)
+        if call.purpose == "free":
+            tally.free_calls, tally.free_tokens = tally.free_calls + 1, tally.free_tokens + tokens
+        else:
+            tally.calls, tally.tokens = tally.calls + 1, tally.tokens + tokens
+    tally.texts += len(texts)
+    tally.requests += len(theatre.moltbook.requests) - requests_before
+    tally.background_lines += sum(len(action.background) for action in texts)
+
+
+async def measure(label, tokenizer, prepare=None, **settings):
+    tally = Tally()
+    for seed in SEEDS:
+        with tempfile.TemporaryDirectory() as folder:
+            character = {**WREN.settings, "persona": PERSONA, **settings}
+            theatre = Theatre(Path(folder), character, seed=seed, posts=data_file("posts.jsonl"), embedder=MiniLM())
+            if prepare:
+                await prepare(theatre)
+            await one_session(theatre, tokenizer, tally)
+            await theatre.close()
+    print(
+        f"{label}: {tally.tokens / tally.texts:.0f} prompt tokens, {tally.calls / tally.texts:.2f} calls and "
+        f"{tally.requests / tally.texts:.2f} requests per published text ({tally.texts} texts, "
+        f"{tally.background_lines / tally.texts:.1f} lines of background each). "
+        f"Apart: {tally.free_calls} free steps, {tally.free_tokens} tokens."
+    )
+
+
+async def main():
+    assert len(PERSONA) == 800
+    tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
+    await measure("A new character", tokenizer)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
