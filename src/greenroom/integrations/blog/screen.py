@@ -52,4 +52,5 @@ async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observati
         label=label,
         refs={"sources": " ".join(finding.sources)} if finding else {},
         request=request,
+        score=1 if finding else 0,
     )

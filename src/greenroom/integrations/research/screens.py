@@ -48,5 +48,6 @@ def under_way(key: str, inquiry: Inquiry) -> Observation:
         heading="You have read:",
         text="\n".join(f"{page.title}: {one_line(page.text, share)}" for page in inquiry.read),
         url=inquiry.read[-1].url,
+        score=1,  # finishing comes before the other screens
         request="Sum up the facts worth keeping in three or four sentences" + (", or read on." if readers else "."),
     )
