@@ -12,17 +12,14 @@ from greenroom.core.labels import PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
-from greenroom.outbox.accounts import get_account
+from greenroom.outbox.accounts import NO_BOOSTING, get_account, is_castmate
 from greenroom.outbox.journal import already_done, once_key
 from greenroom.store.database import Tx
-from greenroom.store.tables.outbox import accounts, actions
+from greenroom.store.tables.outbox import actions
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
 
-_CASTMATE = select(accounts.c.id).where(
-    accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
-)
 _JOINED = select(actions.c.character).where(
     actions.c.thread == bindparam("thread"),
     actions.c.character != bindparam("character"),
@@ -75,9 +72,8 @@ class Offers:
             return "nothing is spent on a stranger's word"
         if already_done(self.tx, link.account, once_key(tool, subject.refs)):
             return "the account has answered this already"
-        author = {"handle": subject.author.casefold(), "service": link.name}
-        if tool.boosts and self.tx.execute(_CASTMATE, author).first():
-            return "the owner's characters do not boost each other"
+        if tool.boosts and is_castmate(self.tx, link.name, subject.author):
+            return NO_BOOSTING
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):
             joined = self.tx.scalar(_JOINED, {"thread": subject.thread, "character": self.actor.id})
             return f"{joined} is in this thread already" if joined else None

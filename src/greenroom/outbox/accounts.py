@@ -18,9 +18,13 @@ from greenroom.store.leases import Wake
 from greenroom.store.tables.outbox import accounts
 
 MAX_STRIKES = 3
+NO_BOOSTING = "the owner's characters do not boost each other"
 CHECK_EVERY = 6 * HOUR
 
 _ROW = select(accounts).where(accounts.c.id == bindparam("account"))
+_CASTMATE = select(accounts.c.id).where(
+    accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
+)
 _UPDATE = update(accounts).where(accounts.c.id == bindparam("account"))
 
 
@@ -52,6 +56,18 @@ def get_account(tx: Tx, account_id: str) -> Account:
     row = tx.execute(_ROW, {"account": account_id}).one()
     standing = Standing.model_validate(row.standing or {})
     return Account(row.id, standing, row.check_at, row.problem, row.frozen, row.strikes)
+
+
+def is_castmate(tx: Tx, service: str, handle: str) -> bool:
+    """Whether a name on a service belongs to one of this home's accounts."""
+    return tx.execute(_CASTMATE, {"service": service, "handle": handle.casefold()}).first() is not None
+
+
+def has_unchecked_accounts(tx: Tx, service: str) -> bool:
+    return (
+        tx.execute(select(accounts.c.id).where(accounts.c.service == service, accounts.c.check_at == 0)).first()
+        is not None
+    )
 
 
 def change_account(tx: Tx, account_id: str, **columns: Any) -> None:

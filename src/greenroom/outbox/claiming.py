@@ -9,13 +9,15 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, Action, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval
-from greenroom.outbox.accounts import get_account
+from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
 from greenroom.store.tables.outbox import actions
+
+_INTRODUCTIONS = 30.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,15 @@ class Claims:
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:
             return Wake(opens_at, cause, busy=True)
-        if objection := self.approvals.gate.objection(tx, actor, action):
+        objection = self.approvals.gate.objection(tx, actor, action)
+        if actor.tools[action.tool].boosts:
+            # On a home's first run, a castmate's name may not have been known when this was drafted.
+            if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, link.name):
+                return Wake(known_by, "the cast's accounts are still being checked", busy=True)
+            names = [action.subject.author, *(action.arguments[name] for name in actor.tools[action.tool].chosen)]
+            if any(is_castmate(tx, link.name, name) for name in (*names, action.refs.get("agent", ""))):
+                objection = NO_BOOSTING
+        if objection:
             journal.move(tx, action, State.BLOCKED, objection)
             return Wake(NEVER)
         # Reserved at the deadline: if this process dies, that is the latest that the write can arrive.
