@@ -37,6 +37,8 @@ class Question(Generic[T]):
     priority: Priority = Priority.ROUTINE
     temperature: float | None = None
     session_id: int | None = None
+    retry: bool = True
+    """Whether an unusable answer gets a second try."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Models:
 
     async def _ask_twice(self, character: Character, model: Model, question: Question[T]) -> Answer[T]:
         answer = await self._call(character, model, question)
-        if answer.problem is None:
+        if answer.problem is None or not question.retry:
             return answer
         *earlier, last = question.messages
         advice = "Be much briefer." if answer.problem == CUT_OFF else "Answer in the JSON form asked for."
