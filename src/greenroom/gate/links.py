@@ -9,13 +9,14 @@ from urllib.parse import unquote, urlsplit
 _BARE_ENDINGS = (
     "com|org|net|io|ai|co|dev|app|xyz|fun|gg|me|ly|tv|info|biz|site|online|top|link|click|club|shop|store|tech"
     "|cloud|live|finance|money|edu|gov|ru|cn|de|uk|fr|eu|us|cc|tk|onion|example|test"
+    "|vip|pro|bot|nl|ca|jp|br|ws|su|pw|icu|win|lol|cash|page|website|space|network|exchange|wtf|buzz"
 )
 _REST = r"[^\s<>\"()\[\]]"
 _LINK = re.compile(
-    rf"""\b(?:[a-z][a-z0-9+]{{1,15}}://|(?:mailto|javascript|data):(?=\S)|www\.){_REST}+
+    rf"""\b(?:[a-z][a-z0-9+]{{1,15}}://|(?:https?|mailto|javascript|data):(?=\S)|www\.){_REST}+
     | (?<=\]\()//{_REST}+
-    | (?<![\w.-])(?:[\w-]{{1,63}}\.){{1,8}}
-      (?:(?:{_BARE_ENDINGS})(?![\w-])(?:[./:@?\\]{_REST}+)?|(?!js/)[a-z]{{2,24}}/{_REST}+)
+    | (?<![\w-])(?<![\w-]\.)(?:[\w-]{{1,63}}\.){{1,8}}
+      (?:(?:{_BARE_ENDINGS})(?![^\W_]|-|_+[^\W_])(?:[./:@?\\]{_REST}+)?|(?!js/)[a-z]{{2,24}}/{_REST}+)
     | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}[:/]{_REST}+""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -24,7 +25,10 @@ _DISGUISED_DOT = re.compile(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(
 
 def links_in(text: str) -> list[str]:
     visible = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-    return [link.rstrip(".,;:!?'*`") for link in _LINK.findall(_DISGUISED_DOT.sub(".", visible))]
+    found = _LINK.findall(_DISGUISED_DOT.sub(".", visible))
+    # Markdown reads an escaped dot as a dot, but a browser ends the host there, so both readings must be allowed.
+    found += [link for link in _LINK.findall(visible) if "://" in link and "\\." in link]
+    return [link.rstrip(".,;:!?'*`") for link in found]
 
 
 def _host_and_path(link: str) -> tuple[str, list[str]] | None:
