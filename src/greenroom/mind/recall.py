@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
 # The cosine, or else the overlap of words, at which a memory is worth its tokens.
-_CLOSE_TO_HOME, _NOTE, _HEARSAY = (0.3, 0.2), (0.45, 0.3), (0.62, 0.45)
+_CLOSE_TO_HOME, _NOTE, _HEARSAY = (0.35, 0.2), (0.45, 0.3), (0.65, 0.45)
 _UNRELATED = 0.2
 
 
@@ -42,18 +42,29 @@ def _body(memory: Memory) -> tuple[str, str]:
     return (author + colon, rest) if memory.role == Role.HEARD and colon else ("", memory.text)
 
 
+def _adds_something(memory: Memory, subject: Observation) -> bool:
+    """It must not be in the step anyway. Of a long remark, the line that would be shown must itself be to the point."""
+    topic, body = topic_of(subject), _body(memory)[1]
+    shown = [topic, *(turn.text for turn in subject.context)]
+    if memory.subject_key == subject.key or any(body in text for text in shown):
+        return False
+    if memory.role != Role.HEARD:
+        return True
+    own = set(wording.terms(body))
+    if any(len(own.difference(wording.terms(text))) <= len(own) / 10 for text in shown):
+        return False
+    if len(body) <= LINE_CHARACTERS[memory.label.trust]:
+        return True
+    return len(set(wording.terms(gist_for(memory, topic))).intersection(wording.terms(topic))) >= 2
+
+
 def choose(matches: Sequence["Match"], subject: Observation, person: str | None, most: int) -> list[Memory]:
-    """Leaves out what the step shows anyway, and keeps one remark at most of people who are not there."""
-    shown = " ".join(" ".join([subject.title, subject.text, *(turn.text for turn in subject.context)]).split())
-    chosen: list[Memory] = []
-    heard_others = False
-    for memory in (match.memory for match in matches if is_relevant(match, person)):
-        is_hearsay = memory.role == Role.HEARD and memory.person != person
-        is_shown = memory.subject_key == subject.key or " ".join(_body(memory)[1].split()).rstrip("…")[-80:] in shown
-        if not is_shown and not (is_hearsay and heard_others):
-            chosen.append(memory)
-            heard_others |= is_hearsay
-    return chosen[:most]
+    """Keeps one remark at most of people who are not there."""
+    useful = [
+        match.memory for match in matches if is_relevant(match, person) and _adds_something(match.memory, subject)
+    ]
+    hearsay = [memory for memory in useful if memory.role == Role.HEARD and memory.person != person]
+    return [memory for memory in useful if memory not in hearsay[1:]][:most]
 
 
 def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:

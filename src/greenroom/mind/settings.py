@@ -45,7 +45,7 @@ class WorkspaceSettings(Section):
 class ReflectionSettings(Section):
     after: int = Field(default=10, ge=1, le=200)
     """A session ends in a reflection once this many outcomes have gathered. After a day, three are enough."""
-    hours: float = Field(default=8, ge=0)
+    hours: float = Field(default=12, ge=0)
     """The least time between two reflections for one audience."""
 
 

@@ -79,8 +79,9 @@ class RelationshipFaculty(Faculty):
     def _other_party(self, tx: Tx, actor: Actor, action: Action) -> str | None:
         """A follow may name somebody other than the subject's author."""
         tool = actor.tools.get(action.tool)
-        if tool and tool.chosen and action.tool.startswith(("follow", "unfollow")):
-            return person_named(self.runtime, tx, actor.link_for[tool.name].name, action.arguments[tool.chosen[0]])
+        is_follow = action.tool.startswith(("follow", "unfollow"))
+        if tool and tool.chosen and is_follow and (named := {**action.arguments, **action.refs}.get(tool.chosen[0])):
+            return person_named(self.runtime, tx, actor.link_for[tool.name].name, named)
         return author_of(self.runtime, tx, actor, action.subject)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
