@@ -7,6 +7,7 @@ so only a few candidates are ever compared in full.
 import heapq
 from collections.abc import Collection, Mapping
 from hashlib import blake2b
+from itertools import pairwise
 from typing import Any
 
 from rapidfuzz import fuzz
@@ -23,6 +24,8 @@ _CANDIDATES = 12
 _SAME_ORDER = 80
 _ANY_ORDER = 88
 _SAME_TITLE = 90
+_SAME_PAIRS = 0.55
+_FEWEST_PAIRS = 20
 _COMPARED_LENGTH = 4000
 
 _SHARED = (
@@ -67,7 +70,16 @@ def are_alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
         fuzz.ratio(text, other_text) >= _SAME_ORDER
         or fuzz.token_sort_ratio(text, other_text) >= _ANY_ORDER
         or (len(shorter) >= 60 and shorter in longer)
+        or _share_phrases(text, other_text)
     )
+
+
+def _share_phrases(text: str, other: str) -> bool:
+    """Sees a copy that was both reworded and reordered, by its pairs of neighbouring words."""
+    pairs, other_pairs = set(pairwise(text.split())), set(pairwise(other.split()))
+    if min(len(pairs), len(other_pairs)) < _FEWEST_PAIRS:
+        return False
+    return 2 * len(pairs & other_pairs) >= _SAME_PAIRS * (len(pairs) + len(other_pairs))
 
 
 def index(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
