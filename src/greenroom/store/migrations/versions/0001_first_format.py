@@ -102,6 +102,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_characters")),
     )
     op.create_table(
+        "corrections",
+        sa.Column("action_id", ID, autoincrement=False, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("subject_key", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("action_id", name=op.f("pk_corrections")),
+    )
+    op.create_index(op.f("ix_corrections_character_at"), "corrections", ["character", "at"], unique=False)
+    op.create_index(op.f("ix_corrections_subject_key"), "corrections", ["subject_key"], unique=False)
+    op.create_table(
         "holds",
         sa.Column("account", sa.Text(), nullable=False),
         sa.Column("limit_class", sa.Text(), nullable=False),
@@ -243,6 +258,25 @@ def upgrade() -> None:
         sa.Column("trust", sa.Text(), nullable=False),
         sa.Column("audience", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("character", "entry", name=op.f("pk_purchases")),
+    )
+    op.create_table(
+        "receptions",
+        sa.Column("action_id", ID, autoincrement=False, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("service", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("hour", sa.Integer(), nullable=False),
+        sa.Column("archetype", sa.Text(), nullable=False),
+        sa.Column("published_at", sa.Double(), nullable=False),
+        sa.Column("votes", sa.Integer(), nullable=True),
+        sa.Column("replies", sa.Integer(), nullable=True),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("action_id", name=op.f("pk_receptions")),
+    )
+    op.create_index(
+        op.f("ix_receptions_character_published_at"), "receptions", ["character", "published_at"], unique=False
     )
     op.create_table(
         "relationships",
