@@ -7,7 +7,7 @@ import socket
 import ssl
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 
@@ -18,6 +18,12 @@ from tests.support.servers import closed_port, wait_until
 
 ADDRESS = "wren@home.example"
 PASSWORD = "made-up-for-tests"
+# pymap has no option for this, and hashing the password at every login would take most of the tests' time.
+_PYMAP = """
+import pymap.config, pymap.main, pysasl.hashing
+pymap.config.IMAPConfig._get_hash_context = lambda *_: pysasl.hashing.Cleartext()
+pymap.main.main()
+"""
 
 
 def mail(sender="Ada <ada@friends.example>", subject="A question", text="How do you keep notes?", **headers):
@@ -82,7 +88,7 @@ def _listens(port):
 @contextmanager
 def imap_server(certificate=None, trust=None):
     port = closed_port()
-    words = [sys.executable, "-c", "from pymap.main import main; main()", "--host", "127.0.0.1", "--port", str(port)]
+    words = [sys.executable, "-c", _PYMAP, "--host", "127.0.0.1", "--port", str(port)]
     words += ["--cert", str(certificate), "--key", str(certificate)] if certificate else ["--no-tls"]
     words += ["--no-service", "managesieve", "dict", "--demo-user", ADDRESS, "--demo-password", PASSWORD]
     environment = {"FQDN": "localhost", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
@@ -93,6 +99,30 @@ def imap_server(certificate=None, trust=None):
             yield Imap(port, trust)
         finally:
             process.kill()
+
+
+def _serving_context(certificate):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate)
+    return context
+
+
+@asynccontextmanager
+async def encrypted_front(port, certificate, hiding):
+    """Puts TLS from the first byte before a plain server, as on port 993, and hides one of its abilities."""
+
+    async def carry(reader, writer):
+        with suppress(OSError):
+            while line := await reader.readline():
+                writer.write(line.replace(hiding, b"") if b"CAPABILITY" in line else line)
+        writer.close()
+
+    async def join(reader, writer):
+        inner_reader, inner_writer = await asyncio.open_connection("127.0.0.1", port)
+        await asyncio.gather(carry(reader, inner_writer), carry(inner_reader, writer))
+
+    async with await asyncio.start_server(join, "127.0.0.1", 0, ssl=_serving_context(certificate)) as front:
+        yield front.sockets[0].getsockname()[1]
 
 
 class Smtp:
@@ -135,8 +165,7 @@ class Smtp:
 def smtp_server(certificate=None, *, starts_encrypted=False):
     smtp, options = Smtp(), {"auth_require_tls": False}
     if certificate:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate)
+        context = _serving_context(certificate)
         options |= {"ssl_context": context} if starts_encrypted else {"tls_context": context, "require_starttls": True}
     controller = Controller(
         smtp, "127.0.0.1", smtp.port, server_hostname="localhost", authenticator=smtp.authenticate, **options

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from greenroom.core.errors import AccountProblem
-from greenroom.integrations.mail.post_office import Internet
+from greenroom.integrations.mail.post_office import Folder, Internet
 from greenroom.integrations.mail.servers import Server
-from tests.mail.servers import ADDRESS, PASSWORD, imap_server, smtp_server
+from tests.mail.servers import ADDRESS, PASSWORD, encrypted_front, imap_server, mail, smtp_server
 
 MAILBOX = {"AGENT_MAIL_BOX_EMAIL": "agent@gmail.com", "AGENT_MAIL_BOX_PASSWORD": PASSWORD}
 REPORTS = {"ENABLE_EMAIL_REPORTS": "true", "EMAIL_TO": "me@home.example"}
@@ -46,12 +48,32 @@ class Remote(Server):
     may_be_plain = False
 
 
-async def test_plain_text_is_for_loopback_alone():
+@pytest.fixture(scope="module")
+def plain_imap():
+    with imap_server() as imap:
+        yield imap
+
+
+async def test_tls_from_the_first_byte_is_verified_and_a_server_without_move_still_moves(plain_imap, certificates):
+    plain_imap.put(mail(subject="Struck out by the owner"), flags=r"(\Deleted)")
+    plain_imap.put(mail())
+    async with encrypted_front(plain_imap.port, certificates.server, hiding=b" MOVE") as port:
+        server = Remote("127.0.0.1", port, "tls", ADDRESS, PASSWORD, "KEY", certificates.authority, 30)
+        with pytest.raises(AccountProblem, match="not trusted"):
+            await Internet().mailbox(replace(server, ca_file=None)).check()
+        mailbox = Internet().mailbox(server)
+        (filed,) = await mailbox.newest(5)
+        assert await mailbox.move(filed.place, Folder.TRASH)
+
+    assert ([*plain_imap.flags()], [*plain_imap.flags("Trash")]) == (["Struck out by the owner"], ["A question"])
+
+
+async def test_plain_text_is_for_loopback_alone(plain_imap):
     def server(kind, port):
         return kind("127.0.0.1", port, None, ADDRESS, PASSWORD, "KEY", None, 30)
 
-    with smtp_server() as smtp, imap_server() as imap:
-        for client, port in ((Internet().courier, smtp.port), (Internet().mailbox, imap.port)):
+    with smtp_server() as smtp:
+        for client, port in ((Internet().courier, smtp.port), (Internet().mailbox, plain_imap.port)):
             with pytest.raises(AccountProblem, match="no encryption"):
                 await client(server(Remote, port)).check()
             await client(server(Server, port)).check()

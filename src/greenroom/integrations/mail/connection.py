@@ -39,6 +39,7 @@ class _Mail(Connection):
 
 class ReportsConnection(_Mail):
     tools = (REPORT,)
+    acts = False
 
     def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
         super().__init__(context.settings)

@@ -6,6 +6,7 @@ from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import getaddresses
 from hashlib import sha256
 
@@ -13,7 +14,11 @@ from greenroom.core.text import one_line, printable
 from greenroom.integrations.mail.bodies import decoded, read_body
 from greenroom.integrations.mail.settings import is_address
 
+# The standard parser's time grows with the square of a header's length, and with lines times nesting.
 _HEADER_LENGTH = 4000
+_MOST_LINES = 100_000
+_MOST_MULTIPARTS = 50
+_MULTIPART = re.compile(rb"content-type:\s*multipart/", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<[!#-;=?-\[\]-~]{1,250}>")
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
 _DAEMON = re.compile(r"(?:mailer-daemon|postmaster|listserv|majordomo|bounces?)[@+-]|owner-|.*-(?:request|bounces)[@+]")
@@ -38,6 +43,18 @@ class Letter:
     attachments: tuple[str, ...] = ()
 
 
+class _ShortHeaders(Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_HEADER_LENGTH]
+
+
+def _parsed(raw: bytes) -> Message:
+    if len(_MULTIPART.findall(raw)) > _MOST_MULTIPARTS:
+        raise ValueError("too many parts")
+    return message_from_bytes(b"\n".join(raw.splitlines()[:_MOST_LINES]) + b"\n\n", policy=_ShortHeaders())
+
+
 def _words(run: re.Match[str]) -> str:
     try:
         parts = decode_header(run.group())
@@ -54,7 +71,7 @@ class _Headers:
     def __init__(self, message: Message) -> None:
         self._values: dict[str, list[str]] = {}
         for name, value in message.raw_items():
-            raw = value[:_HEADER_LENGTH].encode("utf-8", "surrogateescape")
+            raw = value.encode("utf-8", "surrogateescape")
             self._values.setdefault(name.lower(), []).append(" ".join(decoded(raw, None).split()))
 
     def all(self, name: str) -> list[str]:
@@ -91,7 +108,7 @@ def _unanswerable(headers: _Headers, sender: str) -> str | None:
 
 
 def _from_headers(head: bytes) -> Letter:
-    headers = _Headers(message_from_bytes(head + b"\n\n"))
+    headers = _Headers(_parsed(head))
     # Parsed before decoding, or a display name could spell an address.
     senders = [pair for pair in getaddresses(headers.all("from")[:5]) if "@" in pair[1]]
     name, address = senders[0] if len(senders) == 1 else ("", "")
@@ -118,7 +135,7 @@ def read_letter(raw: bytes, *, whole: bool = True) -> Letter:
         letter = _from_headers(head)
         if not whole:
             return letter
-        text, attachments = read_body(message_from_bytes(raw))
+        text, attachments = read_body(_parsed(raw))
     except (RecursionError, ValueError, TypeError):  # the standard library's answers to absurd nesting or parameters
         return replace(letter, unanswerable="too malformed to read")
     return replace(letter, text=text, attachments=tuple(_readable(name, 60) for name in attachments))
