@@ -55,7 +55,7 @@ async def test_digests_come_daily_and_count_each_publication_once(stage):
 async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
     runs = []
     for settings in ({"mail": REPORTS_ALONE}, {}):
-        theatre = stage({**settings, "sessions": {"minutes": 120, "steps": 4}})
+        theatre = stage({**settings, "economy": True, "sessions": {"minutes": 120, "steps": 4}})
         await theatre.play(5)
         actor = theatre.runtime.cast["wren"]
         with theatre.runtime.database.reading() as tx:
