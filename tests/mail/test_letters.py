@@ -110,6 +110,10 @@ def test_absurd_nesting_is_refused():
     assert letter(sender=b"(" * 3000).unanswerable
 
 
+def test_an_endless_header_is_cut_short():
+    assert letter(b'Content-Type: text/plain; name="' + b";" * 2_000_000).sender == "ada@friends.example"
+
+
 PIECES = [
     *(b"\r\nSubject: ", b"\r\nFrom: ", b"\r\nReferences: ", b"\r\nMessage-ID: ", b"\r\nContent-Type: ", b"\r\n\r\n"),
     *(

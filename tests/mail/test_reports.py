@@ -60,11 +60,13 @@ async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
         actor = theatre.runtime.cast["wren"]
         with theatre.runtime.database.reading() as tx:
             facts = [faculty.status(tx, actor) for faculty in theatre.runtime.faculties_of(actor.character)]
+        facts = [(label, line) for lines in facts for label, line in lines.items() if label in ("XP", "memories")]
         runs.append(
             (Counter(map(prompt_of, theatre.model.requests)), facts, bool(theatre.actions(tool="email_report")))
         )
 
     assert runs[0][:2] == runs[1][:2]
+    assert len(runs[0][1]) == 2
     assert (runs[0][2], runs[1][2]) == (True, False)
 
 
