@@ -1,7 +1,7 @@
 import pytest
 
 from greenroom.economy.badges import BADGES, Feats
-from greenroom.economy.ledger import Tallies
+from greenroom.economy.ledger import Tallies, Tally
 from greenroom.economy.levels import TITLES, Level, cost_of_leaving
 from greenroom.operations.progress import xp_by_action
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen
@@ -34,6 +34,13 @@ def test_each_title_begins_exactly_at_its_level_and_the_last_brings_a_badge():
         assert Level.at(threshold).title == title != Level.at(threshold - 1).title
     earned = [badge.id for badge in BADGES if badge.count(Feats(Tallies({}), 100, 0)) >= badge.needed]
     assert earned == ["centurion"]
+
+
+@pytest.mark.parametrize(("paid", "earned"), [(4, []), (5, ["researcher"])])
+def test_only_paid_searches_count_towards_their_badge(paid, earned):
+    feats = Feats(Tallies({"reward": {"wiki_search": Tally(times=9, paid=paid)}}), 1, 0)
+
+    assert [badge.id for badge in BADGES if badge.count(feats) >= badge.needed] == earned
 
 
 async def test_a_draft_earns_only_once_it_is_live_and_counts_for_its_own_session(stage):

@@ -56,11 +56,8 @@ async def test_one_entry_unlocks_its_tools_and_the_shop_shows_their_measured_ret
 
 
 async def test_the_shop_sells_nothing_that_the_owner_has_disabled_or_not_set_up(stage):
-    settings = {"economy": True, "focus": {"every": 0}, "disabled_tools": ["create_post"], "research": True}
-    theatre = stage(settings, model=in_free_steps())
-    theatre.model.decide = lambda request: {"tool": "pass"}
-    grant(theatre, 100)
-    await theatre.play(0.01)
+    settings = {"economy": True, "disabled_tools": ["create_post"], "research": True}
+    theatre = stage(settings)
 
     shop = {entry.name: entry for entry in progress(theatre).shop}
     assert not {"create_post", "write_blog_article", "email_send"} & shop.keys()

@@ -91,7 +91,7 @@ class Shop:
         if self.ledger.purse.balance < self.price:
             return []
         on_sale = [entry for entry in self.entries.values() if not entry.owned and not self.missing_for(entry)]
-        return sorted(on_sale, key=lambda entry: (-self.leads_to(entry).reward, entry.name))
+        return sorted(on_sale, key=lambda entry: -self.leads_to(entry).reward)
 
     def sell(self, order: Action) -> Entry | None:
         """None, and nothing charged, unless the entry is on sale and affordable."""

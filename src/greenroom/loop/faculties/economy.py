@@ -85,7 +85,7 @@ class EconomyFaculty(Faculty):
             news = fresh_news(tx, actor.id, self.runtime.clock.now())
             return news or f"Level {purse.level.number}, {purse.balance} XP."
 
-        return [Fragment(await self.runtime.database.read(standing), FROM_OWNER, "xp")]
+        return [Fragment(await self.runtime.database.read(standing), FROM_OWNER, "xp", 0.9)]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         if (action.tool, action.state) == (BUY_TOOL.name, State.DONE) and (entry := Shop(tx, actor).sell(action)):
