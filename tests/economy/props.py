@@ -11,6 +11,7 @@ from greenroom.economy.ledger import Cause, Ledger, Line
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.faculties.economy import EconomyFaculty
 from greenroom.loop.faculties.focus import FocusFaculty
+from greenroom.loop.faculties.ranking import Ranking, RankingSettings
 from greenroom.loop.faculties.xp import XpFaculty
 from greenroom.loop.faculty import Faculty
 from greenroom.operations.progress import read_ledger, read_progress
@@ -65,12 +66,21 @@ class Props(Connection):
         return Receipt(remote_id=str(action.id))
 
 
+class TakeEverything(RankingSettings):
+    enabled: bool = False
+    shortlist: int = 20
+
+
+class Unranked(Ranking):
+    section = TakeEverything
+
+
 def catalogue(*connections):
     def faculty(number, connection):
         members = {"name": f"props{number}", "tools": connection.tools, "connect": lambda self, character: connection}
         return type("Props", (Faculty,), members)
 
-    return Catalogue([], [EconomyFaculty, FocusFaculty, XpFaculty, *map(faculty, count(), connections)])
+    return Catalogue([], [EconomyFaculty, FocusFaculty, XpFaculty, Unranked, *map(faculty, count(), connections)])
 
 
 def is_free(request):

@@ -79,11 +79,19 @@ async def test_an_idle_day_costs_no_model_call(stage):
     assert len(theatre.model.requests) == calls
 
 
-async def test_a_character_without_a_feed_can_be_given_quiet_hours(stage):
+async def test_quiet_hours_bring_a_free_step_though_nothing_has_happened(stage):
     theatre = stage({"focus": {"quiet_hours": 3}}, catalogue=catalogue(two_modes(chores=0)))
     await theatre.play(7)
 
     assert [action.tool for action in theatre.actions()] == ["seek", "jot", "seek"]
+
+
+async def test_a_character_with_only_a_blog_writes_without_being_prompted(stage):
+    others = dict.fromkeys(("moltbook", "plan", "workspace", "memory"), False)
+    theatre = stage({"blog": {"folder": "blog"}, **others})
+    await theatre.play(7)
+
+    assert len(theatre.actions(tool="write_blog_article", state="published")) == 2
 
 
 async def test_a_pass_ends_the_free_steps_and_rests_that_screen_for_a_day(stage):

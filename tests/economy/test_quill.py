@@ -7,7 +7,7 @@ from tests.economy.props import lines, progress
 async def test_a_model_that_always_takes_the_first_tool_goes_from_nothing_to_a_shared_article(stage):
     _, front_matter, persona = (BUNDLED / "quill.md").read_text(encoding="utf-8").split("---\n")
     theatre = stage({**yaml.safe_load(front_matter), "persona": persona})
-    await theatre.play(15.9)
+    await theatre.play(12)
 
     paid = [line.name for line in lines(theatre, "reward") if line.balance_change]
     path = ["comment_post", "wiki_search", "wiki_read", "research_complete", "write_blog_article", "share_link"]

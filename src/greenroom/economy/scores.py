@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import BindParameter, bindparam, delete, func, insert, select, update
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.economy.ledger import Cause
@@ -20,7 +20,7 @@ SUCCESSES = (State.PUBLISHED, State.DONE)
 ERRORS = (State.BLOCKED, State.REJECTED, State.FAILED, State.UNVERIFIED, State.UNKNOWN, State.DROPPED)
 OPEN = (*QUEUED, *IN_FLIGHT)
 
-_IDS = bindparam("ids", expanding=True)
+_IDS: BindParameter[int] = bindparam("ids", expanding=True)
 _STATES = (
     select(actions.c.session_id, actions.c.state, func.count())
     .where(actions.c.session_id.in_(_IDS))

@@ -1,6 +1,7 @@
 """Free steps: decides whether one is worth a model call, and which mode's screen it shows."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, Result, State
 from greenroom.core.clock import HOUR
 from greenroom.core.integration import Connection
-from greenroom.core.observation import Observation
+from greenroom.core.observation import Kind, Observation
 from greenroom.core.settings import Section
 from greenroom.economy.focus import Focus, Mode, Visit, is_new_free_step
 from greenroom.economy.pace import Pace
@@ -23,11 +24,14 @@ if TYPE_CHECKING:
     from greenroom.loop.agenda import Agenda
 
 
+_QUIET_HOURS_WITHOUT_A_FEED = 6
+
+
 class FocusSettings(Section):
     every: int = Field(default=6, ge=0)
     """Routine steps that earn one free step. With 0, only `sessions.free_share` limits them."""
     quiet_hours: float | None = Field(default=None, gt=0)
-    """Takes a free step after this long without one, though nothing has happened. For characters with no feed."""
+    """Hours after which a free step is taken though nothing has happened. Defaults to 6 with no feed or mail."""
 
 
 class Navigation(Connection):
@@ -51,7 +55,7 @@ class FocusFaculty(Faculty):
         settings, now = actor.character.section(FocusSettings), self.runtime.clock.now()
         focus, pace = await database.read(lambda tx: (Focus.load(tx, actor.id), Pace.read(tx, actor.id)))
         quiet_for = now - max(map(focus.visited_at, Mode))
-        overdue = settings.quiet_hours is not None and quiet_for >= settings.quiet_hours * HOUR
+        overdue = quiet_for >= (settings.quiet_hours or _default_quiet_hours(actor)) * HOUR
         earned = overdue or (pace.eventful and pace.has_earned_a_step(settings.every))
         # A navigation has been paid for already, so its screen is shown whatever the pace.
         asked = [focus.mode] if focus.chosen_in == session.id or (focus.chosen_in and earned) else []
@@ -83,6 +87,13 @@ class FocusFaculty(Faculty):
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         focus = Focus.load(tx, actor.id)
         return {"focus": focus.mode} if focus.visits else {}
+
+
+def _default_quiet_hours(actor: Actor) -> float:
+    """A character that has only a blog, say, would otherwise wait for ever for a routine step."""
+    links = actor.links.values()
+    has_feed = any(source.kind in (Kind.FIND, Kind.REPLY) for link in links for source in link.connection.sources)
+    return _QUIET_HOURS_WITHOUT_A_FEED if not has_feed and any(link.is_outlet for link in links) else inf
 
 
 def _with_navigation(screens: Mapping[Mode, Screen], mode: Mode) -> Observation:

@@ -52,7 +52,8 @@ class XpFaculty(Faculty):
             if follows and (trail := earning.follow(action)):
                 fine = f"a penalty of {penalty(trail.strikes)} XP"
                 self.runtime.journal.tell(tx, actor.id, f"is in a {trail.kind} loop with {action.tool}: {fine}")
-            if is_tool and action.state in SUCCESSES:
+            # What code sends by itself, such as a report, is none of the character's doing.
+            if is_tool and action.state in SUCCESSES and (action.session_id or actor.tools[action.tool].xp):
                 earning.pay(action)
             if action.session_id:
                 earning.judge(action.session_id)
