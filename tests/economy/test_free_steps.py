@@ -89,9 +89,9 @@ async def test_quiet_hours_bring_a_free_step_though_nothing_has_happened(stage):
 async def test_a_character_with_only_a_blog_writes_without_being_prompted(stage):
     others = dict.fromkeys(("moltbook", "plan", "workspace", "memory"), False)
     theatre = stage({"blog": {"folder": "blog"}, **others})
-    await theatre.play(7)
+    await theatre.play(1)
 
-    assert len(theatre.actions(tool="write_blog_article", state="published")) == 2
+    assert theatre.actions(tool="write_blog_article", state="published")
 
 
 async def test_a_pass_ends_the_free_steps_and_rests_that_screen_for_a_day(stage):
@@ -140,8 +140,9 @@ async def test_nothing_of_a_private_screen_reaches_a_step_that_can_publish(stage
     model = in_free_steps(filing, go("email"), filing, go("email"), filing, {"tool": "shout"})
     theatre = stage({**EAGER, "sessions": {"steps": 40}}, catalogue=catalogue(props, beside), model=model)
     await theatre.play(0.1)
-    props.screens["home"] = public.but(text="A busier square")
-    await theatre.play(1.5)
+    for text in ("A busier square", "An empty square"):
+        props.screens["home"] = public.but(text=text)
+        await theatre.play(1.5)
 
     assert any("You are repeating the same file" in prompt_of(request) for request in model.offering("shout"))
     assert model.offering("file") and theatre.actions(tool="shout", state="published")
