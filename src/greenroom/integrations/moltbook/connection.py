@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from greenroom.core.action import Action, Challenge, Draft, Receipt, Result
 from greenroom.core.clock import DAY
-from greenroom.core.errors import AccountProblem, ServiceError
+from greenroom.core.errors import AccountProblem
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
@@ -70,10 +70,7 @@ class MoltbookConnection(Connection):
         return await self._threads.expand_post(subject)
 
     async def screen(self, mode: str) -> Observation | None:
-        try:
-            return await self._browsing.screen() if mode == "social" else None
-        except ServiceError:
-            return None  # the sources report an outage
+        return await self._browsing.screen() if mode == "social" else None
 
     async def run(self, draft: Draft) -> Result:
         return await self._browsing.run(draft)
