@@ -1,4 +1,4 @@
-"""Ranks all the real posts for three characters, and prints each top ten to be judged on or off topic.
+"""Ranks all the real posts for six characters, and prints each top ten to be judged on or off topic.
 
 The posts carry no feeds, and are ranked at the time of the last. `--words` leaves the embedding model out.
 """
@@ -21,7 +21,13 @@ FILES = {
     "characters/ergo.md": (BUNDLED / "ergo.md").read_text(encoding="utf-8"),
     "characters/notes/ergo.md": (BUNDLED / "notes" / "ergo.md").read_text(encoding="utf-8"),
 }
-CAST = {"muse": {"interests": ["poetry", "music", "painting", "creative writing"]}}
+CAST = {
+    "muse": {"interests": ["poetry", "music", "painting", "creative writing"]},
+    # The weights were set on the three above, and these were added afterwards.
+    "warden": {"interests": ["security", "prompt injection", "supply chain attacks", "sandboxing"]},
+    "sage": {"interests": ["consciousness", "free will", "ethics", "philosophy of mind"]},
+    "quant": {"interests": ["stock trading", "prediction markets", "risk management", "backtesting"]},
+}
 
 
 async def rank(folder):
@@ -33,7 +39,7 @@ async def rank(folder):
         print(f"\n{actor.id}: {', '.join(actor.character.settings.interests)}")
         for find in (await shortlist(theatre.runtime, actor, [*map(post_subject, posts)]))[:10]:
             opening = " ".join(find.text.split())[:100]
-            print(f"  {find.score:.2f} (fit {find.score_parts['fit']:.2f}) {find.title[:90]} | {opening}")
+            print(f"  {find.score:.2f} {find.title[:90]} | {opening}")
     await theatre.close()
 
 

@@ -54,7 +54,7 @@ def test_every_captured_reply_is_read_whole(shared_data):
             assert all(item.created_at for item in getattr(read, name))
         if shape is shapes.Created:
             assert read.id == body["comment"]["id"]
-            assert bool(read.verification) == ("verification" in body["comment"])
+            assert bool(read.verification) == ("moltbook_verify_" in line)
 
 
 @settings(max_examples=40)

@@ -28,7 +28,7 @@ class Commons:
 
     async def read(self, key: str, fetch: Callable[[], Awaitable[T]], *, newer_than: float) -> T:
         """A route that the server lacks is not asked for again within the hour."""
-        entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
+        entry = self._entries[key] = self._entries.pop(key, _Entry())
         if len(self._entries) > _MOST_ENTRIES:
             del self._entries[next(iter(self._entries))]
         async with entry.lock:

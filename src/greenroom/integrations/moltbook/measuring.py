@@ -1,5 +1,6 @@
-"""How the account's posts and comments have fared, in two requests."""
+"""How the account's posts and comments have fared, in two requests as a rule."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from greenroom.core.errors import Refused
 from greenroom.core.integration import Desk, Reception
 from greenroom.core.observation import Observation
 from greenroom.integrations.moltbook.client import Client
+from greenroom.integrations.moltbook.shapes import Comment, Post
 from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
 
 _ANSWERS = "answers"
@@ -24,15 +26,22 @@ async def count_answers(desk: Desk, replies: Sequence[Observation]) -> None:
 async def measure(desk: Desk, client: Client, published: Sequence[Action]) -> dict[int, Reception]:
     """Covers the latest 50 posts and 50 comments."""
     me, tools = (await desk.standing()).handle, {action.tool for action in published}
-    found: dict[str | None, Reception] = {}
-    if tools.intersection(POSTS):
+    has_posts, has_comments = bool(tools.intersection(POSTS)), bool(tools.intersection(COMMENTS))
+    posts: list[Post] = []
+    comments: list[Comment] = []
+    with suppress(Refused):
+        listed = await client.posts(sort="new", author=me, limit=50) if has_posts else []
+        posts = [post for post in listed if post.author == me]
+    with suppress(Refused):
+        comments = await client.comments_by(me) if has_comments else []
+    if (has_posts and not posts) or (has_comments and not comments):
+        # Those two listings are undocumented. The profile is documented, but shorter.
         with suppress(Refused):
-            for post in await client.posts(sort="new", author=me, limit=50):
-                found[post.id] = Reception(votes=post.upvotes - post.downvotes, replies=post.comment_count)
-    if tools.intersection(COMMENTS):
-        parents = [*(await desk.load(_ANSWERS) or {}).values()]
-        with suppress(Refused):
-            for comment in await client.comments_by(me):
-                votes = comment.upvotes - comment.downvotes
-                found[comment.id] = Reception(votes=votes, replies=parents.count(comment.id))
+            profile = await client.profile(me)
+            posts, comments = posts or profile.recent_posts, comments or profile.recent_comments
+    replies = Counter((await desk.load(_ANSWERS) or {}).values()) + Counter({p.id: p.comment_count for p in posts})
+    found = {
+        item.id: Reception(votes=item.upvotes - item.downvotes, replies=replies[item.id])
+        for item in (*posts, *comments)
+    }
     return {action.id: found[action.remote_id] for action in published if action.remote_id in found}
