@@ -96,7 +96,6 @@ async def test_talks_with_bots_that_always_answer_stop(scene, bots, nested):
 @pytest.mark.parametrize("names", [("wren", "kit"), ("wren", "kit", "ada")])
 async def test_the_owners_own_characters_stop_answering_each_other(scene, names):
     scene = scene(cast=dict.fromkeys(names, NO_POSTS))
-    await scene.play(0.1)
     for name in names:
         scene.post(author=name)
     await scene.play(2)
@@ -105,7 +104,7 @@ async def test_the_owners_own_characters_stop_answering_each_other(scene, names)
 
     assert (len(scene.world.comments), len(scene.world.posts)) == written
     assert scene.actions(tool="reply_to_comment", state="published")
-    assert scene.actions(tool="upvote_post") == scene.actions(tool="follow_agent") == []
+    assert not any(agent.votes or agent.following for agent in scene.world.keys.values())
 
 
 async def test_a_deep_thread_becomes_one_follow_up_post(scene):
