@@ -2,28 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from greenroom.character.sheet import MAX_NESTING, Sheet
 from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
 
-MAX_NESTING = 20
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A character file, read but not yet validated."""
-
-    id: str
-    persona: str
-    settings: Mapping[str, Any]
-    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 def read_markdown(path: Path) -> Sheet:

@@ -14,6 +14,7 @@ from greenroom.loop.drivers.units import Units
 from greenroom.operations.journal import news_after
 from greenroom.operations.logs import log_to
 from greenroom.operations.opening import Studio
+from greenroom.operations.reloading import Reloader, notices_of
 from greenroom.operations.review import Review
 from greenroom.store.activity import PROBLEM, newest_id
 
@@ -21,12 +22,19 @@ logger = logging.getLogger(__name__)
 _REFRESH_SECONDS = 0.3
 
 
+def _report_failure(reloading: "asyncio.Task[None]") -> None:
+    if not reloading.cancelled():
+        logger.error("reloading failed", exc_info=reloading.exception())
+        errors.print(plain("Character files are no longer being reloaded; the log has the traceback.", "red"))
+
+
 class Live:
     def __init__(self, studio: Studio, *, once: bool) -> None:
         self._studio = studio
         self._runtime = studio.runtime
         self._once = once
-        self._driver = RealTime(Units.of(studio.runtime))
+        self._units = Units.of(studio.runtime)
+        self._driver = RealTime(self._units)
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not once
         self._told = 0
 
@@ -39,6 +47,9 @@ class Live:
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(self._driver.stop))
         companions = [asyncio.create_task(self._follow())]
+        if not self._once:
+            companions.append(asyncio.create_task(Reloader(self._studio, self._units, ids).follow()))
+            companions[-1].add_done_callback(_report_failure)
         if self._interactive:
             companions.append(asyncio.create_task(self._take_approvals()))
         try:
@@ -62,7 +73,7 @@ class Live:
             approval = "dry run" if self._runtime.dry_run else f"{actor.character.settings.approval} approval"
             model = self._runtime.models.of(actor.character)[0].name
             console.print(plain(f"{actor.id}: {services} · {model} · {approval}"), soft_wrap=True)
-            for notice in (notice for link in actor.links.values() for notice in link.connection.notices):
+            for notice in notices_of(actor):
                 console.print(plain(f"{actor.id}: {notice}", "yellow"), soft_wrap=True)
 
     async def _show_news(self) -> None:

@@ -28,6 +28,7 @@ _MAY_BE_OUT = (State.PUBLISHED, State.UNKNOWN, State.UNVERIFIED)
 
 class LastPost(Record):
     at: float = 0.0
+    action_id: int = 0
     that_day: int = 0
     """How many posts its day had, itself included."""
 
@@ -108,10 +109,10 @@ class Slot:
             if link == self.link.name:
                 inbox.settle(self.tx, occasion.key)
 
-    def note_post(self, at: float) -> None:
-        before = self.last
+    def note_post(self, action: Action) -> None:
+        before, at = self.last, action.updated_at
         same_day = at < self._posting.end_of_day(before.at)
-        last = LastPost(at=at, that_day=before.that_day + 1 if same_day else 1)
+        last = LastPost(at=at, action_id=action.id, that_day=before.that_day + 1 if same_day else 1)
         save_value(self.tx, self.actor.id, self._key, last.model_dump())
         self._open_at(self._following(last))
 
@@ -128,7 +129,7 @@ class Slot:
             self._open_at(latest)
 
 
-def _is_paced(subject: Observation) -> bool:
+def is_paced(subject: Observation) -> bool:
     return subject.kind is Kind.POST or PACED in subject.refs
 
 
@@ -145,14 +146,14 @@ def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
     if action.state is State.WAITING and action.updated_at == action.created_at:
         slot.note_draft(action)
     elif action.state in _MAY_BE_OUT:
-        slot.note_post(action.updated_at)
+        slot.note_post(action)
     elif action.state in (State.REJECTED, State.EXPIRED):
         slot.note_withdrawal(action.updated_at)
 
 
 def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake | None:
     """Holds an approved post until the minimum gap has passed."""
-    slot = _slot_of(runtime, tx, actor, action) if _is_paced(action.subject) else None
+    slot = _slot_of(runtime, tx, actor, action) if is_paced(action.subject) else None
     if slot and (earliest := slot.earliest) > runtime.clock.now():
         return Wake(earliest, "the minimum gap between posts", busy=True)
     return None

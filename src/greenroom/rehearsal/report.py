@@ -8,13 +8,17 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
+from greenroom.character.style import StyleSettings
 from greenroom.core.action import Action, State
 from greenroom.core.text import words
 from greenroom.gate.duplicates import similarity
+from greenroom.loop.faculties.style import is_speech
+from greenroom.models.schema import read_json
 from greenroom.rehearsal.rehearsal import Rehearsal
+from greenroom.rehearsal.voice import Adherence, Distinctness, Drift, adherence, distinctness, drift
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
-from greenroom.store.tables.models import spending
+from greenroom.store.tables.models import spending, traces
 from greenroom.store.tables.outbox import actions
 
 HOURS_A_MONTH = 730
@@ -37,6 +41,10 @@ class CharacterReport(BaseModel):
     not_published: dict[str, dict[str, int]]
     """By state, then by reason."""
     repetition: Repetition | None
+    style: dict[str, Adherence]
+    """By rule."""
+    drift: Drift | None
+    backstage_lines: int
     calls: int
     tokens: int
     dollars: float
@@ -49,6 +57,7 @@ class Report(BaseModel):
     hours: float
     seed: int
     characters: list[CharacterReport]
+    voices: Distinctness | None
     breaches: list[str]
 
 
@@ -72,9 +81,32 @@ def _reasons(done: Sequence[Action]) -> dict[str, dict[str, int]]:
     return {state: dict(counts.most_common()) for state, counts in reasons.items()}
 
 
-def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor) -> CharacterReport:
+def _speech(rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> list[Action]:
+    return [
+        each
+        for each in done
+        if each.tool in actor.tools and is_speech(rehearsal.runtime, actor, actor.tools[each.tool])
+    ]
+
+
+def _spoken(speech: Sequence[Action]) -> list[str]:
+    """What was published or said backstage, without what code added."""
+    out = (action for action in speech if action.state in (State.PUBLISHED, State.DONE))
+    return [action.content.removesuffix(action.subject.footer).rstrip() for action in out]
+
+
+def _as_written(tx: Tx, actor: Actor, speech: Sequence[Action]) -> list[str]:
+    """A stored draft has been repaired, so the model's own words come from the traces that are still kept."""
+    wanted = {action.trace_id for action in speech}
+    rows = tx.execute(select(traces.c.id, traces.c.answer).where(traces.c.character == actor.id))
+    answers = (read_json(row.answer) for row in rows if row.id in wanted)
+    chosen = (each["action"] if isinstance(each.get("action"), dict) else each for each in answers)
+    return [str(arguments.get("content", "")).strip() for arguments in chosen]
+
+
+def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> CharacterReport:
     runtime, budget = rehearsal.runtime, actor.character.settings.budget
-    done = find_actions(tx, actions.c.character == actor.id, oldest_first=True)
+    speech = _speech(rehearsal, actor, done)
     published = [action for action in done if action.state is State.PUBLISHED]
     totals = select(*(func.coalesce(func.sum(spending.c[name]), 0) for name in ("calls", "tokens", "dollars")))
     calls, tokens, dollars = tx.execute(totals.where(spending.c.character == actor.id)).one()
@@ -88,6 +120,9 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor) -> CharacterRe
         published=Counter(action.tool for action in published),
         not_published=_reasons(done),
         repetition=_repetition([action.content for action in published if action.content]),
+        style=adherence(actor.character.section(StyleSettings), _as_written(tx, actor, speech), _spoken(speech)),
+        drift=drift(_spoken(speech)),
+        backstage_lines=sum(action.state is State.DONE for action in speech),
         calls=calls,
         tokens=tokens,
         dollars=dollars,
@@ -99,11 +134,20 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor) -> CharacterRe
 
 async def report_on(rehearsal: Rehearsal) -> Report:
     cast = list(rehearsal.runtime.cast.values())
-    reports = await rehearsal.runtime.database.read(
-        lambda tx: [_character_report(tx, rehearsal, each) for each in cast]
-    )
+    reports, spoken = [], {}
+    with rehearsal.runtime.database.reading() as tx:
+        for actor in cast:
+            done = find_actions(tx, actions.c.character == actor.id, oldest_first=True)
+            reports.append(_character_report(tx, rehearsal, actor, done))
+            spoken[actor.id] = _spoken(_speech(rehearsal, actor, done))
     for actor, report in zip(cast, reports, strict=True):
         for link in actor.links.values():
             report.details |= await link.connection.status()
     breaches = [f"{name}: {each}" for name, sandbox in rehearsal.sandboxes.items() for each in sandbox.breaches()]
-    return Report(hours=rehearsal.hours, seed=rehearsal.script.seed, characters=reports, breaches=breaches)
+    return Report(
+        hours=rehearsal.hours,
+        seed=rehearsal.script.seed,
+        characters=reports,
+        voices=distinctness(spoken),
+        breaches=breaches,
+    )

@@ -1,0 +1,52 @@
+"""JSON as people keep it in configuration files: with comments and trailing commas."""
+
+import json
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from greenroom.character.sheet import MAX_NESTING
+from greenroom.character.text_files import read_text
+from greenroom.core.errors import GreenroomError
+
+# An unclosed string or comment matches to the end, so that no input is scanned twice.
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(?P<noise>//[^\n]*|/\*.*?\*/|\u00a0)|/\*.*", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(?P<noise>,)(?=\s*+[\]}}])", re.DOTALL)
+_BRACKET = re.compile(rf"{_STRING}|(?P<opens>[\[{{])|(?P<closes>[\]}}])", re.DOTALL)
+
+
+def _blanked(match: re.Match[str]) -> str:
+    """Spaces keep the lines and columns that an error names."""
+    return re.sub(r"[^\n]", " ", match["noise"]) if match["noise"] else match.group()
+
+
+def _check_nesting(path: Path, text: str) -> None:
+    depth = 0
+    for match in _BRACKET.finditer(text):
+        depth += bool(match["opens"]) - bool(match["closes"])
+        if depth > MAX_NESTING:
+            line = text.count("\n", 0, match.start()) + 1
+            raise GreenroomError(f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING}")
+
+
+def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise GreenroomError(f"{path}: `{key}` is set twice")
+        found[key] = value
+    return found
+
+
+def read_commented_json(path: Path) -> Any:
+    text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, read_text(path)))
+    _check_nesting(path, text)
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=partial(_without_repeats, path))
+    except json.JSONDecodeError as error:
+        hint = "Look for a missing comma, bracket or straight double quote, or a placeholder such as true/false."
+        raise GreenroomError(f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. {hint}") from None
+    except ValueError:
+        raise GreenroomError(f"{path}: it holds a number that is too long") from None

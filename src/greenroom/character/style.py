@@ -1,0 +1,141 @@
+"""The rules of style that code can check, and the repairs that it can make."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field
+
+from greenroom.core.settings import Section, Words
+from greenroom.core.text import printable, words
+
+_PASSES = 5
+# Addresses, handles, tickers and wallet keys mean something else once they are changed.
+_VERBATIM = re.compile(r"((?:https?://|www\.)\S+|(?<![\w.-])[\w.-]+\.[a-z]{2,24}/\S+|[@$]\w+|\b[0-9A-Za-z]{32,}\b)")
+_HASHTAG = re.compile(r"(?<![\w&#＃])[#＃]+(?=[\d_]*[^\W\d_])(\w+)")
+_LAST_HASHTAGS = re.compile(r"(?<=[^\w\s,])(?:\s+[#＃][\d_]*[^\W\d_]\w*+)++\s*$")
+_EMOJI = re.compile(
+    "(?:[0-9#*]\ufe0f?\u20e3|[\u00a9-\u3299]\ufe0f"
+    "|[\U0001f000-\U0001faff\u2600-\u27bf\u231a\u231b\u23e9-\u23fa\u2b1b\u2b1c\u2b50\u2b55])"
+    "[\ufe0f\u200d\U000e0020-\U000e007f]*"
+)
+_DASH = re.compile(r" ?[–—]+ ?| -+ |--+")
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_SENTENCE_START = re.compile(r"(^\W*|(?<!\.\w)(?<!\.\.)[.!?]\s+)([^\W\d_])(?![^\W\d_]*[A-Z])")
+_WORD_ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|y|e)$")
+
+
+def _no_hashtags(text: str) -> str:
+    """Those that trail the last sentence go. One within a sentence stays as a word."""
+    return _HASHTAG.sub(r"\1", _LAST_HASHTAGS.sub("", text))
+
+
+def _no_hyphens(text: str) -> str:
+    return _HYPHEN.sub(" ", _DASH.sub(", ", text))
+
+
+def _sentence_case(text: str) -> str:
+    return _SENTENCE_START.sub(lambda found: found[1] + found[2].upper(), text)
+
+
+def _stems(text: str) -> str:
+    return f" {' '.join(_WORD_ENDING.sub('', word) for word in words(text))} "
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    told: str
+    """How it is put to the model."""
+    fault: Callable[[str], str | None]
+    repair: Callable[[str], str] | None = None
+
+
+def _repairable(name: str, told: str, change: Callable[[str], str]) -> Rule:
+    """A text breaks such a rule exactly when the repair would change it."""
+
+    def repair(text: str) -> str:
+        text = printable(text)
+        kept = _VERBATIM.findall(text)
+        changed = change(_VERBATIM.sub("\0", text))
+        first, *rest = changed.split("\0")
+        mended = first + "".join(verbatim + after for verbatim, after in zip(kept, rest, strict=True))
+        return text if mended == text else re.sub(r"(?<=\S) +(?=[ ,.!?]|$)", "", mended).strip()
+
+    return Rule(name, told, lambda text: f"it breaks the style rule “{name}”" if repair(text) != text else None, repair)
+
+
+def _avoiding(name: str, told: str, phrases: Words) -> Rule:
+    def fault(text: str) -> str | None:
+        stems = _stems(text)
+        found = (each for each in phrases if (_stems(each) in stems if words(each) else each in text))
+        return next((f"it mentions “{phrase}”, which is to be avoided" for phrase in found), None)
+
+    return Rule(name, f"{told} {', '.join(phrases)}.", fault)
+
+
+_CASES = {
+    "lower": _repairable("lower case", "Write in lower case.", str.lower),
+    "upper": _repairable("upper case", "WRITE IN CAPITALS.", str.upper),
+    "sentence": _repairable("sentence case", "Start sentences with a capital.", _sentence_case),
+}
+_NO_EMOJI = _repairable("no emoji", "No emoji.", lambda text: _EMOJI.sub("", text))
+_NO_HASHTAGS = _repairable("no hashtags", "No hashtags.", _no_hashtags)
+_NO_HYPHENS = _repairable("no hyphens", "No hyphens or dashes.", _no_hyphens)
+
+
+class StyleSettings(Section):
+    hashtags: bool | None = None
+    """`false` takes them out, and `true` invites them."""
+    emoji: bool | None = None
+    """`false` takes them out, and `true` invites them."""
+    hyphens: bool = True
+    """`false` turns dashes into commas, and hyphens between letters into spaces."""
+    capitalization: Literal["lower", "upper", "sentence"] | None = None
+    """The letter case that texts are put into. Links, handles and tickers keep theirs."""
+    max_length: int | None = Field(default=None, ge=30)
+    """The most characters in a post, comment or reply."""
+    avoid_topics: Words = ()
+    """The model is told to keep off these, and a text that names one is refused."""
+    avoid_words: Words = ()
+    """Words and phrases that a text may not hold."""
+    rotating_prompts: tuple[str, ...] = ()
+    """Personas for original posts. One is drawn for each post, in place of the usual persona."""
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(self._rules())
+
+    def _rules(self) -> Iterator[Rule]:
+        switches = ((self.hashtags, _NO_HASHTAGS), (self.emoji, _NO_EMOJI), (self.hyphens, _NO_HYPHENS))
+        yield from (rule for allowed, rule in switches if allowed is False)
+        if self.capitalization:
+            yield _CASES[self.capitalization]
+        if most := self.max_length:
+            too_long = f"it is too long for your style (the most is {most} characters)"
+            yield Rule("length", f"At most {most} characters.", lambda text: too_long if len(text) > most else None)
+        if self.avoid_topics:
+            yield _avoiding("topics", "Never discuss", self.avoid_topics)
+        if self.avoid_words:
+            yield _avoiding("words", "Never say", self.avoid_words)
+
+    @property
+    def told(self) -> str:
+        invited = [name for name, wanted in (("hashtags", self.hashtags), ("emoji", self.emoji)) if wanted]
+        invitation = [f"You use {' and '.join(invited)}."] if invited else []
+        return " ".join([*invitation, *(rule.told for rule in self.rules)])
+
+    def avoids(self, text: str) -> bool:
+        return any(rule.fault(text) for rule in self.rules if rule.name == "topics")
+
+    def repaired(self, text: str) -> str:
+        """Repeats until nothing changes, since one repair can uncover work for another."""
+        for _ in range(_PASSES):
+            before = text
+            for rule in self.rules:
+                text = rule.repair(text) if rule.repair else text
+            if text == before:
+                break
+        return text

@@ -1,0 +1,121 @@
+"""`events` and `backstage`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
+
+if TYPE_CHECKING:
+    from greenroom.mind.events import Event
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+commands = typer.Typer(no_args_is_help=True, help="Make things happen to characters, and see what has.")
+app.add_typer(commands, name="events")
+
+Limit = Annotated[int, typer.Option(min=1, max=1_000_000, help="The newest N.")]
+Shift = Annotated[float | None, typer.Option(help="Added to the mood, from -1 to 1.")]
+
+
+@commands.command()
+def add(
+    kind: Annotated[str, typer.Argument(metavar="TYPE", help="news, story, mood or interaction.")],
+    text: Annotated[str, typer.Argument(help="What happened, or what to talk about.")] = "",
+    to: Annotated[list[str] | None, typer.Option(help="A character. May be repeated. Default: all.")] = None,
+    castmate: Annotated[str | None, typer.Option("--with", help="The other side of an interaction.")] = None,
+    priority: Annotated[str, typer.Option(help="low, normal, high or critical.")] = "normal",
+    delay: Annotated[float, typer.Option(help="Seconds until it happens.")] = 0,
+    url: Annotated[str | None, typer.Option(help="The source. News without one is treated as a story.")] = None,
+    importance: Annotated[float | None, typer.Option(help="From 0 to 1. Above 0.7 it prompts a post.")] = None,
+    post: Annotated[bool | None, typer.Option("--post/--no-post", help="Whether it prompts a post.")] = None,
+    valence: Shift = None,
+    arousal: Shift = None,
+    dominance: Shift = None,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Inject an event."""
+    from greenroom.operations.events import Injection, inject
+
+    mood = {"valence": valence, "arousal": arousal, "dominance": dominance}
+    data = {"text": text, "url": url, "importance": importance, "post": post, "castmate": castmate, **mood}
+    injection = Injection.read(
+        {"type": kind, "data": data, "targets": to, "priority": priority, "delay_seconds": delay}
+    )
+
+    async def work(studio: "Studio") -> None:
+        _show(await studio.runtime.database.write(lambda tx: inject(tx, studio.runtime, injection)), as_json)
+
+    in_studio(home, work)
+
+
+@commands.command("list")
+def list_(
+    character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this character.")] = None,
+    pending: Annotated[bool, typer.Option("--pending", help="Only those still to come.")] = False,
+    limit: Limit = 50,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Show events, and what came of each."""
+    from greenroom.operations.events import list_events
+
+    async def work(studio: "Studio") -> None:
+        studio.roll.only([character_id] if character_id else [])
+        with studio.runtime.database.reading() as tx:
+            _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
+
+    in_studio(home, work)
+
+
+@commands.command()
+def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOption = HERE) -> None:
+    """Call off an event that is still to come."""
+    from greenroom.operations import events
+
+    in_studio(home, lambda studio: studio.runtime.database.write(lambda tx: events.cancel(tx, event_id)))
+    print(f"Cancelled event {event_id}.")
+
+
+def _show(events: Sequence["Event"], as_json: bool) -> None:
+    from greenroom.operations.events import event_json
+
+    if as_json:
+        print_json([event_json(event) for event in events])
+        return
+    from rich.table import Table
+
+    from greenroom.cli.display import console, moment, plain
+
+    table = Table("ID", "When", "Who", "Type", "What", "Outcome", box=None, pad_edge=False)
+    for event in events:
+        cells = event.id, moment(event.happened_at or event.due_at), event.character, event.type, event.summary
+        table.add_row(*map(plain, cells), plain(event.outcome or "to come", "dim"))
+    console.print(table if events else "There are no events.")
+
+
+@app.command()
+def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Read what characters have said to each other in private."""
+    from greenroom.cli.display import console, moment, plain
+    from greenroom.core.clock import iso
+    from greenroom.operations.events import read_backstage
+
+    async def work(studio: "Studio") -> None:
+        studio.roll.only(ids or [])
+        lines = await studio.runtime.database.read(lambda tx: read_backstage(tx, ids or [], limit))
+        if as_json:
+            print_json([asdict(line) | {"at": iso(line.at)} for line in lines])
+            return
+        for line in lines:
+            feeling = "" if line.feeling == "same" else f" ({line.feeling})"
+            console.print(
+                plain(f"{moment(line.at)} {line.speaker} to {line.listener}{feeling}:", "dim"), plain(line.text)
+            )
+        if not lines:
+            console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")
+
+    in_studio(home, work)

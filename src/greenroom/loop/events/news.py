@@ -1,0 +1,76 @@
+"""Picks one new item from a character's feeds."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from greenroom.character.model import Character
+from greenroom.character.style import StyleSettings
+from greenroom.core.clock import DAY
+from greenroom.core.errors import Refused, ServiceError
+from greenroom.core.labels import FROM_STRANGER
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.text import words
+from greenroom.gate.screen import screened
+from greenroom.loop.events.timetable import look_by
+from greenroom.mind.event_feeds import Headline, host_of, read_feed
+from greenroom.mind.event_settings import EventSettings, EventType, Happening
+from greenroom.mind.events import Event, Origin, add_event, key_of, known_keys
+from greenroom.store import activity
+from greenroom.store.database import Tx
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_FRESH_FOR = 2 * DAY
+
+
+def _is_welcome(character: Character, headline: Headline, now: float) -> bool:
+    as_read = Observation(key="", kind=Kind.FIND, tools=(), title=headline.title, text=headline.summary)
+    avoided = character.section(StyleSettings).avoids(f"{headline.title} {headline.summary}")
+    return now - (headline.published_at or now) < _FRESH_FOR and not avoided and not screened(as_read).skip
+
+
+def _interest(character: Character, headline: Headline) -> int:
+    said = set(words(f"{headline.title} {headline.summary}"))
+    return sum(set(words(interest)) <= said for interest in character.settings.interests)
+
+
+def _file_best(tx: Tx, runtime: "Runtime", character: Character, read: Mapping[str, list[Headline]]) -> None:
+    now = runtime.clock.now()
+    offered = {key_of(each.url or each.title): (feed, each) for feed, found in read.items() for each in found}
+    known = known_keys(tx, character.id, list(offered))
+    new = [key for key, (_, each) in offered.items() if key not in known and _is_welcome(character, each, now)]
+    if not new:
+        return
+    key = max(new, key=lambda key: (_interest(character, offered[key][1]), offered[key][1].published_at or 0))
+    feed, best = offered[key]
+    # An item without a link must not bring the feed's own address, which can hold a token, into a post.
+    told = {"text": best.title, "description": best.summary, "url": best.url or f"https://{host_of(feed)}"}
+    data = Happening(**runtime.journal.clean(told), importance=0.6 if _interest(character, best) else 0.4)
+    add_event(tx, Event(character.id, key, EventType.NEWS, data, Origin.FEED, now, label=FROM_STRANGER))
+    look_by(tx, character.id, now)
+
+
+async def gather_news(runtime: "Runtime", character: Character) -> None:
+    """One feed's failure costs only its own items. Raises when none can be read."""
+    read: dict[str, list[Headline]] = {}
+    problems = []
+
+    async def fetch(feed: str) -> None:
+        try:
+            read[feed] = await read_feed(runtime.surroundings.http, feed)
+        except ServiceError as error:
+            problems.append(f"the feed at {host_of(feed)}: {error}")
+
+    feeds = character.section(EventSettings).feeds
+    await asyncio.gather(*map(fetch, feeds))
+    if not read:
+        raise Refused("; ".join(sorted(problems)))
+
+    def file(tx: Tx) -> None:
+        for problem in problems:
+            runtime.journal.tell(tx, character.id, problem, activity.PROBLEM)
+        _file_best(tx, runtime, character, {feed: read[feed] for feed in feeds if feed in read})
+
+    await runtime.database.write(file)

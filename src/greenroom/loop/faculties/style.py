@@ -1,0 +1,66 @@
+"""Holds a character to its style on every network."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from greenroom.character.actor import Actor
+from greenroom.character.style import StyleSettings
+from greenroom.core.action import Draft
+from greenroom.core.observation import Observation
+from greenroom.core.text import map_strings
+from greenroom.core.tool import Tool
+from greenroom.loop.backstage import BACKSTAGE
+from greenroom.loop.faculty import Faculty
+from greenroom.loop.posting import is_paced
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_ADDRESSEE = re.compile(r"^@\w+ ")
+
+
+def own_words(draft: Draft, tool: Tool) -> Iterator[str]:
+    """Each text that the model wrote, without a footer, link or addressee that code added. A thread is several."""
+    subject = draft.subject
+    for name in tool.arguments.model_fields.keys() - {*tool.chosen}:
+        if isinstance(text := draft.arguments.get(name), str):
+            text = _ADDRESSEE.sub("", text.removesuffix(subject.url or "").rstrip().removesuffix(subject.footer))
+            yield from map(str.strip, text.split("\n") if "thread_length" in draft.refs else [text])
+
+
+def is_speech(runtime: "Runtime", actor: Actor, tool: Tool) -> bool:
+    """Mail and articles have forms of their own, so the rules leave them alone."""
+    link = actor.link_for[tool.name]
+    networks = (each.name for each in runtime.surroundings.catalogue.integrations if each.network)
+    return tool.text is not None and (link.name == BACKSTAGE or link.name in networks)
+
+
+class Styling(Faculty):
+    name = "style"
+    section = StyleSettings
+
+    def persona(self, actor: Actor, subject: Observation, persona: str) -> str:
+        style = actor.character.section(StyleSettings)
+        if style.rotating_prompts and is_paced(subject):
+            persona = self.runtime.random.choice(style.rotating_prompts)
+        return "\n".join(filter(None, (persona, style.told)))
+
+    def polish(self, actor: Actor, draft: Draft, tool: Tool) -> Draft:
+        style, footer = actor.character.section(StyleSettings), draft.subject.footer
+        if not style.rules or not is_speech(self.runtime, actor, tool):
+            return draft
+
+        def mend(text: str) -> str:
+            if footer and text.endswith(footer):
+                return f"{style.repaired(text.removesuffix(footer).rstrip())} {footer}"
+            return style.repaired(text)
+
+        written: dict[str, Any] = {name: value for name, value in draft.arguments.items() if name not in tool.chosen}
+        return draft.but(arguments={**draft.arguments, **map_strings(written, mend)})
+
+    def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
+        rules = actor.character.section(StyleSettings).rules
+        if not rules or not is_speech(self.runtime, actor, tool):
+            return None
+        return next(filter(None, (rule.fault(text) for text in own_words(draft, tool) for rule in rules)), None)

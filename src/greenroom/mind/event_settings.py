@@ -1,0 +1,119 @@
+"""What an event says, and the front matter of events and backstage talk."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
+
+from greenroom.character.durations import Duration
+from greenroom.core.settings import Env, Section, Settings, Words
+
+MAX_TEXT = 2000
+
+
+class EventType(StrEnum):
+    NEWS = "news"
+    """Real, and backed by an address."""
+    STORY = "story"
+    """Invented by the owner."""
+    MOOD_SHIFT = "mood_shift"
+    INTERACTION = "interaction_prompt"
+
+
+class Priority(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return list(Priority).index(self)
+
+
+def web_address(address: str) -> str:
+    parts = urlsplit(address)
+    if address and not (parts.scheme in ("http", "https") and parts.hostname and len(address.split()) == 1):
+        raise ValueError("expected an address that starts with https://")
+    return address
+
+
+def _or(*names: str) -> AliasChoices:
+    return AliasChoices(*names)
+
+
+class Happening(Settings):
+    """Also takes Puppet Engine's names, such as `headline` and `valenceShift`."""
+
+    text: str = Field(default="", max_length=MAX_TEXT, validation_alias=_or("text", "headline", "name"))
+    """What happened, in a line."""
+    description: str = Field(default="", max_length=MAX_TEXT)
+    """More about it."""
+    topic: str = Field(default="", max_length=MAX_TEXT)
+    """What an interaction is about."""
+    url: Annotated[str, AfterValidator(web_address)] = Field(default="", max_length=MAX_TEXT)
+    """The source of a piece of news. News without one is treated as a story."""
+    importance: float = Field(default=0.5, ge=0, le=1)
+    """How well it is remembered. Above 0.7 it always prompts a post."""
+    valence: float = Field(default=0, ge=-2, le=2, validation_alias=_or("valence", "valenceShift"))
+    """Added to the mood: gloomier below 0, gladder above."""
+    arousal: float | None = Field(default=None, ge=-1, le=1, validation_alias=_or("arousal", "arousalShift"))
+    """Added to the mood. News and stories stir it by their importance unless this is set."""
+    dominance: float = Field(default=0, ge=-1, le=1, validation_alias=_or("dominance", "dominanceShift"))
+    """Added to the mood: less sure below 0, bolder above."""
+    post: bool | None = None
+    """Whether it prompts a post, whatever its importance."""
+    initiator: str = Field(default="", validation_alias=_or("initiator", "initiatorId"))
+    """The character that opens an interaction."""
+    castmate: str = Field(default="", validation_alias=_or("castmate", "targetId"))
+    """The character that it turns to. Drawn at random if left out."""
+
+
+class Story(Happening):
+    at: datetime | None = None
+    """When it happens, in the character's time zone. Stories without a time come in order, as the news does."""
+    priority: Priority = Priority.NORMAL
+    """`low` never prompts a post, and `high` and `critical` always do."""
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        if not self.text.strip():
+            raise ValueError("a story needs its `text`")
+        if self.at and not 1970 < self.at.year < 3000:
+            raise ValueError("write `at` as a date and time, such as 2027-03-01 09:00")
+        return self
+
+
+def _as_stories(value: Any) -> Any:
+    items = [value] if isinstance(value, str) else value
+    return [{"text": item} if isinstance(item, str) else item for item in items] if isinstance(items, list) else value
+
+
+class EventSettings(Section):
+    random: bool = False
+    """Mood shifts and interactions come by themselves. On by default in a Puppet Engine JSON file."""
+    feeds: Annotated[Words, AfterValidator(lambda feeds: tuple(map(web_address, feeds)))] = ()
+    """RSS or Atom feeds that news comes from."""
+    stories: Annotated[tuple[Story, ...], BeforeValidator(_as_stories)] = ()
+    """Things that happen in the character's own fiction, once each."""
+    story_label: str = Field(default="(fiction)", max_length=40)
+    """Ends every post that a story prompts, so that nobody takes it for news."""
+    news_every: Annotated[Duration, Env("NEWS_EVENT_INTERVAL")] = timedelta(hours=6)
+    """Time between reads of the feeds, and the mean time between stories without a time of their own."""
+    mood_every: Annotated[Duration, Env("MOOD_EVENT_INTERVAL")] = timedelta(hours=4)
+    """The mean time between random mood shifts."""
+    interaction_every: Annotated[Duration, Env("INTERACTION_EVENT_INTERVAL")] = timedelta(hours=8)
+    """The mean time between random interactions with a castmate."""
+    post_probability: float = Field(default=0.3, ge=0, le=1)
+    """The chance that an event of ordinary importance and priority prompts a post."""
+    public_share: float = Field(default=0.5, ge=0, le=1)
+    """The share of interactions that are public, where a network allows it. The rest are backstage."""
+
+
+class BackstageSettings(Section):
+    max_turns: int = Field(default=4, ge=1, le=20)
+    """The most lines in a conversation. The lower of the two characters' settings counts."""
+    pause: Duration = timedelta(minutes=1)
+    """The wait before the character answers a line."""
