@@ -53,3 +53,7 @@ async def measure(folder: Path, days: float) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(measure(Path(folder), days=30))
+
+
+if __name__ == "__main__":
+    main()

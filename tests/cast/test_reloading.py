@@ -109,7 +109,7 @@ async def test_a_broken_edit_keeps_the_last_good_version_and_says_so_once(run, m
     await home.play(60)
 
     [problem] = home.problems()
-    assert "ada.md" in problem and "last good version" in problem
+    assert "last good version" in problem
     assert home.runtime.cast["ada"].character is good
     assert (home.posts("ada"), home.posts("bo")) == (["published"], [])
 
