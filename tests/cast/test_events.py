@@ -234,7 +234,10 @@ async def test_on_moltbook_a_character_comments_on_a_castmates_post_and_never_vo
     post = theatre.actions(character="bo", tool="create_post")[0]
     on_it = [each for each in theatre.actions(state="published") if each.refs.get("post_id") == post.remote_id]
     assert ("ada", "comment_post") in [(each.character, each.tool) for each in prompted(theatre, state="published")]
-    assert {each.tool for each in on_it} == {"comment_post", "reply_to_comment"}
+    assert {each.tool for each in on_it} - {"create_post"} == {"comment_post", "reply_to_comment"}
+    assert max(each.updated_at for each in on_it) < START + 1.5 * HOUR
+    later = theatre.actions(character="bo", tool="create_post", state="published")[1:]
+    assert all(each.updated_at - post.updated_at >= HOUR for each in later)
     assert theatre.breaches() == []
 
 
