@@ -152,7 +152,7 @@ def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
 
 
 def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake | None:
-    """Holds an approved post until the minimum gap has passed. One that the owner set also binds the character's whims."""
+    """Holds an approved post for the minimum gap. A gap that the owner set binds free posts and follow-ups too."""
     is_bound = actor.character.settings.posting.min_hours and action.subject.kind is not Kind.TASK
     slot = _slot_of(runtime, tx, actor, action) if is_bound or is_paced(action.subject) else None
     if slot and (earliest := slot.earliest) > runtime.clock.now():

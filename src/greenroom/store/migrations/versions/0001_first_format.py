@@ -86,6 +86,22 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_activity_action_id"), "activity", ["action_id"], unique=False)
     op.create_table(
+        "backstage_lines",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("listener", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("feeling", sa.Text(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_backstage_lines")),
+    )
+    op.create_index(op.f("ix_backstage_lines_listener"), "backstage_lines", ["listener"], unique=False)
+    op.create_index(op.f("ix_backstage_lines_speaker"), "backstage_lines", ["speaker"], unique=False)
+    op.create_table(
         "badges",
         sa.Column("character", sa.Text(), nullable=False),
         sa.Column("badge", sa.Text(), nullable=False),
@@ -116,6 +132,27 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_corrections_character_at"), "corrections", ["character", "at"], unique=False)
     op.create_index(op.f("ix_corrections_subject_key"), "corrections", ["subject_key"], unique=False)
+    op.create_table(
+        "events",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("data", sa.JSON(), nullable=False),
+        sa.Column("priority", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("happened_at", sa.Double(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
+    )
+    op.create_index(
+        op.f("ix_events_character_happened_at_due_at"), "events", ["character", "happened_at", "due_at"], unique=False
+    )
+    op.create_index(op.f("ix_events_character_id"), "events", ["character", "id"], unique=False)
+    op.create_index(op.f("ix_events_character_key"), "events", ["character", "key"], unique=True)
     op.create_table(
         "holds",
         sa.Column("account", sa.Text(), nullable=False),
