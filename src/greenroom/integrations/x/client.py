@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from greenroom.core.errors import RateLimited, Uncertain
 from greenroom.core.integration import Context
-from greenroom.integrations.x.credentials import Credentials
+from greenroom.integrations.x.credentials import Credentials, Method
 from greenroom.integrations.x.failures import AppProblem, closed_for, failure_in
 from greenroom.integrations.x.settings import XSettings
 from greenroom.integrations.x.shapes import Shape
@@ -39,7 +39,7 @@ class Client:
 
     async def call(
         self,
-        method: str,
+        method: Method,
         path: str,
         shape: type[ShapeT],
         query: Mapping[str, str | int] | None = None,

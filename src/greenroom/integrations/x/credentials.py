@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Secrets
 
+Method = Literal["GET", "POST"]
 KEYS = ("TWITTER_API_KEY", "TWITTER_API_KEY_SECRET", "TWITTER_ACCESS_TOKEN", "TWITTER_ACCESS_TOKEN_SECRET")
 _OTHER_NAMES = {"TWITTER_API_KEY_SECRET": "TWITTER_API_SECRET"}
 
@@ -35,7 +36,7 @@ class Credentials:
                 raise GreenroomError(f"{key} holds a space or another character that no key has. Copy it again.")
         return cls(*given.values())
 
-    def authorization(self, method: str, url: str, now: float, nonce: str | None = None) -> str:
+    def authorization(self, method: Method, url: str, now: float, nonce: str | None = None) -> str:
         """The header for one attempt. `url` includes its query; a JSON body is not signed."""
         from oauthlib.oauth1 import Client
 
