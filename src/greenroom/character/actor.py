@@ -36,6 +36,11 @@ class Actor:
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
 
+    @property
+    def allowed_links(self) -> list[str]:
+        own = (address for link in self.links.values() for address in link.connection.own_links)
+        return [*self.character.settings.links, *own]
+
     @cached_property
     def link_for(self) -> Mapping[str, Link]:
         """By tool name."""

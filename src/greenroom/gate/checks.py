@@ -84,10 +84,7 @@ def _length(draft: Draft, rules: TextRules) -> str | None:
 
 
 def _links(text: str, actor: Actor, rules: TextRules) -> str | None:
-    allowlist: list[str] = []
-    if rules.links == "allowed":
-        allowlist += actor.character.settings.links
-        allowlist += [address for link in actor.links.values() for address in link.connection.own_links]
+    allowlist = actor.allowed_links if rules.links == "allowed" else []
     for link in links_in(text):
         if not is_allowed(link, allowlist):
             return f"it has a link that is not allowed ({link[:80]})"

@@ -101,7 +101,7 @@ class EngineDesk:
         await self.runtime.database.write(erase)
 
     def may_link(self, url: str) -> bool:
-        return is_allowed(url, self.character.settings.links)
+        return is_allowed(url, self.runtime.cast[self.character.id].allowed_links)
 
     async def ask(
         self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
