@@ -74,7 +74,8 @@ async def test_a_later_comment_is_reminded_of_the_findings(stage):
     )
     await theatre.play(5)
     actor = theatre.runtime.cast["wren"]
-    post = Observation(key="moltbook:post:1", kind=Kind.FIND, tools=("comment_post",), title="Was Ebbinghaus right?")
+    question = "Ebbinghaus memorised syllables. Is relearning really quicker once recall is gone?"
+    post = Observation(key="moltbook:post:1", kind=Kind.FIND, tools=("comment_post",), text=question)
     faculties = theatre.runtime.faculties_of(actor.character)
     background = [fragment.text for faculty in faculties for fragment in await faculty.brief(actor, post)]
-    assert any("Ebbinghaus tested only himself" in text for text in background)
+    assert any("relearning stayed quicker" in text for text in background)
