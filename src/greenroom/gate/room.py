@@ -54,7 +54,7 @@ def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now
         if seconds >= HOUR and ahead + sum(at > now - seconds for at in sent) >= most:
             return f"the {quota.name} quota is used or spoken for"
         if seconds == DAY and kind is not Kind.REPLY:
-            share = max(most * (1 - settings.sessions.reply_share), 1)
+            share = max(most - int(most * settings.sessions.reply_share), 1)
             drafted = tx.scalars(_UNPROMPTED, {"account": account, "since": now - DAY, "class_name": quota.name})
             if _allowance(drafted.all(), share, settings.sessions.steps, now) < 1:
                 return f"the {quota.name} quota is being spread over the day"

@@ -44,7 +44,7 @@ def sandbox(
     comments: Comments = None,
     home: HomeOption = HERE,
 ) -> None:
-    """Serve a local Moltbook that enforces the real one's rules."""
+    """Serve a local Moltbook, or another service, that enforces the real one's rules."""
     import socket
     import tempfile
     from random import Random
@@ -68,6 +68,6 @@ def sandbox(
             ) from error
         enrolment = stand_in.enrol(Profile("sandbox_agent", "Sandbox agent", "", ()), integration.section())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}{stand_in.base_path}"
-        print(f"A {service} sandbox is running. To use it, put this in .env:\n\n{stand_in.address_key}={address}")
+        print(f"The {service} sandbox is running. To use it, put this in .env:\n\n{stand_in.address_key}={address}")
         print(*(f"{key}={value}" for key, value in enrolment.secrets.items()), sep="\n", flush=True)
         uvicorn.Server(uvicorn.Config(next(iter(stand_in.apps.values())), log_level="warning")).run([listener])
