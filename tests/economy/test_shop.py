@@ -45,6 +45,16 @@ async def test_earning_the_price_opens_the_shop_and_a_purchase_opens_its_mode(st
     assert "won the badge 🛒 Smart Shopper" in theatre.told("notice")
 
 
+async def test_xp_that_arrives_between_sessions_opens_the_shop_once_though_the_feed_is_empty(stage):
+    props = Props(SCREENS, chores=5, routine=(CHEER,))
+    theatre = stage({"economy": True}, catalogue=catalogue(props), model=in_free_steps())
+    await theatre.play(0.1)
+    props.chores = 0
+    await theatre.play(6)
+
+    assert [[*offered(request)] for request in free_requests(theatre)] == [["buy_tool", "pass"]]
+
+
 async def test_one_entry_unlocks_its_tools_and_the_shop_shows_their_measured_return(stage):
     model = in_free_steps(buy("seek"), {"tool": "seek", "content": "tides"}, {"tool": "skim"})
     theatre = stage({"economy": True, "focus": {"every": 0}}, catalogue=catalogue(Props(SCREENS)), model=model)

@@ -59,7 +59,8 @@ class FocusFaculty(Faculty):
         earned = overdue or (pace.eventful and pace.has_earned_a_step(settings.every))
         # A navigation has been paid for already, so its screen is shown whatever the pace.
         asked = [focus.mode] if focus.chosen_in == session.id or (focus.chosen_in and earned) else []
-        waiting = focus.waiting if pace.eventful or earned else ()
+        # Each of these follows a payment or a purchase, and opens once.
+        waiting = focus.waiting
         if focus.closed_in == session.id or not (asked or waiting or earned):
             return None
 
