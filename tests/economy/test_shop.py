@@ -47,7 +47,7 @@ async def test_earning_the_price_opens_the_shop_and_a_purchase_opens_its_mode(st
 
 async def test_xp_that_arrives_between_sessions_opens_the_shop_once_though_the_feed_is_empty(stage):
     props = Props(SCREENS, chores=5, routine=(CHEER,))
-    theatre = stage({"economy": True}, catalogue=catalogue(props), model=in_free_steps())
+    theatre = stage({"economy": True, "approval": "auto"}, catalogue=catalogue(props), model=in_free_steps())
     await theatre.play(0.1)
     props.chores = 0
     await theatre.play(6)
