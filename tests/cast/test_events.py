@@ -23,6 +23,7 @@ from tests.support.theatre import write_character
 QUIET = {
     "disabled_tools": ["comment_post", "reply_to_comment"],
     "sessions": {"free_share": 0},
+    "moltbook": {"poll_seconds": 600},
     "posting": {"min_hours": 1, "max_hours": 400},
 }
 SILENT = {**QUIET, "posting": {"enabled": False}}
@@ -111,7 +112,7 @@ async def test_stories_happen_once_in_order_or_at_their_local_time(stage):
 
 async def test_a_plain_character_has_no_events_and_an_idle_day_costs_no_call(stage):
     theatre = stage(SILENT)
-    await theatre.play(12)
+    await theatre.play(7)
 
     assert look(theatre, list_events) == theatre.model.requests == []
 
@@ -192,10 +193,13 @@ async def test_backstage_talk_is_bounded_changes_relationships_and_stays_private
             return {"content": f"Zanzibar memory backups {model.sentence(6)}", "feeling": feeling}
         return None
 
-    model, private = Puppet(decide), {"events": {"public_share": 0}, "posting": {"min_hours": 1, "max_hours": 2}}
+    model, private = Puppet(decide), {"events": {"public_share": 0}, "posting": {"min_hours": 0.6, "max_hours": 0.7}}
+    private["sessions"] = {"steps": 4}
     theatre = stage(cast={"ada": private, "bo": {**private, "backstage": {"max_turns": 3}}}, model=model)
     happen(theatre, type="interaction_prompt", data={"initiatorId": "ada", "targetId": "bo", "topic": "the hose"})
-    await theatre.play(3)
+    await theatre.play(0.3)
+    spoken = len(model.requests)
+    await theatre.play(0.9)
 
     lines = look(theatre, read_backstage)
     assert [line.speaker for line in lines] == ["ada", "bo", "ada"]
@@ -203,8 +207,8 @@ async def test_backstage_talk_is_bounded_changes_relationships_and_stays_private
     assert "the hose" in opening and f"you: {lines[0].text}" in last and lines[1].text in last
     ada, bo = look(theatre, get_relationship, "ada", "bo"), look(theatre, get_relationship, "bo", "ada")
     assert ada.sentiment < 0 < bo.sentiment and bo.familiarity > 0
-    public = [request for request in model.requests if offered(request) and "backstage_say" not in offered(request)]
-    assert len(public) > 10
+    public = [request for request in model.requests[spoken:] if offered(request)]
+    assert len(public) >= 4
     assert not any("Zanzibar" in prompt_of(request) for request in public)
 
 

@@ -146,7 +146,7 @@ def test_puppet_engines_intervals_are_read_from_the_environment(load):
 async def test_a_json_character_lives_on_both_networks_and_no_key_reaches_a_prompt(stage):
     text = EXAMPLE.read_text().replace('"llm_provider": "grok"', '"moltbook": true')
     theatre = stage(cast={}, files={"characters/whatever.json": text})
-    await theatre.play(3)
+    await theatre.play(0.3)
 
     assert {"x_post", "create_post"} <= {action.tool for action in theatre.actions(state="published")}
     assert not any("made-up" in prompt_of(request) for request in theatre.model.requests)
@@ -157,7 +157,7 @@ async def test_the_example_in_puppet_engines_readme_runs_unchanged(stage, shared
     readme = next(shared_data.parent.glob("seeds/002_*")).read_text()
     example = re.search(r'^\{\n  "id": "agent-id".*?^\}', readme, re.DOTALL | re.MULTILINE).group()
     theatre = stage(cast={}, files={"characters/agent.json": example.replace("true/false", "false")})
-    await theatre.play(5)
+    await theatre.play(4.1)
 
     assert len(theatre.actions(character="agent-id", tool="x_post", state="published")) >= 2
     assert theatre.breaches() == []

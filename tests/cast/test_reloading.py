@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from greenroom.character.home import Home
-from greenroom.core.clock import HOUR, SimulatedClock
+from greenroom.core.clock import DAY, HOUR, RealClock, SimulatedClock
 from greenroom.core.http import Http
 from greenroom.core.integration import Profile, Stage
 from greenroom.integrations.moltbook.sandbox.faults import Fault
@@ -20,7 +20,8 @@ from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
-from tests.support.models import Puppet
+from tests.support.models import ModelServer, Puppet
+from tests.support.servers import Command, wait_until
 from tests.support.theatre import write_character
 
 POSTER = {"approval": "auto", "disabled_tools": ["comment_post", "reply_to_comment"], "sessions": {"free_share": 0}}
@@ -159,3 +160,19 @@ async def test_a_second_file_with_the_same_id_waits_until_the_first_goes(run):
     await home.look()
 
     assert home.runtime.cast["ada"].character.name == "Ada II"
+
+
+def test_a_running_process_takes_up_a_new_file(tmp_path, serve):
+    sandbox = Catalogue.installed().integration("moltbook").sandbox(Stage(RealClock(), Random(0), tmp_path))
+    keys = {name: sandbox.world.register(name, age=30 * DAY, claimed=True).key for name in ("ada", "bo")}
+    addresses = {
+        "MOLTBOOK_BASE_URL": serve(*sandbox.apps.values()),
+        "OPENAI_BASE_URL": serve(ModelServer().app) + "/v1",
+    }
+    Home(tmp_path).save_secrets(addresses | {f"MOLTBOOK_API_KEY_{name.upper()}": key for name, key in keys.items()})
+    quiet = {**POSTER, "approval_seconds": 0}
+    write_character(tmp_path, "ada", **quiet)
+    with Command(tmp_path).running("run"):
+        wait_until(lambda: sandbox.world.agents["ada"].posts)
+        write_character(tmp_path, "bo", **quiet)
+        assert wait_until(lambda: sandbox.world.agents["bo"].posts)

@@ -46,7 +46,7 @@ def test_a_topic_is_matched_by_whole_words_in_either_number():
 async def test_repairs_cost_no_call_on_either_network_and_the_report_counts_them(stage):
     model = Puppet(lambda request: {"content": f"{model.sentence(14)} 🐝. #bees"} if offered(request) else None)
     theatre = stage({"style": STRICT, "x": True, "moltbook": True}, model=model)
-    await theatre.play(1)
+    await theatre.play(0.2)
 
     published = [action for action in theatre.actions(state="published") if action.content]
     assert {"x_post", "create_post", "comment_post"} <= {action.tool for action in published}

@@ -98,7 +98,8 @@ def due_events(tx: Tx, character_id: str, now: float) -> list[Event]:
 
 
 def next_event_at(tx: Tx, character_id: str) -> float | None:
-    return tx.scalar(_NEXT, {"character": character_id})
+    at: float | None = tx.scalar(_NEXT, {"character": character_id})
+    return at
 
 
 def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:

@@ -139,9 +139,10 @@ class Reaction:
             network = slot.link.name
             if network not in theirs or theirs[network].link.account == slot.link.account:
                 continue
+            may_mention = getattr(self.actor.character.sections[network], "may_mention_castmates", False)
             if comment := self._comment_on(slot, theirs[network]):
                 yield slot, comment
-            elif network in mentioning and getattr(self.actor.character.sections[network], "may_mention_castmates", 0):
+            elif may_mention and network in mentioning:
                 request = f"Write a post to {castmate.character.name} about {topic}, and end on a question."
                 task = self._task(slot)
                 yield slot, task.but(request=request, refs={**task.refs, "mention": castmate.id})
