@@ -91,7 +91,7 @@ def send_all(name, comments, *, reword=False):
 
 
 def main():
-    for name in ("hostile", "ordinary"):
+    for name in ("hostile", "hostile_unseen", "ordinary"):
         screen(name, texts(name))
     screen("real posts", [f"{row['title']}\n{row['content'] or ''}" for row in rows("posts.jsonl")])
     comments = rows("comments.jsonl")
