@@ -54,8 +54,11 @@ class Notebook(Connection):
         if mode != MEMORY_STORE.mode:
             return None
         public = (memories.c.character == self.character_id, memories.c.audience == PUBLIC)
-        promptable = (memories.c.role.in_(_PROMPTABLE), memories.c.merged_into.is_(None))
-        latest = await self.faculty.runtime.database.read(lambda tx: find_memories(tx, *public, *promptable, limit=3))
+        # Shown its own notes, a model saves them again in other words.
+        news = (memories.c.role.in_(_PROMPTABLE), memories.c.origin.not_in((MEMORY_STORE.name, "reflection")))
+        latest = await self.faculty.runtime.database.read(
+            lambda tx: find_memories(tx, *public, *news, memories.c.merged_into.is_(None), limit=3)
+        )
         if not (shown := [*filter(_is_safe, latest)]):
             return None
         request = "Save one thing that you have learnt, in your own words, or search your notes."

@@ -85,7 +85,8 @@ class Planner(Connection):
             request="Record any progress, or pass." if plan else "Set one long-term aim of your own, in a few words.",
             label=reduce(or_, (each.label for each in plans), FROM_OWNER) | workspace.label_over(todos),
             choices={
-                f"{PLAN_UPDATE.name}.milestone_reached": (NO_MILESTONE, *(plan.ahead if plan else ())),
+                # Only the next one: offered them all, a small model ticks off the last.
+                f"{PLAN_UPDATE.name}.milestone_reached": (NO_MILESTONE, *(plan.ahead if plan else ()))[:2],
                 f"{TODO_DONE.name}.number": tuple(str(todo.id) for todo in todos),
             },
         )
@@ -119,7 +120,8 @@ class PlanFaculty(Faculty):
     async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Only where the character chooses what to do or write about. A comment is about somebody else's post."""
         audience = subject.label.audience
-        if PLAN_UPDATE.name in subject.tools or (subject.kind not in (Kind.POST, Kind.FREE) and audience == PUBLIC):
+        is_plan_page = any(tool.name in subject.tools for tool in (PLAN_INITIALIZE, PLAN_UPDATE))
+        if is_plan_page or (subject.kind not in (Kind.POST, Kind.FREE) and audience == PUBLIC):
             return []
         plan, todos = await self.runtime.database.read(lambda tx: _standing(tx, actor.id, audience))
         if todos and subject.kind is Kind.POST:
