@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.character.sheet import MAX_NESTING
-from greenroom.character.text_files import read_text
+from greenroom.character.text_files import MAX_FILE_BYTES, read_text
 from greenroom.core.errors import GreenroomError
 
 # An unclosed string or comment matches to the end, so that no input is scanned twice.
@@ -40,8 +40,8 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
     return found
 
 
-def read_commented_json(path: Path) -> Any:
-    text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, read_text(path)))
+def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
+    text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, read_text(path, max_bytes)))
     _check_nesting(path, text)
     try:
         return json.loads(text, strict=False, object_pairs_hook=partial(_without_repeats, path))

@@ -51,7 +51,7 @@ class Queue(Settings):
 
 
 class CharacterSettings(Settings):
-    name: Annotated[str, Env("AGENT_NAME")] = ""
+    name: Annotated[str, Env("AGENT_NAME", "MOLTBOOK_AGENT_NAME")] = ""
     """Defaults to the file's name."""
     description: Annotated[str, Env("AGENT_DESCRIPTION")] = ""
     """One line, used when registering."""

@@ -36,7 +36,7 @@ def read_puppet(path: Path, known: Collection[str]) -> Sheet:
     notices = [f"`{name}` has no effect.{suggestion(name, known)}" for name in fields if name not in known]
     # Such a character lives on X and has random events, unless it says otherwise.
     usual = {"x": {}, "events": {"random": True}}
-    settings = _over(usual, {name: value for name, value in fields.items() if name in known})
+    settings = overlaid(usual, {name: value for name, value in fields.items() if name in known})
     persona = f"You are {fields.get('name') or character_id}. {fields.get('description') or ''}".strip()
     return Sheet(str(character_id), "" if fields.get("custom_system_prompt") else persona, settings, notices=notices)
 
@@ -55,7 +55,7 @@ def translated(sheet: Sheet, path: Path) -> Sheet:
     return replace(
         sheet,
         persona="\n".join(filter(None, (sheet.persona, voice))),
-        settings=_over(_given(_settings(fields)) | dict(trading_settings), ours),
+        settings=overlaid(_given(_settings(fields)) | dict(trading_settings), ours),
         secrets={name: value for name, value in {**secrets, **trading_secrets}.items() if value},
         notices=[*sheet.notices, *fields.unread()],
     )
@@ -118,13 +118,13 @@ def _given(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in pruned.items() if value not in (None, "", (), {})}
 
 
-def _over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for name, value in changes.items():
         if not isinstance(merged.get(name), Mapping):
             merged[name] = merged.get(name) if value is None else value
         elif isinstance(value, Mapping):
-            merged[name] = _over(merged[name], value)
+            merged[name] = overlaid(merged[name], value)
         elif value is not None and value is not True:
             merged[name] = value
     return merged

@@ -20,6 +20,7 @@ from greenroom.store.actions import get_action
 from greenroom.store.database import Tx, insert_row
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
+from greenroom.store.values import load_value
 
 Listener = Callable[[Tx, Actor, Action], None]
 
@@ -50,6 +51,16 @@ def once_key(tool: Tool, targets: Mapping[str, Any]) -> str | None:
 
 def already_done(tx: Tx, account: str, key: str | None) -> bool:
     return key is not None and tx.execute(_TAKEN, {"account": account, "key": key}).first() is not None
+
+
+def unrecorded_key(family: str) -> str:
+    """Under this, an account keeps the time up to which another program used such tools and left no record."""
+    return f"unrecorded/{family}"
+
+
+def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:
+    until = tool.family and load_value(tx, account, unrecorded_key(tool.family))
+    return bool(until and (draft.subject.created_at or 0) <= until)
 
 
 @dataclass(frozen=True)
@@ -103,6 +114,10 @@ class Journal:
         key = once_key(tool, {**draft.arguments, **draft.refs})
         if already_done(tx, account, key):
             return self.record(tx, actor, draft, State.SKIPPED, "the account has done this already", provenance)
+        if _may_be_done(tx, account, tool, draft):
+            return self.record(
+                tx, actor, draft, State.SKIPPED, "the account may have done this before it moved", provenance
+            )
         now, settings = self.clock.now(), actor.character.settings
         is_auto = actor.character.approval_for(tool) is Approval.AUTO
         auto_at = now + settings.approval_seconds if is_auto else None
