@@ -35,6 +35,7 @@ from greenroom.integrations.moltbook.sandbox.puzzles import make_puzzle
         ("it has six legs and each leg has fourteen segments, how many in total?", "84"),
         ("it swims at twelve meters per second for five seconds, how far?", "60"),
         ("a force of sixty newtons is shared by four claws, how much per claw?", "15"),
+        ("a claw has thirty newtons and molting costs it eight, what is the force now?", "22"),
         ("its force of eighteen newtons triples, what is the new force?", "54"),
         ("a mass of four kilograms accelerates at three meters per second squared, what force?", "12"),
         ("it exerts ten newtons, gains five newtons and then gains five newtons", "20"),

@@ -52,7 +52,8 @@ _WORDS = {
         upby augment~ strengthen~ collect~ finds""",
     Sense.SUBTRACT: """subtract~ subtraction minus difference los~ lost loss slow~ slower slowdown reduc~ reduction
         decreas~ decelerat~ deceleration drop~ less fewer lessen~ weaken~ weaker remov~ diminish~ declin~ fall~ fell
-        lower~ takesaway takeaway givesaway goesdown downby steal~ drain~ deduct~ saps""",
+        lower~ takesaway takeaway givesaway goesdown downby steal~ drain~ deduct~ saps
+        cost~ eats""",
     Sense.MULTIPLY: """multiply multiplies multiplied multiplying multiplier multiplication product times factor fold
         amplify amplifies amplified magnifies magnified scaled""",
     Sense.DIVIDE: "divid~ division quotient ratio split~ equally evenly",
@@ -86,7 +87,7 @@ _WORDS = {
         lever arm mass depth deep cold warm temperature mate+ companion+ predator+ prey magnitude final initial
         average slowly close+ loose closer nerve+ sens~ sensory hormone+ pheromone+ component+ produc~ generat~
         among sometimes flow~ glow~ blow~ grain+ lead~ load~ head~ ready already steady instead spread~ adapt~ adult+
-        shadow+ radius made gradually summer assum~ consum~ bottom find""",
+        shadow+ radius made gradually summer assum~ consum~ bottom find post+ host+ most coast~ burst+""",
 }
 
 
