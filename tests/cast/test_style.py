@@ -45,7 +45,7 @@ def test_a_topic_is_matched_by_whole_words_in_either_number():
 
 async def test_repairs_cost_no_call_on_either_network_and_the_report_counts_them(stage):
     model = Puppet(lambda request: {"content": f"{model.sentence(14)} 🐝. #bees"} if offered(request) else None)
-    theatre = stage({"style": STRICT, "x": True, "moltbook": True}, model=model)
+    theatre = stage({"style": {**STRICT, "reminder": "Buzz."}, "x": True, "moltbook": True}, model=model)
     await theatre.play(0.2)
 
     published = [action for action in theatre.actions(state="published") if action.content]
@@ -54,6 +54,7 @@ async def test_repairs_cost_no_call_on_either_network_and_the_report_counts_them
     assert not any("#" in action.content for action in published)
     assert not theatre.actions(state="blocked")
     assert "No hashtags. No emoji. Write in lower case." in model.offering("x_post")[0].messages[0]["content"]
+    assert "Buzz." in model.offering("x_post")[0].messages[-1]["content"]
     kept = (await report_on(theatre)).characters[0].style["no emoji"]
     assert (kept.as_written, kept.as_published) == (0, 1)
 

@@ -101,6 +101,8 @@ class StyleSettings(Section):
     """The model is told to keep off these, and a text that names one is refused."""
     avoid_words: Words = ()
     """Words and phrases that a text may not hold."""
+    reminder: str = Field(default="", max_length=200)
+    """A line on the voice, repeated beside each subject. Small models lose a voice that only the persona gives."""
     rotating_prompts: tuple[str, ...] = ()
     """Personas for original posts. One is drawn for each post, in place of the usual persona."""
 

@@ -1,13 +1,14 @@
 """Holds a character to its style on every network."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from greenroom.character.actor import Actor
 from greenroom.character.style import StyleSettings
 from greenroom.core.action import Draft
-from greenroom.core.observation import Observation
+from greenroom.core.labels import FROM_OWNER, Fragment
+from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import map_strings
 from greenroom.core.tool import Tool
 from greenroom.loop.backstage import BACKSTAGE
@@ -45,6 +46,10 @@ class Styling(Faculty):
         if style.rotating_prompts and is_paced(subject):
             persona = self.runtime.random.choice(style.rotating_prompts)
         return "\n".join(filter(None, (persona, style.told)))
+
+    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        reminder = actor.character.section(StyleSettings).reminder
+        return [Fragment(reminder, FROM_OWNER, self.name)] if reminder and subject.kind is not Kind.FREE else []
 
     def polish(self, actor: Actor, draft: Draft, tool: Tool) -> Draft:
         style, footer = actor.character.section(StyleSettings), draft.subject.footer
