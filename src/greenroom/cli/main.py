@@ -1,12 +1,15 @@
 """The `greenroom` command."""
 
+import errno
 import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
+from enum import IntEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,6 +17,18 @@ from greenroom.cli import commands
 from greenroom.cli.common import HOME_VARIABLE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
+
+
+class Exit(IntEnum):
+    """Beside these, Typer gives 2 for a wrong command line."""
+
+    PROBLEM = 1
+    STORAGE = 3
+    INTERRUPTED = 130
+    TERMINATED = 143
+
+
+_STORAGE_ADVICE = "Nothing is sent until that is mended. `greenroom doctor` checks the disk and the database."
 
 
 def _options(home: Annotated[Path | None, typer.Option(help="The home folder.")] = None) -> None:
@@ -36,11 +51,39 @@ def build() -> typer.Typer:
     return app
 
 
+def _fail(message: str, code: Exit) -> NoReturn:
+    print(f"greenroom: {printable(message)}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _run() -> None:
+    try:
+        build()(prog_name="greenroom")
+    finally:
+        sys.stdout.flush()  # here, where a failure can still be explained
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # By default SIGTERM skips every `finally`, and so leaves temporary files behind.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
     try:
-        build()(prog_name="greenroom")
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(Exit.INTERRUPTED)
     except GreenroomError as error:
-        sys.exit(f"greenroom: {printable(str(error))}")
+        from greenroom.store.database import StorageError
+
+        if isinstance(error, StorageError):
+            _fail(f"{str(error).rstrip('.')}. {_STORAGE_ADVICE}", Exit.STORAGE)
+        _fail(str(error), Exit.PROBLEM)
+    except OSError as error:
+        # Whatever is still buffered would fail again at exit, with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(Exit.PROBLEM)
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        _fail(f"{cause}.", Exit.STORAGE if is_full else Exit.PROBLEM)
