@@ -1,12 +1,14 @@
 import os
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
+from greenroom.store.database import Database
+from tests.support.databases import DATABASE_URL, HOW_TO_START, throwaway_schema
 from tests.support.servers import serving
 from tests.support.theatre import Theatre
 
@@ -17,6 +19,17 @@ settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 _KEPT_VARIABLES = ("PATH", "HOME", "HF_", "SSL_", "REQUESTS_", "SYSTEMROOT", "TEMP", "TMP", "PYTEST", "LANG", "TEST_")
+_ON_BOTH_DATABASES = ("store", "mind", "outbox")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--both-databases", action="store_true", help="Run every test of the engine on PostgreSQL too.")
+
+
+def pytest_generate_tests(metafunc):
+    chosen = metafunc.definition.path.parent.name in _ON_BOTH_DATABASES or metafunc.config.option.both_databases
+    if chosen and DATABASE_URL and "open_database" in metafunc.fixturenames:
+        metafunc.parametrize("open_database", ["sqlite", "postgres"], indirect=True)
 
 
 def pytest_configure(config):
@@ -51,12 +64,39 @@ def shared_data():
 
 
 @pytest.fixture
-async def stage(tmp_path):
+def postgres():
+    """An empty schema on a real server."""
+    if not DATABASE_URL:
+        pytest.skip(f"TEST_DATABASE_URL is not set; {HOW_TO_START}")
+    with throwaway_schema() as server:
+        yield server
+
+
+@pytest.fixture
+def open_database(request):
+    """Opens a new database for a folder: its SQLite file, or a schema in the test's second run."""
+    with ExitStack() as opened:
+
+        def open_one(folder):
+            if getattr(request, "param", "sqlite") == "sqlite":
+                return opened.enter_context(closing(Database.in_folder(folder, durable=False)))
+            return opened.enter_context(closing(Database(opened.enter_context(throwaway_schema()))))
+
+        yield open_one
+
+
+@pytest.fixture
+def database(open_database, tmp_path):
+    return open_database(tmp_path / "data")
+
+
+@pytest.fixture
+async def stage(tmp_path, open_database):
     """Opens a `Theatre`: the real loop on simulated time, against the sandboxes, with a scripted model."""
     opened = []
 
     def open_theatre(*args, **options):
-        opened.append(Theatre(tmp_path / f"home{len(opened)}", *args, **options))
+        opened.append(Theatre(tmp_path / f"home{len(opened)}", *args, open_database=open_database, **options))
         return opened[-1]
 
     yield open_theatre

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import logging
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -9,33 +11,38 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, insert, update
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, Table, insert, update
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
-from greenroom.core.errors import GreenroomError
+from greenroom.store.errors import ConnectionLost
+from greenroom.store.errors import StorageError as StorageError
 from greenroom.store.migrate import bring_up_to_date
+from greenroom.store.postgres import Postgres
+from greenroom.store.sqlite import Sqlite
 
 T = TypeVar("T")
 Tx = Connection
 FILE_NAME = "greenroom.db"
-_POSTGRES_WRITE_LOCK = "SELECT pg_advisory_xact_lock(1735553381)"
-
-
-class StorageError(GreenroomError):
-    """Nothing can be recorded, so nothing may be sent."""
+_RECONNECT_SECONDS = 0.5
+logger = logging.getLogger(__name__)
 
 
 class Database:
-    def __init__(self, url: str | URL, *, durable: bool = True) -> None:
-        self.engine = create_engine(url, json_serializer=partial(json.dumps, ensure_ascii=False))
-        self.is_sqlite = self.engine.dialect.name == "sqlite"
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", partial(_configure_sqlite, durable=durable))
+    def __init__(self, place: Sqlite | Postgres) -> None:
+        self.place = place
+        self.engine = place.engine(json_serializer=partial(json.dumps, ensure_ascii=False))
+        self.is_sqlite = isinstance(place, Sqlite)
+        self.patient = False
+        """Whether `read` and `write` wait for a server that has gone away. A worker does; a command says so."""
         # One writer at a time queues in order here, rather than polling for the database's lock.
         self._writer = ThreadPoolExecutor(1, "db-write")
         self._readers = ThreadPoolExecutor(4, "db-read")
-        bring_up_to_date(self.reading, self.writing)
+        try:
+            bring_up_to_date(self.reading, self.writing, place)
+        except BaseException:
+            self.close()
+            raise
 
     @classmethod
     def in_folder(cls, folder: Path, *, durable: bool = True) -> "Database":
@@ -43,50 +50,61 @@ class Database:
         path = folder / FILE_NAME
         if not path.exists():
             path.touch(mode=PRIVATE_FILE)
-        return cls(URL.create("sqlite", database=str(path)), durable=durable)
+        return cls(Sqlite(path, durable))
 
     @contextmanager
-    def _transaction(self, opening: str | None) -> Iterator[Tx]:
+    def _transaction(self, begin: Callable[[Tx], None]) -> Iterator[Tx]:
+        connected = committing = False
         try:
-            with self.engine.begin() as tx:
-                if opening:
-                    tx.exec_driver_sql(opening)
+            with self.engine.connect() as tx:
+                connected = True
+                begin(tx)
                 yield tx
+                committing = True
+                tx.commit()
         except IntegrityError:
             raise
-        except DatabaseError as error:
-            where = self.engine.url.database if self.is_sqlite else self.engine.url
-            raise StorageError(f"the database {where} cannot be used: {error.orig}") from error
+        except DBAPIError as error:
+            unreachable = not (connected or self.is_sqlite) and isinstance(error, OperationalError)
+            # A commit whose answer was lost may have happened, so it is not for repeating.
+            kind = ConnectionLost if unreachable or (error.connection_invalidated and not committing) else StorageError
+            reason = str(error.orig).partition("\n")[0]
+            raise kind(f"the database {self.place} cannot be used: {reason}") from error
 
     def reading(self) -> AbstractContextManager[Tx]:
-        return self._transaction("BEGIN" if self.is_sqlite else None)
+        """Sees the database as it was at one moment."""
+        return self._transaction(self.place.begin_reading)
 
     def writing(self) -> AbstractContextManager[Tx]:
         """Writers take turns, so a read followed by a write within one transaction is atomic."""
-        return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else _POSTGRES_WRITE_LOCK)
+        return self._transaction(self.place.begin_writing)
 
     async def read(self, work: Callable[[Tx], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._readers, _within, self.reading, work)
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._within, self.reading, work)
 
     async def write(self, work: Callable[[Tx], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._writer, _within, self.writing, work)
+        return await asyncio.get_running_loop().run_in_executor(self._writer, self._within, self.writing, work)
+
+    def _within(self, transaction: Callable[[], AbstractContextManager[Tx]], work: Callable[[Tx], T]) -> T:
+        retried = False
+        while True:
+            try:
+                with transaction() as tx:
+                    return work(tx)
+            except ConnectionLost as error:
+                # The first failure may be only a pooled connection that has gone stale.
+                if not retried:
+                    logger.warning("%s; reconnecting", error)
+                elif not self.patient:
+                    raise
+            time.sleep(_RECONNECT_SECONDS if retried else 0)
+            retried = True
 
     def close(self) -> None:
+        self.patient = False
         self._writer.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
-
-
-def _within(transaction: Callable[[], AbstractContextManager[Tx]], work: Callable[[Tx], T]) -> T:
-    with transaction() as tx:
-        return work(tx)
-
-
-def _configure_sqlite(connection: Any, _record: Any, *, durable: bool) -> None:
-    connection.isolation_level = None
-    connection.execute("PRAGMA busy_timeout=30000")
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'OFF'}")
 
 
 def upsert(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect
 
 from greenroom.core.errors import GreenroomError
+from greenroom.store.postgres import Postgres
+from greenroom.store.sqlite import Sqlite
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 Transaction = Callable[[], AbstractContextManager[Connection]]
@@ -22,10 +24,12 @@ def stored_revision(tx: Connection) -> str | None:
     return tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
-def bring_up_to_date(reading: Transaction, writing: Transaction) -> None:
+def bring_up_to_date(reading: Transaction, writing: Transaction, place: Sqlite | Postgres) -> None:
     known = revisions()
     with reading() as tx:
-        stored = stored_revision(tx)
+        stored, tables = stored_revision(tx), inspect(tx).get_table_names()
+    if tables and not (stored and "units" in tables):
+        raise GreenroomError(f"the database {place} holds another program's tables where Greenroom's would go.")
     if stored == known[-1]:
         return
     if stored is not None and stored not in known:
@@ -35,6 +39,7 @@ def bring_up_to_date(reading: Transaction, writing: Transaction) -> None:
     from alembic.config import Config
 
     with writing() as tx:
+        place.make_room(tx)
         config = Config(attributes={"connection": tx})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

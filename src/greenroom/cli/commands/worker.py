@@ -1,0 +1,47 @@
+"""`worker` and `move-database`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, in_studio, print_json
+from greenroom.core.errors import GreenroomError
+
+if TYPE_CHECKING:
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+
+
+@app.command()
+def worker(home: HomeOption = HERE) -> None:
+    """Run characters together with other machines, on PostgreSQL and Temporal."""
+    from greenroom.cli.live import Live
+    from greenroom.store.choosing import server_of
+
+    if not server_of(home_at(home)):
+        raise GreenroomError("workers share a database: set DATABASE_URL to PostgreSQL, or use `greenroom run`.")
+    try:
+        from greenroom.loop.drivers.temporal import OnTemporal
+    except ImportError as error:
+        raise GreenroomError(
+            "`worker` needs the Temporal extra. In Greenroom's folder, run: pip install '.[postgres,temporal]'"
+        ) from error
+
+    async def work(studio: "Studio") -> None:
+        await Live(studio, once=False, driver=OnTemporal).run([])
+
+    in_studio(home, work)
+
+
+@app.command()
+def move_database(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Move a home's SQLite database, whole, into the PostgreSQL that DATABASE_URL names."""
+    from greenroom.operations import moving_database
+
+    move = moving_database.move_database(home_at(home))
+    if as_json:
+        print_json({"server": move.server, "rows": move.rows, "old_file": str(move.old_file)})
+    else:
+        print(f"Moved {sum(move.rows.values()):,} rows in {len(move.rows)} tables to {move.server}.")
+        print(f"The old file is kept as {move.old_file}, and is no longer used.")

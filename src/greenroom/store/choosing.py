@@ -1,0 +1,49 @@
+"""Which database a home uses. It never starts afresh in one while its history lies in the other."""
+
+from contextlib import closing
+
+from sqlalchemy import exists, select
+
+from greenroom.character.home import Home
+from greenroom.core.errors import GreenroomError
+from greenroom.store.database import FILE_NAME, Database
+from greenroom.store.postgres import SCHEMA, SCHEMES, Postgres
+from greenroom.store.tables.loop import observations
+from greenroom.store.tables.mind import memories
+from greenroom.store.tables.outbox import actions
+
+MOVED_FILE_NAME = f"{FILE_NAME}.moved"
+_OWN_FILE = "sqlite"
+_NOT_OURS = "If that DATABASE_URL is another program's, put GREENROOM_DATABASE_URL=sqlite in {env_file}."
+
+
+def server_of(home: Home) -> Postgres | None:
+    address = home.environment.get("GREENROOM_DATABASE_URL", "DATABASE_URL")
+    if address in (None, _OWN_FILE):
+        return None
+    if address.partition("://")[0] not in SCHEMES:
+        raise GreenroomError(f"DATABASE_URL must begin with postgresql://. {_NOT_OURS.format(env_file=home.env_file)}")
+    return Postgres.at(address, home.environment.get("GREENROOM_DATABASE_SCHEMA") or SCHEMA)
+
+
+def _file_has_history(home: Home) -> bool:
+    if not (home.data / FILE_NAME).exists():
+        return False
+    with closing(Database.in_folder(home.data)) as database, database.reading() as tx:
+        return any(tx.scalar(select(exists().select_from(table))) for table in (actions, memories, observations))
+
+
+def database_of(home: Home) -> Database:
+    if server := server_of(home):
+        if _file_has_history(home):
+            raise GreenroomError(
+                f"DATABASE_URL is set, but this home's history is in {home.data / FILE_NAME}. "
+                f"`greenroom move-database` moves it to {server}. {_NOT_OURS.format(env_file=home.env_file)}"
+            )
+        return Database(server)
+    if (moved := home.data / MOVED_FILE_NAME).exists():
+        raise GreenroomError(
+            f"this home has moved to PostgreSQL: set DATABASE_URL in {home.env_file}. "
+            f"{moved} knows nothing of what was sent since, so running it could post twice."
+        )
+    return Database.in_folder(home.data)

@@ -1,0 +1,36 @@
+"""The SQLite file in a home's `data/`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+
+@dataclass(frozen=True)
+class Sqlite:
+    path: Path
+    durable: bool = True
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def engine(self, **options: Any) -> Engine:
+        engine = create_engine(URL.create("sqlite", database=str(self.path)), **options)
+        event.listen(engine, "connect", self._configure)
+        return engine
+
+    def _configure(self, connection: Any, _record: Any) -> None:
+        connection.isolation_level = None
+        connection.execute("PRAGMA busy_timeout=30000")
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute(f"PRAGMA synchronous={'FULL' if self.durable else 'OFF'}")
+
+    def begin_reading(self, tx: Connection) -> None:
+        tx.exec_driver_sql("BEGIN")
+
+    def begin_writing(self, tx: Connection) -> None:
+        tx.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def make_room(self, tx: Connection) -> None:
+        """The file is all ours."""
