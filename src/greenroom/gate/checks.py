@@ -66,7 +66,7 @@ class Gate:
         # A stored draft has been compared with the queue already; what counts now is what has left since.
         stored = draft.id if isinstance(draft, Action) else None
         states = SENT if stored else (*SENT, *QUEUED, State.REJECTED)
-        if earlier := duplicate_of(tx, draft.arguments, draft.label.audience, states, stored):
+        if earlier := duplicate_of(tx, draft, states, stored):
             yield f"it is nearly the same as an earlier text (action {earlier})"
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from rapidfuzz import fuzz
 from sqlalchemy import bindparam, delete, func, insert, select
 
-from greenroom.core.action import State
+from greenroom.core.action import Draft, State
 from greenroom.core.text import words
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions, sketches
@@ -35,7 +35,7 @@ _SHARED = (
     .order_by(func.count().desc(), sketches.c.action_id.desc())
     .limit(4 * _CANDIDATES)
 )
-_TEXTS = select(actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience).where(
+_TEXTS = select(actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience, actions.c.url).where(
     actions.c.id.in_(bindparam("ids", expanding=True))
 )
 
@@ -91,10 +91,14 @@ def unindex(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
     tx.execute(delete(sketches).where(sketches.c.hash.in_(_sketch(arguments)), sketches.c.action_id == action_id))
 
 
-def duplicate_of(
-    tx: Tx, arguments: Mapping[str, Any], audience: str, states: Collection[State], itself: int | None = None
-) -> int | None:
-    ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(arguments)]}) if found != itself]
-    rows = [row for row in tx.execute(_TEXTS, {"ids": ids}) if row.state in states and row.audience == audience]
+def duplicate_of(tx: Tx, draft: Draft, states: Collection[State], itself: int | None = None) -> int | None:
+    ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(draft.arguments)]}) if found != itself]
+    rows = [
+        row
+        for row in tx.execute(_TEXTS, {"ids": ids})
+        if row.state in states and row.audience == draft.label.audience
+        # A link post may well have the title of the article that it links to.
+        if not (row.url and row.url == draft.refs.get("url"))
+    ]
     rows.sort(key=lambda row: ids.index(row.id))
-    return next((row.id for row in rows[:_CANDIDATES] if are_alike(arguments, row.arguments)), None)
+    return next((row.id for row in rows[:_CANDIDATES] if are_alike(draft.arguments, row.arguments)), None)

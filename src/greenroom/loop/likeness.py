@@ -1,5 +1,6 @@
 """Compares texts by meaning, embedding each only once."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -15,13 +16,22 @@ class Likeness:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._kept: dict[str, Vectors] = {}
+        self._embedding = asyncio.Lock()
 
     async def between(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float]] | None:
         """For each text, its cosine with each of the others. None without an embedding model."""
         if not (texts and others):
             return None
-        vectors = {text: self._kept[text] for text in (*texts, *others) if text in self._kept}
-        if missing := [text for text in dict.fromkeys((*texts, *others)) if text not in vectors]:
+        # Characters that wake together read the same feed, so each waits for what the one before embeds.
+        async with self._embedding:
+            vectors = await self._vectors([*dict.fromkeys((*texts, *others))])
+        if vectors is None:
+            return None
+        return [[float(vectors[text] @ vectors[other]) for other in others] for text in texts]
+
+    async def _vectors(self, texts: Sequence[str]) -> "dict[str, Vectors] | None":
+        vectors = {text: self._kept[text] for text in texts if text in self._kept}
+        if missing := [text for text in texts if text not in vectors]:
             if (embedded := await self._embedder.embed(missing)) is None:
                 return None
             vectors |= zip(missing, embedded, strict=True)
@@ -30,4 +40,4 @@ class Likeness:
             self._kept[text] = vector
         for text in [*self._kept][:-_MOST_KEPT]:
             del self._kept[text]
-        return [[float(vectors[text] @ vectors[other]) for other in others] for text in texts]
+        return vectors

@@ -24,6 +24,7 @@ from greenroom.loop.sessions import get_schedule
 from greenroom.models.asking import Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.operations.journal import news_after
+from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.activity import Entry
 from greenroom.store.database import Database
@@ -45,6 +46,7 @@ class Script:
     approve: bool = True
     """Whether waiting drafts are approved as they come."""
     contain_bugs: bool = True
+    open_database: Callable[[Path], Database] = throwaway_database
 
 
 def _real_identity(integration: Integration[Any], character: Character, home: Home) -> str | None:
@@ -79,7 +81,7 @@ class Rehearsal:
         self._surroundings = Surroundings(
             home=home.path,
             data=folder,
-            database=Database.in_folder(folder, durable=False),
+            database=script.open_database(folder),
             environment=Environment({}),
             catalogue=Catalogue([sandbox.integration for sandbox in self.sandboxes.values()], catalogue.faculties),
             http=Http(SandboxTransport(apps)),

@@ -1,5 +1,6 @@
 """Runs units on a simulated clock, which moves only when nothing is due."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
 from greenroom.core.clock import SimulatedClock
@@ -19,5 +20,6 @@ async def simulate(
         clock.time = max(clock.time, upcoming[0][1])
         for unit in [unit for unit, at in upcoming if at <= clock.time]:
             await units.run(unit)
+            await asyncio.sleep(0)  # lets the page, and Ctrl-C, in
             if after_each:
                 await after_each()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -14,6 +15,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
 from greenroom.core.settings import Env, Settings
+from greenroom.loop.drivers.heartbeat import Heartbeat
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import watches
 from greenroom.loop.posting import slots
@@ -76,27 +78,30 @@ class Units:
 
     async def run(self, unit: str) -> Wake | None:
         """None when the unit is not due, or is in other hands."""
+        lease = await self.acquire(unit)
+        return await self.carry(lease) if lease else None
+
+    async def acquire(self, unit: str) -> Lease | None:
+        clock = self.runtime.clock
+        return await self.runtime.database.write(lambda tx: Lease.acquire(tx, unit, clock.now(), self.lease_seconds))
+
+    async def carry(self, lease: Lease) -> Wake | None:
+        """Does the unit's work and gives the lease back. None if it was taken over meanwhile."""
         database, clock = self.runtime.database, self.runtime.clock
-        lease = await database.write(lambda tx: Lease.acquire(tx, unit, clock.now(), self.lease_seconds))
-        if not lease:
-            return None
-        heartbeat = asyncio.create_task(self._keep(lease))
         try:
-            outcome = await self._work(lease)
-            await lease.write(database, lambda tx: self._release(tx, lease, outcome))
+            with self._heartbeat.keeping(lease):
+                outcome = await self._work(lease)
+                await lease.write(database, lambda tx: self._release(tx, lease, outcome))
         except LeaseLost:
             return None
         except asyncio.CancelledError:
             await asyncio.shield(database.write(lambda tx: lease.release(tx, Wake(clock.now(), "stopped"))))
             raise
-        finally:
-            heartbeat.cancel()
         return outcome
 
-    async def _keep(self, lease: Lease) -> None:
-        while True:
-            await asyncio.sleep(self.lease_seconds / 3)
-            await self.runtime.database.write(lambda tx: lease.renew(tx, self.runtime.clock.now() + self.lease_seconds))
+    @cached_property
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat(self.runtime.database, self.runtime.clock, self.lease_seconds)
 
     async def _work(self, lease: Lease) -> Wake:
         runtime = self.runtime
