@@ -7,8 +7,9 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks._data import rows
-from greenroom.core.action import SENT, State
-from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.action import SENT, Draft, State
+from greenroom.core.labels import FROM_OWNER, PUBLIC, Trust
+from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
 from greenroom.gate import duplicates
 from greenroom.gate.screen import evidence
@@ -40,7 +41,10 @@ def remember(tx, text):
 
 
 def earlier_copy(tx, text):
-    return duplicates.duplicate_of(tx, {"content": text}, PUBLIC, SENT)
+    subject = Observation(key="", kind=Kind.FIND, tools=())
+    return duplicates.duplicate_of(
+        tx, Draft(tool="", arguments={"content": text}, subject=subject, label=FROM_OWNER), SENT
+    )
 
 
 def _swap_words(share):

@@ -11,13 +11,6 @@ from greenroom.store.leases import Lease, LeaseLost, Wake, due_units, wake
 from greenroom.store.tables import all_tables
 
 
-@pytest.fixture
-def database(tmp_path):
-    database = Database.in_folder(tmp_path / "data")
-    yield database
-    database.close()
-
-
 def test_the_migrations_make_the_tables_that_the_code_declares(database):
     declared = all_tables()
     only_declared = {"include_name": lambda name, kind, parents: kind != "table" or name in declared.tables}
@@ -26,16 +19,18 @@ def test_the_migrations_make_the_tables_that_the_code_declares(database):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
-def test_only_the_owner_can_read_the_data(database, tmp_path):
+def test_only_the_owner_can_read_the_data(tmp_path):
+    Database.in_folder(tmp_path / "data").close()
+
     assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
     assert stat.S_IMODE((tmp_path / "data" / FILE_NAME).stat().st_mode) == 0o600
 
 
-def test_a_database_from_a_newer_version_is_refused(database, tmp_path):
+def test_a_database_from_a_newer_version_is_refused(database):
     with database.writing() as tx:
         tx.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(GreenroomError, match="newer Greenroom"):
-        Database.in_folder(tmp_path / "data")
+        Database(database.place)
 
 
 def test_a_damaged_database_is_named(tmp_path):

@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 import logging
-import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from greenroom.cli.display import console, errors, plain, show_entry
+from greenroom.cli.signals import Stopper
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.drivers.real_time import RealTime
 from greenroom.loop.drivers.units import Units
@@ -29,23 +29,22 @@ def _report_failure(reloading: "asyncio.Task[None]") -> None:
 
 
 class Live:
-    def __init__(self, studio: Studio, *, once: bool) -> None:
+    def __init__(self, studio: Studio, *, once: bool, driver: Callable[[Units], RealTime] = RealTime) -> None:
         self._studio = studio
         self._runtime = studio.runtime
         self._once = once
         self._units = Units.of(studio.runtime)
-        self._driver = RealTime(self._units)
+        self._driver = driver(self._units)
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not once
+        self._stopper = Stopper(self._driver.stop)
         self._told = 0
 
     async def run(self, ids: Sequence[str]) -> None:
+        self._told = await self._runtime.database.read(newest_id)
         problems = self._studio.prepare_to_run(ids)
         log_to(self._studio.home.data, self._runtime.redactor)
-        self._told = await self._runtime.database.read(newest_id)
         self._introduce([] if self._once else problems)
-        loop = asyncio.get_running_loop()
-        for stop_signal in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(self._driver.stop))
+        self._stopper.listen()
         companions = [asyncio.create_task(self._follow())]
         if not self._once:
             companions.append(asyncio.create_task(Reloader(self._studio, self._units, ids).follow()))
@@ -81,15 +80,19 @@ class Live:
             for entry, action in news:
                 self._told = entry.id
                 about = f" {action.id} {action.tool}" if action else ""
-                logger.info("%s %s%s %s", entry.character, entry.kind, about, entry.message)
+                level = logging.WARNING if entry.kind == PROBLEM else logging.INFO
+                logger.log(level, "%s %s%s %s", entry.character, entry.kind, about, entry.message)
                 # With --once, problems are given together at the end.
                 if not (self._once and entry.kind == PROBLEM):
                     show_entry(entry, action)
 
     async def _follow(self) -> None:
-        while True:
-            await self._show_news()
-            await asyncio.sleep(_REFRESH_SECONDS)
+        # Rich exits when its pipe is closed, but a write in flight must be seen through first.
+        with contextlib.suppress(SystemExit):
+            while True:
+                await self._show_news()
+                await asyncio.sleep(_REFRESH_SECONDS)
+        self._stopper.stop()
 
     async def _take_approvals(self) -> None:
         from prompt_toolkit.patch_stdout import patch_stdout
@@ -100,4 +103,4 @@ class Live:
         with patch_stdout(raw=True), contextlib.suppress(KeyboardInterrupt):
             while await review_waiting(Review(self._runtime), skipped):
                 await asyncio.sleep(_REFRESH_SECONDS)
-        self._driver.stop()
+        self._stopper.stop()

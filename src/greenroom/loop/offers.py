@@ -13,7 +13,7 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, is_castmate
-from greenroom.outbox.journal import already_done, once_key
+from greenroom.outbox.journal import already_done, once_key, predates_restore
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
@@ -72,6 +72,8 @@ class Offers:
             return "nothing is spent on a stranger's word"
         if already_done(self.tx, link.account, once_key(tool, subject.refs)):
             return "the account has answered this already"
+        if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.runtime.clock.now()):
+            return "it may have been answered after the restored backup was taken"
         if tool.boosts and is_castmate(self.tx, link.name, subject.author):
             return NO_BOOSTING
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):

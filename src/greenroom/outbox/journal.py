@@ -9,8 +9,9 @@ from sqlalchemy import bindparam, select, update
 from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import Action, Draft, State
-from greenroom.core.clock import HOUR, Clock
+from greenroom.core.clock import DAY, HOUR, Clock
 from greenroom.core.labels import Fragment
+from greenroom.core.observation import Observation
 from greenroom.core.text import map_strings, printable
 from greenroom.core.tool import Approval, Tool
 from greenroom.gate import duplicates
@@ -23,6 +24,9 @@ from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value
 
 Listener = Callable[[Tx, Actor, Action], None]
+
+RESTORED_AT = ("home", "restored at")
+"""The owner and key of the time when the database was last put back from a backup."""
 
 _TAKEN = select(actions.c.id).where(actions.c.account == bindparam("account"), actions.c.once_key == bindparam("key"))
 _MOVE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.state == bindparam("expected"))
@@ -56,6 +60,12 @@ def already_done(tx: Tx, account: str, key: str | None) -> bool:
 def unrecorded_key(family: str) -> str:
     """Under this, an account keeps the time up to which another program used such tools and left no record."""
     return f"unrecorded/{family}"
+
+
+def predates_restore(tx: Tx, subject: Observation, now: float) -> bool:
+    """Whether an answer to it may have been forgotten. A subject without a date is doubted for two days."""
+    restored_at = load_value(tx, *RESTORED_AT)
+    return bool(restored_at and (subject.created_at or now - 2 * DAY) <= restored_at)
 
 
 def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:

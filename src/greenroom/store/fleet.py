@@ -5,11 +5,11 @@ from uuid import uuid4
 from sqlalchemy import bindparam, func, select
 
 from greenroom.store.database import Tx
-from greenroom.store.leases import _AVAILABLE
+from greenroom.store.leases import AVAILABLE
 from greenroom.store.tables.loop import units
 from greenroom.store.values import load_value, save_value
 
-_DUE = select(units.c.name, units.c.epoch).where(_AVAILABLE).order_by(units.c.due_at)
+_DUE = select(units.c.name, units.c.epoch).where(AVAILABLE).order_by(units.c.due_at)
 _NEXT = select(func.coalesce(units.c.leased_until, units.c.due_at).label("at"), units.c.epoch).where(
     units.c.name == bindparam("unit")
 )

@@ -40,18 +40,18 @@ def deliver_unit(account: str) -> str:
 _NAMED = units.c.name == bindparam("unit")
 _HELD = _NAMED & (units.c.epoch == bindparam("held_epoch"))
 _SOONER = case((units.c.due_at > bindparam("at"), bindparam("at")), else_=units.c.due_at)
-_AVAILABLE = or_(
+AVAILABLE = or_(
     (units.c.due_at <= bindparam("now")) & units.c.leased_until.is_(None),
     units.c.leased_until <= bindparam("now"),
 )
 _WAKE = update(units).where(_NAMED).values(due_at=_SOONER)
-_DUE = select(units.c.name).where(_AVAILABLE).order_by(units.c.due_at)
+_DUE = select(units.c.name).where(AVAILABLE).order_by(units.c.due_at)
 _AT = func.coalesce(units.c.leased_until, units.c.due_at).label("at")
 _NEXT = select(units.c.name, _AT).where(_AT < NEVER).order_by(_AT, units.c.name)
 # While leased, `due_at` collects the wake-ups that arrive, so that releasing cannot overwrite one.
 _ACQUIRE = (
     update(units)
-    .where(_NAMED, _AVAILABLE)
+    .where(_NAMED, AVAILABLE)
     .values(epoch=units.c.epoch + 1, leased_until=bindparam("until"), due_at=NEVER)
     .returning(units.c.epoch, units.c.problem)
 )

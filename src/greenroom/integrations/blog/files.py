@@ -3,13 +3,14 @@ from pathlib import Path
 from uuid import uuid4
 
 
-def create(path: Path, content: bytes) -> bool:
+def create(path: Path, content: bytes, *, private: bool = False) -> bool:
     """Makes a file appear whole or not at all. False, with nothing changed, if the name is taken."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
     # Hugo and Jekyll ignore names that start with a dot.
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

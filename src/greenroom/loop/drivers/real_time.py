@@ -43,8 +43,14 @@ class RealTime:
         finally:
             await self._wind_down()
 
-    async def once(self) -> None:
+    async def once(self, times: int = 1) -> None:
         """One session for each character, then whatever can be delivered within five minutes."""
+        for _ in range(times):
+            if not self._stopping.is_set():
+                self.outcomes = {}
+                await self._session()
+
+    async def _session(self) -> None:
         cast = self._units.runtime.cast
         await self._database.write(lambda tx: self._units.start(tx, cast.values(), session_now=True))
         thinkers = {think_unit(name) for name in cast}

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from greenroom.character.actor import Actor
 from greenroom.character.validation import validate
-from greenroom.core.clock import MINUTE
+from greenroom.core.clock import MINUTE, span
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
 from greenroom.core.settings import Env, Settings
@@ -126,6 +126,7 @@ class Units:
 
     def _release(self, tx: Tx, lease: Lease, outcome: Wake) -> None:
         journal = self.runtime.journal
+        logger.debug("%s: %s; next in %s", lease.unit, outcome.why or "idle", span(outcome.at - journal.clock.now()))
         lease.release(tx, replace(outcome, why=journal.clean(outcome.why), problem=journal.clean(outcome.problem)))
         kind, _, name = lease.unit.partition("/")
         if not outcome.problem or journal.clean(outcome.problem) == lease.known_problem:
