@@ -1,0 +1,1 @@
+"""Trading on Solana through Jupiter, on paper unless the owner says otherwise."""

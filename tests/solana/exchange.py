@@ -1,0 +1,151 @@
+"""A Jupiter that builds real transactions, in the shape of real orders, for the chain in LiteSVM."""
+
+import base64
+import struct
+from dataclasses import dataclass, field
+
+from solders.address_lookup_table_account import AddressLookupTableAccount
+from solders.compute_budget import set_compute_unit_limit, set_compute_unit_price
+from solders.instruction import AccountMeta, Instruction
+from solders.keypair import Keypair
+from solders.message import MessageV0
+from solders.pubkey import Pubkey
+from solders.signature import Signature
+from solders.system_program import ID as SYSTEM
+from solders.system_program import transfer
+from solders.transaction import VersionedTransaction
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from greenroom.core.integration import Enrolment
+from greenroom.integrations.solana.integration import Solana
+from greenroom.integrations.solana.sandbox import Market
+from tests.solana.chain import TOKEN, TOKEN_2022, WSOL, Chain, instruction
+from tests.solana.router import JUPITER, POOL, ROUTE_V2, SHARED_ROUTE_V2, route
+
+ASSOCIATED = Pubkey.from_string("ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL")
+WALLET = Keypair.from_seed(bytes(range(101, 133)))
+OWNER = WALLET.pubkey()
+STRANGER = Keypair.from_seed(bytes([7] * 32)).pubkey()
+TABLE = Keypair.from_seed(bytes([8] * 32)).pubkey()
+RPC_TOKEN = "5f1c0e0a-rpc-token-for-tests-77aa"
+FUNDS = 10**9
+
+
+def pay(recipient, lamports):
+    return transfer({"from_pubkey": OWNER, "to_pubkey": recipient, "lamports": lamports})
+
+
+@dataclass
+class Swap:
+    """An order before it is compiled. Tests tamper with it."""
+
+    chain: Chain
+    reply: dict
+    gives: Pubkey
+    gets: Pubkey
+    amount: int
+    quoted: int
+    slippage_bps: int
+    takes: int
+    pays: int
+    recipient: Pubkey = OWNER
+    payer: Pubkey = OWNER
+    unit_price: int = 10_000
+    shared: bool = False
+    inside: list = field(default_factory=list)
+    after: list = field(default_factory=list)
+    empty: bool = False
+
+    def own(self, mint):
+        return self.chain.account_of(OWNER, mint)
+
+    def token_call(self, mint, data, *writes, reads=()):
+        return instruction(self.chain.programs[mint], data, writes=writes, reads=reads, signer=OWNER)
+
+    def opening(self, mint):
+        reads = [AccountMeta(key, False, False) for key in (OWNER, mint, SYSTEM, self.chain.programs[mint])]
+        metas = [AccountMeta(OWNER, True, True), AccountMeta(self.own(mint), False, True), *reads]
+        return Instruction(ASSOCIATED, b"\1", metas)
+
+    def _route(self):
+        programs, source = self.chain.programs, self.own(self.gives)
+        destination = self.chain.account_of(self.recipient, self.gets)
+        pool_in, pool_out = (self.chain.account_of(POOL, mint) for mint in (self.gives, self.gets))
+        calls = [
+            self.token_call(self.gives, struct.pack("<BQ", 3, self.takes), source, pool_in),
+            instruction(
+                programs[self.gets], struct.pack("<BQ", 3, self.pays), writes=[pool_out, destination], signer=POOL
+            ),
+        ]
+        mints = [self.gives, self.gets, programs[self.gives], programs[self.gets]]
+        if self.shared:
+            name, keys = SHARED_ROUTE_V2 + b"\1", [POOL, OWNER, source, pool_in, pool_out, destination, *mints]
+        else:
+            name, keys = ROUTE_V2, [OWNER, source, destination, *mints, JUPITER]
+        head = name + struct.pack("<QQHHH", self.amount, self.quoted, self.slippage_bps, 10, 0)
+        return route(head, [AccountMeta(key, key == OWNER, False) for key in keys], calls + self.inside)
+
+    def instructions(self):
+        wrapped = self.own(WSOL)
+        wrap = [pay(wrapped, self.amount), instruction(TOKEN, b"\x11", writes=[wrapped])] if self.gives == WSOL else []
+        budget = [set_compute_unit_limit(400_000), set_compute_unit_price(self.unit_price)]
+        unwrap = self.token_call(WSOL, b"\x09", wrapped, OWNER)
+        swap = [*budget, self.opening(WSOL), *wrap, self.opening(self.gets), self._route(), unwrap, *self.after]
+        return [] if self.empty else swap
+
+
+class Exchange(Market):
+    def __init__(self, stage, integration):
+        super().__init__(stage, integration)
+        self.chain, self.swaps = Chain(stage.clock), []
+        self.tamper = lambda swap: None
+        self.on_execute = self.chain.receive
+        """May return a response to give instead."""
+        for coin in self.coins.values():
+            program = TOKEN_2022 if coin.symbol == "MOTH" else TOKEN
+            self.chain.add_mint(Pubkey.from_string(coin.mint), coin.decimals, program)
+        for key, lamports in ((OWNER, FUNDS), (STRANGER, FUNDS)):
+            self.chain.svm.airdrop(key, lamports)
+        mints = [*self.chain.programs]
+        self._table = AddressLookupTableAccount(TABLE, [*mints, *(self.chain.account_of(POOL, m) for m in mints)])
+        self.chain.add_lookup_table(TABLE, self._table.addresses)
+        routes = [*self.routes, Route("/swap/v2/execute", self._execute, methods=["POST"])]
+        self.apps = {"api.jup.ag": Starlette(routes=routes), "node.test": self.chain.app}
+
+    def enrol(self, profile, settings):
+        return Enrolment({"SOLANA_PRIVATE_KEY": str(WALLET)}, {"rpc_url": f"https://node.test/?api-key={RPC_TOKEN}"})
+
+    def coin(self, symbol):
+        return next(coin for coin in self.coins.values() if coin.symbol == symbol)
+
+    def mint(self, symbol):
+        return Pubkey.from_string(self.coin(symbol).mint)
+
+    async def _order(self, request):
+        asked = request.query_params
+        reply = self.quote(asked)
+        if "taker" not in asked:
+            return JSONResponse(reply)
+        assert asked["taker"] == str(OWNER) and "jupiterz" in asked["excludeRouters"]
+        gives, gets = (Pubkey.from_string(asked[name]) for name in ("inputMint", "outputMint"))
+        amount, out = int(asked["amount"]), int(reply["outAmount"])
+        swap = Swap(self.chain, {}, gives, gets, amount, out, int(asked["slippageBps"]), amount, out)
+        self.tamper(swap)
+        self.swaps.append(swap)
+        message = MessageV0.try_compile(swap.payer, swap.instructions(), [self._table], self.chain.blockhash())
+        unsigned = VersionedTransaction.populate(
+            message, [Signature.default()] * message.header.num_required_signatures
+        )
+        order = {"transaction": base64.b64encode(bytes(unsigned)).decode(), "requestId": str(len(self.swaps))}
+        return JSONResponse(reply | order | {"signatureFeePayer": str(OWNER), "lastValidBlockHeight": "1"} | swap.reply)
+
+    async def _execute(self, request):
+        outcome = self.on_execute((await request.json())["signedTransaction"])
+        return outcome if isinstance(outcome, JSONResponse) else JSONResponse({"status": "Success", "code": 0})
+
+
+class OnChain(Solana):
+    def sandbox(self, stage):
+        return Exchange(stage, Solana())
