@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 PACED = "paced"
 """A ref that makes a task's post wait for the minimum gap, as the posts of a slot do."""
+_FREE_FAILURES = 2
 _MAY_BE_OUT = (State.PUBLISHED, State.UNKNOWN, State.UNVERIFIED)
 
 
@@ -119,6 +120,16 @@ class Slot:
     def note_withdrawal(self, at: float) -> None:
         self._open_at(max(at + self._posting.retry_seconds, self.earliest))
 
+    def note_failure(self, at: float) -> None:
+        """Each attempt that gives no post doubles the wait, or a model that always fails would be asked all day."""
+        key = f"{self._key}/failures"
+        posted_at, failures = load_value(self.tx, self.actor.id, key) or (0, 0)
+        failures = failures + 1 if posted_at == self.last.at else 0
+        save_value(self.tx, self.actor.id, key, (self.last.at, failures))
+        if failures > _FREE_FAILURES:
+            wait = self._posting.retry_seconds * 2 ** min(failures - _FREE_FAILURES, 20)
+            self._open_at(at + min(wait, self._posting.gaps[1]))
+
     def retime(self) -> None:
         """Draws again if the settings have changed so that the slot lies outside them."""
         last, latest = self.last, self.runtime.clock.now() + self._posting.gaps[1]
@@ -141,6 +152,10 @@ def _slot_of(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Slot |
 
 def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
     """Listens to the journal."""
+    if action.subject.kind is Kind.POST and action.state in (State.BLOCKED, State.DROPPED, State.SKIPPED):
+        if link := actor.link_for.get(action.subject.tools[0]):
+            Slot(runtime, actor, link, tx).note_failure(action.updated_at)
+        return
     if not (slot := _slot_of(runtime, tx, actor, action)):
         return
     if action.state is State.WAITING and action.updated_at == action.created_at:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import delete, insert, select
 
 from greenroom.character.actor import Link
-from greenroom.character.home import PRIVATE_FOLDER
+from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.character.text_files import read_text
 from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
@@ -112,6 +112,7 @@ async def reset_seen(studio: Studio, ids: Sequence[str]) -> tuple[int, Path | No
         if seen := [Seen.model_validate(row._mapping) for row in tx.execute(select(observations).where(*unanswered))]:
             path.parent.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
             _write(path, _BACKUP.dump_json(seen).decode())
+            path.chmod(PRIVATE_FILE)
             tx.execute(delete(observations).where(*unanswered))
         return len(seen)
 

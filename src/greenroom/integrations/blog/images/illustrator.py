@@ -70,7 +70,7 @@ class Illustrator:
         file, remark = await self._picture(one_line(prompt or title, 500), title)
         name = f"{sha256(file).hexdigest()[:20]}.jpg"
         try:
-            await asyncio.to_thread(create, self.context.data / "media" / name, file)
+            await asyncio.to_thread(create, self.context.data / "media" / name, file, private=True)
         except OSError as error:
             return Illustration(None, f"Plain image: the one made for it could not be saved ({error.strerror}).")
         return Illustration(name, remark)
