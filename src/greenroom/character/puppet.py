@@ -10,7 +10,7 @@ from greenroom.character.commented_json import read_commented_json
 from greenroom.character.environment import Environment
 from greenroom.character.persona import described
 from greenroom.character.puppet_fields import Bond, PuppetFields
-from greenroom.character.puppet_trading import trading
+from greenroom.character.puppet_trading import trading, unread_trading
 from greenroom.character.sheet import Sheet
 from greenroom.character.validation import suggestion, validate
 from greenroom.core.errors import GreenroomError
@@ -57,7 +57,7 @@ def translated(sheet: Sheet, path: Path) -> Sheet:
         persona="\n".join(filter(None, (sheet.persona, voice))),
         settings=overlaid(_given(_settings(fields)) | dict(trading_settings), ours),
         secrets={name: value for name, value in {**secrets, **trading_secrets}.items() if value},
-        notices=[*sheet.notices, *fields.unread()],
+        notices=[*sheet.notices, *fields.unread(), *unread_trading(fields)],
     )
 
 

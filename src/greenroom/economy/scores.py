@@ -85,7 +85,7 @@ class SessionScore:
     outcomes: Outcomes
 
 
-def _scores(tx: Tx, session_ids: Sequence[int]) -> list[SessionScore]:
+def scores_of(tx: Tx, session_ids: Sequence[int]) -> list[SessionScore]:
     ids = {"ids": [*session_ids]}
     states = Counter({(session_id, state): count for session_id, state, count in tx.execute(_STATES, ids)})
     lines = tx.execute(_LINES, ids).all()
@@ -113,7 +113,7 @@ def _scores(tx: Tx, session_ids: Sequence[int]) -> list[SessionScore]:
 
 def latest_scores(tx: Tx, character_id: str, limit: int) -> list[SessionScore]:
     """Of the sessions in which a step was taken, oldest first."""
-    return _scores(tx, tx.scalars(_WORKED.limit(limit), {"character": character_id}).all())
+    return scores_of(tx, tx.scalars(_WORKED.limit(limit), {"character": character_id}).all())
 
 
 def trend(values: Sequence[float | None]) -> float | None:
@@ -133,7 +133,7 @@ def judge(tx: Tx, session_id: int) -> Outcomes | None:
     session = {"session": session_id}
     if not (verdict := tx.execute(_VERDICT, session).first()) or verdict.clean is not None:
         return None
-    outcomes = _scores(tx, [session_id])[0].outcomes
+    outcomes = scores_of(tx, [session_id])[0].outcomes
     flawed = bool(outcomes.failed or outcomes.wasted)
     if outcomes.open and not flawed:
         return None

@@ -12,7 +12,7 @@ from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.gate.screen import screened
 from greenroom.loop.inbox import Inbox, unseen
-from greenroom.loop.offers import Offers
+from greenroom.loop.offers import Offers, joined_by_others
 from greenroom.loop.ranking import shortlist
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import Lease
@@ -86,11 +86,18 @@ class Noticing:
         """Reads the sources that open a session, and keeps a shortlist of their finds."""
         read = [(watch, findings) for watch in due if (findings := await self._read(watch, 0)) is not None]
         links = {each.key: watch.link.name for watch, findings in read for each in findings.observations}
-        new = await self.runtime.database.read(lambda tx: unseen(tx, self.actor.id, links))
-        fresh = {each.key: each for _, findings in read for each in findings.observations if each.key in new}
+        found = {each.key: each for _, findings in read for each in findings.observations}
+
+        def worth_ranking(tx: Tx) -> list[Observation]:
+            keys = unseen(tx, self.actor.id, found)
+            new = [each for key, each in found.items() if key in keys]
+            taken = joined_by_others(tx, self.actor.id, {each.thread for each in new})
+            return [each for each in new if each.kind is not Kind.FIND or each.thread not in taken]
+
+        fresh = await self.runtime.database.read(worth_ranking) if found else []
         finds: list[Observation] = []
         kept: list[Observation] = []
-        for observation in map(screened, fresh.values()):
+        for observation in map(screened, fresh):
             (finds if observation.kind is Kind.FIND and not observation.skip else kept).append(observation)
         kept += await shortlist(self.runtime, self.actor, finds)
 

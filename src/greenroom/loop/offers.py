@@ -1,6 +1,6 @@
 """Which tools are usable on a subject right now."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,11 +20,16 @@ from greenroom.store.tables.outbox import actions
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
 
-_JOINED = select(actions.c.character).where(
-    actions.c.thread == bindparam("thread"),
+_JOINED = select(actions.c.thread, actions.c.character).where(
+    actions.c.thread.in_(bindparam("threads", expanding=True)),
     actions.c.character != bindparam("character"),
     actions.c.state.in_((*QUEUED, *SENT)),
 )
+
+
+def joined_by_others(tx: Tx, character_id: str, threads: Collection[str | None]) -> dict[str | None, str]:
+    """For those of the threads that another of the owner's characters is in, which character that is."""
+    return dict(tx.execute(_JOINED, {"threads": [*threads], "character": character_id}).tuples().all())
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ class Offers:
         if tool.boosts and is_castmate(self.tx, link.name, subject.author):
             return NO_BOOSTING
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):
-            joined = self.tx.scalar(_JOINED, {"thread": subject.thread, "character": self.actor.id})
+            joined = joined_by_others(self.tx, self.actor.id, [subject.thread]).get(subject.thread)
             return f"{joined} is in this thread already" if joined else None
         return None
 

@@ -44,7 +44,11 @@ class Step:
         """Raises `ModelDown`, leaving the subject open for later."""
         database = self.runtime.database
         subject = item.subject
-        if not (reason := await database.read(lambda tx: self._ban(tx, item.subject))):
+        reason = await database.read(lambda tx: self._ban(tx, item.subject))
+        if reason and subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
+            await self.lease.write(database, lambda tx: self._inbox.settle(tx, item.subject.key))
+            return
+        if not reason:
             if (expanded := await self._expand(item)) is None:
                 return
             subject, reason = expanded, expanded.skip

@@ -1,6 +1,7 @@
 """Sets the stage, and plays the owner who approves everything."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from greenroom.loop.sessions import get_schedule
 from greenroom.models.asking import Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.operations.journal import news_after
+from greenroom.outbox.approval import NotPossibleNow
 from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.activity import Entry
@@ -135,7 +137,8 @@ class Rehearsal:
                     spectator(entry, action)
                 if action and entry.kind == State.WAITING and self._would_approve(action):
                     approve = partial(self.runtime.approvals.approve, action_id=action.id, by="the rehearsal")
-                    await self.runtime.database.write(approve)
+                    with suppress(NotPossibleNow):  # the owner has decided on the page
+                        await self.runtime.database.write(approve)
 
     def _would_approve(self, action: Action) -> bool:
         """Changes to the character itself are left for a real owner."""
