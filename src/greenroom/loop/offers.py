@@ -29,7 +29,7 @@ _JOINED = select(actions.c.thread, actions.c.character).where(
 
 def joined_by_others(tx: Tx, character_id: str, threads: Collection[str | None]) -> dict[str | None, str]:
     """For those of the threads that another of the owner's characters is in, which character that is."""
-    return dict(tx.execute(_JOINED, {"threads": [*threads], "character": character_id}).tuples().all())
+    return dict(tx.execute(_JOINED, {"threads": [*threads], "character": character_id}).all())
 
 
 @dataclass(frozen=True)

@@ -125,8 +125,8 @@ def _drafts(tx: Tx, actor: Actor, now: float) -> Mapping[str, int]:
     counted = select(actions.c.state, func.count()).group_by(actions.c.state)
     accounts = actions.c.account.in_([link.account for link in actor.links.values()])
     mine = counted.where(accounts, actions.c.character == actor.id)
-    recent = tx.execute(mine.where(actions.c.created_at > now - DAY)).tuples().all()
-    open_ones = tx.execute(mine.where(actions.c.state.in_((*QUEUED, *IN_FLIGHT, State.UNKNOWN)))).tuples().all()
+    recent = tx.execute(mine.where(actions.c.created_at > now - DAY)).all()
+    open_ones = tx.execute(mine.where(actions.c.state.in_((*QUEUED, *IN_FLIGHT, State.UNKNOWN)))).all()
     return dict([*recent, *open_ones])
 
 

@@ -48,6 +48,7 @@ class Script:
     approve: bool = True
     """Whether waiting drafts are approved as they come."""
     contain_bugs: bool = True
+    start: float = START
     open_database: Callable[[Path], Database] = throwaway_database
 
 
@@ -68,7 +69,7 @@ class Rehearsal:
         self.script = script
         self._home = home
         self._sandbox_secrets: dict[tuple[str, str], Mapping[str, str]] = {}
-        self.clock = SimulatedClock(START)
+        self.clock = SimulatedClock(script.start)
         self.sandboxes: dict[str, Sandbox] = {}
         parts = {character.id: _parts(character, home, catalogue) for character in script.characters}
         for integration in catalogue.integrations:
@@ -124,7 +125,7 @@ class Rehearsal:
 
     @property
     def hours(self) -> float:
-        return (self.clock.now() - START) / HOUR
+        return (self.clock.now() - self.script.start) / HOUR
 
     async def play(self, hours: float, spectator: Spectator | None = None) -> None:
         await simulate(self.units, self.clock, self.clock.now() + hours * HOUR, partial(self._watch, spectator))
