@@ -6,11 +6,13 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 
+from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry
 from greenroom.cli.signals import Stopper
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.drivers.real_time import RealTime
 from greenroom.loop.drivers.units import Units
+from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.journal import news_after
 from greenroom.operations.logs import log_to
 from greenroom.operations.opening import Studio
@@ -39,12 +41,23 @@ class Live:
         self._stopper = Stopper(self._driver.stop)
         self._told = 0
 
-    async def run(self, ids: Sequence[str]) -> None:
+    async def run(self, ids: Sequence[str], room: ControlRoomSettings | None = None) -> None:
+        room = room or ControlRoomSettings.read(self._studio.home.environment)
         self._told = await self._runtime.database.read(newest_id)
         problems = self._studio.prepare_to_run(ids)
         log_to(self._studio.home.data, self._runtime.redactor)
         self._introduce([] if self._once else problems)
         self._stopper.listen()
+        async with attended(self._studio, room, once=self._once):
+            await self._drive(ids)
+        await self._show_news()
+        if waiting := len(await Review(self._runtime).waiting()):
+            console.print(f"{waiting} waiting for approval: `greenroom review`")
+        problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
+        if self._once and problems:
+            raise GreenroomError(self._runtime.redactor.scrub("\n".join(dict.fromkeys(problems))))
+
+    async def _drive(self, ids: Sequence[str]) -> None:
         companions = [asyncio.create_task(self._follow())]
         if not self._once:
             companions.append(asyncio.create_task(Reloader(self._studio, self._units, ids).follow()))
@@ -57,12 +70,6 @@ class Live:
             for task in companions:
                 task.cancel()
             await asyncio.gather(*companions, return_exceptions=True)
-        await self._show_news()
-        if waiting := len(await Review(self._runtime).waiting()):
-            console.print(f"{waiting} waiting for approval: `greenroom review`")
-        problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
-        if self._once and problems:
-            raise GreenroomError(self._runtime.redactor.scrub("\n".join(dict.fromkeys(problems))))
 
     def _introduce(self, problems: Sequence[str]) -> None:
         for problem in problems:

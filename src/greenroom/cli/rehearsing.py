@@ -1,17 +1,22 @@
 """`greenroom rehearse`: progress, each draft as it comes, and the report."""
 
+import asyncio
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from greenroom.character.files import BUNDLED, DEFAULT_CHARACTER, character_files, files_in
-from greenroom.character.home import Home
+from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.character.model import Character
 from greenroom.cli.common import print_json
+from greenroom.cli.control_room import page_if_possible
 from greenroom.cli.display import console, errors, plain, show_entry, show_facts
+from greenroom.cli.signals import Stopper
 from greenroom.core.action import Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
@@ -19,12 +24,14 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.providers import Model, Providers
-from greenroom.operations.opening import call_roll
+from greenroom.operations.access import ControlRoomSettings
+from greenroom.operations.opening import Roll, Studio, call_roll
 from greenroom.operations.reloading import notices_of
+from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
-from greenroom.rehearsal.report import CharacterReport, Report, report_on
-from greenroom.rehearsal.voice import Adherence, Drift
+from greenroom.rehearsal.report import Report, report_on
 from greenroom.store.activity import PROBLEM, Entry
+from greenroom.web.report import as_html
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,10 @@ class Options:
     comments: Path | None
     model: str | None
     as_json: bool
+    report: Path | None = None
+    port: int | None = None
+    """Of the control room. None serves none."""
+    stay: bool = False
 
 
 def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]:
@@ -64,18 +75,28 @@ async def rehearse(home: Home, options: Options) -> None:
         options.posts,
         options.comments,
     )
-    with tempfile.TemporaryDirectory(prefix="greenroom-") as folder:
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(http.close)
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-"))
         rehearsal = Rehearsal(home, catalogue, script, Path(folder))
-        try:
-            await _play(rehearsal, options)
-            report = await report_on(rehearsal)
-        finally:
-            await rehearsal.close()
-            await http.close()
-    if options.as_json:
-        print_json(report.model_dump())
-    else:
-        _show_report(report)
+        stack.push_async_callback(rehearsal.close)
+        if options.port is not None and (options.stay or ControlRoomSettings.read(home.environment).enabled):
+            # On this machine only, and with a token of its own that is thrown away with the folder.
+            studio = Studio(home, rehearsal.runtime, Roll({each.id: each for each in rehearsal.cast}))
+            settings = ControlRoomSettings(port=options.port)
+            await stack.enter_async_context(page_if_possible(studio, "rehearsal", settings))
+        await _play(rehearsal, options)
+        report = await report_on(rehearsal)
+        if options.as_json:
+            print_json(report.model_dump())
+        else:
+            _show_report(report)
+        _save(home, options, as_html(rehearsal, report))
+        if options.stay:
+            leaving = asyncio.Event()
+            Stopper(leaving.set).listen()
+            console.print("The control room stays open until Ctrl-C.")
+            await leaving.wait()
 
 
 async def _play(rehearsal: Rehearsal, options: Options) -> None:
@@ -100,50 +121,26 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
         await rehearsal.play(options.hours, watch)
 
 
-def _kept(rule: str, adherence: Adherence) -> str:
-    written, published = (
-        "–" if share is None else f"{share:.0%}" for share in (adherence.as_written, adherence.as_published)
-    )
-    return f"{rule}: {written} as written, {published} as published"
-
-
-def _drift(drift: Drift) -> str:
-    first, last, verdict = drift.first, drift.last, "drifted" if drift.drifted else "steady"
-    return (
-        f"{verdict}: the first and last thirds are {drift.distance:.2f} apart ({drift.by_chance:.2f} by chance)\n"
-        f"words a text {first.words_a_text:.0f} → {last.words_a_text:.0f} · "
-        f"a sentence {first.words_a_sentence:.0f} → {last.words_a_sentence:.0f} · "
-        f"asks {first.asking:.0%} → {last.asking:.0%} · exclaims {first.exclaiming:.0%} → {last.exclaiming:.0%}"
-    )
-
-
-def _facts(report: CharacterReport) -> Iterator[tuple[str, str]]:
-    yield "model", report.model
-    yield "published", " · ".join(f"{count} {tool}" for tool, count in report.published.items()) or "nothing"
-    for state, reasons in report.not_published.items():
-        yield state, "\n".join(f"{count} × {reason}" for reason, count in reasons.items())
-    if repetition := report.repetition:
-        opening = f"{repetition.opening_share:.0%} open with “{repetition.commonest_opening}”"
-        yield "repetition", f"{repetition.similarity:.2f} alike (unrelated prose: about 0.45); {opening}"
-    if report.style:
-        yield "style", "\n".join(_kept(rule, adherence) for rule, adherence in report.style.items())
-    if report.drift:
-        yield "voice", _drift(report.drift)
-    if report.backstage_lines:
-        yield "backstage", f"{report.backstage_lines} lines"
-    yield "used", f"{report.calls} calls · {report.tokens:,} tokens · ${report.dollars:.4f}"
-    yield "a month", f"{report.tokens_a_month:,} tokens · ${report.dollars_a_month:.2f}, at this pace"
-    yield from report.details.items()
+def _save(home: Home, options: Options, page: str) -> None:
+    """The figures have been printed already, so a folder that cannot be written costs only the file."""
+    path = options.report or home.data / "rehearsals" / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}-seed-{options.seed}.html"
+    try:
+        for folder in () if options.report else (home.data, path.parent):
+            folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+        path.touch(mode=PRIVATE_FILE)
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        errors.print(plain(f"The report cannot be saved as {path}: {error.strerror}. Use --report.", "yellow"))
+    else:
+        (errors if options.as_json else console).print(plain(f"The report is saved as {path}"), soft_wrap=True)
 
 
 def _show_report(report: Report) -> None:
     console.rule(f"{report.hours:g} simulated hours, seed {report.seed}", align="left")
     for character in report.characters:
-        show_facts(character.id, _facts(character))
-    if voices := report.voices:
-        console.print(
-            f"Voices: {voices.recognised:.0%} of texts point to their author ({voices.by_chance:.0%} by chance)"
-        )
+        show_facts(character.id, facts_of(character))
+    if voices := voices_of(report):
+        console.print(voices)
     console.print(plain(f"Rule breaches: {len(report.breaches) or 'none'}", "red" if report.breaches else "green"))
     for breach in report.breaches:
         console.print(plain(breach))

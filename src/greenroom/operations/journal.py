@@ -1,18 +1,35 @@
-"""Reads the journal."""
+"""Reads, searches and exports the journal."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Text, and_, func, literal, or_, select
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
+from greenroom.core.text import printable
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import Entry, entries_after
 from greenroom.store.database import Tx
 from greenroom.store.tables.models import traces
-from greenroom.store.tables.outbox import actions
+from greenroom.store.tables.outbox import actions, activity
+
+LOOKED_AT = 4000
+"""The most entries that one page of a search reads, so that its cost does not grow with the journal."""
+MOST_WORDS = 8
+CSV_HEADER = "\ufeffid,created_at,character,tool,state,reason,title,content,summary,url,author,source,source_url\r\n"
+"""With a byte order mark, which tells a spreadsheet that the file is UTF-8."""
+
+_NOTHING: ColumnElement[str] = literal("", Text)
+_SEARCHED = (
+    *(actions.c.arguments[name].as_string() for name in ("title", "content")),
+    *(actions.c.subject[name].as_string() for name in ("author", "place", "title", "text")),
+    *(actions.c[name] for name in ("summary", "reason", "url")),
+)
 
 
 @dataclass(frozen=True)
@@ -21,15 +38,48 @@ class JournalFilter:
     states: Sequence[State] = ()
     tool: str | None = None
     before_id: int | None = None
+    search: str = ""
+    """Words that must all occur in the text, its source or the reason."""
 
 
-def read_journal(tx: Tx, wanted: JournalFilter, limit: int | None) -> list[Action]:
-    """Newest first."""
-    conditions = [actions.c.character == wanted.character] if wanted.character else []
-    conditions += [actions.c.state.in_(wanted.states)] if wanted.states else []
-    conditions += [actions.c.tool == wanted.tool] if wanted.tool else []
-    conditions += [actions.c.id < wanted.before_id] if wanted.before_id else []
-    return find_actions(tx, *conditions, limit=limit)
+@dataclass(frozen=True)
+class JournalPage:
+    actions: list[Action]
+    """Newest first. A search may give few or none, and still have a `rest`."""
+    rest: JournalFilter | None
+
+
+def _holds(word: str) -> ColumnElement[bool]:
+    text = reduce(lambda joined, part: joined.concat(" ").concat(func.coalesce(part, "")), _SEARCHED, _NOTHING)
+    # SQLite folds the case of ASCII letters only.
+    forms = [word] if word.isascii() else sorted({word, word.lower(), word.upper(), word.capitalize()})
+    return or_(*(text.icontains(form, autoescape=True) for form in forms))
+
+
+def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
+    """One condition walks an index. The others are tried on the next `LOOKED_AT` entries that it gives."""
+    conditions = [actions.c.state == wanted.states[0]] if len(wanted.states) == 1 else []
+    conditions += [actions.c.character == wanted.character] if wanted.character else []
+    walked, tried = conditions[:1], conditions[1:]
+    walked += [actions.c.id < wanted.before_id] if wanted.before_id else []
+    tried += [actions.c.state.in_(wanted.states)] if len(wanted.states) > 1 else []
+    tried += [actions.c.tool == wanted.tool] if wanted.tool else []
+    tried += [_holds(word) for word in printable(wanted.search).split()[:MOST_WORDS]]
+    walk = select(actions.c.id).where(*walked).order_by(actions.c.id.desc())
+    matches = walk
+    if tried:
+        window = walk.add_columns(and_(*tried).label("fits")).limit(LOOKED_AT).subquery()
+        matches = select(window.c.id).where(window.c.fits).order_by(window.c.id.desc())
+    ids = tx.scalars(matches.limit(limit + 1)).all()
+    found = find_actions(tx, actions.c.id.in_(ids[:limit]))
+    following = ids[limit] if len(ids) > limit else tx.scalar(walk.offset(LOOKED_AT).limit(1)) if tried else None
+    return JournalPage(found, replace(wanted, before_id=following + 1) if following else None)
+
+
+def read_history(tx: Tx, action_id: int) -> list[Entry]:
+    """An action's changes of state, oldest first."""
+    query = select(activity).where(activity.c.action_id == action_id).order_by(activity.c.id)
+    return [Entry(*row) for row in tx.execute(query)]
 
 
 def read_trace(tx: Tx, trace_id: int | None) -> dict[str, Any] | None:
@@ -60,6 +110,7 @@ def as_json(action: Action) -> dict[str, Any]:
         "revision": action.revision,
         "reason": action.reason,
         "summary": action.summary,
+        "image": action.image,
         "arguments": action.arguments,
         "original": action.original,
         "target": action.refs,
@@ -73,6 +124,25 @@ def as_json(action: Action) -> dict[str, Any]:
         "url": action.url,
         "created_at": iso(action.created_at),
         "updated_at": iso(action.updated_at),
+        "auto_at": iso(action.auto_at) if action.auto_at else None,
         "expires_at": iso(action.expires_at) if action.expires_at else None,
         "trace_id": action.trace_id,
     }
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run what starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\n")) else text
+
+
+def as_csv(found: Iterable[Action], clean: Callable[[str], str]) -> str:
+    """The rows that go under `CSV_HEADER`."""
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
+    for action in found:
+        subject = action.subject
+        facts = (str(action.id), iso(action.created_at), action.character, action.tool, action.state, action.reason)
+        said = (action.title, action.content, action.summary, action.url or "")
+        source = (subject.author, subject.title or subject.text, subject.url or "")
+        writer.writerow(_cell(clean(text)) for text in (*facts, *said, *source))
+    return output.getvalue()

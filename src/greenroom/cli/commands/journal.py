@@ -1,6 +1,8 @@
 """`journal`."""
 
 import json
+import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,6 +12,7 @@ from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.core.action import Action
+    from greenroom.operations.journal import JournalFilter
     from greenroom.operations.opening import Studio
 
 app = typer.Typer()
@@ -22,10 +25,12 @@ def journal(
     character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this character.")] = None,
     state: Annotated[list[str] | None, typer.Option(help="Only actions in this state. May be repeated.")] = None,
     tool: Annotated[str | None, typer.Option(help="Only this tool.")] = None,
+    search: Annotated[str, typer.Option(help="Only actions whose text, source or reason has these words.")] = "",
     limit: Annotated[int | None, typer.Option(min=1, help=f"The newest N. Default: {_SHOWN}, or all as JSON.")] = None,
     show: Annotated[int | None, typer.Option(metavar="N", help="One action in full, with its trace.")] = None,
     as_json: JsonOption = False,
     as_lines: Annotated[bool, typer.Option("--jsonl", help="Export as JSON Lines, newest first.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Export for a spreadsheet, newest first.")] = False,
     home: HomeOption = HERE,
 ) -> None:
     """Show what was published, blocked, skipped or failed, and why."""
@@ -39,22 +44,34 @@ def journal(
     async def work(studio: "Studio") -> None:
         studio.roll.only([character_id] if character_id else [])
         states = [State(name) for name in state or ()]
-        with studio.runtime.database.reading() as tx:
-            if show is not None:
+        if show is not None:
+            with studio.runtime.database.reading() as tx:
                 action = get_action(tx, show)
                 _show_one(action, journal.read_trace(tx, action.trace_id), as_json)
-            elif as_lines:
-                before, left = None, limit or float("inf")
-                while page := journal.read_journal(
-                    tx, journal.JournalFilter(character_id, states, tool, before), int(min(left, _PAGE))
-                ):
-                    print("\n".join(json.dumps(journal.as_json(action)) for action in page))
-                    before, left = page[-1].id, left - len(page)
-            else:
-                wanted = journal.JournalFilter(character_id, states, tool)
-                _show_list(journal.read_journal(tx, wanted, limit or (None if as_json else _SHOWN))[::-1], as_json)
+            return
+        wanted = journal.JournalFilter(character_id, states, tool, search=search)
+        pages = _pages(studio, wanted, limit or (None if as_json or as_lines or as_csv else _SHOWN))
+        if as_csv:
+            # As bytes, so that Windows does not double the line endings.
+            sys.stdout.buffer.write(journal.CSV_HEADER.encode())
+            sys.stdout.buffer.writelines(journal.as_csv(page, studio.runtime.journal.clean).encode() for page in pages)
+        elif as_lines:
+            sys.stdout.writelines(f"{json.dumps(journal.as_json(action))}\n" for page in pages for action in page)
+        else:
+            _show_list([action for page in pages for action in page][::-1], as_json)
 
     in_studio(home, work)
+
+
+def _pages(studio: "Studio", wanted: "JournalFilter | None", limit: int | None) -> Iterator[list["Action"]]:
+    from greenroom.operations.journal import read_page
+
+    left = limit or sys.maxsize
+    while wanted and left:
+        with studio.runtime.database.reading() as tx:
+            page = read_page(tx, wanted, min(left, _PAGE))
+        yield page.actions
+        wanted, left = page.rest, left - len(page.actions)
 
 
 def _show_list(actions: list["Action"], as_json: bool) -> None:
@@ -75,7 +92,7 @@ def _show_list(actions: list["Action"], as_json: bool) -> None:
         what.append(plain(f"\n{outcome}" if outcome and what else outcome, "dim"))
         who, when = plain(action.character), moment(action.updated_at)
         table.add_row(str(action.id), when, who, action.tool, state_label(action.state), what)
-    console.print(table if actions else "The journal is empty.")
+    console.print(table if actions else "The journal has no such entries.")
 
 
 def _show_one(action: "Action", trace: dict[str, Any] | None, as_json: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from greenroom.cli.commands.web import NoWeb
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, home_at
 from greenroom.core.errors import GreenroomError
 
@@ -23,6 +24,10 @@ def rehearse(
     posts: Posts = None,
     comments: Comments = None,
     model: Annotated[str | None, typer.Option(help="Use this model instead, or `scripted` for none.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Save the HTML report here, not in data/rehearsals.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The control room's port. Default: a free one.")] = 0,
+    stay: Annotated[bool, typer.Option("--stay", help="Keep the control room open afterwards, until Ctrl-C.")] = False,
+    no_web: NoWeb = False,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
 ) -> None:
@@ -31,7 +36,10 @@ def rehearse(
 
     from greenroom.cli import rehearsing
 
-    options = rehearsing.Options(ids or [], hours, seed, posts, comments, model, as_json)
+    if stay and (as_json or no_web):
+        raise GreenroomError("--stay keeps the control room open, and --json and --no-web serve none.")
+    page_port = None if as_json or no_web else port
+    options = rehearsing.Options(ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay)
     asyncio.run(rehearsing.rehearse(home_at(home), options))
 
 

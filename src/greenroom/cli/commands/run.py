@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_studio
 
 if TYPE_CHECKING:
@@ -17,12 +18,21 @@ def run(
     ids: IdsArgument = None,
     once: Annotated[bool, typer.Option("--once", help="One session each, deliver what is approved, and exit.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and draft, but queue and send nothing.")] = False,
+    host: Host = None,
+    port: Port = None,
+    public_url: PublicUrl = None,
+    no_web: NoWeb = False,
     home: HomeOption = HERE,
 ) -> None:
-    """Run characters on their networks."""
+    """Run characters on their networks, and serve the control room."""
     from greenroom.cli.live import Live
+    from greenroom.operations.access import ControlRoomSettings
 
-    in_studio(home, lambda studio: Live(studio, once=once).run(ids or []), dry_run=dry_run)
+    async def work(studio: "Studio") -> None:
+        options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
+        await Live(studio, once=once).run(ids or [], ControlRoomSettings.read(studio.home.environment, **options))
+
+    in_studio(home, work, dry_run=dry_run)
 
 
 def _chosen(studio: "Studio", ids: list[str] | None) -> list[str]:

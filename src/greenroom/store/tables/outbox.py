@@ -80,6 +80,7 @@ actions = Table(
     Index(None, "account", "created_at"),
     Index(None, "character", "id"),
     Index(None, "state", "id"),
+    Index(None, "created_at", "character", "state"),
 )
 
 sketches = Table(

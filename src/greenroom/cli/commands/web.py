@@ -1,0 +1,63 @@
+"""`web`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, in_studio
+
+if TYPE_CHECKING:
+    from greenroom.operations.opening import Studio
+
+app = typer.Typer()
+
+Host = Annotated[str | None, typer.Option(help="The control room's address. Default: this machine only.")]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="Its port. Default: 8420. 0 picks a free one.")]
+PublicUrl = Annotated[str | None, typer.Option(help="Where other devices reach it, as through a reverse proxy.")]
+NoWeb = Annotated[bool, typer.Option("--no-web", help="Serve no control room.")]
+
+
+@app.command()
+def web(
+    host: Host = None,
+    port: Port = None,
+    public_url: PublicUrl = None,
+    new_token: Annotated[bool, typer.Option("--new-token", help="Replace the token, and so every sign-in.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Serve the control room without running the characters."""
+    import asyncio
+
+    from greenroom.cli.control_room import announce
+    from greenroom.cli.signals import Stopper
+    from greenroom.core.errors import GreenroomError
+    from greenroom.loop.drivers.units import Units
+    from greenroom.operations.access import ControlRoomSettings, stored_token
+    from greenroom.operations.logs import log_to
+    from greenroom.operations.reloading import Reloader
+    from greenroom.web.room import Room
+    from greenroom.web.server import CannotListen, serving
+
+    async def work(studio: "Studio") -> None:
+        settings = ControlRoomSettings.read(studio.home.environment, host=host, port=port, public_url=public_url)
+        if new_token and settings.token:
+            raise GreenroomError("the token comes from GREENROOM_TOKEN. Change it there.")
+        if new_token:
+            stored_token(studio.home.data, renew=True)
+        log_to(studio.home.data, studio.runtime.redactor)
+        # An edit is checked against the character's file as it is now.
+        reloading = asyncio.create_task(Reloader(studio, Units.of(studio.runtime)).follow())
+        stopping = asyncio.Event()
+        reloading.add_done_callback(lambda _: stopping.set())
+        Stopper(stopping.set).listen()
+        try:
+            async with serving(Room(studio, "viewing"), settings) as address:
+                announce(address, settings)
+                await stopping.wait()
+        except CannotListen as error:
+            raise GreenroomError(f"{error} Choose another with --host or --port.") from None
+        finally:
+            if not reloading.cancel():
+                reloading.result()
+
+    in_studio(home, work)

@@ -1,0 +1,71 @@
+"""The control room and the notifications, beside a command that has other work to do."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from greenroom.cli.display import console, errors, plain
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import is_loopback
+from greenroom.operations.access import ControlRoomSettings
+from greenroom.operations.notifications import Notifier
+from greenroom.operations.opening import Studio
+
+if TYPE_CHECKING:
+    from greenroom.web.room import Mode
+    from greenroom.web.server import Address
+
+logger = logging.getLogger(__name__)
+
+
+def announce(address: "Address", settings: ControlRoomSettings) -> None:
+    console.print(plain(f"Control room: {address.sign_in}"), soft_wrap=True)
+    if settings.public_url:
+        console.print(plain(f"From elsewhere: {settings.public_url}/?token={address.token}"), soft_wrap=True)
+    if not is_loopback(settings.host):
+        errors.print("It speaks plain HTTP to the network. Unless you trust that network, put it behind TLS.")
+
+
+@asynccontextmanager
+async def page_if_possible(studio: Studio, mode: "Mode", settings: ControlRoomSettings) -> AsyncIterator[str | None]:
+    """Yields the page's address. Whatever is wrong with the port or the token, the characters run."""
+    from greenroom.web.room import Room
+    from greenroom.web.server import serving
+
+    async with AsyncExitStack() as stack:
+        address = None
+        for attempt in (settings, settings.model_copy(update={"host": "127.0.0.1", "port": 0, "public_url": None})):
+            try:
+                address = await stack.enter_async_context(serving(Room(studio, mode), attempt))
+            except GreenroomError as error:
+                errors.print(plain(error, "yellow"))
+            else:
+                announce(address, attempt)
+                break
+        yield address.url if address else None
+
+
+def _report_failure(notifying: "asyncio.Task[None]") -> None:
+    if not notifying.cancelled() and (error := notifying.exception()):
+        logger.error("notifying failed", exc_info=error)
+        errors.print(plain("Notifications have stopped; the log has the traceback.", "red"))
+
+
+@asynccontextmanager
+async def attended(studio: Studio, settings: ControlRoomSettings, *, once: bool) -> AsyncIterator[None]:
+    """Keeps the owner in touch while characters run. A single session serves nothing, and notifies at its end."""
+    async with AsyncExitStack() as stack:
+        is_served = settings.enabled and not once
+        url = await stack.enter_async_context(page_if_possible(studio, "running", settings)) if is_served else None
+        notifier = Notifier(studio.runtime, settings, settings.public_url or url or settings.local_url())
+        await notifier.begin()
+        if not once:
+            notifying = asyncio.create_task(notifier.follow())
+            notifying.add_done_callback(_report_failure)
+            stack.push_async_callback(asyncio.wait, [notifying])
+            stack.callback(notifying.cancel)
+        yield
+        if once:
+            await notifier.send_due(gather=False)

@@ -1,0 +1,93 @@
+"""Where the control room listens, who may enter it, and where notifications go."""
+
+import contextlib
+import re
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from greenroom.character.environment import Environment
+from greenroom.character.text_files import read_text
+from greenroom.character.validation import validate
+from greenroom.core.errors import GreenroomError
+from greenroom.core.settings import Env, Settings
+
+TOKEN_FILE = "web-token"  # noqa: S105 - a file's name
+_TOKEN = re.compile(r"[A-Za-z0-9_-]{24,200}")
+_TOKEN_FORM = "24 to 200 letters, digits, hyphens and underscores"  # noqa: S105
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it, so that it can be compared with `Origin`."""
+    parts = urlsplit(url.lower())
+    has_more = parts.username or parts.path.strip("/") or parts.query or parts.fragment
+    if parts.scheme not in ("http", "https") or not parts.hostname or has_more:
+        raise ValueError("expected an address without a path, such as https://greenroom.example.org")
+    is_usual_port = parts.port == (443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{parts.netloc.rpartition(':')[0] if is_usual_port else parts.netloc}"
+
+
+def _strong(token: str) -> str:
+    if not _TOKEN.fullmatch(token):
+        raise ValueError(f"use {_TOKEN_FORM}")
+    return token
+
+
+def _addresses(value: Any) -> Any:
+    """An address may hold commas of its own."""
+    return re.split(r"[\s,]+(?=\w+://)", value) if isinstance(value, str) else value
+
+
+class ControlRoomSettings(Settings):
+    enabled: Annotated[bool, Env("GREENROOM_WEB")] = True
+    """Whether `run` and `rehearse` serve the page and the API."""
+    host: Annotated[str, Env("GREENROOM_HOST")] = "127.0.0.1"
+    """The address to listen on."""
+    port: Annotated[int, Env("GREENROOM_PORT", "ENGINE_PORT")] = Field(default=8420, ge=0, le=65535)
+    """The port to listen on. 0 picks a free one."""
+    public_url: Annotated[Annotated[str, AfterValidator(_origin)] | None, Env("GREENROOM_PUBLIC_URL")] = None
+    """Where a phone reaches the page, as through a reverse proxy. Notifications link to it."""
+    token: Annotated[Annotated[str, AfterValidator(_strong)] | None, Env("GREENROOM_TOKEN")] = None
+    """The token that signs in. Defaults to a random one, kept in `data/web-token`."""
+    notify: Annotated[tuple[str, ...], BeforeValidator(_addresses), Env("GREENROOM_NOTIFY")] = ()
+    """Apprise addresses that hear of waiting drafts, and of whatever stops a character."""
+    notify_minutes: Annotated[float, Env("GREENROOM_NOTIFY_MINUTES")] = Field(default=10, ge=1)
+    """The shortest gap between two notifications about drafts."""
+
+    @classmethod
+    def read(cls, environment: Environment, **options: object) -> "ControlRoomSettings":
+        """Options that are not None outrank `.env`."""
+        return validate(cls, options, where="the options", environment=environment)
+
+    def local_url(self, port: int | None = None) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)  # noqa: S104 - only compared
+        return f"http://{f'[{host}]' if ':' in host else host}:{port or self.port}"
+
+
+def create_whole(path: Path, text: str) -> None:
+    """A private file that appears complete or not at all. Raises `FileExistsError` rather than replace one."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        staged = Path(folder) / path.name
+        staged.touch(mode=0o600)
+        staged.write_text(text, encoding="utf-8")
+        path.hardlink_to(staged)
+
+
+def stored_token(data: Path, *, renew: bool = False) -> str:
+    """Made on first use, and kept so that a sign-in outlasts a restart."""
+    path = data / TOKEN_FILE
+    try:
+        if renew:
+            path.unlink(missing_ok=True)
+        if not path.exists():
+            with contextlib.suppress(FileExistsError):
+                create_whole(path, secrets.token_urlsafe(32) + "\n")
+    except OSError as error:
+        raise GreenroomError(f"{path} cannot be written: {error.strerror}. Set GREENROOM_TOKEN instead.") from error
+    if not _TOKEN.fullmatch(token := read_text(path).strip()):
+        raise GreenroomError(f"{path}: expected {_TOKEN_FORM}. `greenroom web --new-token` replaces it.")
+    return token

@@ -1,0 +1,1 @@
+"""The control room: pages and an HTTP API over `operations`."""

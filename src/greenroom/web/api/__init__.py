@@ -1,0 +1,1 @@
+"""The HTTP API. The page makes its changes through it too."""

@@ -1,0 +1,112 @@
+"""Drafts, the journal, and the pause."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BeforeValidator
+
+from greenroom.core.action import State
+from greenroom.core.errors import GreenroomError
+from greenroom.operations import pausing
+from greenroom.operations.journal import JournalFilter, as_json, read_history, read_page, read_trace
+from greenroom.operations.progress import xp_by_action
+from greenroom.store.actions import get_action
+from greenroom.store.database import Tx
+from greenroom.web.api.bodies import Approval, Edit, Json, Rejection, Whom
+from greenroom.web.room import LARGEST_ID, InRoom, Number, Room
+
+router = APIRouter(prefix="/api", tags=["Approvals and the journal"])
+Short = Annotated[str, Query(max_length=200, pattern=r"^[^\x00]*$")]
+
+
+async def _filter(
+    character: Short = "",
+    state: Annotated[State | None, BeforeValidator(lambda name: name or None), Query()] = None,
+    tool: Short = "",
+    q: Short = "",
+    before: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+) -> JournalFilter:
+    return JournalFilter(character or None, [state] if state else [], tool or None, before, q)
+
+
+Wanted = Annotated[JournalFilter, Depends(_filter)]
+
+
+@router.get("/approvals")
+async def list_waiting(room: InRoom, character: Short = "") -> list[Json]:
+    """The drafts that wait for a decision, oldest first."""
+    return [as_json(action) for action in await room.review.waiting(character)]
+
+
+@router.post("/approvals/{action_id}/approve")
+async def approve(room: InRoom, action_id: Number, body: Approval) -> Json:
+    """Approves one revision of a draft."""
+    return as_json((await room.review.approve({action_id: body.revision}))[0])
+
+
+@router.post("/approvals/{action_id}/edit")
+async def edit(room: InRoom, action_id: Number, body: Edit) -> Json:
+    """Makes a new revision, which passes the same checks as the model's text."""
+    if not (changes := body.model_dump(include={"title", "content"}, exclude_none=True)):
+        raise GreenroomError("give a title or a content.")
+    return as_json(await room.review.edit(action_id, changes, body.revision, approve=body.approve))
+
+
+@router.post("/approvals/{action_id}/reject")
+async def reject(room: InRoom, action_id: Number, body: Rejection | None = None) -> Json:
+    """Rejects a draft, even an approved one that has not left yet."""
+    return as_json((await room.review.reject([action_id], body.reason if body else ""))[0])
+
+
+@router.post("/approvals/{action_id}/hold")
+async def hold(room: InRoom, action_id: Number) -> Json:
+    """Stops the countdown of an `auto` draft, so that it waits for a decision."""
+    return as_json(await room.review.hold(action_id))
+
+
+@router.post("/approvals/{action_id}/resend")
+async def resend(room: InRoom, action_id: Number) -> Json:
+    """Sends an `unknown` action again. Check first that it is not on the network."""
+    return as_json((await room.review.resend([action_id]))[0])
+
+
+@router.get("/journal")
+async def search_journal(room: InRoom, wanted: Wanted, limit: Annotated[int, Query(ge=1, le=200)] = 50) -> Json:
+    """Actions, newest first. Until `before` is null, pass it back for more: a search may give an empty page."""
+    page = await room.read(lambda tx: read_page(tx, wanted, limit))
+    return {"actions": [as_json(action) for action in page.actions], "before": page.rest and page.rest.before_id}
+
+
+@router.get("/journal/{action_id}")
+async def read_action(room: InRoom, action_id: Number) -> Json:
+    """One action, with its changes of state, its XP and its trace."""
+
+    def read(tx: Tx) -> Json:
+        action = get_action(tx, action_id)
+        return as_json(action) | {
+            "history": read_history(tx, action_id),
+            "xp": xp_by_action(tx, [action_id]).get(action_id, 0),
+            "trace": read_trace(tx, action.trace_id),
+        }
+
+    return await room.read(read)
+
+
+def _chosen(room: Room, body: Whom | None) -> list[str]:
+    roll = room.studio.roll.only(body.characters if body else [])
+    return [*{**roll.characters, **roll.problems}]
+
+
+@router.post("/pause")
+async def pause(room: InRoom, body: Whom | None = None) -> Json:
+    """Stops characters before their next write."""
+    chosen = _chosen(room, body)
+    await room.write(lambda tx: pausing.pause(tx, room.runtime, chosen))
+    return {"paused": chosen}
+
+
+@router.post("/resume")
+async def resume(room: InRoom, body: Whom | None = None) -> Json:
+    """Lifts a pause, and any freeze on the characters' accounts."""
+    chosen = _chosen(room, body)
+    return {"resumed": chosen, "thawed": await room.write(lambda tx: pausing.resume(tx, room.runtime, chosen))}

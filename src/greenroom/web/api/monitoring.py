@@ -1,0 +1,78 @@
+"""Status, health and Prometheus metrics. All are read from the database, so any process gives the same."""
+
+from collections.abc import Sequence
+
+from fastapi import APIRouter
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
+from starlette.responses import PlainTextResponse
+
+from greenroom.core.action import State
+from greenroom.core.clock import iso
+from greenroom.operations.overview import glance
+from greenroom.operations.status import CharacterStatus, statuses
+from greenroom.store.activity import newest_id
+from greenroom.web.api.bodies import Json
+from greenroom.web.room import InRoom
+
+router = APIRouter(tags=["Monitoring"])
+_AILING = ("broken", "stuck", "stopped")
+
+
+@router.get("/api/status")
+async def read_status(room: InRoom) -> Json:
+    """The home at a glance."""
+    seen = await room.read(lambda tx: glance(tx, room.studio))
+    return {"mode": room.mode, "now": iso(room.now), "waiting": seen.waiting, "agents": await statuses(room.studio)}
+
+
+@router.get("/api/health")
+async def read_health(room: InRoom) -> Json:
+    """`ok`, or `attention` with whatever stops each character. 503 if the database cannot be read."""
+    problems = {status.id: status.why for status in await statuses(room.studio) if status.state in _AILING}
+    return {"status": "attention" if problems else "ok", "problems": problems}
+
+
+@router.get("/api/pulse")
+async def read_pulse(room: InRoom) -> Json:
+    """A number that grows whenever something happens. It is cheap enough to ask for every second."""
+    return {"pulse": await room.read(newest_id)}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def read_metrics(room: InRoom) -> str:
+    """For Prometheus, which sends the token as a bearer credential."""
+    return room.runtime.redactor.scrub(_exposition(await statuses(room.studio)))
+
+
+def _exposition(cast: Sequence[CharacterStatus]) -> str:
+    registry = CollectorRegistry()
+
+    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"greenroom_{name}", meaning, labels, registry=registry)
+
+    healthy = gauge("character_healthy", "0 when it is broken, stuck or not being run.", "character")
+    paused = gauge("character_paused", "1 when the owner has paused it.", "character")
+    actions = gauge("actions", "Open actions, and those of the last 24 hours.", "character", "state")
+    spending = {
+        "calls_today": gauge("model_calls_today", "Model calls since midnight UTC.", "character"),
+        "tokens_today": gauge("tokens_today", "Tokens since midnight UTC.", "character"),
+        "token_cap": gauge("tokens_cap", "The daily cap on tokens.", "character"),
+        "dollars_today": gauge("dollars_today", "Dollars since midnight UTC.", "character"),
+        "dollar_cap": gauge("dollars_cap", "The daily cap on dollars.", "character"),
+    }
+    frozen = gauge("account_frozen", "1 until the owner resumes it.", "account")
+    strikes = gauge("account_strikes", "Challenges failed or lost in a row.", "account")
+    writes = gauge("account_writes", "Writes in the last 24 hours.", "account", "limit")
+    for status in cast:
+        healthy.labels(status.id).set(status.state not in _AILING)
+        paused.labels(status.id).set(status.state == "paused")
+        for state in State:
+            actions.labels(status.id, state).set(status.drafts.get(state, 0))
+        for field, metric in spending.items():
+            metric.labels(status.id).set(getattr(status, field))
+        for account in status.accounts:
+            frozen.labels(account.id).set(bool(account.frozen))
+            strikes.labels(account.id).set(account.strikes)
+            for name, quota in account.quotas.items():
+                writes.labels(account.id, name).set(quota.used_today)
+    return generate_latest(registry).decode()

@@ -1,0 +1,76 @@
+"""The cast, and each character's state, progress and memory."""
+
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request
+from starlette.responses import RedirectResponse, Response
+
+from greenroom.core.clock import DAY
+from greenroom.operations import memory, overview
+from greenroom.operations.events import read_backstage
+from greenroom.operations.learning import read_learning
+from greenroom.operations.progress import read_ledger, read_progress
+from greenroom.operations.status import statuses
+from greenroom.store.database import Tx
+from greenroom.web.api.approvals import Short
+from greenroom.web.drawing import mood_chart
+from greenroom.web.pages import Values, show
+from greenroom.web.room import InRoom, Named
+
+router = APIRouter(prefix="/characters")
+_MEMORIES = 20
+
+
+@router.get("")
+async def cast(request: Request, room: InRoom) -> Response:
+    if len(room.runtime.cast) == 1 and not room.studio.roll.problems:
+        return RedirectResponse(f"/characters/{quote(next(iter(room.runtime.cast)))}", 303)
+    found = await statuses(room.studio)
+    return await show(request, "cast", lambda tx: {"statuses": found, "loaded": [*room.runtime.cast]})
+
+
+@router.get("/{character_id}")
+async def character(request: Request, room: InRoom, actor: Named) -> Response:
+    status = (await statuses(room.studio, [actor.id]))[-1]
+
+    def read(tx: Tx) -> Values:
+        mood = memory.read_mood(tx, room.runtime, actor.id, 3 * DAY)
+        return {
+            "who": actor.character,
+            "status": status,
+            "mood": mood_chart(mood, room.now),
+            "shifts": mood.shifts[:-4:-1],
+            "aims": memory.read_intentions(tx, actor.id, 1),
+            "news": overview.recent_news(tx, actor.id),
+        }
+
+    return await show(request, "character", read)
+
+
+@router.get("/{character_id}/progress")
+async def progress(request: Request, room: InRoom, actor: Named) -> Response:
+    def read(tx: Tx) -> Values:
+        return {
+            "who": actor.character,
+            "progress": read_progress(tx, actor),
+            "ledger": read_ledger(tx, actor.id, 12),
+            "learning": read_learning(tx, actor.id, room.now),
+        }
+
+    return await show(request, "progress", read)
+
+
+@router.get("/{character_id}/memory")
+async def memories(request: Request, room: InRoom, actor: Named, q: Short = "") -> Response:
+    matches = await memory.search_memories(room.runtime, actor.id, q, _MEMORIES) if (q := q.strip()) else []
+
+    def read(tx: Tx) -> Values:
+        return {
+            "who": actor.character,
+            "q": q,
+            "memories": [match.memory for match in matches] if q else overview.recent_memories(tx, actor.id, _MEMORIES),
+            "bonds": memory.read_relationships(tx, actor.id, 12),
+            "backstage": read_backstage(tx, [actor.id], 8),
+        }
+
+    return await show(request, "memory", read)

@@ -1,0 +1,136 @@
+"""Stands before every route: checks the host, the origin and the token, and sets the headers that confine a page."""
+
+import hmac
+import ipaddress
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from greenroom.core.clock import DAY
+
+PAGE_HEADER = "x-greenroom"
+"""Sent by the page with every change. Another site cannot add a header without a leave that is never given."""
+SIGN_IN_SECONDS = int(400 * DAY)
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
+
+
+@dataclass(frozen=True)
+class Door:
+    token: str
+    host: str = "127.0.0.1"
+    public_url: str | None = None
+
+    def _derived(self, purpose: str) -> str:
+        return hmac.new(self.token.encode(), purpose.encode(), "sha256").hexdigest()
+
+    @property
+    def cookie_name(self) -> str:
+        """Cookies ignore ports, so each home on a machine has its own."""
+        return f"greenroom-{self._derived('name')[:8]}"
+
+    @property
+    def cookie_value(self) -> str:
+        return self._derived("browser")
+
+    def knows(self, host_header: str) -> bool:
+        """A numeric address cannot be rebound. A name must be one that the owner gave."""
+        if not (match := _HOST.fullmatch(host_header)):
+            return False
+        name = match[1] or match[2]
+        try:
+            ipaddress.ip_address(name)
+        except ValueError:
+            return name in ("localhost", self.host.lower(), urlsplit(self.public_url or "").hostname)
+        return True
+
+
+def _same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def refusal(status: int, message: str) -> Response:
+    return JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+
+
+@dataclass(frozen=True)
+class Guard:
+    app: ASGIApp
+    door: Door
+    clean: Callable[[Any], Any]
+    sign_in_page: Callable[[bool], Response]
+    """Takes whether a wrong token was tried."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._intercept(Request(scope)) or self.app)(scope, receive, self._confined(send))
+
+    def _intercept(self, request: Request) -> Response | None:
+        door, headers, path = self.door, request.headers, request.scope["path"]
+        host, reads = headers.get("host", "").lower(), request.method in ("GET", "HEAD")
+        if not door.knows(host):
+            return refusal(421, "this host name is not known here. Set GREENROOM_PUBLIC_URL to the address you use.")
+        own_origins = (f"http://{host}", f"https://{host}", door.public_url)
+        if not reads and "origin" in headers and headers["origin"].lower() not in own_origins:
+            return refusal(403, "requests from other sites are refused.")
+        if reads and path.startswith("/static/"):
+            return None
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and _same(bearer.strip(), door.token):
+            return None
+        is_page = reads and not path.startswith(("/api/", "/metrics"))
+        if is_page and "token" in request.query_params:
+            is_right = _same(request.query_params["token"].strip(), door.token)
+            return self._sign_in(request, host) if is_right else self.sign_in_page(True)
+        if _same(request.cookies.get(door.cookie_name, ""), door.cookie_value):
+            return None if reads or PAGE_HEADER in headers else refusal(403, "only the page itself may do this.")
+        if is_page:
+            return self.sign_in_page(False)
+        return refusal(401, "send the token in data/web-token as `Authorization: Bearer TOKEN`.")
+
+    def _sign_in(self, request: Request, host: str) -> Response:
+        """Swaps the token for a cookie, and takes it out of the address bar."""
+        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+        response = RedirectResponse(f"/{quote(request.scope['path'].lstrip('/'))}{'?' * bool(rest)}{rest}", 303)
+        is_tls = self.door.public_url == f"https://{host}" or request.headers.get("x-forwarded-proto") == "https"
+        # Lax, so that a link in a notification opens signed in. Nothing changes on a GET.
+        response.set_cookie(
+            self.door.cookie_name, self.door.cookie_value, SIGN_IN_SECONDS, secure=is_tls, httponly=True, samesite="lax"
+        )
+        return response
+
+    def _confined(self, send: Send) -> Send:
+        """Adds the headers, and takes secrets out of JSON. Templates and exports scrub their own text."""
+        held: list[Message] = []
+
+        async def confined(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+                if headers.get("content-type") == "application/json":
+                    held.append(message)
+                    return
+            elif held:
+                start, body = held.pop(), json.dumps(self.clean(json.loads(message["body"]))).encode()
+                MutableHeaders(scope=start)["content-length"] = str(len(body))
+                await send(start)
+                message = {**message, "body": body}
+            await send(message)
+
+        return confined

@@ -1,0 +1,77 @@
+"""Fills the templates. Every value is escaped, and loses any secret and any character that reorders text."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from greenroom.core.clock import iso, span
+from greenroom.core.text import one_line
+
+STATIC = Path(__file__).parent / "static"
+_HUES = 6
+
+
+def _link(url: str | None) -> str | None:
+    """Addresses come from strangers, and `javascript:` is an address."""
+    return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _indented(answer: str) -> str:
+    try:
+        return json.dumps(json.loads(answer), indent=2, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return answer
+
+
+def _query(**values: object) -> str:
+    return urlencode({name: value for name, value in values.items() if value})
+
+
+class Templates:
+    def __init__(self, clean: Callable[[Any], Any]) -> None:
+        def finalize(value: object) -> object:
+            return value if isinstance(value, Markup | int | float) else clean(str(value))
+
+        self._environment = Environment(
+            loader=FileSystemLoader(Path(__file__).parent / "templates"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            finalize=finalize,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.globals["query"] = _query
+        self._environment.filters |= {
+            "span": span,
+            "iso": iso,
+            "utc": lambda at: f"{datetime.fromtimestamp(at, UTC):%a %d %b %Y, %H:%M:%S} UTC",
+            "link": _link,
+            "dollars": _dollars,
+            "number": "{:,.0f}".format,
+            "segment": lambda text: quote(text, safe=""),
+            "hue": lambda name: sum(name.encode(errors="replace")) % _HUES,
+            # These scrub first, since a secret that was cut or altered would not be recognised.
+            "line": lambda text, length: one_line(clean(text), length),
+            "spoken": lambda name: clean(name).replace("_", " "),
+            "sentence": lambda text: _capitalised(clean(text)),
+            "indented": lambda answer: _indented(clean(answer)),
+        }
+
+    def render(self, name: str, /, **values: object) -> str:
+        return self._environment.get_template(f"{name}.html").render(values)

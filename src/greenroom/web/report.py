@@ -1,0 +1,35 @@
+"""A rehearsal's report as one HTML file, which loads nothing and runs nothing."""
+
+import base64
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from greenroom.core.clock import HOUR
+from greenroom.operations.charts import read_trends
+from greenroom.operations.journal import JournalFilter, read_page
+from greenroom.rehearsal.facts import facts_of, voices_of
+from greenroom.rehearsal.rehearsal import Rehearsal
+from greenroom.rehearsal.report import Report
+from greenroom.web.drawing import trend_charts
+from greenroom.web.rendering import STATIC, Templates
+
+_ENTRIES = 500
+
+
+def as_html(rehearsal: Rehearsal, report: Report) -> str:
+    runtime = rehearsal.runtime
+    with runtime.database.reading() as tx:
+        trends = read_trends(tx, [*runtime.cast], runtime.clock.now(), report.hours * HOUR)
+        journal = read_page(tx, JournalFilter(), _ENTRIES)
+    style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("base.css", "parts.css"))
+    return Templates(runtime.journal.clean).render(
+        "report",
+        report=report,
+        facts={character.id: [*facts_of(character)] for character in report.characters},
+        voices=voices_of(report),
+        charts=trend_charts(trends),
+        journal=journal,
+        style=Markup(style),  # noqa: S704 - our own files
+        style_hash=base64.b64encode(sha256(style.encode()).digest()).decode(),
+    )

@@ -1,0 +1,73 @@
+"""What every route works with."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, TypeVar
+
+from fastapi import Depends, Path, Request
+
+from greenroom.character.actor import Actor
+from greenroom.character.validation import suggestion
+from greenroom.core.errors import GreenroomError
+from greenroom.loop.runtime import Runtime
+from greenroom.operations.opening import Studio
+from greenroom.operations.review import Review
+from greenroom.store.database import Tx
+
+T = TypeVar("T")
+Mode = Literal["running", "rehearsal", "viewing"]
+LARGEST_ID = 2**53
+
+
+class NotFound(GreenroomError):
+    pass
+
+
+@dataclass(frozen=True)
+class Room:
+    studio: Studio
+    mode: Mode
+    # The database has four readers, and the characters must always find one free.
+    _readers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+
+    @property
+    def runtime(self) -> Runtime:
+        return self.studio.runtime
+
+    @property
+    def review(self) -> Review:
+        return Review(self.runtime)
+
+    @property
+    def now(self) -> float:
+        return self.runtime.clock.now()
+
+    async def read(self, work: Callable[[Tx], T]) -> T:
+        async with self._readers:
+            return await self.runtime.database.read(work)
+
+    async def write(self, work: Callable[[Tx], T]) -> T:
+        return await self.runtime.database.write(work)
+
+    def actor(self, character_id: str) -> Actor:
+        if actor := self.runtime.cast.get(character_id):
+            return actor
+        unknown = f"there is no character {character_id} here.{suggestion(character_id, self.runtime.cast)}"
+        raise NotFound(self.studio.roll.problems.get(character_id, unknown))
+
+
+async def _room(request: Request) -> Room:
+    room: Room = request.app.state.room
+    return room
+
+
+InRoom = Annotated[Room, Depends(_room)]
+
+
+async def _actor(room: InRoom, character_id: Annotated[str, Path(max_length=200)]) -> Actor:
+    return room.actor(character_id)
+
+
+Named = Annotated[Actor, Depends(_actor)]
+Number = Annotated[int, Path(ge=1, le=LARGEST_ID)]

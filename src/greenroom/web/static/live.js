@@ -1,0 +1,88 @@
+// Keeps the page current. When something has happened it fetches the page again, and changes only what differs,
+// so focus, scroll, open sections and typed text all stay. An element with `data-keep` is left alone.
+import { call, fetchPage } from "./api.js";
+
+const PULSE_MS = 1000;
+const STALE_MS = 20000;
+const app = document.getElementById("app");
+let shownAt = Date.now();
+let latest = 0;
+
+const isKept = (node) => node.dataset?.keep !== undefined;
+const isAlike = (old, fresh) => old.nodeName === fresh.nodeName && old.id === fresh.id;
+
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (isKept(old) || old.matches("form.search")) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  morphChildren(old, fresh);
+}
+
+function morphChildren(old, fresh) {
+  const ids = new Set([...fresh.children].map((child) => child.id));
+  for (const child of [...old.children]) if (child.id && !ids.has(child.id) && !isKept(child)) child.remove();
+  // What has an id is never moved, since that would take the focus from it. The rest is fitted round it.
+  let cursor = old.firstChild;
+  const dropUntil = (end) => {
+    while (cursor && cursor !== end) {
+      const passed = cursor;
+      cursor = cursor.nextSibling;
+      if (!isKept(passed)) passed.remove();
+    }
+  };
+  for (const child of [...fresh.childNodes]) {
+    const twin = child.id && [...old.children].find((each) => isAlike(each, child));
+    if (twin) dropUntil(twin);
+    if (cursor && isAlike(cursor, child)) {
+      morph(cursor, child);
+      cursor = cursor.nextSibling;
+    } else {
+      old.insertBefore(child, cursor);
+    }
+  }
+  dropUntil(null);
+}
+
+export async function refresh() {
+  const ticket = ++latest;
+  const page = await fetchPage(location.href);
+  if (ticket !== latest) return;
+  document.dispatchEvent(new CustomEvent("refreshing", { detail: page }));
+  document.title = page.title;
+  morph(app, page.getElementById("app"));
+  shownAt = Date.now();
+  document.dispatchEvent(new CustomEvent("refreshed"));
+}
+
+function countDown() {
+  if (app.dataset.mode === "rehearsal") return;
+  const now = Number(app.dataset.now) + (Date.now() - shownAt) / 1000;
+  for (const element of app.querySelectorAll("[data-until]")) {
+    const left = Math.max(Math.ceil(element.dataset.until - now), 0);
+    if (left < 120) element.textContent = `${left} s`;
+  }
+}
+
+async function follow() {
+  // A tab in the background only keeps the count in its title up to date.
+  const isStale = Date.now() - shownAt > STALE_MS;
+  try {
+    if (isStale) await refresh();
+    else if (!document.hidden && (await call("GET", "/api/pulse")).pulse !== Number(app.dataset.pulse)) await refresh();
+    document.getElementById("offline").hidden = true;
+  } catch {
+    document.getElementById("offline").hidden = false;
+  }
+  setTimeout(follow, PULSE_MS);
+}
+
+setTimeout(follow, PULSE_MS);
+setInterval(countDown, 250);

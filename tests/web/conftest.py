@@ -1,0 +1,24 @@
+from contextlib import AsyncExitStack
+
+import pytest
+
+from tests.web.house import opened
+
+
+@pytest.fixture
+async def open_house(stage):
+    """Plays for a moment with nobody approving, so that drafts are waiting, and serves the control room."""
+    async with AsyncExitStack() as stack:
+
+        async def open_one(settings=None, *, hours=0.001, web=None, **options):
+            theatre = stage({"sessions": {"steps": 5}, **(settings or {})}, approve=False, **options)
+            if hours:
+                await theatre.play(hours)
+            return await stack.enter_async_context(opened(theatre, **(web or {})))
+
+        yield open_one
+
+
+@pytest.fixture
+async def house(open_house):
+    return await open_house()
