@@ -70,6 +70,9 @@ def upgrade() -> None:
         op.f("ix_actions_account_state_created_at"), "actions", ["account", "state", "created_at"], unique=False
     )
     op.create_index(op.f("ix_actions_character_id"), "actions", ["character", "id"], unique=False)
+    op.create_index(
+        op.f("ix_actions_created_at_character_state"), "actions", ["created_at", "character", "state"], unique=False
+    )
     op.create_index(op.f("ix_actions_session_id"), "actions", ["session_id"], unique=False)
     op.create_index(op.f("ix_actions_state_id"), "actions", ["state", "id"], unique=False)
     op.create_index(op.f("ix_actions_subject_key"), "actions", ["subject_key"], unique=False)
