@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR
-from greenroom.economy.scores import _scores as scores_of
+from greenroom.economy.scores import scores_of
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import sessions
 from greenroom.store.tables.models import spending, traces
