@@ -3,13 +3,24 @@
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from dotenv.parser import parse_stream
 
 from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
+
+_PLACEHOLDER = re.compile(
+    r"""your[_-][\w-]+(?:@[\w.-]+)? | your\ ?agent\ ?(?:name|description) | https?://(?:www\.)?yourdomain\.com(?:/.*)?
+    | <[\w\ -]+> | (?:change|replace)[_-]?me | (?:sk-|moltbook_(?:sk_)?)?(?:x{3,}|\.{3})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a value is still that of an example file, such as `your_api_key_here`."""
+    return bool(_PLACEHOLDER.fullmatch(value.strip()))
 
 
 def suffix(character_id: str) -> str:
@@ -22,19 +33,31 @@ def read_env_file(path: Path) -> dict[str, str]:
     values = {}
     for binding in parse_stream(io.StringIO(read_text(path))):
         if binding.error:
-            raise GreenroomError(f"{path}, line {binding.original.line}: expected NAME=value")
+            # The parser counts from the blank lines before the faulty one.
+            text = binding.original.string
+            line = binding.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
+            raise GreenroomError(f"{path}, line {line}: expected NAME=value, with any quote closed")
         if binding.key and binding.value:
             values[binding.key] = binding.value
     return values
 
 
 class Environment:
-    def __init__(self, values: Mapping[str, str]) -> None:
+    def __init__(self, values: Mapping[str, str], folder: Path | None = None, written: Collection[str] = ()) -> None:
+        self.placeholders = [key for key, value in values.items() if is_placeholder(value)]
+        """These count as unset."""
         self.values = {key: value.strip() for key, value in values.items() if value.strip()}
+        for key in self.placeholders:
+            del self.values[key]
+        self.folder = folder
+        """Where the paths among the values start from."""
+        self.written = tuple(written)
+        """The keys that stand in the file itself."""
 
     @classmethod
     def read(cls, env_file: Path) -> "Environment":
-        return cls(read_env_file(env_file) | {key: value for key, value in os.environ.items() if value})
+        written = read_env_file(env_file)
+        return cls(written | {key: value for key, value in os.environ.items() if value}, env_file.parent, written)
 
     def find(self, *keys: str, character_id: str | None = None) -> str | None:
         """The first of the keys that is set, trying the character's own before the shared ones."""

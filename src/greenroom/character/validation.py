@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,6 +14,15 @@ from greenroom.core.settings import Env
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 SettingPath = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Implied:
+    """A value that follows from a `.env` key without being that key's own."""
+
+    path: SettingPath
+    value: Any
+    key: str
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -55,18 +65,23 @@ def validate(
     character_id: str | None = None,
     prefix: SettingPath = (),
     siblings: Iterable[str] = (),
+    implied: Iterable[Implied] = (),
 ) -> ModelT:
+    """What is written outranks what is `implied`, which outranks the keys that the settings declare."""
     values = _tidy(raw)
     from_env: dict[SettingPath, str] = {}
-    for path, keys in env_table(model).items():
-        if not (key := environment.find(*keys, character_id=character_id)):
-            continue
+    declared = (
+        Implied(path, environment.values[key], key)
+        for path, keys in env_table(model).items()
+        if (key := environment.find(*keys, character_id=character_id))
+    )
+    for filler in (*implied, *declared):
         holder = values
-        for name in path[:-1]:
+        for name in filler.path[:-1]:
             holder = holder.setdefault(name, {}) if isinstance(holder, dict) else None
-        if isinstance(holder, dict) and path[-1] not in holder:
-            holder[path[-1]] = environment.values[key]
-            from_env[path] = key
+        if isinstance(holder, dict) and filler.path[-1] not in holder:
+            holder[filler.path[-1]] = filler.value
+            from_env[filler.path] = filler.key
     try:
         return model.model_validate(values)
     except ValidationError as failure:

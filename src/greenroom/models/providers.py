@@ -1,14 +1,17 @@
 """Turns `provider:model` and the environment into a back end."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from string import punctuation
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field
 
 from greenroom.character.environment import Environment
+from greenroom.character.switches import Switches
 from greenroom.character.validation import suggestion, validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback
@@ -16,10 +19,12 @@ from greenroom.core.settings import Env, Settings
 from greenroom.models.backend import Backend, Endpoint
 from greenroom.models.chatbase import Chatbase
 from greenroom.models.embedded import DEFAULT_MODEL, Embedded
+from greenroom.models.first_available import FirstAvailable
 from greenroom.models.ollama import Ollama
 from greenroom.models.openai_shaped import REASONING_ALLOWANCE, OpenAIShaped
 
 Lookup = Callable[..., str | None]
+PROXY_KEY = "OLLAMA_PROXY_API_KEY"
 
 
 class ModelSettings(Settings):
@@ -43,8 +48,18 @@ class Provider:
     api_key: str | None = None
     price_list: str | None = None
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.url_keys, *self.model_keys, *filter(None, [self.api_key]))
+
+    def url(self, lookup: Lookup) -> str:
+        return (lookup(*self.url_keys) or self.base_url).rstrip("/").removesuffix("/chat/completions")
+
     def is_configured(self, lookup: Lookup) -> bool:
-        return bool(lookup(self.api_key, *self.url_keys) if self.api_key else lookup(*self.model_keys))
+        """Example files spell out the usual address, so only another one, such as a local server's, counts."""
+        if not self.api_key:
+            return bool(lookup(*self.model_keys))
+        return bool(lookup(self.api_key)) or self.url(lookup) != self.base_url
 
 
 def _hosted(name: str, base_url: str, model: str, price_list: str, *, url: str = "", named: str = "") -> Provider:
@@ -68,7 +83,9 @@ PROVIDERS: Mapping[str, Provider] = {
         ),
         _hosted("openrouter", "https://openrouter.ai/api/v1", "meta-llama/llama-3.1-8b-instruct", "openrouter"),
         _hosted("groq", "https://api.groq.com/openai/v1", "llama-3.1-8b-instant", "groq"),
-        Provider("ollama", "http://localhost:11434", ("OLLAMA_BASE_URL", "OLLAMA_HOST"), ("OLLAMA_MODEL",), None),
+        Provider(
+            "ollama", "http://localhost:11434", ("OLLAMA_BASE_URL", "OLLAMA_HOST"), ("OLLAMA_MODEL",), "llama3.1:8b"
+        ),
         _hosted("openai", "https://api.openai.com/v1", "gpt-4o-mini", "openai"),
         _hosted("grok", "https://api.x.ai/v1", "grok-4.3", "x-ai", url="GROK_API_ENDPOINT"),
         _hosted(
@@ -95,6 +112,20 @@ class Model:
     extra_tokens: int = 0
 
 
+@dataclass(frozen=True)
+class _Server:
+    url: str
+    url_key: str
+    key_name: str | None
+    headers: tuple[tuple[str, str], ...] = field(repr=False)
+
+
+def _header(key_name: str | None, value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise GreenroomError(f"{key_name} holds a character that no key has. Copy it again.")
+    return value
+
+
 class Providers:
     """Characters with the same model, server and key share one back end."""
 
@@ -103,48 +134,69 @@ class Providers:
         self._http = http
         self._home = home
         self._settings = validate(ModelSettings, {}, where=".env", environment=environment)
-        self._models: dict[tuple[str, str, str, str | None], Model] = {}
+        self._models: dict[tuple[str, tuple[str, ...], _Server], Model] = {}
 
     def resolve(self, spec: str | None, character_id: str) -> Model:
-        def lookup(*keys: str) -> str | None:
-            return self._environment.get(*keys, character_id=character_id)
-
-        spec = spec or next((name for name, each in PROVIDERS.items() if each.is_configured(lookup)), "local")
-        name, _, model = (part.strip() for part in spec.partition(":"))
+        lookup = partial(self._environment.get, character_id=character_id)
+        switches = Switches.read(self._environment, character_id)
+        name, _, model = (part.strip() for part in (spec or self._default(switches, lookup)).partition(":"))
         if not (provider := PROVIDERS.get(name.lower())):
             raise GreenroomError(
                 f"`{name}` is not a provider.{suggestion(name, PROVIDERS)} "
                 f"Write provider:model, with one of {', '.join(PROVIDERS)}."
             )
-        model = model or lookup(*provider.model_keys) or provider.default_model or ""
-        if not model:
+        model = model or lookup(*provider.model_keys) or ""
+        listed = switches.free_models if provider.name == "openrouter" and not model else ()
+        models = listed or (model or provider.default_model or "",)
+        if not models[0]:
             raise GreenroomError(f"name a model, as `{name}:NAME`, or set {provider.model_keys[0]} in .env.")
-        key = lookup(provider.api_key) if provider.api_key else None
-        url = lookup(*provider.url_keys) or provider.base_url
-        if provider.api_key and not key and url == provider.base_url:
-            raise GreenroomError(f"{provider.name} needs a key. Set {provider.api_key} in .env.")
-        identity = (provider.name, model, url, key)
+        identity = (provider.name, models, server := self._server(provider, switches, lookup))
         if identity not in self._models:
-            self._models[identity] = self._build(provider, model, url, key)
+            first, *others = (self._build(provider, each, server) for each in models)
+            backends = [each.backend for each in (first, *others)]
+            self._models[identity] = replace(first, backend=FirstAvailable(backends)) if others else first
         return self._models[identity]
 
-    def _build(self, provider: Provider, model: str, url: str, key: str | None) -> Model:
-        name, settings = f"{provider.name}:{model}", self._settings
+    def _default(self, switches: Switches, lookup: Lookup) -> str:
+        configured = (
+            name
+            for name, each in PROVIDERS.items()
+            if name not in switches.refused and each.is_configured(lookup) and not self._awaits_key(each, lookup)
+        )
+        return switches.chosen or next(configured, "local")
+
+    def _awaits_key(self, provider: Provider, lookup: Lookup) -> bool:
+        return provider.api_key in self._environment.placeholders and not lookup(provider.api_key)
+
+    def _server(self, provider: Provider, switches: Switches, lookup: Lookup) -> _Server:
+        if provider.name == "ollama" and switches.ollama_proxy:
+            if not (key := lookup(PROXY_KEY)):
+                raise GreenroomError(f"USE_OLLAMA_PROXY is on, so set {PROXY_KEY} in .env to the proxy's key.")
+            proxy = switches.proxy_url.rstrip("/")
+            return _Server(proxy, "OLLAMA_PROXY_URL", PROXY_KEY, (("X-API-Key", _header(PROXY_KEY, key)),))
+        key, url = lookup(provider.api_key) if provider.api_key else None, provider.url(lookup)
+        if provider.api_key and not key and url == provider.base_url:
+            raise GreenroomError(f"{provider.name} needs a key. Set {provider.api_key} in .env.")
+        headers = {"Authorization": f"Bearer {_header(provider.api_key, key)}"} if key else {}
+        if provider.name == "openrouter":
+            credits = {"HTTP-Referer": switches.site_url, "X-Title": switches.app_name}
+            headers |= {name: quote(value, safe=f"{punctuation} ") for name, value in credits.items() if value}
+        return _Server(url, next(iter(provider.url_keys), ""), provider.api_key, tuple(headers.items()))
+
+    def _build(self, provider: Provider, model: str, server: _Server) -> Model:
+        name, settings, url = f"{provider.name}:{model}", self._settings, server.url
         if provider.name == "local":
             return Model(name, Embedded(model, self._home), "local", settings.concurrency or 1)
-        if key and not (key.isascii() and key.isprintable()):
-            raise GreenroomError(f"{provider.api_key} holds a character that no key has. Copy it again.")
         if "://" not in url:
             url = f"http://{url}" if ":" in url or provider.name != "ollama" else f"http://{url}:11434"
-        url = url.rstrip("/").removesuffix("/chat/completions")
 
         def endpoint(address: str, fix: str = "Check that it is running") -> Endpoint:
-            headers = {"Authorization": f"Bearer {key}"} if key else {}
-            fixes = f"{fix}, or correct {provider.url_keys[0]} in .env.", f"Check {provider.api_key or 'the key'}."
-            return Endpoint(self._http, address, headers, settings.timeout_seconds, name, *fixes)
+            fixes = f"{fix}, or correct {server.url_key} in .env.", f"Check {server.key_name or 'the key'}."
+            return Endpoint(self._http, address, dict(server.headers), settings.timeout_seconds, name, *fixes)
 
         if provider.name == "ollama":
-            chat = endpoint(f"{url.removesuffix('/v1')}/api/chat", "Start it with `ollama serve`")
+            command = "greenroom proxy" if server.key_name else "ollama serve"
+            chat = endpoint(f"{url.removesuffix('/v1')}/api/chat", f"Start it with `{command}`")
             ollama = Ollama(chat, model, settings.ollama_context, settings.ollama_keep_alive)
             return Model(name, ollama, url, settings.concurrency or 1)
         concurrency = settings.concurrency or 8

@@ -8,12 +8,15 @@ from greenroom.character.environment import suffix
 from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.character.model import Character
+from greenroom.character.predecessors import predecessor_of
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Providers
+from greenroom.operations.run_settings import RunSettings
+from greenroom.store.choosing import database_of
 from greenroom.store.database import Database
 
 
@@ -58,13 +61,17 @@ def call_roll(paths: Sequence[Path], home: Home, catalogue: Catalogue) -> Roll:
 
 def home_roll(home: Home, catalogue: Catalogue) -> Roll:
     if not (paths := character_files(home)):
+        if predecessor := predecessor_of(home.environment):
+            raise GreenroomError(
+                f"there is no persona for {predecessor.program}'s agent. {' '.join(predecessor.notices)}"
+            )
         raise GreenroomError(f"there are no characters in {home.characters}. `greenroom init` makes one.")
     return call_roll(paths, home, catalogue)
 
 
 def open_database(home: Home) -> Database:
     try:
-        return Database.in_folder(home.data)
+        return database_of(home)
     except OSError as error:
         raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
 
@@ -90,7 +97,7 @@ class Studio:
             catalogue,
             http,
             providers.resolve,
-            dry_run=dry_run,
+            dry_run=dry_run or RunSettings.read(home.environment).dry_run,
         )
         runtime = Runtime(surroundings)
         roll.problems |= runtime.admit(list(roll.characters.values()))
@@ -110,14 +117,18 @@ class Studio:
         keys = " or ".join(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
         if not keys:
             return f"{actor.character.path}: every network is turned off."
+        unfilled = [key for key in self.home.environment.placeholders if key.startswith((*keys.split(" or "),))]
         return (
             f"{character_id} has no account. Set {keys} in {self.home.env_file}, "
             f"or open one with `greenroom register {character_id}`."
-        )
+        ) + (f" {unfilled[0]} still holds an example's value." if unfilled else "")
 
     def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
         """Keeps only the chosen characters that can run, and returns what is wrong with the others."""
+        from greenroom.operations.history.carrying import catch_up
+
         chosen = self.roll.only(ids)
+        catch_up(self.runtime, predecessor_of(self.home.environment))
         hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
         self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))
         problems = list(dict.fromkeys([*chosen.problems.values(), *hindrances.values()]))

@@ -1,0 +1,54 @@
+"""`import`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_json
+
+app = typer.Typer()
+
+
+def _grouped(title: str, fates: Iterable[tuple[str, str]], sign: str) -> list[str]:
+    by_fate: dict[str, list[str]] = {}
+    for what, fate in fates:
+        by_fate.setdefault(fate, []).append(what)
+    lines = []
+    for fate, parts in by_fate.items():
+        files = [part.rpartition(": ")[0] for part in parts]
+        # A file is named once for a run of its fields.
+        names = [p.rpartition(": ")[2] if at and files[at] == files[at - 1] else p for at, p in enumerate(parts)]
+        lines.append(f"  {', '.join(names)} {sign} {fate}")
+    return [f"\n{title}", *lines] if lines else []
+
+
+@app.command("import")
+def import_(
+    path: Annotated[Path, typer.Argument(help="A predecessor's or OpenClaw's folder, or a character file.")],
+    character_id: Annotated[str | None, typer.Option("--id", help="The character's id here.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Bring characters and their history from another program."""
+    from greenroom.core.clock import RealClock
+    from greenroom.core.text import printable
+    from greenroom.importers.moving_in import move_in
+    from greenroom.operations.history.carrying import summary
+
+    report = move_in(home_at(home), path, RealClock().now(), character_id)
+    if as_json:
+        print_json(report.model_dump())
+        return
+    lines = [
+        f"{report.kind}: {', '.join(report.characters)}",
+        *_grouped("Mapped", ((each.what, each.to) for each in report.mapped), "→"),
+        *_grouped("Dropped", ((each.what, each.why) for each in report.dropped), "–"),
+        "",
+        *(f"made {file}" for file in report.files),
+        f"Added: {summary(report.added)}." if report.added else "Nothing was added: it is all here already.",
+        *report.notices,
+        "Next: stop the old program, then `greenroom rehearse` and `greenroom run`. Drafts wait for your approval.",
+    ]
+    print(printable("\n".join(lines)))

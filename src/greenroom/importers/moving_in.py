@@ -1,0 +1,171 @@
+"""`greenroom import`: reads everything, checks it, and only then changes the home, all at once."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel
+
+from greenroom.character.environment import Environment, read_env_file, suffix
+from greenroom.character.files import character_files
+from greenroom.character.home import Home
+from greenroom.core.errors import GreenroomError
+from greenroom.core.text import estimate_tokens
+from greenroom.importers.furnishing import Furnishing, character_path, files_of, furnishing, keys_of
+from greenroom.importers.haul import Haul, Newcomer
+from greenroom.importers.scrubbing import Scrubber
+from greenroom.importers.sources import predecessor_in, read_source
+from greenroom.loop.catalogue import Catalogue
+from greenroom.operations.history.carrying import store_history
+from greenroom.operations.history.marks import Marks
+from greenroom.operations.keys import character_keys
+from greenroom.operations.opening import call_roll, open_database
+from greenroom.store.database import Tx
+
+_LONG_PERSONA = 700
+_IGNORED = ".env\ndata/\n"
+
+
+class Mapped(BaseModel):
+    what: str
+    to: str
+
+
+class Dropped(BaseModel):
+    what: str
+    why: str
+
+
+class Report(BaseModel):
+    source: str
+    kind: str
+    characters: list[str]
+    added: Mapping[str, int]
+    """Empty when everything was there already."""
+    files: list[str]
+    keys: list[str]
+    mapped: list[Mapped]
+    dropped: list[Dropped]
+    notices: list[str]
+
+
+def _renamed(haul: Haul, character_id: str) -> None:
+    if len(haul.newcomers) > 1:
+        raise GreenroomError("--id names one character, and this source has several. Import their files one by one.")
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id):
+        raise GreenroomError("an id is up to 64 letters, digits, hyphens and underscores.")
+    haul.newcomers = [replace(haul.newcomers[0], id=character_id)]
+
+
+@dataclass
+class _Move:
+    home: Home
+    source: Path
+    haul: Haul
+    catalogue: Catalogue
+
+    def __post_init__(self) -> None:
+        self.scrubber = Scrubber(self.home.environment.values | self.haul.secrets)
+        self.files: dict[str, dict[Path, str]] = {}
+        self.keys: dict[str, dict[str, tuple[str, str]]] = {}
+        self.written: list[Path] = []
+        self.saved: dict[str, str] = {}
+        self._present = Environment(read_env_file(self.home.env_file)).values
+
+    def plan(self) -> None:
+        paths = {character_path(self.home, each.id) for each in self.haul.newcomers}
+        if len({suffix(each.id) for each in self.haul.newcomers}) < len(self.haul.newcomers):
+            raise GreenroomError(f"{self.source}: two characters have the same id. Import each file with --id.")
+        others = [path for path in character_files(self.home) if path not in paths]
+        if any(path.parent != self.home.characters for path in others):
+            raise GreenroomError(f"{self.home.path} is another program's folder. Import into a new one, with --home.")
+        taken = {suffix(name) for name in call_roll(others, self.home, self.catalogue).characters}
+        personal = character_keys(self.catalogue)
+        for newcomer in self.haul.newcomers:
+            if suffix(newcomer.id) in taken:
+                raise self._id_is_taken(newcomer)
+            self.files[newcomer.id] = files_of(newcomer, self.home, self.scrubber)
+            self.keys[newcomer.id] = keys_of(self.haul, newcomer, self._present, personal, has_company=bool(others))
+            self._check(newcomer)
+
+    def _id_is_taken(self, newcomer: Newcomer) -> GreenroomError:
+        return GreenroomError(f"{self.home.path} has another character called {newcomer.id}. Choose an id with --id.")
+
+    def _check(self, newcomer: Newcomer) -> None:
+        """Loads the character as `run` will."""
+        path = character_path(self.home, newcomer.id)
+        environment = Environment(dict(self.keys[newcomer.id].values()) | self._present)
+        with TemporaryDirectory(prefix="greenroom-") as folder:
+            trial = Path(folder, path.name)
+            trial.write_text(self.files[newcomer.id][path], encoding="utf-8")
+            try:
+                self.catalogue.load(trial, environment)
+            except GreenroomError as error:
+                raise GreenroomError(f"{self.source}: {str(error).replace(str(trial), newcomer.id)}") from error
+        if (tokens := estimate_tokens(newcomer.persona)) > _LONG_PERSONA:
+            self.haul.notices.append(
+                f"{newcomer.id}'s persona adds about {tokens:,} tokens to every model call. "
+                "Facts are cheaper in a file under `notes.files`."
+            )
+
+    def furnish(self, tx: Tx, work: Furnishing) -> None:
+        for newcomer in self.haul.newcomers:
+            marks, files = Marks(tx, newcomer.id), self.files[newcomer.id]
+            path = character_path(self.home, newcomer.id)
+            is_first = marks.claim("source", str(self.source))
+            if path.exists() and path.read_text(encoding="utf-8", errors="replace") != files[path]:
+                if is_first:
+                    raise self._id_is_taken(newcomer)
+                self.haul.notices.append(f"{path} differs from its source, and was left as it is.")
+            elif not path.exists():
+                self.written += [each for each in files if not each.exists()]
+            for key, (name, value) in self.keys[newcomer.id].items():
+                if marks.claim("key", key) and name not in self._present:
+                    self.saved[name] = value
+                elif self._present.get(name, value) != value:
+                    self.haul.notices.append(f"{name.removesuffix(f'_{suffix(newcomer.id)}')} keeps its value here.")
+            for each in (each for each in files if each in self.written):
+                work.add_file(each, files[each])
+        if self.written and not (ignore_file := self.home.path / ".gitignore").exists():
+            work.add_file(ignore_file, _IGNORED)
+        if self.saved:
+            work.add_keys(self.saved)
+
+
+def move_in(home: Home, source: Path, now: float, character_id: str | None = None) -> Report:
+    catalogue, source = Catalogue.installed(), source.expanduser().resolve()
+    haul = read_source(source, catalogue)
+    stays = source == home.path.resolve() and predecessor_in(source) is not None
+    if character_id and stays:
+        raise GreenroomError("--id needs a home of its own. Name one with --home.")
+    if character_id:
+        _renamed(haul, character_id)
+    move, added = _Move(home, source, haul, catalogue), Counter[str]()
+    if stays:
+        haul.notices.append("The source is the home, so its personas and .env are used where they lie.")
+    else:
+        move.plan()
+    with closing(open_database(home)) as database, furnishing(home) as work, database.writing() as tx:
+        if not stays:
+            move.furnish(tx, work)
+        for newcomer in haul.newcomers:
+            if newcomer.history:
+                added += store_history(tx, newcomer.id, newcomer.history, now, move.scrubber.clean)
+    if move.scrubber.found:
+        haul.notices.append("Text that looked like a key was replaced by [secret]. Put any that is needed in .env.")
+    inventory, clean = haul.inventory, move.scrubber.clean
+    return Report(
+        source=str(source),
+        kind=haul.kind,
+        characters=[each.id for each in haul.newcomers],
+        added=+Counter({"files": len(move.written), "keys": len(move.saved)}) + added,
+        files=[str(path) for path in move.written],
+        keys=[*move.saved],
+        mapped=[Mapped(what=move.scrubber.known(what), to=to) for what, to in inventory.mapped.items()],
+        dropped=[Dropped(what=move.scrubber.known(what), why=why) for what, why in inventory.dropped.items()],
+        notices=clean([*dict.fromkeys(haul.notices)]),
+    )

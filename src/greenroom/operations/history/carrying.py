@@ -1,0 +1,76 @@
+"""Carries a predecessor's history into a database: on `import`, and before a run in the predecessor's own folder."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from greenroom.character.actor import Actor
+from greenroom.character.predecessors import HISTORY, Predecessor, Program
+from greenroom.core.errors import GreenroomError
+from greenroom.loop.runtime import Runtime
+from greenroom.operations.history.account_past import AccountPast, adopt, expected_account
+from greenroom.operations.history.character_past import CharacterPast
+from greenroom.operations.history.local_agent import read_local_agent
+from greenroom.operations.history.moltergo import read_moltergo
+from greenroom.operations.history.puppet import read_puppet_engine
+from greenroom.operations.history.reading import with_sidecars
+from greenroom.operations.history.records import History, Inventory
+from greenroom.store.database import Tx
+from greenroom.store.values import load_value, save_value
+
+_READ = "history files read"
+
+
+def read_histories(predecessor: Predecessor, ids: Collection[str], inventory: Inventory) -> Mapping[str, History]:
+    """By character. A program that runs one agent gives its history to the first id."""
+    if predecessor.program is Program.PUPPET:
+        return read_puppet_engine(predecessor.folder, ids, inventory)
+    read = read_moltergo if predecessor.program is Program.MOLTERGO else read_local_agent
+    return {next(iter(ids)): read(predecessor.folder, inventory)}
+
+
+def store_history(tx: Tx, character_id: str, history: History, now: float, clean: Callable[[Any], Any]) -> Counter[str]:
+    """Returns how much was new."""
+    account = expected_account(tx, history.service, character_id)
+    learned = CharacterPast(tx, character_id, history, now, clean).store()
+    return learned + AccountPast(tx, character_id, account, history, now, clean).store()
+
+
+def _stamps(predecessor: Predecessor) -> list[str]:
+    found = filter(None, map(predecessor.folder.find, HISTORY[predecessor.program]))
+    files = (file for path in found for file in (sorted(path.glob("*.json")) if path.is_dir() else with_sidecars(path)))
+    return [f"{file.name} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in files if file.is_file()]
+
+
+def _heirs(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str]:
+    """If the persona has been rewritten under `characters/`, whoever runs in its place has its account."""
+    if predecessor.program is Program.PUPPET:
+        return [*cast]
+    on_moltbook = [name for name, actor in cast.items() if "moltbook" in actor.links]
+    return [predecessor.character_id] if predecessor.character_id in cast else on_moltbook[:1]
+
+
+def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
+    """Reads the files again only when they have changed, as they do if the old program was run in between."""
+    cast, journal, histories = runtime.cast, runtime.journal, dict[str, History]()
+    stamps, heirs = (_stamps(predecessor), _heirs(predecessor, cast)) if predecessor else ([], [])
+    with runtime.database.reading() as tx:
+        is_behind = stamps and any(load_value(tx, name, _READ) != stamps for name in heirs)
+    if predecessor and is_behind:
+        try:
+            histories |= read_histories(predecessor, heirs, Inventory())
+        except GreenroomError as error:
+            why = f"Nothing runs until {predecessor.program}'s history can be read, since it might be repeated."
+            raise GreenroomError(f"{error}\n{why} Mend the file, or move it away to start without it.") from error
+    with runtime.database.writing() as tx:
+        for actor in cast.values():
+            adopt(tx, actor)
+        for name, history in histories.items():
+            added = store_history(tx, name, history, runtime.clock.now(), journal.clean)
+            save_value(tx, name, _READ, stamps)
+            if added:
+                journal.tell(tx, name, f"took over from {history.origin}: {summary(added)}")
+
+
+def summary(added: Mapping[str, int]) -> str:
+    return ", ".join(f"{what} {number:,}" for what, number in added.items())

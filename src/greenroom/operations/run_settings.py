@@ -1,0 +1,34 @@
+"""The `.env` keys that govern a whole run rather than one character."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from greenroom.character.environment import Environment
+from greenroom.character.validation import validate
+from greenroom.core.settings import Env, Settings
+
+_OTHER_NAMES = {"WARN": "WARNING", "VERBOSE": "DEBUG", "SILLY": "DEBUG", "TRACE": "DEBUG", "FATAL": "CRITICAL"}
+Level = Annotated[
+    Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"] | None,
+    BeforeValidator(lambda name: _OTHER_NAMES.get(name.upper(), name.upper())),
+]
+
+
+class RunSettings(Settings):
+    dry_run: Annotated[bool, Env("MOLTBOOK_DRY_RUN")] = False
+    """Makes every run a dry run."""
+    max_cycles: Annotated[int, Env("MOLTBOOK_MAX_CYCLES")] = Field(default=0, ge=0)
+    """`run` ends after this many sessions, each as with `--once`. With 0 it goes on."""
+    level: Annotated[Level, Env("GREENROOM_LOG_LEVEL", "MOLTBOOK_LOG_LEVEL", "ENGINE_LOG_LEVEL")] = None
+    """The least that the log file records. Defaults to INFO."""
+    stage: Annotated[str, Env("ENVIRONMENT")] = ""
+    """`dev` makes DEBUG the default level."""
+
+    @classmethod
+    def read(cls, environment: Environment) -> "RunSettings":
+        return validate(cls, {}, where=".env", environment=environment)
+
+    @property
+    def log_level(self) -> str:
+        return self.level or ("DEBUG" if self.stage.lower() == "dev" else "INFO")
