@@ -165,6 +165,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account", "limit_class", name=op.f("pk_holds")),
     )
     op.create_table(
+        "imported",
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("owner", "item", name=op.f("pk_imported")),
+    )
+    op.create_table(
         "ledger",
         sa.Column("id", ID, nullable=False),
         sa.Column("character", sa.Text(), nullable=False),
