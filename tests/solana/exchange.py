@@ -112,7 +112,19 @@ class Exchange(Market):
         self._table = AddressLookupTableAccount(TABLE, [*mints, *(self.chain.account_of(POOL, m) for m in mints)])
         self.chain.add_lookup_table(TABLE, self._table.addresses)
         routes = [*self.routes, Route("/swap/v2/execute", self._execute, methods=["POST"])]
-        self.apps = {"api.jup.ag": Starlette(routes=routes), "node.test": self.chain.app}
+        self.interruption = None
+        """Awaited before each request is served, and again before its answer arrives."""
+        self.apps = {"api.jup.ag": self._wired(Starlette(routes=routes)), "node.test": self._wired(self.chain.app)}
+
+    def _wired(self, app):
+        async def wire(scope, receive, send):
+            if self.interruption:
+                await self.interruption()
+            await app(scope, receive, send)
+            if self.interruption:
+                await self.interruption()
+
+        return wire
 
     def enrol(self, profile, settings):
         return Enrolment({"SOLANA_PRIVATE_KEY": str(WALLET)}, {"rpc_url": f"https://node.test/?api-key={RPC_TOKEN}"})
