@@ -55,7 +55,7 @@ def test_init_register_claim_and_status(tmp_path, serve):
     servers = LiveHome(tmp_path / "servers", serve)
     servers.sandbox.world.agents.pop("wren")
     command, env_file = Command(tmp_path / "my home"), tmp_path / "my home" / ".env"
-    command("init")
+    command("init", "--model", "openai")
     with env_file.open("a") as file:
         file.writelines(f"{key}={value}\n" for key, value in servers.env.items() if key != "MOLTBOOK_API_KEY")
     assert "greenroom register wren" in command("run", "--once", expect=1).stderr

@@ -2,6 +2,7 @@
 
 import base64
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from solders.account import Account
@@ -28,6 +29,12 @@ VALID_BLOCKS = 150
 def instruction(program_id, data, *, writes=(), reads=(), signer=None):
     metas = [*(AccountMeta(key, False, True) for key in writes), *(AccountMeta(key, False, False) for key in reads)]
     return Instruction(program_id, data, metas + ([AccountMeta(signer, True, False)] if signer else []))
+
+
+def _apart(run, transaction):
+    """LiteSVM's compiled code leaves its thread's x87 registers unusable, and SQLite then misreads its indexes."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run, transaction).result()
 
 
 def _shown(account):
@@ -103,7 +110,7 @@ class Chain:
         self.received[signature] = transaction
         if self.dropping or signature in self.landed or transaction.message.recent_blockhash != self.blockhash():
             return signature
-        before, result = self._balances(payer), self.svm.send_transaction(transaction)
+        before, result = self._balances(payer), _apart(self.svm.send_transaction, transaction)
         after, err = self._balances(payer), str(result.err()) if isinstance(result, FailedTransactionMetadata) else None
         names = ("preBalances", "preTokenBalances", "postBalances", "postTokenBalances")
         self.landed[signature] = Landing(self.clock.now(), dict(zip(names, before + after, strict=True), err=err))
@@ -113,7 +120,7 @@ class Chain:
         transaction = VersionedTransaction.from_bytes(base64.b64decode(encoded))
         if transaction.message.recent_blockhash != self.blockhash():
             return {"err": "BlockhashNotFound", "accounts": None}
-        result = self.svm.simulate_transaction(transaction)
+        result = _apart(self.svm.simulate_transaction, transaction)
         if isinstance(result, FailedTransactionMetadata):
             return {"err": str(result.err()), "logs": result.meta().logs(), "accounts": None}
         after, keys = dict(result.post_accounts()), map(Pubkey.from_string, options["accounts"]["addresses"])

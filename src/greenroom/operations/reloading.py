@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from greenroom.character.actor import Actor
 from greenroom.character.environment import Environment, suffix
-from greenroom.character.files import is_character_file
+from greenroom.character.files import character_files, is_character_file
 from greenroom.character.model import Character
 from greenroom.core.action import IN_FLIGHT
 from greenroom.core.errors import GreenroomError
@@ -63,8 +63,12 @@ class Reloader:
         try:
             names = os.listdir(home.characters)  # noqa: PTH208 - names are filtered before any path is built
         except OSError:
+            names = None
+        # A predecessor's folder keeps its characters elsewhere.
+        paths = [home.characters / name for name in names or () if is_character_file(name)] or character_files(home)
+        if names is None and not paths:
             return None
-        for path in (home.env_file, *(home.characters / name for name in names if is_character_file(name))):
+        for path in (home.env_file, *paths):
             with contextlib.suppress(OSError):
                 status = path.stat()
                 stamps[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)

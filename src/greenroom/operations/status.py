@@ -122,9 +122,10 @@ def _activity(tx: Tx, actor: Actor, now: float) -> tuple[str, str, float | None]
 
 
 def _drafts(tx: Tx, actor: Actor, now: float) -> Mapping[str, int]:
-    counted = select(actions.c.state, func.count()).group_by(actions.c.state)
+    # An expression uses no index, which keeps the database off the one that walks a character's whole history.
+    state, character = actions.c.state.concat("").label("counted"), actions.c.character.concat("")
     accounts = actions.c.account.in_([link.account for link in actor.links.values()])
-    mine = counted.where(accounts, actions.c.character == actor.id)
+    mine = select(state, func.count()).where(accounts, character == actor.id).group_by(state)
     recent = tx.execute(mine.where(actions.c.created_at > now - DAY)).all()
     open_ones = tx.execute(mine.where(actions.c.state.in_((*QUEUED, *IN_FLIGHT, State.UNKNOWN)))).all()
     return dict([*recent, *open_ones])
