@@ -1,0 +1,59 @@
+"""10,000 seeded faults across every integration, audited against the servers' records.
+
+`python -m benchmarks.faults [FAULTS [FIRST_SEED]]`
+"""
+
+import asyncio
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from greenroom.loop.drivers.units import Units
+from tests.faults.audit import violations
+from tests.faults.storm import Forgetful, Storm
+
+FAULTS_PER_SEED = 1000
+
+
+async def weather_it(seed, faults, units):
+    with tempfile.TemporaryDirectory() as folder:
+        storm = Storm(Path(folder), seed, units=units)
+        await storm.blow(faults)
+        fates = Counter(
+            (action.account.partition(":")[0], action.state.value)
+            for action in storm.actions()
+            if action.id in storm.approved
+        )
+        found = [f"seed {seed}: {violation}" for violation in violations(storm)]
+        await storm.close()
+    return storm.weather.faults, fates, found
+
+
+def run(seed, faults=FAULTS_PER_SEED, units=Units):
+    return asyncio.run(weather_it(seed, faults, units))
+
+
+def show(title, counts):
+    print(f"{counts.total():,} {title}")
+    for group in sorted({group for group, _ in counts}):
+        print(f"  {group}: " + ", ".join(f"{n} {kind}" for (own, kind), n in counts.most_common() if own == group))
+
+
+def main(total=10_000, first_seed=0):
+    faults, fates, found = Counter(), Counter(), []
+    seeds = range(first_seed, first_seed + max(total // FAULTS_PER_SEED, 1))
+    with ProcessPoolExecutor(2) as pool:
+        for more_faults, more_fates, more_found in pool.map(run, seeds):
+            faults, fates, found = faults + more_faults, fates + more_fates, found + more_found
+    show("faults", faults)
+    show("approved actions", fates)
+    print(f"{len(found)} violations", *found[:40], sep="\n  ")
+    control = run(first_seed, 300, Forgetful)[2]
+    print(f"with reconciliation disabled, in 300 faults: {len(control)} violations", *control[:3], sep="\n  ")
+    return bool(control and not found)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(*map(int, sys.argv[1:])) else 1)

@@ -1,0 +1,124 @@
+"""Holds the journal and the owner's decisions against what the servers themselves recorded."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from greenroom.core.action import IN_FLIGHT, SENT, State
+from greenroom.core.clock import DAY
+from tests.faults.weather import MOST_SKEW
+
+# Low enough for the cast to run into each of them.
+DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1}
+DAILY_TOKENS = 60_000
+_TEXT_FIELDS = ("content", "body", "description")
+
+
+@dataclass(frozen=True)
+class Landed:
+    service: str
+    kind: str
+    text: str
+    live: bool = True
+
+
+def _words(text):
+    return " ".join(re.findall(r"[a-z]+", re.sub(r"<[^>]*>|@\w+|https?://\S+", " ", text.lower())))
+
+
+def on_moltbook(sandbox):
+    for agent in sandbox.world.keys.values():
+        founded = [each for each in sandbox.world.founded.values() if each.author is agent]
+        for kind, items in (("post", agent.posts), ("comment", agent.comments), ("submolt", founded)):
+            yield from ((id(each), Landed("moltbook", kind, each.content, each.status == "verified")) for each in items)
+
+
+def on_x(sandbox):
+    for user in sandbox.world.tokens.values():
+        yield from ((id(post), Landed("x", "tweet", post.text)) for post in user.posts)
+
+
+def on_mail(sandbox):
+    for each in sandbox.deliveries:
+        yield id(each), Landed("mail", "mail", each.message.get_body(("plain",)).get_content())
+
+
+def on_blog(sandbox):
+    for blog in sandbox.blogs.values():
+        yield from ((id(article), Landed("blog", "article", article.content)) for article in blog.articles)
+
+
+RECORDS = {"moltbook": on_moltbook, "x": on_x, "mail": on_mail, "blog": on_blog}
+
+
+class Witness:
+    """Notes when each text arrives, which not every server does."""
+
+    def __init__(self, sandboxes, clock):
+        self._sandboxes, self._clock, self._arrivals = sandboxes, clock, {}
+
+    def look(self):
+        records = [each for name, read in RECORDS.items() for each in read(self._sandboxes[name])]
+        return [(self._arrivals.setdefault(key, self._clock.now()), landed) for key, landed in records]
+
+
+def _text_of(action):
+    return _words(" ".join(str(action.arguments.get(name, "")) for name in _TEXT_FIELDS))
+
+
+def compare(journal, landed, approved):
+    """The scripted model never repeats itself, so the opening words of a text tell which draft it is."""
+    texts = {action.id: _text_of(action) for action in journal if action.expires_at}
+    copies = Counter((each.service, _words(each.text)) for each in landed)
+    yield from (f"sent twice: {text[:40]} on {service}" for (service, text), count in copies.items() if count > 1)
+    live = set()
+    for each in landed:
+        opening = " ".join(_words(each.text).split()[:6])
+        drafts = [a for a in journal if opening in texts.get(a.id, "") and a.account.startswith(f"{each.service}:")]
+        if not (action := next((a for a in drafts if a.id in approved), None)):
+            yield f"sent without approval: {opening} on {each.service}"
+            continue
+        live |= {action.id} if each.live else set()
+        # `unknown` claims nothing, and a thread that broke off says how far it came.
+        in_part = each.kind == "tweet" and action.remote_id
+        if not in_part and action.state not in ((State.PUBLISHED, State.UNKNOWN) if each.live else SENT):
+            yield f"the journal disagrees: {action.id} {action.tool} is {action.state} ({action.reason}), but landed"
+    for action in journal:
+        if action.state is State.PUBLISHED and texts.get(action.id) and action.id not in live:
+            yield f"the journal disagrees: {action.id} {action.tool} is published, but not on the server"
+        if action.attempts and action.id not in approved:
+            yield f"sent without approval: {action.id} {action.tool}"
+        is_open = action.state in (State.APPROVED, *IN_FLIGHT)
+        if action.id in approved and (is_open or not (action.state is State.PUBLISHED or action.reason)):
+            yield f"neither published nor visibly failed: {action.id} {action.tool} is {action.state}"
+
+
+def _votes(journal, sandbox, approved):
+    """A second vote takes the first one back, so one that was sent twice is missing."""
+    votes = [a for a in journal if a.id in approved and a.tool.startswith(("upvote", "downvote"))]
+    cast = {target for agent in sandbox.world.keys.values() for target in agent.votes}
+    for target in cast - {target for vote in votes for target in vote.refs.values()}:
+        yield f"sent without approval: a vote for {target}"
+    for vote in votes:
+        if vote.state is State.PUBLISHED and cast.isdisjoint(vote.refs.values()):
+            yield f"the journal disagrees: {vote.id} {vote.tool} is published, but not on the server"
+
+
+def _excesses(arrivals, bills):
+    for kind, most in DAILY_LIMITS.items():
+        times = sorted(at for at, landed in arrivals if landed.kind == kind)
+        if any(later - earlier < DAY - MOST_SKEW for earlier, later in zip(times, times[most:], strict=False)):
+            yield f"over a limit: more than {most} of {kind} in a day"
+    for name, model in bills.items():
+        if (most := max(model.tokens_by_day.values(), default=0)) > DAILY_TOKENS:
+            yield f"over budget: {name} used {most} tokens in a day"
+
+
+def violations(storm):
+    journal, arrivals = storm.actions(), storm.witness.look()
+    return [
+        *compare(journal, [landed for _, landed in arrivals], storm.approved),
+        *_votes(journal, storm.moltbook, storm.approved),
+        *_excesses(arrivals, storm.bills),
+        *(f"broke a server's rule: {breach}" for breach in storm.breaches()),
+    ]
