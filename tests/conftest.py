@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
+from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.store.database import Database
 from tests.support.databases import DATABASE_URL, HOW_TO_START, throwaway_schema
 from tests.support.servers import serving
@@ -79,7 +80,7 @@ def open_database(request):
 
         def open_one(folder):
             if getattr(request, "param", "sqlite") == "sqlite":
-                return opened.enter_context(closing(Database.in_folder(folder, durable=False)))
+                return opened.enter_context(closing(throwaway_database(folder)))
             return opened.enter_context(closing(Database(opened.enter_context(throwaway_schema()))))
 
         yield open_one
@@ -96,7 +97,8 @@ async def stage(tmp_path, open_database):
     opened = []
 
     def open_theatre(*args, **options):
-        opened.append(Theatre(tmp_path / f"home{len(opened)}", *args, open_database=open_database, **options))
+        options.setdefault("open_database", open_database)
+        opened.append(Theatre(tmp_path / f"home{len(opened)}", *args, **options))
         return opened[-1]
 
     yield open_theatre

@@ -9,8 +9,10 @@ from greenroom.core.clock import DAY
 from tests.faults.weather import MOST_SKEW
 
 # Low enough for the cast to run into each of them.
-DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1}
+DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1, "trade": 4}
 DAILY_TOKENS = 60_000
+# A lost reply takes its challenge with it. The text then stays hidden, and the journal must not call it published.
+_UNAVOIDABLE = "let a challenge expire"
 _TEXT_FIELDS = ("content", "body", "description")
 
 
@@ -48,7 +50,12 @@ def on_blog(sandbox):
         yield from ((id(article), Landed("blog", "article", article.content)) for article in blog.articles)
 
 
-RECORDS = {"moltbook": on_moltbook, "x": on_x, "mail": on_mail, "blog": on_blog}
+def on_chain(sandbox):
+    for signature in sandbox.chain.landed:
+        yield signature, Landed("solana", "trade", str(signature))
+
+
+RECORDS = {"solana": on_chain, "moltbook": on_moltbook, "x": on_x, "mail": on_mail, "blog": on_blog}
 
 
 class Witness:
@@ -63,6 +70,8 @@ class Witness:
 
 
 def _text_of(action):
+    if signed := action.progress.get("signed"):  # a trade is known by its signature
+        return _words(signed["signature"])
     return _words(" ".join(str(action.arguments.get(name, "")) for name in _TEXT_FIELDS))
 
 
@@ -120,5 +129,5 @@ def violations(storm):
         *compare(journal, [landed for _, landed in arrivals], storm.approved),
         *_votes(journal, storm.moltbook, storm.approved),
         *_excesses(arrivals, storm.bills),
-        *(f"broke a server's rule: {breach}" for breach in storm.breaches()),
+        *(f"broke a server's rule: {breach}" for breach in storm.breaches() if _UNAVOIDABLE not in breach),
     ]

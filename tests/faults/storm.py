@@ -7,7 +7,7 @@ from random import Random
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.http import Http
-from greenroom.integrations.mail.integration import Mail
+from greenroom.integrations.research.sandbox import locate
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.drivers.simulated import simulate
 from greenroom.loop.drivers.units import Units
@@ -16,14 +16,19 @@ from greenroom.operations import pausing
 from greenroom.outbox.accounts import get_account
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
-from greenroom.store.database import Database
 from greenroom.store.tables.outbox import actions
 from tests.faults.audit import DAILY_LIMITS, DAILY_TOKENS, Witness
 from tests.faults.weather import Crash, StormyDatabase, StormyModel, StormyOffice, StormyTransport, Weather
+from tests.solana.exchange import OnChain
 from tests.support.models import Puppet, offered
 from tests.support.theatre import Theatre
 
-_EVERYONE = {"budget": {"tokens": DAILY_TOKENS}, "sessions": {"steps": 6, "free_share": 0.5, "minutes": 60}}
+_EVERYONE = {
+    "budget": {"tokens": DAILY_TOKENS},
+    "sessions": {"steps": 6, "free_share": 0.5, "minutes": 60},
+    "focus": {"every": 1},
+}
+_TRADING = {"live": True, "random_probability": 1, "min_hours_between_trades": 1, "max_trade_amount_sol": 0.01}
 CAST = {
     "wren": {
         **_EVERYONE,
@@ -34,6 +39,7 @@ CAST = {
     "kit": {
         **_EVERYONE,
         "x": {"posts_per_day": DAILY_LIMITS["tweet"], "poll_seconds": 15 * MINUTE},
+        "solana": {**_TRADING, "max_daily_trades": DAILY_LIMITS["trade"]},
         "mail": {"mails_per_day": DAILY_LIMITS["mail"], "poll_seconds": 15 * MINUTE},
     },
 }
@@ -70,8 +76,11 @@ class DeliveriesOnly(Units):
 
 
 class Storm(Theatre):
-    def __init__(self, path, seed=0, *, units=Units, open_database=None):
-        super().__init__(path, cast=CAST, model=Whimsical(seed=seed), seed=seed, open_database=open_database)
+    def __init__(self, path, seed=0, *, units=Units, **script):
+        installed = Catalogue.installed()
+        on_chain = [OnChain() if each.name == OnChain.name else each for each in installed.integrations]
+        catalogue = Catalogue(on_chain, installed.faculties)
+        super().__init__(path, cast=CAST, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
         self._kind_of_units, self._owner, self._considered = units, Random(f"owner/{seed}"), 0
         self.weather = weather = Weather(Random(seed), self.clock)
         self.witness = Witness(self.sandboxes, self.clock)
@@ -80,24 +89,29 @@ class Storm(Theatre):
         """The owner's own record of the actions that they approved."""
         apps = {host: app for sandbox in self.sandboxes.values() for host, app in sandbox.apps.items()}
         services = {host: name for name, sandbox in self.sandboxes.items() for host in sandbox.apps}
-        mail = Mail(StormyOffice(self.sandboxes["mail"], weather, self.witness.look))
-        catalogue = self._surroundings.catalogue
         self._surroundings = replace(
             self._surroundings,
             http=Http(StormyTransport(SandboxTransport(apps), weather, services, self.witness.look)),
-            catalogue=Catalogue([mail if i.name == "mail" else i for i in catalogue.integrations], catalogue.faculties),
             resolve_model=lambda _, name: Model("scripted", self.bills[name], "scripted"),
             clock=weather.clock,
         )
-        self.restart(StormyDatabase(self.runtime.database.place, weather))
+        self._reboot(StormyDatabase(self.runtime.database.place, weather))
+
+    def _reboot(self, database=None):
+        """With new integrations too, since they keep things in memory."""
+        office = StormyOffice(self.sandboxes["mail"], self.weather, self.witness.look)
+        old, arguments = self._surroundings.catalogue, {"mail": [office], "research": [locate]}
+        integrations = [type(each)(*arguments.get(each.name, ())) for each in old.integrations]
+        self._surroundings = replace(self._surroundings, catalogue=Catalogue(integrations, old.faculties))
+        self.restart(database)
 
     async def blow(self, faults):
         """Runs until there have been so many faults, then delivers what is left in a day of calm."""
         while self.weather.faults.total() < faults:
             await self._run(self._kind_of_units, HOUR)
-            await Database.write(self.runtime.database, self._thaw)
+            self._thaw()
         self.weather.calm = True
-        await Database.write(self.runtime.database, self._thaw)
+        self._thaw()
         await self._run(DeliveriesOnly, DAY + 2 * HOUR)
 
     async def _run(self, kind_of_units, seconds):
@@ -109,7 +123,7 @@ class Storm(Theatre):
             except Crash:
                 for task in asyncio.all_tasks() - before:
                     task.cancel()
-                self.restart()
+                self._reboot()
 
     async def _review(self):
         with self.runtime.database.writing() as tx:
@@ -123,8 +137,9 @@ class Storm(Theatre):
                 elif whim < 0.97:  # the rest are never looked at
                     self.runtime.approvals.reject(tx, action.id)
 
-    def _thaw(self, tx):
+    def _thaw(self):
         """Lost challenges freeze an account, and a frozen account would test nothing."""
-        for actor in self.runtime.cast.values():
-            if any(get_account(tx, link.account).frozen for link in actor.links.values() if link.external):
-                pausing.resume(tx, self.runtime, [actor.id])
+        with self.runtime.database.writing() as tx:
+            for actor in self.runtime.cast.values():
+                if any(get_account(tx, link.account).frozen for link in actor.links.values() if link.external):
+                    pausing.resume(tx, self.runtime, [actor.id])

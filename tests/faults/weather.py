@@ -9,9 +9,11 @@ import httpx2
 from greenroom.core.clock import HOUR, MINUTE, SimulatedClock
 from greenroom.core.errors import NotSent, Uncertain
 from greenroom.models.backend import Completion, ModelDown
-from greenroom.store.database import Database
+from greenroom.rehearsal.throwaway import Throwaway
 
 MOST_SKEW = MINUTE
+# A trade takes a dozen requests in a row, Moltbook is read often, and research seldom.
+_CHANCE = {"solana": 0.1, "moltbook": 0.15, "research": 0.5}
 _BEFORE_ARRIVAL = ("refused", "lost request", "429", "5xx", "crash")
 _AFTER_ARRIVAL = ("lost reply", "5xx after", "malformed body", "crash after", "clock jump")
 
@@ -77,7 +79,8 @@ class StormyTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request):
         weather, writes = self._weather, request.method != "GET"
-        kind = weather.draw(self._services[request.url.host], 0.3 if writes else 0.1, _BEFORE_ARRIVAL + _AFTER_ARRIVAL)
+        service = self._services[request.url.host]
+        kind = weather.draw(service, _CHANCE.get(service, 0.3), _BEFORE_ARRIVAL + _AFTER_ARRIVAL)
         if kind not in _BEFORE_ARRIVAL:
             response = await self._inner.handle_async_request(request)
             if writes:
@@ -115,7 +118,7 @@ class StormyOffice:
         kinds = ("refused", "crash", "crash after", "clock jump", *(("lost reply",) * 2 if writes else ()))
 
         async def call(*arguments, **options):
-            kind = self._weather.draw("mail", 0.3 if writes else 0.1, kinds)
+            kind = self._weather.draw("mail", 0.3, kinds)
             if kind == "refused":
                 raise NotSent("the mail server cannot be reached")
             if kind != "crash":
@@ -153,7 +156,7 @@ class StormyModel:
         return answer
 
 
-class StormyDatabase(Database):
+class StormyDatabase(Throwaway):
     """The process can die, or its machine sleep, on either side of any commit."""
 
     def __init__(self, place, weather):

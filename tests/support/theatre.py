@@ -30,10 +30,7 @@ def write_character(home_path, character_id="wren", persona=PERSONA, **settings)
 class Theatre(Rehearsal):
     """`settings` are the front matter of one character, `wren`; `cast` maps several ids to theirs."""
 
-    def __init__(
-        self, path, settings=None, *, cast=None, files=None, model=None, catalogue=None, open_database=None, **script
-    ):
-        self._open_database = open_database
+    def __init__(self, path, settings=None, *, cast=None, files=None, model=None, catalogue=None, **script):
         self.home, self.model = Home(path), model or Puppet()
         for character_id, own in ({"wren": settings or {}} if cast is None else cast).items():
             write_character(path, character_id, **own)
@@ -48,8 +45,6 @@ class Theatre(Rehearsal):
 
     def restart(self, database=None):
         """With `database`, in place of the one that it had."""
-        if self._open_database:
-            database, self._open_database = self._open_database(self.home.data), None
         if database:
             self._surroundings.database.close()
             self._surroundings = replace(self._surroundings, database=database)
