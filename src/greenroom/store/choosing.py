@@ -4,7 +4,7 @@ from contextlib import closing
 
 from sqlalchemy import exists, select
 
-from greenroom.character.home import Home
+from greenroom.character.home import PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
 from greenroom.store.database import FILE_NAME, Database
 from greenroom.store.postgres import SCHEMA, SCHEMES, Postgres
@@ -40,7 +40,9 @@ def database_of(home: Home) -> Database:
                 f"DATABASE_URL is set, but this home's history is in {home.data / FILE_NAME}. "
                 f"`greenroom move-database` moves it to {server}. {_NOT_OURS.format(env_file=home.env_file)}"
             )
-        return Database(server)
+        database = Database(server)
+        home.data.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)  # for the log, and pictures
+        return database
     if (moved := home.data / MOVED_FILE_NAME).exists():
         raise GreenroomError(
             f"this home has moved to PostgreSQL: set DATABASE_URL in {home.env_file}. "
