@@ -47,9 +47,10 @@ def main(total=10_000, first_seed=0):
     with ProcessPoolExecutor(2) as pool:
         for more_faults, more_fates, more_found in pool.map(run, seeds):
             faults, fates, found = faults + more_faults, fates + more_fates, found + more_found
+            print(f"{faults.total():,} faults so far", *more_found[:10], sep="\n  ", flush=True)
     show("faults", faults)
     show("approved actions", fates)
-    print(f"{len(found)} violations", *found[:40], sep="\n  ")
+    print(f"{len(found)} violations")
     control = run(first_seed, 300, Forgetful)[2]
     print(f"with reconciliation disabled, in 300 faults: {len(control)} violations", *control[:3], sep="\n  ")
     return bool(control and not found)

@@ -123,11 +123,15 @@ def _excesses(arrivals, bills):
             yield f"over budget: {name} used {most} tokens in a day"
 
 
+def avoidable(breaches):
+    return [f"broke a server's rule: {breach}" for breach in breaches if _UNAVOIDABLE not in breach]
+
+
 def violations(storm):
     journal, arrivals = storm.actions(), storm.witness.look()
     return [
         *compare(journal, [landed for _, landed in arrivals], storm.approved),
         *_votes(journal, storm.moltbook, storm.approved),
         *_excesses(arrivals, storm.bills),
-        *(f"broke a server's rule: {breach}" for breach in storm.breaches() if _UNAVOIDABLE not in breach),
+        *avoidable(storm.breaches()),
     ]

@@ -52,7 +52,7 @@ class Weather:
         if kind in ("crash", "crash after"):
             raise Crash
         if kind == "clock jump" and not self.clock.behind and self.random.random() < 0.5:
-            self.clock.behind = self.random.uniform(1, MOST_SKEW)
+            self.clock.behind = self.random.randint(1, int(MOST_SKEW))  # whole seconds add without rounding
         elif kind == "clock jump":  # the machine slept, and set its clock on waking
             self.clock.true.time += self.random.choice((2 * MINUTE, 10 * MINUTE, HOUR))
             self.clock.behind = 0.0

@@ -1,10 +1,14 @@
 """The servers that `.ci/services` starts, and throwaway schemas in its PostgreSQL."""
 
 import os
+import shutil
+import subprocess
+import tempfile
 from contextlib import contextmanager
 from uuid import uuid4
 
 from greenroom.store.postgres import Postgres
+from tests.support.servers import closed_port
 
 DATABASE_URL = os.environ.get("TEST_DATABASE_URL")
 TEMPORAL_ADDRESS = os.environ.get("TEST_TEMPORAL_ADDRESS")
@@ -33,4 +37,33 @@ def throwaway_schema():
 
 
 def env_for(server):
-    return {"DATABASE_URL": DATABASE_URL, "GREENROOM_DATABASE_SCHEMA": server.schema}
+    address = server.url.render_as_string(hide_password=False)
+    return {"DATABASE_URL": address, "GREENROOM_DATABASE_SCHEMA": server.schema}
+
+
+class Cluster:
+    """A PostgreSQL server of one's own, which can be crashed without troubling anyone."""
+
+    def __enter__(self):
+        self._folder, self._port = tempfile.mkdtemp(), closed_port()
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self.server = Postgres.at(f"postgresql://greenroom@127.0.0.1:{self._port}/postgres")
+        self._run("initdb", "-U", "greenroom", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self._run("pg_ctl", "stop", "-m", "immediate", check=False)
+        shutil.rmtree(self._folder)
+
+    def _run(self, program, *arguments, check=True):
+        words = [f"{POSTGRES_BIN}/{program}", "-D", self._folder, *arguments]
+        subprocess.run(words, user=self._user, cwd=self._folder, stdout=subprocess.DEVNULL, check=check)
+
+    def start(self):
+        self._run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {self._port} -k ''")
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "-m", "immediate")

@@ -1,0 +1,133 @@
+"""One worker against two, the ceiling that the write lock sets, and how soon a wake-up or a death is noticed."""
+
+import asyncio
+import os
+import statistics
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from benchmarks._crowd import crowd
+from greenroom.store.database import Database
+from greenroom.store.fleet import next_turn
+from greenroom.store.leases import Lease, Wake, think_unit, wake
+from greenroom.store.tables.loop import units
+from tests.support.databases import DATABASE_URL, HOW_TO_START, TEMPORAL_ADDRESS, execute, throwaway_schema
+from tests.support.fleet import COMMENTS_ONLY, LiveCast
+from tests.support.servers import serving, wait_until
+
+SECONDS = 15
+CHARACTERS = 16
+
+
+def write_flat_out(server, unit):
+    """Two of the engine's shortest transactions, in turn."""
+    with closing(Database(server)) as database:
+        count, until = 0, time.monotonic() + 3
+        while time.monotonic() < until:
+            with database.writing() as tx:
+                wake(tx, unit, 0)
+                lease = Lease.acquire(tx, unit, 0, 1)
+            with database.writing() as tx:
+                lease.release(tx, Wake(0))
+            count += 2
+    return count / 3
+
+
+def ceiling():
+    with throwaway_schema() as server:
+        Database(server).close()
+        for count in (1, 2, 4):
+            with ProcessPoolExecutor(count) as pool:
+                rate = sum(pool.map(write_flat_out, [server] * count, map(str, range(count))))
+            print(f"{count} writing flat out: {rate:.0f} short transactions a second")
+
+
+def cpu_seconds(processes):
+    fields = [Path(f"/proc/{each.pid}/stat").read_text().split() for each in processes]
+    return sum(int(each[13]) + int(each[14]) for each in fields) / os.sysconf("SC_CLK_TCK")
+
+
+def lock_use(server, seconds):
+    """The share of moments at which somebody holds the write lock."""
+    held, until = [], time.monotonic() + seconds
+    with closing(Database(server)) as database:
+        while time.monotonic() < until:
+            with database.reading() as tx:
+                query = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted"
+                held.append(tx.exec_driver_sql(query).scalar() > 0)
+            time.sleep(0.03)
+    return statistics.mean(held)
+
+
+@contextmanager
+def scratch():
+    with throwaway_schema() as server, tempfile.TemporaryDirectory() as folder:
+        yield Path(folder), server
+
+
+def throughput(count, slots, model_seconds):
+    with scratch() as (path, server), crowd(path, server, CHARACTERS) as home:
+        home.set_env(GREENROOM_WORKER_SLOTS=slots, GREENROOM_LEASE_SECONDS=15, MOLTBOOK_API_TIMEOUT=30)
+        home.models.delay = lambda request: model_seconds
+        with home.workers(count) as workers:
+            wait_until(lambda: sum(bool(agent.comments) for agent in home.agents.values()) >= CHARACTERS / 2, 180)
+
+            def readings():
+                return len(home.written), cpu_seconds(workers), execute(server, "SELECT txid_current()")[0][0]
+
+            before, held, after = readings(), lock_use(server, SECONDS), readings()
+        texts, cpu, writes = (late - early for early, late in zip(before, after, strict=True))
+    print(
+        f"{count} of {slots} slots, model {model_seconds} s: {texts / SECONDS:.1f} comments a second. Each took "
+        f"{1000 * cpu / texts:.0f} ms of worker CPU, {writes / texts:.0f} transactions "
+        f"and {1000 * held * SECONDS / texts:.0f} ms of the lock"
+    )
+
+
+def reactions():
+    unit = think_unit("wren")
+
+    def until_it_runs(since):
+        epoch = home.read(lambda tx: next_turn(tx, unit))[1]
+        since()
+        started = time.monotonic()
+        wait_until(lambda: home.read(lambda tx: next_turn(tx, unit))[1] > epoch)
+        return time.monotonic() - started
+
+    def wake_it():
+        asyncio.run(home.database.write(lambda tx: wake(tx, unit, time.time())))
+
+    with scratch() as (path, server), ExitStack() as stack:
+        home = LiveCast(path, lambda app: stack.enter_context(serving(app)), server, **COMMENTS_ONLY)
+        home.set_env(GREENROOM_LEASE_SECONDS=15)
+        stack.enter_context(home.opened())
+        home.models.delay = lambda request: 600
+        with home.workers(1) as (first,):
+            wait_until(lambda: home.models.model.requests)
+            home.models.delay = lambda request: 0
+            with home.workers(1):
+                time.sleep(8)
+                print(f"taken over {until_it_runs(first.kill):.1f} s after kill -9")
+                wait_until(lambda: home.read(lambda tx: tx.scalar(select(func.min(units.c.due_at)))) > time.time() + 30)
+                waits = [time.sleep(0.7) or until_it_runs(wake_it) for _ in range(10)]
+    print(f"a wake-up is acted on in {statistics.median(waits):.2f} s (median), {max(waits):.2f} s at most")
+
+
+def main():
+    if not (DATABASE_URL and TEMPORAL_ADDRESS):
+        print(f"Skipped: {HOW_TO_START}")
+        return
+    ceiling()
+    for slots, model_seconds in ((2, 1), (50, 0)):
+        for count in (1, 2):
+            throughput(count, slots, model_seconds)
+    reactions()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import pytest
+
+from greenroom.core.action import State
+from tests.faults.audit import Landed, compare, violations
+from tests.faults.storm import Forgetful, Storm
+
+
+@pytest.fixture
+async def open_storm(tmp_path):
+    storms = []
+    yield lambda **options: storms.append(Storm(tmp_path, **options)) or storms[-1]
+    for storm in storms:
+        await storm.close()
+
+
+async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
+    storm = open_storm(seed=1)
+    await storm.blow(400)
+
+    assert violations(storm) == []
+    assert {where for where, _ in storm.weather.faults} >= {*storm.sandboxes, "model", "engine"} - {"research"}
+    published = [action for action in storm.actions(state="published") if action.id in storm.approved]
+    assert {action.account.partition(":")[0] for action in published} >= {"moltbook", "x", "mail", "blog", "solana"}
+
+    journal, landed = storm.actions(), [each for _, each in storm.witness.look()]
+    comment = next(each for each in landed if each.kind == "comment" and each.live)
+    forgeries = {
+        "sent twice": (journal, [*landed, comment], storm.approved),
+        "sent without approval": (journal, [*landed, Landed("x", "tweet", "Nobody drafted this")], storm.approved),
+        "but not on the server": (journal, [replace(each, live=False) for each in landed], storm.approved),
+        "but landed": ([action.but(state=State.REJECTED) for action in journal], landed, storm.approved),
+        "neither published nor": ([action.but(state=State.SENDING) for action in journal], landed, storm.approved),
+    }
+    for finding, records in forgeries.items():
+        assert any(finding in violation for violation in compare(*records)), f"the audit cannot see: {finding}"
+
+
+async def test_the_audit_fails_when_reconciliation_is_disabled(open_storm):
+    storm = open_storm(seed=1, units=Forgetful)
+    await storm.blow(200)
+
+    assert any(violation.startswith("sent twice") for violation in violations(storm))
