@@ -1,57 +1,103 @@
 """Sets up a new home. Nothing that exists is overwritten."""
 
+import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
-from greenroom.character.files import BUNDLED, files_in
+from greenroom.character.environment import suffix
+from greenroom.character.files import BUNDLED, character_files, files_in
 from greenroom.character.home import PRIVATE_FILE, Home
+from greenroom.character.markdown import read_markdown
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
+from greenroom.models.providers import PROVIDERS
 
-_ENV = """\
-# Secrets and settings for this home. Keep this file out of version control.
-# Any key may end in a character's id to apply to that character alone: MOLTBOOK_API_KEY_WREN.
-
-# Moltbook. `greenroom register` opens an account and saves its key here.
-# MOLTBOOK_API_KEY=
-
-# The model. With none of these set, a small embedded model is used, which is fit only for trying things out.
-# OLLAMA_MODEL=qwen3:8b
-# OPENAI_API_KEY=
-# OPENAI_MODEL=
-# OPENAI_BASE_URL=
-"""
+ENV_TEMPLATE = Path(__file__).with_name("env_template.txt")
+_IGNORED = (".env", "data/")
 
 
-def bundled_characters() -> dict[str, Path]:
-    return {path.stem: path for path in files_in(BUNDLED)}
+def bundled_characters() -> dict[str, str]:
+    """Their descriptions, by id."""
+    return {path.stem: str(read_markdown(path).settings.get("description", "")) for path in files_in(BUNDLED)}
 
 
-def initialise(home: Home, example: str, character_id: str | None = None) -> list[Path]:
-    """Returns the files that were made."""
-    examples = bundled_characters()
-    if example not in examples:
-        raise GreenroomError(f"there is no bundled character {example}.{suggestion(example, examples)}")
-    character_id = character_id or example
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id):
+def checked_example(example: str) -> str:
+    if (name := example.strip().lower()) not in (known := bundled_characters()):
+        raise GreenroomError(
+            f"there is no bundled character {example}.{suggestion(example, known)} There are {', '.join(known)}."
+        )
+    return name
+
+
+def checked_id(character_id: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id) or character_id.upper() == "README":
         raise GreenroomError("an id is up to 64 letters, digits, hyphens and underscores.")
-    source = examples[example]
-    naming = rf"(?m)^(name: |You are ){example.title()}\b"
-    persona = re.sub(naming, rf"\g<1>{character_id.title()}", source.read_text(encoding="utf-8"))
-    notes = (BUNDLED / "notes").glob(f"{example}*.md")
-    files = {
-        home.characters / f"{character_id}{source.suffix}": (persona, 0o644),
-        **{home.characters / "notes" / path.name: (path.read_text(encoding="utf-8"), 0o644) for path in notes},
-        home.env_file: (_ENV, PRIVATE_FILE),
-        home.path / ".gitignore": (".env\ndata/\n", 0o644),
-    }
-    made = [path for path in files if not path.exists()]
+    return character_id
+
+
+def checked_model(model: str) -> str:
+    if (provider := model.partition(":")[0].strip().lower()) not in PROVIDERS:
+        raise GreenroomError(
+            f"`{provider}` is not a provider.{suggestion(provider, PROVIDERS)} "
+            f"Write provider:model, with one of {', '.join(PROVIDERS)}."
+        )
+    return model.strip()
+
+
+def has_character(home: Home, character_id: str) -> bool:
+    return any(suffix(path.stem) == suffix(character_id) for path in character_files(home))
+
+
+@dataclass(frozen=True)
+class Newcomer:
+    id: str
+    example: str
+    model: str | None = None
+
+    @property
+    def files(self) -> dict[str, str]:
+        """By their paths within `characters/`."""
+        text = (BUNDLED / f"{self.example}.md").read_text(encoding="utf-8")
+        name = self.id[0].upper() + self.id[1:]
+        text = re.sub(rf"(?m)^You are {self.example.title()}\b", f"You are {name}", text)
+        lines = [f"name: {_scalar(name)}", *([f"model: {_scalar(self.model)}"] if self.model else [])]
+        text = re.sub(r"(?m)^name: .*", lambda _: "\n".join(lines), text, count=1)
+        notes = (BUNDLED / "notes").glob(f"{self.example}*.md")
+        return {f"{self.id}.md": text, **{f"notes/{path.name}": path.read_text(encoding="utf-8") for path in notes}}
+
+
+def _scalar(text: str) -> str:
+    """Quoted, unless YAML is sure to read it as this very text."""
+    is_plain = re.fullmatch(r"(?!(?i:yes|no|on|off|true|false|null)$)[^\W\d][\w:./-]*\w", text)
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _ignore_secrets(path: Path) -> str | None:
+    before = path.read_bytes() if path.exists() else b""
+    listed = {line.strip().strip("/") for line in before.decode("utf-8-sig", "replace").splitlines()}
+    if not (missing := [pattern for pattern in _IGNORED if pattern.strip("/") not in listed]):
+        return None
+    ending = "\r\n" if b"\r\n" in before else "\n"
+    opening = ending if before and not before.endswith(b"\n") else ""
+    with path.open("a", encoding="utf-8", newline="") as file:
+        file.write(opening + "".join(pattern + ending for pattern in missing))
+    return f"added {' and '.join(missing)} to {path}" if before else f"made {path}"
+
+
+def initialise(home: Home, newcomer: Newcomer | None) -> list[str]:
+    """Returns what was done."""
+    texts = newcomer.files if newcomer and not has_character(home, newcomer.id) else {}
+    files = {home.characters / name: (text, 0o666) for name, text in texts.items()}
+    files[home.env_file] = (ENV_TEMPLATE.read_text(encoding="utf-8"), PRIVATE_FILE)
+    done = []
     try:
-        for path in made:
-            text, mode = files[path]
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(mode=mode)
-            path.write_text(text, encoding="utf-8")
+        for path, (text, mode) in files.items():
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(mode=mode, exist_ok=False)
+                path.write_text(text, encoding="utf-8")
+                done.append(f"made {path}")
+        return [*done, *filter(None, [_ignore_secrets(home.path / ".gitignore")])]
     except OSError as error:
-        raise GreenroomError(f"{error.filename} cannot be written: {error.strerror}") from error
-    return made
+        raise GreenroomError(f"{error.filename or home.path} cannot be written: {error.strerror}") from error

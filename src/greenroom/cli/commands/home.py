@@ -1,5 +1,6 @@
 """`init` and `register`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -12,20 +13,25 @@ app = typer.Typer()
 @app.command()
 def init(
     character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The new character's id.")] = None,
-    example: Annotated[str, typer.Option(help="The bundled character to start from.")] = "wren",
+    example: Annotated[
+        str | None, typer.Option(help="The bundled character to start from: wren, ergo, quill, halley, moss, brisket.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Such as `openai:gpt-4o-mini`. Default: that of .env, else a running Ollama's.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take the defaults.")] = False,
     home: HomeOption = HERE,
 ) -> None:
-    """Set up a home with a first character."""
-    from greenroom.operations.scaffolding import initialise
+    """Set up a home with a first character, or add another. Nothing is overwritten."""
+    from greenroom.cli.initialising import Interview, set_up
 
-    made = initialise(home_at(home), example, character_id)
-    print("\n".join(f"made {path}" for path in made) or "Everything is there already.")
-    print("Next: edit the character, `greenroom rehearse` it, then `greenroom register` and `greenroom run`.")
+    interview = Interview(home_at(home), asks=sys.stdin.isatty() and sys.stdout.isatty() and not yes)
+    set_up(interview.home, interview.newcomer(character_id, example, model))
 
 
 @app.command()
 def register(
-    character_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
+    character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Needed if there are several.")] = None,
     name: Annotated[str | None, typer.Option(help="The account's name. Default: the character's.")] = None,
     service: Annotated[str, typer.Option(help="Where to open the account.")] = "moltbook",
     home: HomeOption = HERE,

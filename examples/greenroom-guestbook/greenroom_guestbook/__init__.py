@@ -1,0 +1,1 @@
+"""Lets a character answer the entries in a guestbook."""

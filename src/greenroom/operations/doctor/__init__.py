@@ -1,0 +1,1 @@
+"""Checks a home without changing it, or writing to any service."""

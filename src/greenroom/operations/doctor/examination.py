@@ -1,0 +1,110 @@
+"""Runs every check, going on past a failure so that the owner hears of them all at once."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from greenroom.character.actor import Link
+from greenroom.character.home import Home
+from greenroom.character.predecessor_keys import advice
+from greenroom.character.secrets import Redactor
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.core.integration import Connection
+from greenroom.core.text import printable
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.drivers.units import Units
+from greenroom.loop.runtime import Runtime, Surroundings
+from greenroom.models.providers import Model, Providers
+from greenroom.operations.access import ControlRoomSettings
+from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
+from greenroom.operations.doctor.services import check_account, check_model
+from greenroom.operations.doctor.storage import check_database, check_disk, check_modes
+from greenroom.operations.keys import known_keys
+from greenroom.operations.opening import Roll, Studio, home_roll
+from greenroom.operations.reloading import notices_of
+from greenroom.operations.run_settings import RunSettings
+from greenroom.store.database import Database
+
+_CORRECT = "Correct that, and run `greenroom doctor` again."
+
+
+def _keys(home: Home, catalogue: Catalogue, roll: Roll) -> Iterator[Finding]:
+    for each in advice(home.environment, known_keys(catalogue), [*roll.characters, *roll.problems]):
+        problem, stop, fix = str(each).partition(". ")
+        report = fail if each.kind == "misspelt" else note
+        yield report(".env", problem + stop.strip(), fix)
+
+
+def _characters(studio: Studio) -> Iterator[Finding]:
+    yield from (explained(name, problem, _CORRECT) for name, problem in studio.roll.problems.items())
+    for name, actor in studio.runtime.cast.items():
+        hindrance, approval = studio.hindrance(name), actor.character.settings.approval
+        loaded = ok(name, f"{actor.character.path.name} loads, with {approval} approval.")
+        yield explained(name, hindrance, _CORRECT) if hindrance else loaded
+        yield from (note(name, notice) for notice in notices_of(actor))
+
+
+def _is_checked(link: Link) -> bool:
+    """Where a connection has no check of its own, nothing can be said of it."""
+    return link.external and type(link.connection).check is not Connection.check
+
+
+def _models(runtime: Runtime) -> list[tuple[str, Model]]:
+    """Each once, however many characters share it."""
+    users: dict[int, tuple[Model, list[str]]] = {}
+    for name, actor in runtime.cast.items():
+        try:
+            models = runtime.models.of(actor.character)
+        except GreenroomError:
+            continue  # told as the character's hindrance
+        for model in models:
+            users.setdefault(id(model), (model, []))[1].append(name)
+    return [(f"model of {', '.join(names)}", model) for model, names in users.values()]
+
+
+async def _examine_cast(home: Home, catalogue: Catalogue, roll: Roll) -> list[Finding]:
+    """The engine is put together on a throwaway database, so the home's own is never opened for writing."""
+    environment, http = home.environment, Http()
+    providers = Providers(environment, http, home.path)
+    with (
+        tempfile.TemporaryDirectory(prefix="greenroom-") as name,
+        closing(Database.in_folder(folder := Path(name), durable=False)) as database,
+    ):
+        runtime = Runtime(Surroundings(home.path, folder, database, environment, catalogue, http, providers.resolve))
+        Units.of(runtime)  # reads the driver's settings
+        roll.problems |= runtime.admit(list(roll.characters.values()))
+        found = list(_characters(Studio(home, runtime, roll)))
+        models = [check_model(about, model, home.path) for about, model in _models(runtime)]
+        accounts = [check_account(link) for link in runtime.accounts.values() if _is_checked(link)]
+        try:
+            return [*found, *await asyncio.gather(*models, *accounts)]
+        finally:
+            await http.close()
+
+
+async def examine(home: Home) -> list[Finding]:
+    try:
+        redactor = Redactor(home.environment.values)
+    except GreenroomError as error:
+        return [explained(".env", error, _CORRECT), *check_disk(home)]
+    catalogue, roll, found = Catalogue.installed(), Roll(), list[Finding]()
+    try:
+        roll = home_roll(home, catalogue)
+        if RunSettings.read(home.environment).dry_run:
+            found.append(note(".env", "every run is a dry run.", "Remove MOLTBOOK_DRY_RUN to go live."))
+        found += await _examine_cast(home, catalogue, roll)
+        ControlRoomSettings.read(home.environment)
+    except GreenroomError as error:
+        found.append(explained("settings", error, _CORRECT))
+    with_secrets = [character for character in roll.characters.values() if character.secrets]
+    for character in with_secrets:
+        redactor.learn(character.secrets)
+    private = [home.env_file, home.data, *(character.path for character in with_secrets)]
+    found = [*_keys(home, catalogue, roll), *found, *check_modes(private), *check_disk(home), *check_database(home)]
+    return [
+        each.model_copy(update={name: printable(redactor.scrub(getattr(each, name))) for name in ("message", "fix")})
+        for each in found
+    ]

@@ -1,0 +1,29 @@
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Finding(BaseModel):
+    status: Literal["ok", "note", "fail"]
+    """A note is worth reading, but keeps nothing from running."""
+    about: str
+    message: str
+    fix: str = ""
+
+
+def ok(about: str, message: str) -> Finding:
+    return Finding(status="ok", about=about, message=message)
+
+
+def note(about: str, message: str, fix: str = "") -> Finding:
+    return Finding(status="note", about=about, message=message, fix=fix)
+
+
+def fail(about: str, message: object, fix: str) -> Finding:
+    return Finding(status="fail", about=about, message=str(message), fix=fix)
+
+
+def explained(about: str, error: object, otherwise: str) -> Finding:
+    """Most errors here say what is wrong in one sentence, and how to mend it in the next."""
+    problem, stop, fix = str(error).rpartition(". ")
+    return fail(about, f"{problem}.", fix) if stop else fail(about, error, otherwise)

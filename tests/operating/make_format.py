@@ -1,0 +1,61 @@
+"""Makes the database that later versions must open: `python -m tests.operating.make_format`.
+
+Once a format has been released its file is never made again, since it stands for the ones that owners have.
+"""
+
+import asyncio
+import lzma
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import exists, select
+
+from greenroom.core.action import State
+from greenroom.integrations.moltbook.sandbox.faults import Fault
+from greenroom.models.embeddings import MiniLM
+from greenroom.store.migrate import revisions
+from greenroom.store.tables import all_tables
+from tests.support.theatre import Theatre
+
+FIXTURES = Path(__file__).parent / "formats"
+_BOTH = {"trace_days": 0.02, "sessions": {"minutes": 60, "steps": 6}}
+CAST = {
+    "wren": {**_BOTH, "events": {"random": True, "interaction_every": "1h", "public_share": 0}},
+    "quill": {**_BOTH, "economy": True},
+}
+
+
+def empty_tables(tx):
+    return [name for name, table in all_tables().tables.items() if not tx.scalar(select(exists().select_from(table)))]
+
+
+async def rehearse(theatre):
+    theatre.moltbook.faults.append(Fault(kind="rate_limit"))
+    await theatre.play(14)
+    theatre.script = replace(theatre.script, approve=False)
+    await theatre.play(2)
+    first, second, *_ = theatre.actions(state=State.WAITING, tool="comment_post")
+    with theatre.runtime.database.writing() as tx:
+        theatre.runtime.approvals.reject(tx, first.id, "too vague")
+        theatre.runtime.approvals.edit(
+            tx, second.id, {"content": "Un café, 一杯茶 and a restore that nobody has tried."}
+        )
+        theatre.runtime.approvals.approve(tx, second.id)
+
+
+async def main():
+    with tempfile.TemporaryDirectory() as folder:
+        theatre = Theatre(Path(folder), cast=CAST, embedder=MiniLM())
+        await rehearse(theatre)
+        with theatre.runtime.database.engine.connect() as connection:
+            assert not (empty := empty_tables(connection)), f"the rehearsal must also fill {empty}"
+            connection.exec_driver_sql("VACUUM INTO ?", (str(copy := Path(folder, "copy.db")),))
+        await theatre.close()
+        FIXTURES.mkdir(exist_ok=True)
+        (fixture := FIXTURES / f"{revisions()[-1]}.db.xz").write_bytes(lzma.compress(copy.read_bytes()))
+    print(f"wrote {fixture}, {fixture.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,29 @@
+import lzma
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from greenroom.store.migrate import revisions
+from greenroom.store.tables import all_tables
+from tests.operating.make_format import CAST, FIXTURES
+from tests.support.theatre import Theatre
+
+
+@pytest.mark.parametrize("revision", revisions())
+async def test_a_database_of_each_format_opens_with_its_history_and_carries_on(tmp_path, revision):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "greenroom.db").write_bytes(lzma.decompress((FIXTURES / f"{revision}.db.xz").read_bytes()))
+    theatre = Theatre(tmp_path, cast=CAST)
+    try:
+        with theatre.runtime.database.reading() as tx:
+            assert compare_metadata(MigrationContext.configure(tx), all_tables()) == []
+        history = theatre.actions()
+        assert {"published", "waiting", "rejected"} <= {action.state for action in history}
+        assert any("一杯茶" in action.content and action.original for action in history)
+
+        theatre.clock.time = max(action.updated_at for action in history)
+        await theatre.play(2)
+        assert any(action.id > history[-1].id for action in theatre.actions(state="published"))
+    finally:
+        await theatre.close()

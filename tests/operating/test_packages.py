@@ -1,0 +1,67 @@
+"""What is built and published: the wheel, the reference pages and the tutorial's package."""
+
+import os
+import re
+import subprocess
+import sys
+from zipfile import ZipFile
+
+import pytest
+
+from greenroom.cli.reference import write_reference
+from tests.operating.props import ROOT
+from tests.support.servers import Command
+
+SOURCE = ROOT / "src"
+
+
+def test_the_wheel_holds_every_template_sample_and_migration(tmp_path):
+    from hatchling.builders.wheel import WheelBuilder
+
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with ZipFile(wheel) as archive:
+        packed = set(archive.namelist())
+    files = {path for path in (SOURCE / "greenroom").rglob("*") if path.is_file() and "__pycache__" not in path.parts}
+    assert {path.relative_to(SOURCE).as_posix() for path in files} - packed == set()
+    assert any(name.endswith("/LICENSE") for name in packed)
+
+
+def test_the_reference_is_current_and_names_every_declared_key(tmp_path):
+    for page in write_reference(tmp_path):
+        is_current = page.read_bytes() == (ROOT / "docs" / "reference" / page.name).read_bytes()
+        assert is_current, f"{page.name} is out of date. Run `greenroom reference docs/reference`."
+    marks = [mark for path in SOURCE.rglob("*.py") for mark in re.findall(r"\bEnv\((.*?)\)", path.read_text("utf-8"))]
+    settings = (tmp_path / "settings.md").read_text("utf-8")
+    assert [key for key in re.findall(r'"(\w+)"', " ".join(marks)) if f"`{key}`" not in settings] == []
+
+
+def test_no_source_file_needs_posix():
+    posix = (
+        r"\b(?:import|from) (?:fcntl|pwd|grp|termios|resource|pty)\b|\.add_signal_handler\(|SIG(?:HUP|USR|KILL|ALRM)"
+    )
+    posix += r"|\bos\.(?:fork|getuid|geteuid|fchmod|chown|killpg|getloadavg|O_DIRECTORY)\b|%-[dHIm]|\.read_text\(\)"
+    assert [path for path in SOURCE.rglob("*.py") if re.search(posix, path.read_text("utf-8"))] == []
+
+
+@pytest.fixture
+def tutorial():
+    """The files on the page, by name."""
+    page = (ROOT / "docs" / "writing-an-integration.md").read_text("utf-8")
+    return dict(re.findall(r"(?ms)^`([\w./]+)`:\n\n```\w+\n(.*?)^```", page))
+
+
+def test_the_tutorial_is_installed_by_its_entry_point_and_rehearsed(tutorial, tmp_path, monkeypatch):
+    for name, text in tutorial.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+        if not name.startswith("characters/"):
+            assert text == (ROOT / "examples" / "greenroom-guestbook" / name).read_text("utf-8")
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
+    install = [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", tmp_path]
+    subprocess.run(install, check=True, capture_output=True)
+    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path / "site"))
+
+    report = Command(tmp_path).json("rehearse", "host", "--model", "scripted", "--hours", 1)
+
+    assert report["characters"][0]["published"] == {"answer_entry": 2}
+    assert report["breaches"] == []
