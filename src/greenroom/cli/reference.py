@@ -10,8 +10,8 @@ from greenroom.cli.main import build
 from greenroom.loop.catalogue import Catalogue
 from greenroom.operations.reference import code, page, settings_page, table, tools_page
 
-_COMMANDS = """A command finds its home by `--home FOLDER`, which defaults to `GREENROOM_HOME` and then to the current folder.
-[Operating](../operating.md#exit-codes) lists the exit codes."""
+_COMMANDS = """A command finds its home by `--home FOLDER`, which defaults to `GREENROOM_HOME` and then to the
+current folder. [Operating](../operating.md#exit-codes) lists the exit codes."""
 
 
 def _name(parameter: TyperArgument | TyperOption) -> str:
