@@ -25,6 +25,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="signals, pipes 
 def started(home, *words):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command = [sys.executable, "-m", "greenroom", "--home", str(home), *words]
+    pipes["env"] = os.environ | {"GREENROOM_PORT": "0"}
     # A shell's background job, as this test run may be, passes on an ignored SIGINT.
     hear = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(command, **pipes, text=True, preexec_fn=hear) as process:
