@@ -14,6 +14,8 @@ from sqlalchemy import exists, select
 from greenroom.core.action import State
 from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.models.embeddings import MiniLM
+from greenroom.operations.history.carrying import store_history
+from greenroom.operations.history.records import History, Recollection
 from greenroom.store.migrate import revisions
 from greenroom.store.tables import all_tables
 from tests.support.theatre import Theatre
@@ -42,6 +44,8 @@ async def rehearse(theatre):
             tx, second.id, {"content": "Un café, 一杯茶 and a restore that nobody has tried."}
         )
         theatre.runtime.approvals.approve(tx, second.id)
+        past = History("a predecessor", "moltbook", memories=[Recollection("Restores fail on Fridays.", "notes")])
+        store_history(tx, "wren", past, theatre.clock.now(), theatre.runtime.journal.clean)
 
 
 async def main():

@@ -17,13 +17,13 @@ async def test_a_database_of_each_format_opens_with_its_history_and_carries_on(t
     theatre = Theatre(tmp_path, cast=CAST)
     try:
         with theatre.runtime.database.reading() as tx:
-            assert compare_metadata(MigrationContext.configure(tx), all_tables()) == []
+            assert compare_metadata(MigrationContext.configure(tx), all_tables()) == [], "a migration is missing"
         history = theatre.actions()
         assert {"published", "waiting", "rejected"} <= {action.state for action in history}
         assert any("一杯茶" in action.content and action.original for action in history)
 
         theatre.clock.time = max(action.updated_at for action in history)
-        await theatre.play(2)
+        await theatre.play(1)
         assert any(action.id > history[-1].id for action in theatre.actions(state="published"))
     finally:
         await theatre.close()

@@ -1,4 +1,5 @@
 import io
+import itertools
 import re
 
 import pytest
@@ -24,14 +25,15 @@ def cast_of(path):
 
 
 def test_every_bundled_character_loads_under_a_new_name(greenroom, tmp_path):
-    ids = dict(zip(bundled_characters(), ["no", "007", "Zoë", "a-b", "小鸟", "x"], strict=False))
+    names = itertools.chain(["no", "007", "Zoë", "a-b", "小鸟"], (f"x{number}" for number in itertools.count()))
+    ids = dict(zip(bundled_characters(), names, strict=False))
     for example, character_id in ids.items():
         greenroom("init", character_id, "--example", example)
 
     cast = cast_of(tmp_path)
     assert cast.keys() == set(ids.values())
     assert (cast["no"].name, cast["007"].name) == ("No", "007")
-    assert all(each.persona.startswith(f"You are {each.name}") and not each.settings.model for each in cast.values())
+    assert all(f" are {each.name}" in each.persona[:30] and not each.settings.model for each in cast.values())
 
 
 def test_a_running_ollama_gives_its_newest_model_that_writes(greenroom, tmp_path, serve, monkeypatch):

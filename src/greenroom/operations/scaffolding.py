@@ -60,7 +60,7 @@ class Newcomer:
         """By their paths within `characters/`."""
         text = (BUNDLED / f"{self.example}.md").read_text(encoding="utf-8")
         name = self.id[0].upper() + self.id[1:]
-        text = re.sub(rf"(?m)^You are {self.example.title()}\b", f"You are {name}", text)
+        text = re.sub(rf"(?mi)^(You are ){self.example}\b", rf"\g<1>{name}", text)
         lines = [f"name: {_scalar(name)}", *([f"model: {_scalar(self.model)}"] if self.model else [])]
         text = re.sub(r"(?m)^name: .*", lambda _: "\n".join(lines), text, count=1)
         notes = (BUNDLED / "notes").glob(f"{self.example}*.md")
