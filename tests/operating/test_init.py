@@ -3,12 +3,12 @@ import itertools
 import re
 
 import pytest
-from greenroom.operations.keys import known_keys
 
 from greenroom.character.home import Home
 from greenroom.cli.initialising import Interview
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.catalogue import Catalogue
+from greenroom.operations.keys import known_keys
 from greenroom.operations.opening import home_roll
 from greenroom.operations.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
 from tests.operating.props import contents, ollama

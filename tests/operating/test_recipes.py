@@ -15,7 +15,7 @@ from tests.support.live import LiveHome
 from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the recipes are for POSIX")
-BARE = {"PATH": "/usr/bin:/bin", "GREENROOM_PORT": "0", "HF_HUB_OFFLINE": "1"}
+BARE = {"PATH": "/usr/bin:/bin", "HF_HUB_OFFLINE": "1"}
 
 
 def recipe(name, home):

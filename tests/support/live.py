@@ -24,6 +24,7 @@ class LiveHome:
             "MOLTBOOK_MIN_SECONDS_BETWEEN_COMMENTS": 0,
             "MOLTBOOK_API_TIMEOUT": 3,
             "GREENROOM_LEASE_SECONDS": 2,
+            "GREENROOM_PORT": 0,
             "OPENAI_BASE_URL": f"{serve(self.models.app)}/v1",
             "OPENAI_MODEL": "scripted",
         }

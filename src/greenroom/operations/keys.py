@@ -9,13 +9,22 @@ from greenroom.character.predecessors import FOLDER_KEYS
 from greenroom.character.switches import Switches
 from greenroom.character.validation import env_table
 from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.drivers.temporal_settings import WorkerSettings
 from greenroom.loop.drivers.units import DriverSettings
 from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings
+from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.run_settings import RunSettings
 
+HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
 # No setting declares these: they are secrets, or are read before any setting is.
-_SECRETS = ("BLOG_API_KEY", "FAL_API_KEY", "SMTP_PASSWORD", "TWITTER_API_SECRET", PROXY_KEY)
-_OF_THE_HOME = ("OLLAMA_PROXY_HOST", "DATABASE_URL", "GREENROOM_DATABASE_URL", "GREENROOM_DATABASE_SCHEMA")
+_SECRETS = ("BLOG_API_KEY", "FAL_API_KEY", "JUPITER_API_KEY", "SMTP_PASSWORD", "TWITTER_API_SECRET", PROXY_KEY)
+_OF_THE_HOME = (
+    "OLLAMA_PROXY_HOST",
+    "DATABASE_URL",
+    "GREENROOM_DATABASE_URL",
+    "GREENROOM_DATABASE_SCHEMA",
+    "TEMPORAL_API_KEY",
+)
 
 
 def _declared(models: Iterable[type[BaseModel]]) -> set[str]:
@@ -33,5 +42,4 @@ def character_keys(catalogue: Catalogue) -> set[str]:
 
 
 def known_keys(catalogue: Catalogue) -> set[str]:
-    home_wide = _declared((RunSettings, ModelSettings, DriverSettings))
-    return {*character_keys(catalogue), *home_wide, *FOLDER_KEYS, *_OF_THE_HOME}
+    return {*character_keys(catalogue), *_declared(HOME_WIDE), *FOLDER_KEYS, *_OF_THE_HOME}

@@ -17,14 +17,10 @@ from greenroom.character.validation import env_table, nested_model
 from greenroom.core.clock import span
 from greenroom.core.tool import Tool
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.temporal_settings import WorkerSettings
-from greenroom.loop.drivers.units import DriverSettings
-from greenroom.models.providers import PROVIDERS, ModelSettings
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.run_settings import RunSettings
+from greenroom.models.providers import PROVIDERS
+from greenroom.operations.keys import HOME_WIDE
 
 GENERATED = "<!-- Made by `greenroom reference`. Edit the declarations, not this page. -->"
-_ONLY_IN_ENV = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings, Switches)
 _WORDS: Mapping[Any, str] = {bool: "true or false", int: "whole number", float: "number", timedelta: "duration"}
 _BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 _SETTINGS = """A setting goes in a character's front matter. A dot stands for indentation, so `budget.tokens` is
@@ -115,7 +111,7 @@ def settings_page(catalogue: Catalogue) -> str:
     for name, section in sorted(catalogue.sections.items()):
         keys = f"Its keys in `.env`: {code(credentials[name])}." if credentials.get(name) else ""
         blocks += [f"## {name}", keys, table(header, _rows(section, f"{name}."))]
-    only_in_env = (row for model in _ONLY_IN_ENV for row in _rows(model))
+    only_in_env = (row for model in (*HOME_WIDE, Switches) for row in _rows(model))
     providers = (
         [code(names) for names in ([name], [each.api_key], each.model_keys, each.url_keys, [each.default_model])]
         for name, each in PROVIDERS.items()

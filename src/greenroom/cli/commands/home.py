@@ -13,9 +13,7 @@ app = typer.Typer()
 @app.command()
 def init(
     character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The new character's id.")] = None,
-    example: Annotated[
-        str | None, typer.Option(help="The bundled character to start from. Default: wren.")
-    ] = None,
+    example: Annotated[str | None, typer.Option(help="The bundled character to start from. Default: wren.")] = None,
     model: Annotated[
         str | None, typer.Option(help="Such as `openai:gpt-4o-mini`. Default: that of .env, else a running Ollama's.")
     ] = None,

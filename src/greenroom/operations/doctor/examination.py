@@ -10,19 +10,18 @@ from greenroom.character.actor import Link
 from greenroom.character.home import Home
 from greenroom.character.predecessor_keys import advice
 from greenroom.character.secrets import Redactor
+from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Connection
 from greenroom.core.text import printable
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Model, Providers
-from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.operations.doctor.services import check_account, check_model
 from greenroom.operations.doctor.storage import check_database, check_disk, check_modes
-from greenroom.operations.keys import known_keys
+from greenroom.operations.keys import HOME_WIDE, known_keys
 from greenroom.operations.opening import Roll, Studio, home_roll
 from greenroom.operations.reloading import notices_of
 from greenroom.operations.run_settings import RunSettings
@@ -74,7 +73,6 @@ async def _examine_cast(home: Home, catalogue: Catalogue, roll: Roll) -> list[Fi
         closing(Database.in_folder(folder := Path(name), durable=False)) as database,
     ):
         runtime = Runtime(Surroundings(home.path, folder, database, environment, catalogue, http, providers.resolve))
-        Units.of(runtime)  # reads the driver's settings
         roll.problems |= runtime.admit(list(roll.characters.values()))
         found = list(_characters(Studio(home, runtime, roll)))
         models = [check_model(about, model, home.path) for about, model in _models(runtime)]
@@ -96,7 +94,8 @@ async def examine(home: Home) -> list[Finding]:
         if RunSettings.read(home.environment).dry_run:
             found.append(note(".env", "every run is a dry run.", "Remove MOLTBOOK_DRY_RUN to go live."))
         found += await _examine_cast(home, catalogue, roll)
-        ControlRoomSettings.read(home.environment)
+        for model in HOME_WIDE:
+            validate(model, {}, where=".env", environment=home.environment)
     except GreenroomError as error:
         found.append(explained("settings", error, _CORRECT))
     with_secrets = [character for character in roll.characters.values() if character.secrets]
