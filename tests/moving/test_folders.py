@@ -160,7 +160,10 @@ async def test_both_puppet_engines_come_across_and_share_their_account(source, h
     write(source, {"data/memories/cy.json": {"tweetHistory": [{"id": "7", "content": "Tick.", "timestamp": NOW - 5}]}})
     rows = [{"agent_id": "bo", "type": "core", "content": "Bo oils gears.", "importance": 8, "timestamp": utc(50)}]
     folders.database(source / "puppet_engine.db", {"memories": rows})
+    wallet = {"rpc_url": "https://node.example/?api-key=0123456789abcdef", "trading_enabled": False}
+    write(source, {"config/agents/bo.json": {"id": "bo", "solana_integration": wallet}})
     bring(source, home)
+    assert cast_of(home)["bo"].sections["solana"].rpc_url == wallet["rpc_url"]
     assert b"0123456789" not in stored_text(home)
     assert read_env_file(home / ".env")["TWITTER_ACCESS_TOKEN_ADA_1"] == "ada-accessToken-0123456789"
 
@@ -206,6 +209,7 @@ def test_a_failure_leaves_the_home_as_it_was(source, home):
         ({"memory/autonomy-state.json": '{"replied_post_ids": ["a"'}, r"autonomy-state\.json, line 1"),
         ({"memory/autonomy-state.json": {"voted_post_ids": "p1"}}, r"autonomy-state\.json: voted_post_ids"),
         ({"memory/autonomy-state.json": "[" * 100_000}, "nested deeper"),
+        ({"memory/action-journal.jsonl": JOURNAL}, "one JSON object on each line"),
         ({"memory/analytics.sqlite": "not a database at all"}, "not a sound SQLite database"),
         ({".env": "MOLTBOOK_MAX_POSTS_PER_DAY=many"}, "MOLTBOOK_MAX_POSTS_PER_DAY"),
         ({".env": "MOLTBOOK_STATE_PATH=../state.json", "../state.json": {}}, "leads outside"),

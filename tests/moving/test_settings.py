@@ -1,5 +1,6 @@
 """The predecessors' `.env` keys, and their folders as homes."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from starlette.routing import Route
 
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
-from greenroom.character.predecessor_keys import REPLACEMENTS, advice
+from greenroom.character.predecessor_keys import REPLACEMENTS, advice, base_key
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
@@ -18,7 +19,7 @@ from greenroom.models.providers import Providers
 from greenroom.operations.keys import known_keys
 from greenroom.operations.opening import Studio
 from greenroom.operations.run_settings import RunSettings
-from tests.moving.folders import PERSONA, cast_of, env, local_agent, moltergo, puppet_engine, write
+from tests.moving.folders import PERSONA, bring, cast_of, env, local_agent, moltergo, puppet_engine, write
 
 KEYS = dict.fromkeys(("GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY"), "key-1") | {"OLLAMA_MODEL": "qwen3:8b"}
 REQUEST = Request([{"role": "user", "content": "Hello"}], {"type": "object"}, 10)
@@ -188,3 +189,28 @@ def test_advice_covers_what_has_no_effect_and_only_that(tmp_path, monkeypatch):
 def test_a_faulty_line_is_named_by_its_own_number(tmp_path):
     with pytest.raises(GreenroomError, match="line 4"):
         Environment.read(write(tmp_path, {".env": "A=1\n\n\nB='open\n"}) / ".env")
+
+
+async def test_an_example_file_runs_once_its_account_is_filled_in(tmp_path):
+    unfilled = {
+        "ENABLE_EMAIL_REPORTS": "true",
+        "EMAIL_TO": "your_email@gmail.com",
+        "AGENT_MAIL_BOX_EMAIL": "agent@example.org",
+        "AGENT_MAIL_BOX_PASSWORD": "your_password",
+        "BLOG_API_URL": "https://yourdomain.com/api",
+        "BLOG_API_KEY": "your_key",
+    }
+    bring(local_agent(tmp_path / "old", None, **unfilled, OLLAMA_MODEL="m"), tmp_path / "new")
+    for name in ("old", "new"):
+        studio = Studio.open(Home(tmp_path / name))
+        assert studio.prepare_to_run([]) == []
+        assert {"mail", "blog"}.isdisjoint(studio.runtime.cast["nova"].links)
+        await studio.close()
+
+
+def test_every_key_of_the_predecessors_has_an_effect_or_a_replacement(shared_data):
+    tables = (shared_data.parent / "contracts" / "predecessors.md").read_text(encoding="utf-8")
+    keys = set(re.findall(r"(?<![\w<])[A-Z]{2,}(?:_[A-Z]+)+\b(?!:)", tables))
+    covered = {*known_keys(Catalogue.installed()), *REPLACEMENTS}
+    assert len(keys) > 150
+    assert [key for key in keys if not (base_key(key, covered) or f"MOLTBOOK_{key}" in covered)] == []

@@ -66,6 +66,7 @@ _GROUPS = {
     "TWITTER_BEARER_TOKEN USE_TWITTER_STREAMING": "Mentions are polled, every `x.poll_seconds`.",
     "ENABLE_RATE_LIMIT_PROTECTION": f"{_NOTHING}X's rate limits are always kept.",
     "MONGODB_URI": "State is kept in data/greenroom.db, or in PostgreSQL with DATABASE_URL.",
+    "BIRDEYE_API_KEY": "Trending tokens come from Jupiter.",
     "SOLANA_SIMULATION_MODE TOKEN_LAUNCH_DELAY_MINUTES TOKEN_PRELAUNCH_TWEET": f"{_NOTHING}no token is launched.",
 }
 REPLACEMENTS: Mapping[str, str] = {

@@ -1,6 +1,7 @@
 """Recognises the folder of a program that Greenroom replaces, and says where its personas and history lie."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -59,7 +60,7 @@ FOLDER_KEYS = (
 
 
 def as_id(name: str) -> str:
-    return re.sub(r"[^\w-]+", "_", name.casefold()).strip("_-")[:64] or "agent"
+    return re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_-")[:64] or "agent"
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,10 @@ def _moltergo(folder: Folder) -> Predecessor:
     is_readable = context and is_within(folder.path, context)
     defaults = {"notes": {"files": [str(context)]}} if is_readable else {}
     notices = [] if persona else [folder.missing(PERSONA)]
-    return Predecessor(Program.MOLTERGO, folder, persona, as_id(_slug(folder.environment)), defaults, notices)
+    character_id = as_id(_slug(folder.environment))
+    if persona and not folder.environment.get("MOLTBOOK_KEYWORDS", character_id=character_id):
+        notices.append("Moltergo's built-in keywords are not used. MOLTBOOK_KEYWORDS or `interests` names the topics.")
+    return Predecessor(Program.MOLTERGO, folder, persona, character_id, defaults, notices)
 
 
 def recognise(folder: Folder) -> Predecessor | None:

@@ -65,6 +65,11 @@ class Switches(Settings):
         return {name for name, is_on in (("gemini", self.gemini), ("openrouter", self.openrouter)) if is_on is False}
 
 
+def reports_are_an_example(environment: Environment) -> bool:
+    """moltbook-local-agent's example file turns reports on, to a made-up address."""
+    return "EMAIL_TO" in environment.placeholders and not environment.get("EMAIL_TO", "EMAIL_MOLTBOOK_AGENT_OWNER")
+
+
 def implied_settings(environment: Environment, character_id: str) -> dict[str, list[Implied]]:
     """By section, with the character's own settings under the empty name."""
     switches, implied = Switches.read(environment, character_id), {}
@@ -76,4 +81,6 @@ def implied_settings(environment: Environment, character_id: str) -> dict[str, l
         implied["x"] = [Implied(("poll_seconds",), switches.mention_milliseconds / 1000, "MENTION_POLLING_INTERVAL")]
     if switches.openai_fallback and environment.get("OPENAI_API_KEY", character_id=character_id):
         implied[""] = [Implied(("fallback_model",), "openai", "MOLTBOOK_LLM_AUTO_FALLBACK_TO_OPENAI")]
+    if reports_are_an_example(environment):
+        implied["mail"] = [Implied(("reports",), False, "EMAIL_TO")]
     return implied

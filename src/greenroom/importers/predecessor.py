@@ -12,6 +12,7 @@ from greenroom.character.predecessor_keys import advice, base_key
 from greenroom.character.predecessors import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program, as_id
 from greenroom.character.puppet import overlaid, read_puppet, translated
 from greenroom.character.sheet import Sheet
+from greenroom.character.switches import reports_are_an_example
 from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
 from greenroom.importers.haul import Haul, Newcomer
@@ -54,7 +55,10 @@ def read_puppet_file(path: Path, haul: Haul) -> Newcomer:
     haul.notices += [f"{path.name}: {notice}" for notice in sheet.notices[len(given.notices) :]]
     haul.secrets |= {f"{name}_{suffix(sheet.id)}": value for name, value in sheet.secrets.items()}
     keys = {name: value for name, value in sheet.secrets.items() if not is_placeholder(value)}
-    return Newcomer(sheet.id, sheet.persona, sheet.settings, keys=keys)
+    settings = dict(sheet.settings)
+    if "solana" in settings:  # a node's address often holds a key, and is among the keys already
+        settings["solana"] = {name: value for name, value in settings["solana"].items() if name != "rpc_url"}
+    return Newcomer(sheet.id, sheet.persona, settings, keys=keys)
 
 
 def _only_agent(predecessor: Predecessor, haul: Haul) -> Newcomer:
@@ -82,6 +86,8 @@ def _sort_keys(predecessor: Predecessor, catalogue: Catalogue, haul: Haul) -> No
     accounts = () if predecessor.program is Program.PUPPET else (*credentials, "BLOG_API_KEY")
     objections = {each.key: each.message for each in advice(environment, known)}
     objections |= {key: _HOME_ONLY for key in environment.values if "DATABASE_" in key}
+    if reports_are_an_example(environment) and environment.get("ENABLE_EMAIL_REPORTS"):
+        objections["ENABLE_EMAIL_REPORTS"] = "EMAIL_TO holds an example's address"
     haul.inventory.dropped |= {f".env: {key}": why for key, why in objections.items()}
     values = {key: value for key, value in environment.values.items() if key not in objections}
     for key in values:

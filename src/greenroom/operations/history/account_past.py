@@ -133,7 +133,8 @@ class AccountPast:
 
     def _settle(self) -> int:
         mine = observations.c.character == self.character_id
-        met = {row.key: row.status for row in self.tx.execute(select(observations.c["key", "status"]).where(mine))}
+        statuses = select(observations.c.key, observations.c.status).where(mine)
+        met = {row.key: row.status for row in self.tx.execute(statuses)}
         keys, settled = sorted(self.history.settled), {"status": Status.SETTLED, "body": None}
         still_open = [key for key in keys if met.get(key, Status.SETTLED) != Status.SETTLED]
         for start in range(0, len(still_open), _BATCH):

@@ -13,7 +13,7 @@ from greenroom.operations.history.character_past import CharacterPast
 from greenroom.operations.history.local_agent import read_local_agent
 from greenroom.operations.history.moltergo import read_moltergo
 from greenroom.operations.history.puppet import read_puppet_engine
-from greenroom.operations.history.reading import with_sidecars
+from greenroom.operations.history.reading import FAULTY, with_sidecars
 from greenroom.operations.history.records import History, Inventory
 from greenroom.store.database import Tx
 from greenroom.store.values import load_value, save_value
@@ -53,12 +53,13 @@ def _heirs(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str]:
 def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
     """Reads the files again only when they have changed, as they do if the old program was run in between."""
     cast, journal, histories = runtime.cast, runtime.journal, dict[str, History]()
+    inventory = Inventory()
     stamps, heirs = (_stamps(predecessor), _heirs(predecessor, cast)) if predecessor else ([], [])
     with runtime.database.reading() as tx:
         is_behind = stamps and any(load_value(tx, name, _READ) != stamps for name in heirs)
     if predecessor and is_behind:
         try:
-            histories |= read_histories(predecessor, heirs, Inventory())
+            histories |= read_histories(predecessor, heirs, inventory)
         except GreenroomError as error:
             why = f"Nothing runs until {predecessor.program}'s history can be read, since it might be repeated."
             raise GreenroomError(f"{error}\n{why} Mend the file, or move it away to start without it.") from error
@@ -70,6 +71,8 @@ def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
             save_value(tx, name, _READ, stamps)
             if added:
                 journal.tell(tx, name, f"took over from {history.origin}: {summary(added)}")
+        for what in (what for what, why in inventory.dropped.items() if why == FAULTY):
+            journal.tell(tx, heirs[0], f"passed over {what}")
 
 
 def summary(added: Mapping[str, int]) -> str:

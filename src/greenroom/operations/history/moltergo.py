@@ -137,7 +137,7 @@ def _padded(times: list[float], count: int, day: str, written_at: float) -> list
     try:
         midnight = datetime.combine(date.fromisoformat(day[:10]), time(), UTC).timestamp()
     except ValueError:
-        return times
+        midnight = written_at - written_at % DAY
     that_day = [at for at in times if at >= midnight]
     return times + [max(that_day, default=min(written_at, midnight + DAY))] * (count - len(that_day))
 
@@ -195,6 +195,8 @@ def _read_deeds(folder: Folder, state: _State, inventory: Inventory) -> list[Dee
     deeds = []
     if journal := folder.find(JOURNAL):
         entries = sound_rows(_Entry, read_json_lines(journal), journal.name, inventory)
+        if not entries and any(True for _ in read_json_lines(journal)):
+            raise GreenroomError(f"{journal}: expected one JSON object on each line, with an `action_type`")
         deeds = [deed for entry in entries if (deed := entry.deed)]
         inventory.count(journal.name, len(deeds), "the journal and the duplicate index")
         if others := len(entries) - len(deeds):

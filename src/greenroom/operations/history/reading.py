@@ -27,6 +27,7 @@ MAX_JSON_BYTES = 20_000_000
 MAX_JOURNAL_BYTES = 200_000_000
 MAX_DATABASE_BYTES = 2_000_000_000
 MAX_ROWS = 200_000
+FAULTY = "cut short, or of another shape"
 _MILLISECONDS_FROM = 1e11
 _SIDECARS = ("-wal", "-journal")
 
@@ -79,7 +80,7 @@ def sound_rows(shape: type[RowT], items: Iterable[Any], what: str, inventory: In
         except ValidationError:
             faulty.append(number)
     if faulty:
-        inventory.dropped[f"{what}: {len(faulty):,} faulty, from entry {faulty[0]}"] = "cut short, or of another shape"
+        inventory.dropped[f"{what}: {len(faulty):,} faulty, from entry {faulty[0]}"] = FAULTY
     return rows
 
 
