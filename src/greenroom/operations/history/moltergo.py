@@ -11,6 +11,7 @@ from pydantic import Field
 
 from greenroom.character.predecessors import ANALYTICS, JOURNAL, KEYWORDS, POST_MEMORY, STATE, Folder, Place, Program
 from greenroom.core.clock import DAY
+from greenroom.core.errors import GreenroomError
 from greenroom.core.text import words
 from greenroom.mind.relationships import Relationship
 from greenroom.operations.history import moltbook_deeds as moltbook
