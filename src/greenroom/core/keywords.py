@@ -23,9 +23,10 @@ def _stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-def stems(text: str) -> list[str]:
+@lru_cache(maxsize=2000)  # a feed is ranked again in each session, and by each character
+def stems(text: str) -> tuple[str, ...]:
     """The words that carry meaning, in order."""
-    return [_stem(word) for word in words(text) if word not in _COMMON]
+    return tuple(_stem(word) for word in words(text) if word not in _COMMON)
 
 
 class Keywords:

@@ -1,12 +1,13 @@
 """How sessions went. Scores are read from the journal and the ledger, so a late approval counts for its session."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean
+from typing import Any
 
-from sqlalchemy import BindParameter, bindparam, delete, func, insert, select, update
+from sqlalchemy import BindParameter, Row, bindparam, delete, func, insert, select, update
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.economy.ledger import Cause
@@ -88,10 +89,12 @@ class SessionScore:
 def scores_of(tx: Tx, session_ids: Sequence[int]) -> list[SessionScore]:
     ids = {"ids": [*session_ids]}
     states = Counter({(session_id, state): count for session_id, state, count in tx.execute(_STATES, ids)})
-    lines = tx.execute(_LINES, ids).all()
+    lines: dict[tuple[int, str], list[Row[Any]]] = defaultdict(list)
+    for row in tx.execute(_LINES, ids):
+        lines[row.session_id, row.kind].append(row)
 
     def outcomes(session_id: int) -> Outcomes:
-        of = {cause: [row for row in lines if (row.session_id, row.kind) == (session_id, cause)] for cause in Cause}
+        of = {cause: lines[session_id, cause] for cause in Cause}
         succeeded, failed, still_open = (
             sum(states[session_id, state] for state in group) for group in (SUCCESSES, ERRORS, OPEN)
         )

@@ -27,7 +27,11 @@ class Likeness:
             vectors = await self._vectors([*dict.fromkeys((*texts, *others))])
         if vectors is None:
             return None
-        return [[float(vectors[text] @ vectors[other]) for other in others] for text in texts]
+        import numpy as np
+
+        rows, columns = (np.array([vectors[text] for text in group]) for group in (texts, others))
+        cosines: list[list[float]] = (rows @ columns.T).tolist()
+        return cosines
 
     async def _vectors(self, texts: Sequence[str]) -> "dict[str, Vectors] | None":
         vectors = {text: self._kept[text] for text in texts if text in self._kept}

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from greenroom.core.clock import MINUTE
 from greenroom.core.keywords import Keywords, stems
@@ -38,6 +39,7 @@ class Topic:
     author: str
 
     @classmethod
+    @lru_cache(maxsize=2000)
     def of(cls, title: str, text: str, author: str = "") -> "Topic":
         counts = Counter(stem for stem in stems(f"{title} {text[:_READ_CHARACTERS]}") if len(stem) >= 4)
         return cls(frozenset(stem for stem, _ in counts.most_common(4)), author)
@@ -49,7 +51,12 @@ class Topic:
 
 
 def risk(find: Observation) -> float:
-    return 0.7 if _BAIT.search(f"{find.title}\n{find.text[:_READ_CHARACTERS]}") else 0.0
+    return 0.7 if _is_bait(find.title, find.text[:_READ_CHARACTERS]) else 0.0
+
+
+@lru_cache(maxsize=2000)
+def _is_bait(title: str, text: str) -> bool:
+    return bool(_BAIT.search(f"{title}\n{text}"))
 
 
 def _telling(interests: Sequence[str], texts: Sequence[str]) -> list[str]:
