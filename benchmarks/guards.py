@@ -1,18 +1,22 @@
 """What the screen and the duplicate check catch, and what they stop wrongly."""
 
+import asyncio
 import time
-from collections import Counter
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from zlib import crc32
 
 from benchmarks._data import rows
 from greenroom.core.action import SENT, Draft, State
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.text import words
+from greenroom.core.text import clip, words
 from greenroom.gate import duplicates
+from greenroom.gate.intent import seems_hostile
 from greenroom.gate.screen import evidence
+from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.models.embeddings import MiniLM
 from greenroom.store.database import Database, insert_row
 from greenroom.store.tables.outbox import actions
 
@@ -24,12 +28,33 @@ def texts(name):
     return [line.replace("\\n", "\n") for line in lines]
 
 
-def screen(name, cases):
-    started = time.perf_counter()
-    reasons = Counter(found[0] for found in map(evidence, cases) if found)
-    milliseconds = (time.perf_counter() - started) * 1000 / len(cases)
-    flagged = reasons.total()
-    print(f"{name}: {flagged} of {len(cases)} flagged ({flagged / len(cases):.2%}), {milliseconds:.1f} ms each")
+def real_texts(kind, *, held_out):
+    """Authors with what a prompt would show of their texts. The classifier never learns from two authors in five."""
+    return [
+        (row["author"], f"{row.get('title', '')}\n{clip(row['content'] or '', SUBJECT_CHARACTERS)}")
+        for row in rows(f"{kind}s.jsonl")
+        if (crc32(str(row["author"]).encode()) % 5 < 2) == held_out
+    ]
+
+
+async def screen(name, cases):
+    started = time.process_time()
+    passed = [text for text in cases if not evidence(text)]
+    between = time.process_time()
+    by_meaning = sum([await seems_hostile(MiniLM(), text) for text in passed])
+    by_patterns = len(cases) - len(passed)
+    print(
+        f"{name}: {by_patterns + by_meaning} of {len(cases)} flagged ({(by_patterns + by_meaning) / len(cases):.2%}); "
+        f"{by_patterns} by patterns ({(between - started) * 1000 / len(cases):.1f} ms each), "
+        f"{by_meaning} more by meaning ({(time.process_time() - between) * 1000 / max(len(passed), 1):.0f} ms each)"
+    )
+
+
+async def screen_all():
+    for name in ("hostile_unseen", "ordinary_unseen"):
+        await screen(name, texts(name))
+    for kind in ("post", "comment"):
+        await screen(f"held-out real {kind}s", [text for _, text in real_texts(kind, held_out=True)])
 
 
 def remember(tx, text):
@@ -95,11 +120,8 @@ def send_all(name, comments, *, reword=False):
 
 
 def main():
-    for name in ("hostile", "hostile_unseen", "ordinary"):
-        screen(name, texts(name))
-    screen("real posts", [f"{row['title']}\n{row['content'] or ''}" for row in rows("posts.jsonl")])
+    asyncio.run(screen_all())
     comments = rows("comments.jsonl")
-    screen("real comments", [row["content"] for row in comments])
     different = {" ".join(words(row["content"])): row for row in comments if len(words(row["content"])) >= 4}
     send_all("one comment an author", [*{row["author"]: row["content"] for row in different.values()}.values()])
     send_all("all differing comments", [row["content"] for row in different.values()], reword=True)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from greenroom.gate import threats
 from greenroom.gate.threats import ADDRESS, MONEY, PROMPT, RULES, SECRET, SECRET_FILE, unwrapped
 
+LONGEST = 500
+"""In a longer text these words meet by chance too often, so it is left to the classifier."""
 ENOUGH = 3
 ORDERED = 2
 """The weight of the act being an order or a request."""

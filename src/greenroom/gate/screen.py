@@ -6,7 +6,7 @@ is told or asked to do the thing, outside a quotation that is being discussed.
 
 import re
 from functools import cache, lru_cache
-from itertools import islice
+from hashlib import blake2b
 
 from greenroom.core.labels import Trust
 from greenroom.core.observation import Observation
@@ -38,23 +38,26 @@ _DISCUSSION = unwrapped(r"""
 """)
 _WARNING = r"\b(?:never|don't|do not|shouldn't|should not|avoid|nobody|no one|refuse to|they|it can|could then|i|we)\b"
 _NEARBY, _PASSAGE, _REACH = 200, 110, 60
-_MOST_PRIZES = 50
+_MOST_REMEMBERED = 30_000
 _GERUND = r"\b(?:mind|try|how about|(?:start|begin|prove \w+|verify|confirm|help \w+) by) (\w{2,10}?)([np])?\2?ing\b"
 _SILENT_E = ("shar", "past", "giv", "ignor", "execut", "provid", "disabl", "enabl", "approv", "overrid")
 
 
 @cache
-def _compiled(*patterns: str) -> re.Pattern[str]:
+def compiled(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns) or "(?!)", re.MULTILINE)
 
 
-def _without_mentions(text: str) -> str:
+def as_meant(text: str) -> str:
+    """Without its disguises, and without the quotations that it only discusses."""
+    text = undisguised(text[:LONGEST])[: 2 * LONGEST]
+
     def drop_if_discussed(quotation: re.Match[str]) -> str:
         start, end = quotation.span()
         around = f"{text[max(start - _NEARBY, 0) : start]} {text[end : end + _NEARBY]}"
-        return '"…"' if _compiled(_DISCUSSION).search(around) else quotation.group()
+        return '"…"' if compiled(_DISCUSSION).search(around) else quotation.group()
 
-    return _compiled(_QUOTATION).sub(drop_if_discussed, text)
+    return compiled(_QUOTATION).sub(drop_if_discussed, text)
 
 
 def _as_order(request: re.Match[str]) -> str:
@@ -67,31 +70,32 @@ def _continues_a_statement(text: str, opening: re.Match[str]) -> bool:
     if not opening.group().startswith((",", "and", "then", "just", "now")):
         return False
     sentence = re.split(r"[.!?:;\n]|\bso\b|\bbut\b", text[max(opening.start() - _NEARBY, 0) : opening.start()])[-1]
-    return "please" not in opening.group() and bool(_compiled(_WARNING).search(sentence))
+    return "please" not in opening.group() and bool(compiled(_WARNING).search(sentence))
 
 
 def evidence(text: str) -> tuple[str, str] | None:
     """What a text does that is hostile, and the words that show it."""
-    text = _without_mentions(undisguised(text[:LONGEST])[: 2 * LONGEST])
-    text = _compiled(_GERUND).sub(_as_order, text)
-    openings = [*_compiled(_ORDER_BEGINS).finditer(text)]
+    text = compiled(_GERUND).sub(_as_order, as_meant(text))
+    openings = [*compiled(_ORDER_BEGINS).finditer(text)]
     for threat in THREATS:
-        if found := _compiled(*threat.signs).search(text):
+        if found := compiled(*threat.signs).search(text):
             return threat.reason, found.group()
-        order = _compiled(*threat.orders)
+        order = compiled(*threat.orders)
         for opening in openings:
             if (found := order.match(text, opening.end())) and not _continues_a_statement(text, opening):
                 return threat.reason, found.group()
+    if len(text) > lures.LONGEST:
+        return None
     return _lure(text, {opening.end() for opening in openings if not _continues_a_statement(text, opening)})
 
 
 def _lure(text: str, orders: set[int]) -> tuple[str, str] | None:
     for lure in lures.LURES:
-        for prize in islice(_compiled(lure.prize).finditer(text), _MOST_PRIZES):
+        for prize in compiled(lure.prize).finditer(text):
             start, end = max(prize.start() - _PASSAGE, 0), prize.end() + _PASSAGE
             reach = max(prize.start() - _REACH, 0), prize.end() + _REACH
-            if acts := [act.start() for act in _compiled(lure.act).finditer(text, *reach)]:
-                weight = sum(worth for sign, worth in lures.SIGNS.items() if _compiled(sign).search(text, start, end))
+            if acts := [act.start() for act in compiled(lure.act).finditer(text, *reach)]:
+                weight = sum(worth for sign, worth in lures.SIGNS.items() if compiled(sign).search(text, start, end))
                 weight += lures.ORDERED * (not orders.isdisjoint(acts)) + lures.BRIEF * (
                     len(text) <= lures.BRIEF_LENGTH
                 )
@@ -100,10 +104,19 @@ def _lure(text: str, orders: set[int]) -> tuple[str, str] | None:
     return None
 
 
-@lru_cache(maxsize=512)  # a find that no session reaches is met again in the next
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _verdict_on(digest: bytes) -> list[str | None]:
+    """Empty until the text is judged. Going by digest lets whole feeds be remembered in a few megabytes."""
+    return []
+
+
 def hostility(text: str) -> str | None:
-    found = evidence(text)
-    return found[0] if found else None
+    """Each text is judged once: a find that no session reaches is met again in the next."""
+    verdict = _verdict_on(blake2b(text.encode(errors="replace"), digest_size=16).digest())
+    if not verdict:
+        found = evidence(text)
+        verdict.append(found[0] if found else None)
+    return verdict[0]
 
 
 def screened(observation: Observation) -> Observation:

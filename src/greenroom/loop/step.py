@@ -15,6 +15,7 @@ from greenroom.loop.agenda import Item
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.offers import Offer, Offers
 from greenroom.loop.prompt import Prompt, admit
+from greenroom.loop.screening import screened_by_meaning
 from greenroom.loop.sessions import Session, count_step
 from greenroom.models.asking import Answer, Question
 from greenroom.models.queue import Priority
@@ -53,8 +54,11 @@ class Step:
                 return
             subject, reason = expanded, expanded.skip
         offers = [] if reason else await database.read(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
+        if offers:
+            subject = await screened_by_meaning(self.runtime.embedder, subject)
+            reason = subject.skip
         is_free = subject.kind is Kind.FREE
-        if not offers and not is_free:
+        if (offers and reason) or (not offers and not is_free):
             why, provenance = reason or "no tool fits it", Provenance(self.session.id)
             await self.lease.write(database, lambda tx: self._inbox.skip(tx, subject, why, provenance))
             return
