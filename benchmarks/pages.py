@@ -1,4 +1,4 @@
-"""Every page of the control room over a journal of a million entries (about 3 GB). Fails above 100 ms at p95."""
+"""Every page of the control room over a journal of a million entries (7 GB of disk). Fails above 100 ms at p95."""
 
 import asyncio
 import statistics
@@ -6,8 +6,10 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from greenroom.store.database import Database
 from tests.support.theatre import Theatre
 from tests.web.history import PAGES, lengthen
 from tests.web.house import opened
@@ -18,7 +20,11 @@ ENTRIES_A_DAY = 2740  # a million in a year
 
 
 async def measure(folder, entries):
-    theatre = Theatre(folder, cast={"wren": {}, "quill": {"economy": True}, "moss": {}})
+    theatre = Theatre(
+        folder,
+        cast={"wren": {}, "quill": {"economy": True}, "moss": {}},
+        open_database=partial(Database.in_folder, durable=False),
+    )
     await theatre.play(4)
     theatre.script = replace(theatre.script, approve=False)
     await theatre.play(2)
@@ -27,13 +33,16 @@ async def measure(folder, entries):
     slowest = 0.0
     async with opened(theatre) as house:
         for path in PAGES:
-            times = []
+            times, cpu_before = [], time.process_time()
             for _ in range(REQUESTS + 1):
                 started = time.perf_counter()
                 (await house.client.get(path)).raise_for_status()
                 times.append((time.perf_counter() - started) * 1000)
             first, median, p95 = times[0], statistics.median(times[1:]), statistics.quantiles(times[1:], n=20)[-1]
-            print(f"{path:45} first {first:6.1f} ms   median {median:5.1f} ms   p95 {p95:5.1f} ms", flush=True)
+            cpu = (time.process_time() - cpu_before) * 1000 / len(times)
+            print(
+                f"{path:44} first {first:4.0f}   median {median:3.0f}   p95 {p95:3.0f}   CPU {cpu:3.0f} ms", flush=True
+            )
             slowest = max(slowest, p95)
     await theatre.close()
     return slowest

@@ -102,6 +102,8 @@ async def test_puppet_engines_routes_for_mood_memories_and_events(house):
 
     event = {"type": "mood_shift", "data": {"name": "rain", "valenceShift": -2}, "targetAgentIds": ["wren"]}
     await house.post("/api/events", 201, **event, priority="low", delay=120_000)
+    (called_off,) = await house.post("/api/events", 201, **event, delay=90_000)
+    assert (await house.client.delete(f"/api/events/{called_off['id']}")).is_success
     await house.theatre.play(1 / 60)
     assert len(await house.get("/api/events", pending=True)) == 1
     await house.theatre.play(2 / 60)

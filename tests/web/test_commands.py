@@ -52,7 +52,7 @@ def test_run_serves_elsewhere_when_its_port_is_busy_and_the_sign_in_outlasts_it(
         assert dict(later.cookies) == dict(browser.cookies)
         later.post("/api/agents", json={"id": "moss", "description": "Dry.", "interests": ["bees"]}).raise_for_status()
         wait_until(lambda: later.get("/api/agents/moss").is_success)
-        assert draft["content"][:100] in later.get("/activity", params={"state": "published"}).text
+        assert f'"entry-{draft["id"]}"' in later.get("/activity", params={"state": "published"}).text
     token = (tmp_path / "data" / "web-token").read_text().strip()
     assert token not in (tmp_path / "data" / "greenroom.log").read_text()
 

@@ -1,5 +1,6 @@
 """What a page costs must not grow with the journal. SQLite's instruction count shows that without a stopwatch."""
 
+import pytest
 from sqlalchemy import event
 
 from greenroom.operations import charts, journal
@@ -8,6 +9,8 @@ from tests.web.history import PAGES, lengthen
 
 async def work_of_each_page(open_house, entries):
     house = await open_house(cast={"wren": {"sessions": {"steps": 6}}, "quill": {"sessions": {"steps": 6}}})
+    if not house.theatre.runtime.database.is_sqlite:
+        pytest.skip("only SQLite counts its instructions")
     await house.theatre.review.approve({house.drafts()[0].id: None})
     await house.theatre.play(0.01)
     lengthen(house.theatre, entries, entries_a_day=200)

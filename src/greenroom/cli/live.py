@@ -18,6 +18,7 @@ from greenroom.operations.logs import log_to
 from greenroom.operations.opening import Studio
 from greenroom.operations.reloading import Reloader, notices_of
 from greenroom.operations.review import Review
+from greenroom.operations.run_settings import RunSettings
 from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)
@@ -34,10 +35,12 @@ class Live:
     def __init__(self, studio: Studio, *, once: bool, driver: Callable[[Units], RealTime] = RealTime) -> None:
         self._studio = studio
         self._runtime = studio.runtime
-        self._once = once
+        self._settings = RunSettings.read(studio.home.environment)
+        self._cycles = 1 if once else self._settings.max_cycles
+        self._once = bool(self._cycles)
         self._units = Units.of(studio.runtime)
         self._driver = driver(self._units)
-        self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not once
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not self._once
         self._stopper = Stopper(self._driver.stop)
         self._told = 0
 
@@ -45,7 +48,7 @@ class Live:
         room = room or ControlRoomSettings.read(self._studio.home.environment)
         self._told = await self._runtime.database.read(newest_id)
         problems = self._studio.prepare_to_run(ids)
-        log_to(self._studio.home.data, self._runtime.redactor)
+        log_to(self._studio.home.data, self._runtime.redactor, self._settings.log_level)
         self._introduce([] if self._once else problems)
         self._stopper.listen()
         async with attended(self._studio, room, once=self._once):
@@ -65,7 +68,7 @@ class Live:
         if self._interactive:
             companions.append(asyncio.create_task(self._take_approvals()))
         try:
-            await (self._driver.once() if self._once else self._driver.forever())
+            await (self._driver.once(self._cycles) if self._once else self._driver.forever())
         finally:
             for task in companions:
                 task.cancel()

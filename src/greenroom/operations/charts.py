@@ -26,7 +26,8 @@ OUTCOMES: Mapping[str, Sequence[State]] = {
     "skipped": (State.SKIPPED, State.EXPIRED),
 }
 _MOST_SCORED = 6
-_SAMPLED_SESSIONS = 40
+_SAMPLED_SESSIONS = 90
+"""For all characters together."""
 _MOST_SESSIONS = 6000
 _OUTCOME_OF = {state: name for name, states in OUTCOMES.items() for state in states}
 
@@ -46,13 +47,13 @@ class Trends:
     """By character: when a session began, and its score."""
 
 
-def _sampled_scores(tx: Tx, character_id: str, since: float) -> list[tuple[float, float]]:
+def _sampled_scores(tx: Tx, character_id: str, since: float, most: int) -> list[tuple[float, float]]:
     """Sessions at even steps through the period, ending with the latest."""
     latest = select(sessions).where(sessions.c.character == character_id).order_by(sessions.c.id.desc())
     window = latest.limit(_MOST_SESSIONS).subquery()
     worked = select(window.c.id).where(window.c.started_at >= since, window.c.steps > 0)
     ids = sorted(tx.scalars(worked).all(), reverse=True)
-    sampled = scores_of(tx, ids[:: math.ceil(len(ids) / _SAMPLED_SESSIONS) or 1])
+    sampled = scores_of(tx, ids[:: math.ceil(len(ids) / most) or 1])
     return [(each.started_at, each.outcomes.score) for each in sampled if each.outcomes.score is not None]
 
 
@@ -66,7 +67,7 @@ def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: flo
     since = max(starts[0], tx.scalar(edge.limit(1)) or 0)
     outcomes = {name: [0.0] * len(starts) for name in OUTCOMES}
     calls, tokens, dollars = ([0.0] * len(starts) for _ in range(3))
-    # Joined to nothing, so that the database walks the index of times and not a character's whole history.
+    # An expression uses no index, which keeps the database on the index of times and off a character's history.
     theirs = actions.c.character.concat("").in_(character_ids)
     state = actions.c.state.concat("").label("outcome")
     for index, start in enumerate(starts):
@@ -86,5 +87,6 @@ def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: flo
     for at, *amounts in tx.execute(used):
         for series, amount in zip((calls, tokens, dollars), amounts, strict=True):
             series[int(at // step) - first] += amount
-    scores = {name: _sampled_scores(tx, name, starts[0]) for name in character_ids[:_MOST_SCORED]}
+    scored = character_ids[:_MOST_SCORED]
+    scores = {name: _sampled_scores(tx, name, starts[0], _SAMPLED_SESSIONS // len(scored)) for name in scored}
     return Trends(step, starts, outcomes, since if since > starts[0] else None, calls, tokens, dollars, scores)

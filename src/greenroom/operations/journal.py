@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, and_, func, literal, or_, select
+from sqlalchemy import ColumnElement, Text, and_, case, func, literal, or_, select, true
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
@@ -18,7 +18,7 @@ from greenroom.store.database import Tx
 from greenroom.store.tables.models import traces
 from greenroom.store.tables.outbox import actions, activity
 
-LOOKED_AT = 4000
+LOOKED_AT = 3000
 """The most entries that one page of a search reads, so that its cost does not grow with the journal."""
 MOST_WORDS = 8
 CSV_HEADER = "\ufeffid,created_at,character,tool,state,reason,title,content,summary,url,author,source,source_url\r\n"
@@ -49,8 +49,7 @@ class JournalPage:
     rest: JournalFilter | None
 
 
-def _holds(word: str) -> ColumnElement[bool]:
-    text = reduce(lambda joined, part: joined.concat(" ").concat(func.coalesce(part, "")), _SEARCHED, _NOTHING)
+def _holds(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
     # SQLite folds the case of ASCII letters only.
     forms = [word] if word.isascii() else sorted({word, word.lower(), word.upper(), word.capitalize()})
     return or_(*(text.icontains(form, autoescape=True) for form in forms))
@@ -64,15 +63,18 @@ def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
     walked += [actions.c.id < wanted.before_id] if wanted.before_id else []
     tried += [actions.c.state.in_(wanted.states)] if len(wanted.states) > 1 else []
     tried += [actions.c.tool == wanted.tool] if wanted.tool else []
-    tried += [_holds(word) for word in printable(wanted.search).split()[:MOST_WORDS]]
-    walk = select(actions.c.id).where(*walked).order_by(actions.c.id.desc())
-    matches = walk
-    if tried:
-        window = walk.add_columns(and_(*tried).label("fits")).limit(LOOKED_AT).subquery()
-        matches = select(window.c.id).where(window.c.fits).order_by(window.c.id.desc())
+    words = printable(wanted.search).split()[:MOST_WORDS]
+    matches = walk = select(actions.c.id).where(*walked).order_by(actions.c.id.desc())
+    if is_sifted := bool(tried or words):
+        text = reduce(lambda all_, part: all_.concat(" ").concat(func.coalesce(part, "")), _SEARCHED, _NOTHING)
+        # Null for an entry that fails another condition, whose text then need not be put together.
+        sifted = case((and_(true(), *tried), text if words else _NOTHING)).label("text")
+        window = walk.add_columns(sifted).limit(LOOKED_AT).subquery()
+        fits = [_holds(window.c.text, word) for word in words] or [window.c.text.is_not(None)]
+        matches = select(window.c.id).where(*fits).order_by(window.c.id.desc())
     ids = tx.scalars(matches.limit(limit + 1)).all()
     found = find_actions(tx, actions.c.id.in_(ids[:limit]))
-    following = ids[limit] if len(ids) > limit else tx.scalar(walk.offset(LOOKED_AT).limit(1)) if tried else None
+    following = ids[limit] if len(ids) > limit else tx.scalar(walk.offset(LOOKED_AT).limit(1)) if is_sifted else None
     return JournalPage(found, replace(wanted, before_id=following + 1) if following else None)
 
 

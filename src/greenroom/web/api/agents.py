@@ -151,7 +151,8 @@ async def inject_event(room: InRoom, body: NewEvent) -> list[Json]:
     ]
 
 
-@router.delete("/events/{event_id}", status_code=204)
-async def cancel_event(room: InRoom, event_id: Number) -> None:
+@router.delete("/events/{event_id}")
+async def cancel_event(room: InRoom, event_id: Number) -> Json:
     """Calls off an event that is still to come."""
     await room.write(lambda tx: events.cancel(tx, event_id))
+    return {"cancelled": event_id}

@@ -3,10 +3,11 @@ import { call, toast } from "./api.js";
 import { refresh } from "./live.js";
 
 const SETTLE_MS = 1000;
+const DOUBLE_TAP_MS = 350;
 const cards = () => [...document.querySelectorAll("#drafts .draft")];
 let chosenId = null;
-let shiftedAt = -Infinity;
-let isBusy = false;
+let calmAt = 0;
+const deciding = new Set();
 
 function choose(card, { focus = true } = {}) {
   chosenId = card?.id;
@@ -29,21 +30,24 @@ function close(card) {
 }
 
 async function decide(card, verb, body, outcome) {
-  if (isBusy) return;
-  isBusy = true;
+  if (deciding.has(card)) return;
+  deciding.add(card);
+  const all = cards();
+  const next = all[all.indexOf(card) + 1] ?? all[all.indexOf(card) - 1];
   try {
     const { state } = await send(card, verb, body);
     close(card);
     toast(outcome);
-    const all = cards();
-    const next = state === "waiting" ? card : (all[all.indexOf(card) + 1] ?? all[all.indexOf(card) - 1]);
     if (state !== "waiting") card.remove();
-    choose(next);
+    choose(state === "waiting" ? card : next);
+    calmAt = Math.max(calmAt, performance.now() + DOUBLE_TAP_MS);
+    await refresh();
   } catch (error) {
     if (card.dataset.open) complain(card, error.message);
     else toast(error.message, true);
+  } finally {
+    deciding.delete(card);
   }
-  await refresh().finally(() => (isBusy = false));
 }
 
 function open(card, name) {
@@ -62,7 +66,7 @@ function open(card, name) {
 const commands = {
   approve(card) {
     // A key or a tap that was meant for what stood here a moment ago must not approve something else.
-    if (performance.now() - shiftedAt < SETTLE_MS) return toast("The inbox has just changed. Look again.", true);
+    if (performance.now() < calmAt) return toast("The inbox has just changed. Look again.", true);
     decide(card, "approve", { revision: Number(card.dataset.revision) }, "Approved");
   },
   edit: (card) => open(card, "edit"),
@@ -110,8 +114,8 @@ function onKey(event) {
 function onRefreshing({ detail: page }) {
   for (const card of cards()) {
     const fresh = page.querySelector(`.draft#${card.id}`);
-    if (fresh?.dataset.revision === card.dataset.revision || isBusy) continue;
-    shiftedAt = performance.now();
+    if (fresh?.dataset.revision === card.dataset.revision || deciding.has(card)) continue;
+    calmAt = performance.now() + SETTLE_MS;
     if (card.dataset.open) complain(card, "This draft has changed or left the inbox. Your text stays until you cancel.");
     else if (card === chosen()) chosenId = null;
   }
