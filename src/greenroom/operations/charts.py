@@ -58,9 +58,9 @@ def _sampled_scores(tx: Tx, character_id: str, since: float, most: int) -> list[
 
 
 def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: float) -> Trends:
+    """The period is widened to whole hours or days."""
     step = HOUR if seconds <= 3 * DAY else DAY
     first, last = int((until - seconds) // step), int(until // step)
-    first += seconds % DAY == 0 and until % step > 0
     starts = [index * step for index in range(first, last + 1)]
     newest = tx.scalar(select(func.max(actions.c.id))) or 0
     edge = select(actions.c.created_at).where(actions.c.id <= newest - MOST_COUNTED).order_by(actions.c.id.desc())

@@ -60,10 +60,10 @@ def _ceiling(most: float) -> float:
 
 
 def _count(amount: float) -> str:
-    for unit, letter in ((1e6, "M"), (1e4, "k")):
+    for unit, letter in ((1e6, "M"), (1e3, "k")):
         if amount >= unit:
-            return f"{amount / (1e6 if letter == 'M' else 1e3):,.1f}".removesuffix(".0") + letter
-    return f"{amount:,.4g}"
+            return f"{amount / unit:,.1f}".removesuffix(".0") + letter
+    return f"{amount:g}"
 
 
 def _money(amount: float) -> str:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request
 from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 
 from greenroom.core.action import State
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, HOUR
 from greenroom.operations import journal, overview
 from greenroom.operations.charts import read_trends
 from greenroom.operations.progress import xp_by_action
@@ -25,7 +25,8 @@ router = APIRouter()
 Values = Mapping[str, object]
 _ROWS = 40
 _EXPORTED_AT_ONCE = 250
-_PERIODS = {"day": DAY, "week": 7 * DAY, "month": 30 * DAY, "quarter": 90 * DAY}
+_PERIODS = {"day": 23 * HOUR, "week": 6 * DAY, "month": 29 * DAY, "quarter": 89 * DAY}
+"""Before the present hour or day."""
 _PICTURES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",

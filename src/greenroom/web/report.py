@@ -29,6 +29,7 @@ def as_html(rehearsal: Rehearsal, report: Report) -> str:
         facts={character.id: [*facts_of(character)] for character in report.characters},
         voices=voices_of(report),
         charts=trend_charts(trends),
+        counted_from=trends.counted_from,
         journal=journal,
         style=Markup(style),  # noqa: S704 - our own files
         style_hash=base64.b64encode(sha256(style.encode()).digest()).decode(),
