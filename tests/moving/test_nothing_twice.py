@@ -122,10 +122,12 @@ def test_a_local_agents_folder_runs_as_it_is(tmp_path, serve):
     (tmp_path / "characters" / "wren.md").unlink()
     recent = [{"action_type": "post", "created_at": folders.local(NOW - time.time())}]
     keys = {"IS_TEST_MOLTBOOK_MODE": "true", "MOCK_MOLTBOOK_BASE_URL": live.env.pop("MOLTBOOK_BASE_URL")}
+    keys |= {"MOLTBOOK_MAX_CYCLES": 2, "ENVIRONMENT": "dev", "GREENROOM_WEB": "false"}
     local_agent(tmp_path, folders.AGENT_TABLES | {"social_rate_limits": recent}, **live.env, **keys)
     before = (tmp_path / "memory.db").read_bytes()
 
-    live.command("run", "--once")
+    assert "took over from moltbook-local-agent" in " ".join(live.command("run").stdout.split())
     assert {action["tool"] for action in live.command.json("review", "list")} == {"comment_post"}
     assert (live.writes, (tmp_path / "memory.db").read_bytes()) == ([], before)
     assert live.command.json("import", tmp_path)["added"] == {}
+    assert " DEBUG " in (tmp_path / "data" / "greenroom.log").read_text(encoding="utf-8")
