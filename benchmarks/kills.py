@@ -47,18 +47,19 @@ def kill_repeatedly(seed, kills):
     """Each kill comes within moments of a write reaching the server, when there is most to lose."""
     random, aimed = Random(seed), 0
     with tempfile.TemporaryDirectory() as folder, crowd(Path(folder), None, 4) as home:
-        home.set_env(GREENROOM_LEASE_SECONDS=1, MOLTBOOK_API_TIMEOUT=1)
         for agent in [*home.agents.values()][::2]:
             agent.trusted = True
-        for _ in range(kills):
-            writes, process, patience = len(home.writes), start(home), time.monotonic() + 10
+        for done in range(1, kills + 1):
+            writes, process, patience = len(home.writes), start(home), time.monotonic() + 60
             while len(home.writes) == writes and time.monotonic() < patience:
-                time.sleep(0.002)
+                time.sleep(0.01)
             aimed += len(home.writes) > writes
             time.sleep(random.expovariate(1 / 0.05))
             assert process.is_alive(), "it died by itself"
             process.kill()
             process.join()
+            if done % 10 == 0:
+                print(f"home {seed}: {done} kills, {len(home.written)} comments", flush=True)
         process = start(home)
         home.settle()
         process.terminate()

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import statistics
 import tempfile
 import time
@@ -89,7 +90,7 @@ def throughput(count, slots, model_seconds):
     )
 
 
-def reactions():
+def reactions(stop):
     unit = think_unit("wren")
 
     def until_it_runs(since):
@@ -111,8 +112,9 @@ def reactions():
             wait_until(lambda: home.models.model.requests)
             home.models.delay = lambda request: 0
             with home.workers(1):
-                time.sleep(8)
-                print(f"taken over {until_it_runs(first.kill):.1f} s after kill -9")
+                print(f"taken over {until_it_runs(lambda: first.send_signal(stop)):.1f} s after {stop.name}")
+                if stop is signal.SIGSTOP:
+                    return
                 wait_until(lambda: home.read(lambda tx: tx.scalar(select(func.min(units.c.due_at)))) > time.time() + 30)
                 waits = [time.sleep(0.7) or until_it_runs(wake_it) for _ in range(10)]
     print(f"a wake-up is acted on in {statistics.median(waits):.2f} s (median), {max(waits):.2f} s at most")
@@ -126,7 +128,8 @@ def main():
     for slots, model_seconds in ((2, 1), (50, 0)):
         for count in (1, 2):
             throughput(count, slots, model_seconds)
-    reactions()
+    reactions(signal.SIGKILL)
+    reactions(signal.SIGSTOP)
 
 
 if __name__ == "__main__":

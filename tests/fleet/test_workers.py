@@ -124,5 +124,6 @@ def test_a_worker_names_the_server_that_it_lacks(tmp_path, postgres):
     assert "set DATABASE_URL" in Command(tmp_path)("worker", expect=1).stderr
 
     env = {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed_port()}", "MOLTBOOK_API_KEY": "k", "OPENAI_API_KEY": "k"}
+    env["GREENROOM_WEB"] = "false"
     (tmp_path / ".env").write_text("".join(f"{key}={value}\n" for key, value in (env | env_for(postgres)).items()))
     assert "Temporal cannot be reached" in Command(tmp_path)("worker", expect=1).stderr

@@ -8,6 +8,7 @@ from greenroom.store.actions import find_actions
 from greenroom.store.choosing import database_of
 from tests.support.databases import TEMPORAL_ADDRESS, env_for
 from tests.support.live import LiveHome
+from tests.support.servers import wait_until
 from tests.support.theatre import write_character
 
 COMMENTS_ONLY = {
@@ -26,7 +27,9 @@ class LiveCast(LiveHome):
             self.agents[name] = self.sandbox.world.register(name, age=30 * DAY, claimed=True)
             self.env[f"MOLTBOOK_API_KEY_{name.upper()}"] = self.agents[name].key
             write_character(path, name, **settings)
-        self.set_env(**(env_for(server) if server else {}), TEMPORAL_ADDRESS=TEMPORAL_ADDRESS or "")
+        self.set_env(
+            **(env_for(server) if server else {}), TEMPORAL_ADDRESS=TEMPORAL_ADDRESS or "", GREENROOM_WEB="false"
+        )
 
     @property
     def written(self):
@@ -39,8 +42,11 @@ class LiveCast(LiveHome):
 
     @contextmanager
     def workers(self, count):
+        log = self.path / "data" / "greenroom.log"
         with ExitStack() as running:
-            yield [running.enter_context(self.command.running("worker")) for _ in range(count)]
+            started = [running.enter_context(self.command.running("worker")) for _ in range(count)]
+            wait_until(lambda: log.exists() and all(f"worker {each.pid} is" in log.read_text() for each in started))
+            yield started
 
     def read(self, query):
         with self.database.reading() as tx:

@@ -1,5 +1,6 @@
 """Brings a database to the current format. Alembic loads only when there is something to do."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -11,6 +12,7 @@ from greenroom.store.postgres import Postgres
 from greenroom.store.sqlite import Sqlite
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_ALEMBIC = threading.Lock()  # it keeps its connection in a global
 Transaction = Callable[[], AbstractContextManager[Connection]]
 
 
@@ -38,7 +40,7 @@ def bring_up_to_date(reading: Transaction, writing: Transaction, place: Sqlite |
     from alembic import command
     from alembic.config import Config
 
-    with writing() as tx:
+    with _ALEMBIC, writing() as tx:
         place.make_room(tx)
         config = Config(attributes={"connection": tx})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))

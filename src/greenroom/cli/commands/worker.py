@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
 from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, in_studio, print_json
 from greenroom.core.errors import GreenroomError
 
@@ -14,9 +15,12 @@ app = typer.Typer()
 
 
 @app.command()
-def worker(home: HomeOption = HERE) -> None:
+def worker(
+    host: Host = None, port: Port = None, public_url: PublicUrl = None, no_web: NoWeb = False, home: HomeOption = HERE
+) -> None:
     """Run characters together with other machines, on PostgreSQL and Temporal."""
     from greenroom.cli.live import Live
+    from greenroom.operations.access import ControlRoomSettings
     from greenroom.store.choosing import server_of
 
     if not server_of(home_at(home)):
@@ -29,7 +33,9 @@ def worker(home: HomeOption = HERE) -> None:
         ) from error
 
     async def work(studio: "Studio") -> None:
-        await Live(studio, once=False, driver=OnTemporal).run([])
+        options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
+        room = ControlRoomSettings.read(studio.home.environment, **options)
+        await Live(studio, once=False, driver=OnTemporal).run([], room)
 
     in_studio(home, work)
 

@@ -10,7 +10,7 @@ from datetime import timedelta
 from temporalio import activity
 from temporalio.client import Client
 from temporalio.service import RPCError
-from temporalio.worker import Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from greenroom.character.validation import validate
 from greenroom.core.clock import NEVER
@@ -37,7 +37,8 @@ _SIGNALS_AT_ONCE = 20
 _STRETCH_SECONDS = 5.0
 """A unit that is due again at once goes on for this long before it gives up its slot."""
 _AFTER_FAILURE_SECONDS = 5.0
-_BEAT = HEARTBEAT_TIMEOUT / 5
+_BEAT = HEARTBEAT_TIMEOUT / 4
+_DECISION_TIMEOUT = timedelta(seconds=4)
 
 
 class OnTemporal(RealTime):
@@ -60,6 +61,7 @@ class OnTemporal(RealTime):
             async with contextlib.AsyncExitStack() as workers:
                 for worker in self._workers(client, queue):
                     await workers.enter_async_context(worker)
+                logger.info("worker %d is taking work from %s", os.getpid(), queue)
                 while not self._stopping.is_set():
                     if not await self._relay(client, queue):
                         await asyncio.sleep(_RELAY_SECONDS)
@@ -82,9 +84,11 @@ class OnTemporal(RealTime):
             ) from error
 
     def _workers(self, client: Client, queue: str) -> Iterator[Worker]:
+        """With the fewest polls, because each one that a stalled worker leaves open swallows a task for a while."""
         yield Worker(
             client,
             task_queue=queue,
+            workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
             workflows=[UnitWorkflow],
             # So long does a workflow wait for the worker that last had it, which may be dead.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
@@ -94,6 +98,7 @@ class OnTemporal(RealTime):
                 client,
                 task_queue=activity_queue(queue, kind),
                 activities=[self._activity],
+                activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
                 max_concurrent_activities=self._settings.slots,
                 max_heartbeat_throttle_interval=_BEAT,
             )
@@ -109,6 +114,7 @@ class OnTemporal(RealTime):
                 Timetable(unit, Turn(now, epoch)),
                 id=f"{queue}/{unit}",
                 task_queue=queue,
+                task_timeout=_DECISION_TIMEOUT,
                 start_signal="wake",
                 start_signal_args=[epoch],
                 rpc_timeout=HEARTBEAT_TIMEOUT,

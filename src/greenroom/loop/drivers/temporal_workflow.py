@@ -10,8 +10,8 @@ from temporalio.common import RetryPolicy
 from greenroom.core.clock import NEVER
 
 RUN_UNIT = "run_unit"
-HEARTBEAT_TIMEOUT = timedelta(seconds=10)
-_RETRY = RetryPolicy(maximum_interval=timedelta(seconds=2))
+HEARTBEAT_TIMEOUT = timedelta(seconds=6)
+_RETRY = RetryPolicy(maximum_interval=timedelta(seconds=1))
 
 
 @dataclass(frozen=True)
