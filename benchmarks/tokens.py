@@ -2,17 +2,22 @@
 
 import asyncio
 import tempfile
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 from sqlalchemy import select
 from tokenizers import Tokenizer
 
-from benchmarks._data import data_file
+from benchmarks._data import data_file, rows
 from greenroom.character.files import BUNDLED
 from greenroom.character.markdown import read_markdown
+from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.mind.memory import remember
+from greenroom.mind.mood import shift_mood
+from greenroom.mind.plan import Plan, milestones_from, save_plan
 from greenroom.models.embeddings import MiniLM
 from greenroom.store.tables.models import traces
 from tests.support.theatre import Theatre
@@ -31,7 +36,7 @@ class Tally:
     requests: int = 0
     free_tokens: int = 0
     free_calls: int = 0
-    background_lines: int = 0
+    background: Counter = field(default_factory=Counter)
 
 
 async def one_session(theatre, tokenizer, tally):
@@ -56,7 +61,7 @@ async def one_session(theatre, tokenizer, tally):
             tally.calls, tally.tokens = tally.calls + 1, tally.tokens + tokens
     tally.texts += len(texts)
     tally.requests += len(theatre.moltbook.requests) - requests_before
-    tally.background_lines += sum(len(action.background) for action in texts)
+    tally.background.update(origin for action in texts for origin, _ in action.background)
 
 
 async def measure(label, tokenizer, prepare=None, **settings):
@@ -66,21 +71,35 @@ async def measure(label, tokenizer, prepare=None, **settings):
             character = {**WREN.settings, "persona": PERSONA, **settings}
             theatre = Theatre(Path(folder), character, seed=seed, posts=data_file("posts.jsonl"), embedder=MiniLM())
             if prepare:
-                await prepare(theatre)
+                prepare(theatre)
             await one_session(theatre, tokenizer, tally)
             await theatre.close()
     print(
         f"{label}: {tally.tokens / tally.texts:.0f} prompt tokens, {tally.calls / tally.texts:.2f} calls and "
-        f"{tally.requests / tally.texts:.2f} requests per published text ({tally.texts} texts, "
-        f"{tally.background_lines / tally.texts:.1f} lines of background each). "
+        f"{tally.requests / tally.texts:.2f} requests per published text ({tally.texts} texts). "
+        f"Lines of background: {dict(tally.background)}. "
         f"Apart: {tally.free_calls} free steps, {tally.free_tokens} tokens."
     )
+
+
+def give_a_past(theatre):
+    """A plan, a mood, and so many real comments on its topics as notes that three are nearly always recalled."""
+    now, (character,) = theatre.clock.now(), theatre.cast
+    notes = [row["content"][:400] for row in rows("comments.jsonl") if "memory" in row["content"]][:300]
+    milestones = milestones_from(["Collect ten stories of silent failure", "Write them up", "Find three peers"])
+    plan = Plan("Become the one whom agents ask about backups", "Ask sharp questions", milestones, "", FROM_OWNER, now)
+    with theatre.runtime.database.writing() as tx:
+        save_plan(tx, character.id, plan)
+        shift_mood(tx, character, now, valence=0.7, arousal=0.7, cause="a good morning")
+        for note in notes:
+            remember(tx, character.id, note, category="learnings", label=FROM_STRANGER, origin="benchmark", now=now)
 
 
 async def main():
     assert len(PERSONA) == 800
     tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
     await measure("A new character", tokenizer)
+    await measure("With plan, mood, economy and memories", tokenizer, give_a_past, economy=True)
 
 
 if __name__ == "__main__":
