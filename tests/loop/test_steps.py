@@ -1,3 +1,4 @@
+from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.models.backend import Completion
 from greenroom.models.budget import spent
 from greenroom.operations.journal import read_trace
@@ -60,3 +61,12 @@ async def test_a_spent_budget_stops_calls_until_the_next_day(stage):
 
     await theatre.play(2)
     assert len(theatre.model.requests) > calls
+
+
+async def test_one_unreadable_thread_holds_up_nothing_else(stage):
+    theatre = stage({"posting": {"enabled": False}})
+    theatre.moltbook.faults.append(Fault(kind="error", request="^GET /posts/.*/comments$"))
+    await theatre.play(0.01)
+
+    assert len(theatre.actions(tool="comment_post")) >= 5
+    assert "could not be read" in theatre.told("notice")[0]

@@ -106,10 +106,10 @@ class Inbox:
         for body in tx.scalars(unsettled, self._mine).all():
             self.skip(tx, Observation.model_validate(body), reason)
 
-    def postpone(self, tx: Tx, link: str, until: float) -> None:
-        """Holds back everything from a service that cannot be read for now."""
+    def postpone(self, tx: Tx, link: str, until: float, key: str | None = None) -> None:
+        """Holds back one subject, or everything from a service, that cannot be read for now."""
         held = update(observations).where(_MINE, _IS_OPEN, observations.c.link == link, observations.c.ready_at < until)
-        tx.execute(held, {**self._mine, "ready_at": until})
+        tx.execute(held.where(observations.c.key == key) if key else held, {**self._mine, "ready_at": until})
         wake(tx, think_unit(self.actor.id), until)
 
     def expire(self, tx: Tx) -> None:

@@ -91,8 +91,14 @@ class Step:
         def postpone(tx: Tx) -> None:
             if isinstance(failure, AccountProblem):
                 self.runtime.keeper.note_failure(tx, link.account, failure)
-            wait = failure.retry_after if isinstance(failure, NotSent) else MINUTE
-            self._inbox.postpone(tx, link.name, self.runtime.clock.now() + max(wait, 1))
+            now = self.runtime.clock.now()
+            if isinstance(failure, NotSent):
+                self._inbox.postpone(tx, link.name, now + max(failure.retry_after, 1))
+            else:  # it may be this one thread that the service chokes on
+                self._inbox.postpone(tx, link.name, now + 15 * MINUTE, item.subject.key)
+                self.runtime.journal.tell(
+                    tx, self.actor.id, f"{item.subject.url or link.name} could not be read: {failure}"
+                )
 
         await self.lease.write(self.runtime.database, postpone)
         return None

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, select
 
-from greenroom.core.action import IN_FLIGHT, QUEUED, Action
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
@@ -35,4 +35,7 @@ def find_actions(
 
 
 def accounts_with_open_actions(tx: Tx) -> set[str]:
-    return set(tx.scalars(select(actions.c.account).where(actions.c.state.in_((*QUEUED, *IN_FLIGHT))).distinct()))
+    """An `unknown` is open for as long as it is still being looked for."""
+    watched = (actions.c.state == State.UNKNOWN) & actions.c.deadline.is_not(None)
+    is_open = actions.c.state.in_((*QUEUED, *IN_FLIGHT)) | watched
+    return set(tx.scalars(select(actions.c.account).where(is_open).distinct()))
