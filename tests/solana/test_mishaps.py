@@ -45,7 +45,7 @@ class Storm:
     def __init__(self, theatre, exchange, random):
         self.theatre, self.exchange, self.random, self.seen = theatre, exchange, random, Counter()
         self.processes = [theatre.units, self._start()]
-        self._stalled, self._node_down_until = False, 0
+        self._stalled, self._node_down_until, self._late = False, 0, []
         exchange.interruption, exchange.on_execute, exchange.chain.trouble = self._interrupt, self._execute, self._node
 
     def _start(self):
@@ -57,6 +57,8 @@ class Storm:
         return happens
 
     async def _interrupt(self):
+        if self._late and (signed := self._late.pop()):
+            self.exchange.chain.receive(signed)
         if self._happens("crash", 0.006):
             raise Crash
         if not self._stalled and self._happens("stall past the lease", 0.003):
@@ -70,7 +72,9 @@ class Storm:
         chain.dropping = self._happens("dropped until it expires", 0.25)
         if self._happens("crash after signing", 0.15):
             raise Crash
-        if not self._happens("lost on the way", 0.2):
+        if self._happens("lands just after the first look-up", 0.2):
+            self._late = [signed, None, None, None, None]  # one for each interruption until that answer is given
+        elif not self._happens("lost on the way", 0.2):
             chain.receive(signed)
         if self._happens("crash after sending", 0.15):
             raise Crash
