@@ -4,17 +4,11 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from tests.outbox import test_real_processes
+
 ROOT = Path(__file__).parents[2]
 WITHOUT_EMBEDDINGS = {"memory": False, "ranking": False}
-ONE_COMMENT = {
-    "approval": "auto",
-    "approval_seconds": 0,
-    "sessions": {"steps": 1},
-    "posting": {"enabled": False},
-    "disabled_tools": ["upvote_post"],
-    "moltbook": {"comments_per_day": 1},
-    **WITHOUT_EMBEDDINGS,
-}
+ONE_COMMENT = test_real_processes.ONE_COMMENT | WITHOUT_EMBEDDINGS
 
 
 def contents(folder):

@@ -6,10 +6,15 @@ from zipfile import ZipFile
 import pytest
 
 from greenroom.character.home import Home
+from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError
+from greenroom.gate.limits import Quota
+from greenroom.integrations.x.tools import POST
 from greenroom.operations import pausing
 from greenroom.operations.backup import DATABASE, back_up, backups_in
 from greenroom.operations.restoring import restore, restore_in_place
+from greenroom.operations.rewinding import take_precautions
+from greenroom.outbox.accounts import assign_accounts, change_account, get_account
 from greenroom.store.database import Database
 from tests.moltbook.audit import double_replies
 from tests.operating.props import contents
@@ -81,6 +86,7 @@ async def test_what_a_readable_database_knows_is_carried_over(stage):
     backup = back_up(x.home, x.clock.now())
     x.task()
     await x.minutes(2)
+    await x.runtime.database.write(lambda tx: change_account(tx, "x:wren", strikes=2))
     x.runtime.database.close()
     with pytest.raises(GreenroomError, match="has sent things since"):
         restore(x.home, backup, x.clock.now(), nothing_since=True)
@@ -91,6 +97,7 @@ async def test_what_a_readable_database_knows_is_carried_over(stage):
     x.task()
     await x.minutes(2)
 
+    assert (await x.runtime.database.read(lambda tx: get_account(tx, "x:wren"))).strikes == 2
     assert done.carried_over == 1 and (done.old_database / "greenroom.db").exists()
     assert [action.state for action in x.actions(tool="x_post")] == ["published", "blocked", "blocked"]
 
@@ -114,6 +121,17 @@ def home(tmp_path):
     home = Home(tmp_path / "home")
     Database.in_folder(home.data).close()
     return home
+
+
+def test_writes_wait_an_hour_and_money_a_day(database):
+    with database.writing() as tx:
+        assign_accounts(tx, "solana", {"tally": "a wallet"})
+        assign_accounts(tx, "x", {"tally": "a token"})
+        take_precautions(tx, 0)
+        assert [Quota(tx, *key).next_slot(0)[0] for key in (("solana:tally", None), ("x:tally", POST.limit))] == [
+            DAY,
+            HOUR,
+        ]
 
 
 def test_a_changed_character_is_kept(home):

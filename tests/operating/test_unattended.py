@@ -25,7 +25,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="signals, pipes 
 def started(home, *words):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command = [sys.executable, "-m", "greenroom", "--home", str(home), *words]
-    pipes["env"] = os.environ | {"GREENROOM_PORT": "0"}
+    pipes["env"] = os.environ | {"GREENROOM_PORT": "0", "ENVIRONMENT": "dev"}
     # A shell's background job, as this test run may be, passes on an ignored SIGINT.
     hear = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(command, **pipes, text=True, preexec_fn=hear) as process:
@@ -70,6 +70,7 @@ def test_a_write_in_flight_is_seen_through(tmp_path, serve, stop):
     assert (process.returncode, complaints) == (0, "")
     assert [item.status for item in home.written] == ["verified"]
     assert "published" in said
+    assert " DEBUG " in (tmp_path / "data" / "greenroom.log").read_text()
     assert not [path for path in (tmp_path / "data", *tmp_path.glob("data/**/*")) if path.stat().st_mode & 0o077]
 
 

@@ -28,7 +28,7 @@ class Exit(IntEnum):
     TERMINATED = 143
 
 
-_STORAGE_ADVICE = "Nothing is sent until that is mended. `greenroom doctor` checks the disk and the database."
+_STORAGE_ADVICE = "Nothing is sent unless it can be recorded. `greenroom doctor` checks the disk and the database."
 
 
 def _options(home: Annotated[Path | None, typer.Option(help="The home folder.")] = None) -> None:

@@ -64,12 +64,12 @@ def back_up(home: Home, now: float, folder: Path | None = None, *, with_env: boo
     target = folder / f"greenroom-{stamp(now)}.zip"
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as workshop:
         copy, draft = Path(workshop, FILE_NAME), Path(workshop, target.name)
-        copy_database(database, copy)
         try:
-            check_integrity(copy)
+            copy_database(database, copy)
+            check_integrity(copy)  # a damaged copy must not push out a sound one
         except StorageError as error:
-            # A damaged copy must not push out a sound one.
-            raise StorageError(f"no backup was made, since {str(error).replace(str(copy), str(database))}") from error
+            cause = str(error).replace(str(copy), str(database))
+            raise StorageError(f"no backup was made in {folder}: {cause}") from error
         draft.touch(mode=PRIVATE_FILE)
         with draft.open("wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:

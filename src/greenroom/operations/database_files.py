@@ -23,11 +23,11 @@ def _connect(path: Path, options: str, seconds: float = 30) -> sqlite3.Connectio
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained(path: Path, verb: str = "used") -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, DBAPIError) as error:
-        raise StorageError(f"the database {path} cannot be used: {getattr(error, 'orig', error)}") from error
+        raise StorageError(f"the database {path} cannot be {verb}: {getattr(error, 'orig', error)}") from error
 
 
 @contextmanager
@@ -48,7 +48,11 @@ def check_integrity(path: Path) -> None:
 
 def copy_database(path: Path, target: Path) -> None:
     """The copy is of one moment, and a running process goes on writing meanwhile."""
-    with _explained(path), closing(_connect(path, "mode=rw")) as source, closing(sqlite3.connect(target)) as copy:
+    with (
+        _explained(path, "copied"),
+        closing(_connect(path, "mode=rw")) as source,
+        closing(sqlite3.connect(target)) as copy,
+    ):
         source.backup(copy)
 
 

@@ -14,11 +14,10 @@ from greenroom.gate import duplicates
 from greenroom.gate.limits import Quota
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.inbox import Status
-from greenroom.outbox.accounts import change_account
 from greenroom.outbox.journal import RESTORED_AT, already_done
 from greenroom.store import activity
 from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx, insert_row
+from greenroom.store.database import Tx, insert_row, upsert
 from greenroom.store.tables.loop import characters, observations
 from greenroom.store.tables.outbox import accounts, actions, sends
 from greenroom.store.values import save_value
@@ -48,7 +47,7 @@ class Sequel:
             tx.execute(delete(sends).filter_by(**send))
             tx.execute(insert(sends), dict(send))
         for account in self.accounts:
-            change_account(tx, account["id"], frozen=account["frozen"], strikes=account["strikes"])
+            upsert(tx, accounts, {"id": account["id"]}, dict(account))
 
 
 def _carry_write(tx: Tx, row: dict[str, Any]) -> None:

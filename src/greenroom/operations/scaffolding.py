@@ -85,19 +85,22 @@ def _ignore_secrets(path: Path) -> str | None:
     return f"added {' and '.join(missing)} to {path}" if before else f"made {path}"
 
 
+def _create(path: Path, text: str, mode: int) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=mode, exist_ok=False)
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError:
+        path.unlink()  # another try would take it for the owner's, and leave it empty
+        raise
+
+
 def initialise(home: Home, newcomer: Newcomer | None) -> list[str]:
     """Returns what was done."""
     texts = newcomer.files if newcomer and not has_character(home, newcomer.id) else {}
     files = {home.characters / name: (text, 0o666) for name, text in texts.items()}
     files[home.env_file] = (ENV_TEMPLATE.read_text(encoding="utf-8"), PRIVATE_FILE)
-    done = []
-    try:
-        for path, (text, mode) in files.items():
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.touch(mode=mode, exist_ok=False)
-                path.write_text(text, encoding="utf-8")
-                done.append(f"made {path}")
-        return [*done, *filter(None, [_ignore_secrets(home.path / ".gitignore")])]
-    except OSError as error:
-        raise GreenroomError(f"{error.filename or home.path} cannot be written: {error.strerror}") from error
+    missing = [path for path in files if not path.exists()]
+    for path in missing:
+        _create(path, *files[path])
+    return [*(f"made {path}" for path in missing), *filter(None, [_ignore_secrets(home.path / ".gitignore")])]

@@ -18,7 +18,7 @@ app = typer.Typer()
 @app.command()
 def backup(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[FOLDER]", help="Where the file goes. Default: data/backups.")
+        Path | None, typer.Argument(metavar="FOLDER", help="Where the file goes. Default: data/backups.")
     ] = None,
     keep: Annotated[int, typer.Option(min=0, help="Then delete all but this many backups there. 0 keeps all.")] = 0,
     with_env: Annotated[bool, typer.Option("--with-env", help="Include .env, and so every key.")] = False,
@@ -55,7 +55,7 @@ def _lines(done: "Restoration") -> Iterator[str]:
 
 @app.command()
 def restore(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A file that `backup` made.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A file that `backup` made.")] = None,
     nothing_since: Annotated[
         bool, typer.Option("--nothing-since", help="The home has not run since the backup, so keep its queue.")
     ] = False,

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def init(
-    character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The new character's id.")] = None,
+    character_id: Annotated[str | None, typer.Argument(metavar="ID", help="The new character's id.")] = None,
     example: Annotated[str | None, typer.Option(help="The bundled character to start from. Default: wren.")] = None,
     model: Annotated[
         str | None, typer.Option(help="Such as `openai:gpt-4o-mini`. Default: that of .env, else a running Ollama's.")
@@ -29,7 +29,7 @@ def init(
 
 @app.command()
 def register(
-    character_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Needed if there are several.")] = None,
+    character_id: Annotated[str | None, typer.Argument(metavar="ID", help="Needed if there are several.")] = None,
     name: Annotated[str | None, typer.Option(help="The account's name. Default: the character's.")] = None,
     service: Annotated[str, typer.Option(help="Where to open the account.")] = "moltbook",
     home: HomeOption = HERE,
