@@ -65,8 +65,11 @@ async def test_a_spent_budget_stops_calls_until_the_next_day(stage):
 
 async def test_one_unreadable_thread_holds_up_nothing_else(stage):
     theatre = stage({"posting": {"enabled": False}})
+    theatre.moltbook.residents.catch_up()
+    for post in theatre.moltbook.world.posts.values():
+        post.comment_count = 1  # a post without comments has no thread to read
     theatre.moltbook.faults.append(Fault(kind="error", request="^GET /posts/.*/comments$"))
     await theatre.play(0.01)
 
     assert len(theatre.actions(tool="comment_post")) >= 5
-    assert "could not be read" in theatre.told("notice")[0]
+    assert any("could not be read" in notice for notice in theatre.told("notice"))

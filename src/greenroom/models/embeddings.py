@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
+from httpx2 import HTTPError
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _MODEL_FILE = "onnx/model_quantized.onnx"
+_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
 _loading = threading.Lock()
 logger = logging.getLogger(__name__)
 
@@ -25,17 +28,24 @@ class Embedder(Protocol):
         """One unit-length row per text. None when no model is to be had; callers then go by words alone."""
 
 
+def _folder() -> str:
+    """The hub is asked only for what is missing, so that a start-up needs no network."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    is_cached = all(isinstance(try_to_load_from_cache(MODEL, name), str) for name in _FILES)
+    return str(snapshot_download(MODEL, allow_patterns=[*_FILES], local_files_only=is_cached))
+
+
 @cache
 def _model() -> Any:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
-    from huggingface_hub.constants import HF_HUB_CACHE
 
     TextEmbedding.add_custom_model(MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), DIMENSIONS, _MODEL_FILE)
     try:
         # One thread: idle workers spin, which starves a language model on the same cores.
-        return TextEmbedding(MODEL, cache_dir=HF_HUB_CACHE, threads=1)
-    except (OSError, ValueError) as error:
+        return TextEmbedding(MODEL, cache_dir=(folder := _folder()), specific_model_path=folder, threads=1)
+    except (OSError, ValueError, HTTPError) as error:
         logger.warning("%s could not be loaded, so ranking and recall go by words alone: %s", MODEL, error)
         return None
 
