@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
+from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.character.text_files import read_text
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
@@ -72,7 +73,7 @@ def create_whole(path: Path, text: str) -> None:
     """A private file that appears complete or not at all. Raises `FileExistsError` rather than replace one."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         staged = Path(folder) / path.name
-        staged.touch(mode=0o600)
+        staged.touch(mode=PRIVATE_FILE)
         staged.write_text(text, encoding="utf-8")
         path.hardlink_to(staged)
 
@@ -81,6 +82,7 @@ def stored_token(data: Path, *, renew: bool = False) -> str:
     """Made on first use, and kept so that a sign-in outlasts a restart."""
     path = data / TOKEN_FILE
     try:
+        data.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         if renew:
             path.unlink(missing_ok=True)
         if not path.exists():

@@ -44,7 +44,11 @@ def add_character(studio: Studio, persona: Mapping[str, Any]) -> Newcomer:
     if _SECRET_FIELD.search(given) or runtime.redactor.finds(given):
         example = f"TWITTER_API_KEY_{suffix(character_id)}"
         raise GreenroomError(f"the persona holds a secret. Leave it out, and put it in .env, such as {example}.")
-    taken = {*studio.roll.characters, *(each.stem for each in character_files(home))}
+    files = character_files(home)
+    if any(each.parent != home.characters for each in files):
+        # The first file in `characters/` would take the place of them all.
+        raise NotPossibleNow("this home still runs a predecessor's personas. Run `greenroom import` first.")
+    taken = {*studio.roll.characters, *(each.stem for each in files)}
     if suffix(character_id) in map(suffix, taken):
         raise NotPossibleNow(f"there is already a character with an id like {character_id}.")
     if len(taken) >= MOST_CHARACTERS:
