@@ -1,6 +1,7 @@
 """Apprise, against a server on loopback."""
 
 import asyncio
+import itertools
 
 import pytest
 from starlette.applications import Starlette
@@ -10,6 +11,7 @@ from starlette.routing import Route
 from greenroom.character.environment import Environment
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
+from greenroom.models.backend import ModelDown
 from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.notifications import GATHER_SECONDS, RETRY_SECONDS, Notifier
 
@@ -98,6 +100,25 @@ async def test_what_stops_a_character_is_told_once_and_auto_drafts_are_not(stage
     (message,) = phone.heard
     assert message["type"] == "warning"
     assert trouble in message["message"] and "#draft" not in message["message"]
+
+
+async def test_a_dead_model_overtakes_the_gap_once(stage, serve):
+    theatre, phone = stage({"sessions": {"steps": 2, "minutes": 1}}, approve=False), Phone(serve)
+    notifier, attempts = await notifier_for(theatre, phone), itertools.count(1)
+    await theatre.play(0.01)
+    await notifier.send_due()
+
+    def fail(request):
+        raise ModelDown(f"the model is down (attempt {next(attempts)})", retry_after=30)
+
+    theatre.model.decide = fail
+    for _ in range(4):
+        await theatre.play(1 / 60)
+        await notifier.send_due()
+
+    assert next(attempts) > 3
+    assert [message["type"] for message in phone.heard] == ["info", "warning"]
+    assert "the model is down" in phone.heard[1]["message"]
 
 
 async def test_an_unknown_address_is_refused_without_being_repeated(stage):

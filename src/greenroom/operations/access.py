@@ -57,7 +57,7 @@ class ControlRoomSettings(Settings):
     notify: Annotated[tuple[str, ...], BeforeValidator(_addresses), Env("GREENROOM_NOTIFY")] = ()
     """Apprise addresses that hear of waiting drafts, and of whatever stops a character."""
     notify_minutes: Annotated[float, Env("GREENROOM_NOTIFY_MINUTES")] = Field(default=10, ge=1)
-    """The shortest gap between two notifications about drafts."""
+    """The shortest gap between two notifications. A first problem does not wait for it."""
 
     @classmethod
     def read(cls, environment: Environment, **options: object) -> "ControlRoomSettings":

@@ -36,7 +36,8 @@ class _Place(Record):
     told: int
     """The last entry of the activity feed that has been dealt with."""
     busy_until: float = 0.0
-    drafts_told_at: float = 0.0
+    told_at: float = 0.0
+    problems_told_at: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,15 @@ class Notifier:
         if not (problems or drafts):
             save_value(tx, _OWNER, key, place.but(told=newest).model_dump())
             return None
-        if gather and now < max(first_at + GATHER_SECONDS, 0 if problems else place.drafts_told_at + self._gap):
+        # A problem does not wait behind drafts, but one that comes and goes must not flood the phone.
+        last_told_at = place.problems_told_at if problems else place.told_at
+        if gather and now < max(first_at + GATHER_SECONDS, last_told_at + self._gap):
             return None
         after = _Place(
-            told=newest, busy_until=now + 2 * SEND_SECONDS, drafts_told_at=now if drafts else place.drafts_told_at
+            told=newest,
+            busy_until=now + 2 * SEND_SECONDS,
+            told_at=now,
+            problems_told_at=now if problems else place.problems_told_at,
         )
         save_value(tx, _OWNER, key, after.model_dump())
         waiting = f"{len(drafts)} drafts are waiting" if drafts[1:] else "a draft is waiting"
