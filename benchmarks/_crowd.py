@@ -20,7 +20,8 @@ class Crowd(LiveCast):
         super().__init__(path, serve, server, size, **COMMENTS_ONLY, **AT_ONCE, sessions=sessions)
         self.sandbox.residents.fall_silent()
         # A restarted process does not know how much it has just read, and here that happens every second.
-        self.sandbox.world.rules["read"] = ((), ())
+        # The gap between comments is lifted too, and with it what keeps writes within their limit.
+        self.sandbox.world.rules |= dict.fromkeys(("read", "write", "verify"), ((), ()))
         self._stranger = Scripted(1)
         self.models.model.decide = self._post_more
         for _ in range(3 * size):
@@ -40,7 +41,8 @@ class Crowd(LiveCast):
     def violations(self):
         journal = self.read(find_actions)
         landed = [each for _, each in on_moltbook(self.sandbox)]
-        return [*compare(journal, landed, {a.id for a in self.drafts()}), *avoidable(self.sandbox.breaches())]
+        idle = [] if landed else ["nothing was written, so nothing was tested"]
+        return [*idle, *compare(journal, landed, {a.id for a in self.drafts()}), *avoidable(self.sandbox.breaches())]
 
 
 @contextmanager

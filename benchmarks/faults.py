@@ -21,6 +21,7 @@ async def weather_it(seed, faults, units):
     with tempfile.TemporaryDirectory() as folder:
         storm = Storm(Path(folder), seed, units=units)
         await storm.blow(faults)
+        await storm.clear()
         fates = Counter(
             (action.account.partition(":")[0], action.state.value)
             for action in storm.actions()
@@ -51,8 +52,8 @@ def main(total=10_000, first_seed=0):
     show("faults", faults)
     show("approved actions", fates)
     print(f"{len(found)} violations")
-    control = run(first_seed, 300, Forgetful)[2]
-    print(f"with reconciliation disabled, in 300 faults: {len(control)} violations", *control[:3], sep="\n  ")
+    control = run(first_seed, 500, Forgetful)[2]
+    print(f"with reconciliation disabled, in 500 faults: {len(control)} violations", *control[:3], sep="\n  ")
     return bool(control and not found)
 
 

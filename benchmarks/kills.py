@@ -49,7 +49,7 @@ def kill_repeatedly(seed, kills):
     with tempfile.TemporaryDirectory() as folder, crowd(Path(folder), None, 4) as home:
         for agent in [*home.agents.values()][::2]:
             agent.trusted = True
-        for done in range(1, kills + 1):
+        for _ in range(kills):
             writes, process, patience = len(home.writes), start(home), time.monotonic() + 60
             while len(home.writes) == writes and time.monotonic() < patience:
                 time.sleep(0.01)
@@ -58,8 +58,6 @@ def kill_repeatedly(seed, kills):
             assert process.is_alive(), "it died by itself"
             process.kill()
             process.join()
-            if done % 10 == 0:
-                print(f"home {seed}: {done} kills, {len(home.written)} comments", flush=True)
         process = start(home)
         home.settle()
         process.terminate()

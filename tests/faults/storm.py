@@ -106,12 +106,14 @@ class Storm(Theatre):
         self.restart(database)
 
     async def blow(self, faults):
-        """Runs until there have been so many faults, then delivers what is left in a day of calm."""
+        """Runs until there have been so many faults in all."""
         while self.weather.faults.total() < faults:
             await self._run(self._kind_of_units, HOUR)
             self._thaw()
+
+    async def clear(self):
+        """Delivers what is left, in a day of calm."""
         self.weather.calm = True
-        self._thaw()
         await self._run(DeliveriesOnly, DAY + 2 * HOUR)
 
     async def _run(self, kind_of_units, seconds):

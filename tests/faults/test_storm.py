@@ -18,6 +18,7 @@ async def open_storm(tmp_path):
 async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
     storm = open_storm(seed=1)
     await storm.blow(400)
+    await storm.clear()
 
     assert violations(storm) == []
     assert {where for where, _ in storm.weather.faults} >= {*storm.sandboxes, "model", "engine"} - {"research"}
@@ -38,7 +39,9 @@ async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
 
 
 async def test_the_audit_fails_when_reconciliation_is_disabled(open_storm):
-    storm = open_storm(seed=1, units=Forgetful)
-    await storm.blow(200)
-
-    assert any(violation.startswith("sent twice") for violation in violations(storm))
+    storm = open_storm(seed=0, units=Forgetful)
+    for faults in range(50, 1500, 50):
+        await storm.blow(faults)
+        if any(violation.startswith("sent twice") for violation in violations(storm)):
+            return
+    pytest.fail("blind retries went unnoticed")

@@ -14,7 +14,7 @@ from greenroom.core.clock import NEVER
 from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.store.fleet import home_name
 from greenroom.store.tables.models import spending
-from tests.support.databases import env_for
+from tests.support.databases import TEMPORAL_ADDRESS, env_for
 from tests.support.fleet import AT_ONCE, COMMENTS_ONLY, LiveCast
 from tests.support.servers import Command, closed_port, wait_until
 from tests.support.theatre import write_character
@@ -119,11 +119,14 @@ async def test_a_workflow_sleeps_until_its_time_or_a_signal_and_keeps_its_histor
         await handle.terminate()
 
 
-def test_a_worker_names_the_server_that_it_lacks(tmp_path, postgres):
+def test_a_worker_names_what_it_lacks(tmp_path, postgres, temporal):
     write_character(tmp_path, model="openai:any")
     assert "set DATABASE_URL" in Command(tmp_path)("worker", expect=1).stderr
 
     env = {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed_port()}", "MOLTBOOK_API_KEY": "k", "OPENAI_API_KEY": "k"}
     env["GREENROOM_WEB"] = "false"
-    (tmp_path / ".env").write_text("".join(f"{key}={value}\n" for key, value in (env | env_for(postgres)).items()))
-    assert "Temporal cannot be reached" in Command(tmp_path)("worker", expect=1).stderr
+    elsewhere = {"TEMPORAL_ADDRESS": TEMPORAL_ADDRESS, "TEMPORAL_NAMESPACE": "absent"}
+    for changes, message in (({}, "Temporal cannot be reached"), (elsewhere, "check TEMPORAL_NAMESPACE")):
+        values = env | env_for(postgres) | changes
+        (tmp_path / ".env").write_text("".join(f"{key}={value}\n" for key, value in values.items()))
+        assert message in Command(tmp_path)("worker", expect=1).stderr

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Table, func, insert, inspect, literal_column, select, table
+from sqlalchemy import Integer, Table, func, insert, inspect, literal_column, select, table
 from sqlalchemy.exc import OperationalError
 
 from greenroom.core.errors import GreenroomError
@@ -34,7 +34,7 @@ def _count(tx: Tx, rows: Table) -> int:
 
 def _last_id(source: Tx, rows: Table) -> int:
     """Counts ids that were given out and then deleted, where SQLite keeps them."""
-    given = select(literal_column("seq")).select_from(table("sqlite_sequence"))
+    given = select(literal_column("seq", Integer)).select_from(table("sqlite_sequence"))
     deleted = source.scalar(given.where(literal_column("name") == rows.name))
     return max(deleted or 0, source.scalar(select(func.max(rows.autoincrement_column))) or 0)
 

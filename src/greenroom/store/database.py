@@ -60,7 +60,7 @@ class Database:
                 connected = True
                 begin(tx)
                 yield tx
-                committing = True
+                committing = begin == self.place.begin_writing
                 tx.commit()
         except IntegrityError:
             raise

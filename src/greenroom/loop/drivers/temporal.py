@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from temporalio import activity
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
@@ -71,17 +72,23 @@ class OnTemporal(RealTime):
     async def _connect(self) -> Client:
         settings, key = self._settings, self._environment.get("TEMPORAL_API_KEY")
         try:
-            return await Client.connect(
+            client = await Client.connect(
                 settings.address,
                 namespace=settings.namespace,
                 api_key=key,
                 tls=settings.tls or bool(key),
                 identity=f"greenroom-{os.getpid()}",
             )
+            await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=settings.namespace))
+        except RPCError as error:
+            raise GreenroomError(
+                f"check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY. {settings.address} said: {error.message}"
+            ) from error
         except (RuntimeError, ValueError) as error:
             raise GreenroomError(
                 f"Temporal cannot be reached at {settings.address}. Start it, or set TEMPORAL_ADDRESS in .env."
             ) from error
+        return client
 
     def _workers(self, client: Client, queue: str) -> Iterator[Worker]:
         """With the fewest polls, because each one that a stalled worker leaves open swallows a task for a while."""
