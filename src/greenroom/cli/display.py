@@ -53,7 +53,8 @@ def _source(action: Action) -> str:
 def wording(action: Action) -> Text:
     """All that approving the action would send."""
     others = [f"{name}: {value}" for name, value in action.arguments.items() if name not in ("title", "content")]
-    lines = [plain(action.title, "bold"), *map(plain, (action.content, *others, action.summary))]
+    lines = [plain(action.title, "bold"), *map(plain, (action.content, *others))]
+    lines.append(plain(f"→ {action.summary}" if action.content and action.summary else action.summary, "italic"))
     lines += [plain(f"image: data/media/{action.image}")] if action.image else []
     return Text("\n").join(line for line in lines if line)
 
@@ -71,7 +72,7 @@ def card(action: Action) -> Panel:
         parts.append(
             plain("picked for: " + ", ".join(f"{k} {v:+.2f}" for k, v in subject.score_parts.items() if v), "dim")
         )
-    parts += [Padding(wording(action), (1, 0, 0, 0))] if wording(action) else []
+    parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
     parts += [plain(action.reason, "italic")] if action.reason else []
     title = Text.assemble(f"{action.id} · ", plain(f"{action.character} · {action.tool} · "), state_label(action.state))
     return Panel(Group(*parts), title=title, title_align="left")

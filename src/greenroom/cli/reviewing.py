@@ -1,9 +1,13 @@
 """Takes the owner's decisions at the keyboard."""
 
 import asyncio
+import math
+import time
+from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
 
 from greenroom.cli.display import card, console, plain
 from greenroom.core.action import Action, State
@@ -11,23 +15,46 @@ from greenroom.core.errors import GreenroomError
 from greenroom.operations.review import Review
 
 _CHOICES = "[a]pprove  [e]dit  [r]eject  [s]kip  [q]uit: "
+_QUIET_SECONDS = 0.5
 
 
-async def _key() -> str:
-    keys = KeyBindings()
+async def _key(goes_out_at: float | None = None) -> str:
+    """Keys count only after a quiet moment, or the rest of a typed "approve" would decide drafts not yet seen."""
+    keys, ready_at = KeyBindings(), time.monotonic() + _QUIET_SECONDS
 
     def choose(event: KeyPressEvent) -> None:
-        event.app.exit(result=event.data)
+        nonlocal ready_at
+        if time.monotonic() >= ready_at and event.data.lower() in ("a", "e", "r", "s", "q"):
+            event.app.exit(result=event.data.lower())
+        else:
+            ready_at = time.monotonic() + _QUIET_SECONDS
 
-    for key in "aersq":
+    def choices() -> str:
+        countdown = f"goes out in {max(math.ceil(goes_out_at - time.time()), 0)} s  " if goes_out_at else ""
+        return countdown + _CHOICES if time.monotonic() >= ready_at else ""
+
+    for key in (Keys.Any, Keys.Enter, Keys.BracketedPaste):
         keys.add(key)(choose)
     session = PromptSession[str](erase_when_done=True, interrupt_exception=EOFError, key_bindings=keys)
-    return await session.prompt_async(_CHOICES, handle_sigint=False)
+    return await session.prompt_async(choices, handle_sigint=False, refresh_interval=_QUIET_SECONDS / 2)
+
+
+async def _typed(label: str, text: str = "") -> str:
+    """Enter ends it, so a new line has keys of its own."""
+    keys = KeyBindings()
+
+    def new_line(event: KeyPressEvent) -> None:
+        event.current_buffer.insert_text("\n")
+
+    keys.add(Keys.Escape, Keys.Enter)(new_line)
+    keys.add(Keys.Enter)(lambda event: event.current_buffer.validate_and_handle())
+    session = PromptSession[str](multiline=True, key_bindings=keys, prompt_continuation="")
+    return await session.prompt_async(label, default=text, handle_sigint=False)
 
 
 async def _key_unless_decided(review: Review, action: Action) -> str:
     """Gives up when the draft is decided elsewhere, or its window runs out."""
-    pressing = asyncio.create_task(_key())
+    pressing = asyncio.create_task(_key(action.auto_at))
     try:
         while not (await asyncio.wait([pressing], timeout=0.3))[0]:
             if (await review.get(action.id)).state is not State.WAITING:
@@ -42,15 +69,19 @@ async def _edit(review: Review, action: Action) -> None:
     # While the owner types, an `auto` draft must not leave.
     action = await review.hold(action.id)
     changes = {name: str(action.arguments[name]) for name in ("title", "content") if name in action.arguments}
-    while changes:
+    if not changes:
+        raise GreenroomError(f"action {action.id} has no text to edit.")
+    console.print(plain("Enter saves, Alt-Enter starts a new line, and Ctrl-C leaves the draft as it was.", "dim"))
+    while True:
         for name, text in changes.items():
-            changes[name] = await PromptSession[str]().prompt_async(f"{name}: ", default=text, handle_sigint=False)
+            changes[name] = await _typed(f"{name}: ", text)
         try:
             await review.edit(action.id, changes, action.revision)
         except GreenroomError as error:
             console.print(plain(error, "red"))
-            if (await review.get(action.id)).revision == action.revision and await _key() == "e":
-                continue
+            now = await review.get(action.id)
+            if (now.state, now.revision) == (action.state, action.revision):
+                continue  # what was typed is offered again, not lost
         return
 
 
@@ -63,9 +94,11 @@ async def decide(review: Review, action: Action) -> str:
             case "a":
                 await review.approve({action.id: action.revision})
             case "r":
-                await review.reject([action.id], await _reason(review, action))
+                with suppress(KeyboardInterrupt):
+                    await review.reject([action.id], await _reason(review, action))
             case "e":
-                await _edit(review, action)
+                with suppress(KeyboardInterrupt):
+                    await _edit(review, action)
     except GreenroomError as error:
         console.print(plain(error, "red"))
     except (KeyboardInterrupt, EOFError):
@@ -75,7 +108,7 @@ async def decide(review: Review, action: Action) -> str:
 
 async def _reason(review: Review, action: Action) -> str:
     await review.hold(action.id)
-    return await PromptSession[str]().prompt_async("reason (optional): ", handle_sigint=False)
+    return await _typed("reason (optional): ")
 
 
 async def review_waiting(review: Review, skipped: set[int]) -> bool:

@@ -13,6 +13,8 @@ from greenroom.gate.limits import Quota
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
+_LEAST_BURST = 12
+"""Short sessions come more often, so they get no smaller a burst than a session of the usual length."""
 _OF_ACCOUNT = actions.c.account == bindparam("account")
 _QUEUED = select(actions.c.character, actions.c.tool, actions.c.kind, actions.c.state, actions.c.limit_class).where(
     _OF_ACCOUNT, actions.c.state.in_(QUEUED)
@@ -63,7 +65,7 @@ def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now
 
 def _allowance(drafted: Sequence[float], daily: float, session_steps: int, now: float) -> float:
     """A token bucket replayed over the last day: one session's burst, and the rest evenly."""
-    burst = min(session_steps, daily)
+    burst = min(max(session_steps, _LEAST_BURST), daily)
     rate = (daily - burst) / DAY
     level, last = burst, now - DAY
     for at in drafted:

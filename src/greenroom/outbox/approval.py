@@ -20,6 +20,10 @@ class NotPossibleNow(GreenroomError):
     """The action has moved on, or the change would not pass the gate."""
 
 
+def _companions(tx: Tx, action_id: int) -> list[Action]:
+    return find_actions(tx, actions.c.state == State.WAITING, actions.c.parent_id == action_id)
+
+
 @dataclass(frozen=True)
 class Approvals:
     journal: Journal
@@ -46,9 +50,10 @@ class Approvals:
         return self._release(tx, action, f"approved by {by}")
 
     def hold(self, tx: Tx, action_id: int) -> Action:
-        """Stops an `auto` draft's countdown, so that it waits for a decision."""
+        """Stops the countdown of an `auto` draft and of what came with it, so that they wait for a decision."""
         action = self._get(tx, action_id, None, State.WAITING)
-        self.journal.amend(tx, action, auto_at=None)
+        for each in (action, *_companions(tx, action_id)):
+            self.journal.amend(tx, each, auto_at=None)
         return action.but(auto_at=None)
 
     def resend(self, tx: Tx, action_id: int) -> Action:
@@ -57,7 +62,7 @@ class Approvals:
 
     def reject(self, tx: Tx, action_id: int, reason: str = "") -> Action:
         action = self._get(tx, action_id, None, *QUEUED)
-        for companion in find_actions(tx, actions.c.state == State.WAITING, actions.c.parent_id == action_id):
+        for companion in _companions(tx, action_id):
             self.journal.move(tx, companion, State.REJECTED, f"it came with action {action_id}")
         return self.journal.move(tx, action, State.REJECTED, reason)
 

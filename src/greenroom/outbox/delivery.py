@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from greenroom.character.actor import Link
 from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
 from greenroom.core.clock import HOUR, MINUTE
-from greenroom.core.errors import NotSent, RateLimited, Refused, ServiceError, Suspended, Uncertain
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, ServiceError, Suspended, Uncertain
+from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.outcomes import Outcomes
-from greenroom.store.actions import find_actions
+from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Database, Tx
 from greenroom.store.leases import Lease, Wake
 from greenroom.store.tables.outbox import actions
@@ -21,6 +23,7 @@ T = TypeVar("T")
 _VERIFY_RETRY = 3.0
 _LOOK_UP_RETRY = 15.0
 _PATIENCE = HOUR
+_LAST_TRY = 5.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,13 @@ class Delivery:
     def _link_of(self, action: Action) -> Link | None:
         actor = self.outcomes.journal.cast.get(action.character)
         link = actor.link_for.get(action.tool) if actor else None
-        return link if link and link.account == action.account else None
+        if link and link.account == action.account:
+            return link
+        # Its character was renamed, or runs elsewhere. The write and its challenge are the account's all the same.
+        publishes = any(
+            tool.name == action.tool and tool.effect is Effect.PUBLISH for tool in self.link.connection.tools
+        )
+        return self.link if publishes else None
 
     async def run(self) -> Wake:
         in_flight = (actions.c.account == self.link.account, actions.c.state.in_(IN_FLIGHT))
@@ -54,8 +63,29 @@ class Delivery:
         await self.outcomes.keeper.checked(self.link, account)
         claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
         if isinstance(claimed, Wake):
-            return claimed
+            return await self._look_again(claimed)
         return await self._send(self._link_of(claimed) or self.link, claimed)
+
+    async def _look_again(self, otherwise: Wake) -> Wake:
+        """An unknown write may land, or be listed, long after it was sent. Nothing waits for that."""
+        unknown = (actions.c.account == self.link.account, actions.c.state == State.UNKNOWN)
+        due = await self.database.read(lambda tx: find_actions(tx, *unknown, actions.c.deadline <= self._now()))
+        if not due:
+            return otherwise
+        action, receipt = due[0], None
+        with suppress(ServiceError):
+            receipt = await link.connection.look_up(action) if (link := self._link_of(action)) else None
+
+        def record(tx: Tx) -> None:
+            if get_action(tx, action.id).state is not State.UNKNOWN:
+                return  # the owner has resent it meanwhile
+            if receipt:
+                self.outcomes.receipt(tx, action, receipt)
+            else:
+                self.outcomes.journal.amend(tx, action, deadline=self.outcomes.next_look(action))
+
+        await self._write(record)
+        return self._go_on()
 
     def _go_on(self) -> Wake:
         return Wake(self._now(), "sending", busy=True)
@@ -95,6 +125,8 @@ class Delivery:
     async def _verify(self, link: Link, action: Action) -> Wake:
         challenge = action.challenge
         assert challenge is not None
+        if self._now() < (action.deadline or 0):  # a new draft has woken the account early
+            return Wake(action.deadline or 0, action.reason, busy=True)
         if challenge.answer is None:
             # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
             challenge = challenge.but(answer=await link.connection.solve(challenge))
@@ -107,8 +139,15 @@ class Delivery:
             if isinstance(error, Suspended | Refused) or self._now() > challenge.expires_at + 10 * MINUTE:
                 await self._write(lambda tx: self.outcomes.challenge_lost(tx, action, failure))
                 return self._go_on()
-            wait = error.retry_after if isinstance(error, RateLimited) else _VERIFY_RETRY
-            return Wake(self._now() + wait, f"answering the challenge of action {action.id}: {error}", busy=True)
+            wait = _VERIFY_RETRY
+            if isinstance(error, RateLimited):
+                # A wait that outlasts the challenge is a sure strike, so there is one try just before the end.
+                left = challenge.expires_at - _LAST_TRY - self._now()
+                wait = min(error.retry_after, left if left > 1 else 10 * MINUTE)
+            journal, again_at = self.outcomes.journal, self._now() + wait
+            why = journal.clean(f"answering the challenge of action {action.id}: {error}")
+            await self._write(lambda tx: journal.amend(tx, action, deadline=again_at, reason=why))
+            return Wake(again_at, why, busy=True)
         await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
         return self._go_on()
 
@@ -123,8 +162,11 @@ class Delivery:
             await self._write(lambda tx: self.outcomes.journal.move(tx, action, State.FAILED, reason))
             return self._go_on()
         except ServiceError as error:
+            failure = error
+            if isinstance(error, AccountProblem):
+                await self._write(lambda tx: self.outcomes.keeper.note_failure(tx, self.link.account, failure))
             if self._now() < deadline + _PATIENCE:
-                wait = error.retry_after if isinstance(error, RateLimited) else _LOOK_UP_RETRY
+                wait = error.retry_after if isinstance(error, RateLimited | AccountProblem) else _LOOK_UP_RETRY
                 return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)
             receipt = None
         if receipt:

@@ -1,14 +1,19 @@
 """Records what came of a write."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from greenroom.core.action import Action, Receipt, State
+from greenroom.core.clock import DAY
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError, Suspended
+from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import Keeper, add_strike, change_account
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Tx
+
+_SOONEST_LOOK = 10.0
 
 
 @dataclass(frozen=True)
@@ -16,8 +21,14 @@ class Outcomes:
     journal: Journal
     keeper: Keeper
 
+    def _tool(self, action: Action) -> Tool:
+        """Its own character may have left the cast, and another that shares the account is settling it."""
+        cast = self.journal.cast
+        actors = [cast[action.character]] if action.character in cast else []
+        return next(actor.tools[action.tool] for actor in chain(actors, cast.values()) if action.tool in actor.tools)
+
     def _quota(self, tx: Tx, action: Action) -> Quota:
-        return Quota(tx, action.account or "", self.journal.cast[action.character].tools[action.tool].limit)
+        return Quota(tx, action.account or "", self._tool(action).limit)
 
     def arrived(self, tx: Tx, action: Action) -> None:
         self._quota(tx, action).settle(action.deadline or 0, self.journal.clock.now())
@@ -30,14 +41,15 @@ class Outcomes:
             found["progress"] = dict(receipt.progress)
         move = self.journal.move
         if receipt.challenge:
-            return move(tx, action, State.VERIFYING, challenge=receipt.challenge.model_dump(), **found)
+            return move(tx, action, State.VERIFYING, challenge=receipt.challenge.model_dump(), deadline=None, **found)
         if receipt.existed and action.attempts == 1:
             return move(tx, action, State.FAILED, "the service held this already, so nothing was added", **found)
         if not receipt.live:
-            if not receipt.existed:
+            if not receipt.existed and action.state is not State.UNKNOWN:  # that has had its strike
                 add_strike(tx, account)
             return move(tx, action, State.UNVERIFIED, receipt.note, challenge=None, **found)
-        if action.state is State.VERIFYING:
+        # An account that is set no challenges must lose its strikes too, or three outages in a year would freeze it.
+        if action.state is State.VERIFYING or (self._tool(action).challenged and not receipt.existed):
             change_account(tx, account, strikes=0)
         if receipt.removed:
             return move(tx, action, State.FAILED, receipt.note, challenge=None, **found)
@@ -55,10 +67,19 @@ class Outcomes:
 
     def unknown(self, tx: Tx, action: Action, cause: str) -> Action:
         # The service may hide the write until its challenge is answered, and count the silence against us.
-        if self.journal.cast[action.character].tools[action.tool].challenged:
+        if (tool := self._tool(action)).challenged:
             add_strike(tx, action.account or "")
+        again_at = self.next_look(action) if tool.challenged else None
         advice = f"If it is not there, `greenroom review resend {action.id}` sends it again."
-        return self.journal.move(tx, action, State.UNKNOWN, f"{cause}. {advice}")
+        if tool.family == "vote":
+            advice = "It may well have landed, and a repeated vote can be taken back, so leave it."
+        return self.journal.move(tx, action, State.UNKNOWN, f"{cause}. {advice}", deadline=again_at)
+
+    def next_look(self, action: Action) -> float | None:
+        """The earliest that an unknown write is looked for again: ever more rarely, and for a day."""
+        now = self.journal.clock.now()
+        age = now - (action.sent_at or 0)
+        return now + max(3 * age, _SOONEST_LOOK) if age < DAY else None
 
     def challenge_lost(self, tx: Tx, action: Action, error: ServiceError) -> Action:
         if isinstance(error, Suspended):

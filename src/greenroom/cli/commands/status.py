@@ -30,16 +30,20 @@ def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
         )
     if status.drafts:
         yield "actions", " · ".join(f"{count} {state}" for state, count in status.drafts.items())
+    if "unknown" in status.drafts:
+        yield "to check", "a write may or may not have landed; `greenroom journal --state unknown` shows it"
     for account in status.accounts:
-        health = account.frozen and f"frozen: {account.frozen}"
+        trouble = account.frozen or account.problem or ""
+        is_told = bool(trouble) and trouble.rstrip(".") in status.why
+        health = None if is_told else f"frozen: {trouble}" if account.frozen else trouble
         quotas = [
             f"{name} {quota.used_today}/{quota.most_a_day or '∞'}"
             + (f" (next in {span(quota.opens_at - time.time())})" if quota.opens_at else "")
             for name, quota in account.quotas.items()
         ]
-        facts = [account.handle, health or account.problem, account.strikes and f"{account.strikes} strikes", *quotas]
+        facts = [account.handle, health, account.strikes and f"strikes {account.strikes}", *quotas]
         yield account.id, " · ".join(str(fact) for fact in facts if fact)
-        if account.delivery and status.drafts.get("approved"):
+        if account.delivery not in ("", status.why) and status.drafts.get("approved"):
             yield "approved, after", account.delivery
     yield from status.details.items()
 

@@ -11,7 +11,7 @@ from greenroom.core.clock import MINUTE, Clock
 from greenroom.core.errors import RateLimited, Uncertain
 from greenroom.core.http import Http, Reply
 from greenroom.integrations.moltbook import shapes
-from greenroom.integrations.moltbook.failures import failure_in
+from greenroom.integrations.moltbook.failures import Rejected, failure_in
 from greenroom.integrations.moltbook.settings import MoltbookSettings
 
 ShapeT = TypeVar("ShapeT", bound=shapes.Shape)
@@ -43,6 +43,9 @@ class Client:
         self._closed_until = {"read": 0.0, "write": 0.0}
 
     async def call(self, method: str, path: str, shape: type[ShapeT], **options: Any) -> ShapeT:
+        return await self._call(method, path, shape, options, tries=2 if method == "GET" else 1)
+
+    async def _call(self, method: str, path: str, shape: type[ShapeT], options: Any, tries: int) -> ShapeT:
         lane, now = "read" if method == "GET" else "write", self._clock.now()
         opens_at = self._closed_until[lane]
         if lane == "read" and len(self._reads) == READS_PER_MINUTE:
@@ -58,6 +61,8 @@ class Client:
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
             self._closed_until[lane] = min(float(reset), now + MINUTE)
+        if reply.status >= 500 and tries > 1:  # one stray error must not cost a whole session
+            return await self._call(method, path, shape, options, tries - 1)
         try:
             return parse(reply, shape)
         except RateLimited as limit:
@@ -82,8 +87,15 @@ class Client:
         body = {"name": name, "description": description}
         return await self.call("POST", "/agents/register", shapes.Registered, json=body)
 
-    async def claim_status(self) -> str:
-        return (await self.get("/agents/status", shapes.ClaimStatus)).status
+    async def claim_status(self) -> str | None:
+        """None where the server does not say."""
+        try:
+            return (await self.get("/agents/status", shapes.ClaimStatus)).status
+        except Rejected:
+            return None
+
+    async def activity(self) -> list[shapes.Activity]:
+        return (await self.get("/home", shapes.Home)).activity_on_your_posts
 
     async def me(self) -> shapes.Agent:
         return (await self.get("/agents/me", shapes.AgentReply)).agent

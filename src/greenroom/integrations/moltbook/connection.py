@@ -51,9 +51,10 @@ class MoltbookConnection(Connection):
             self.notices = [f"No Moltbook posts on {', '.join(homeless)}, since {NOWHERE}."]
 
     async def check(self) -> Standing:
-        if await self._client.claim_status() == "pending_claim":
+        status = await self._client.claim_status()
+        me = None if status == "pending_claim" else await self._client.me()
+        if not me or (status is None and me.is_claimed is False):
             raise AccountProblem(UNCLAIMED, retry_after=300)
-        me = await self._client.me()
         return Standing(handle=me.name, remote_id=me.id, created_at=me.created_at)
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:

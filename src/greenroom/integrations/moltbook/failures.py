@@ -10,6 +10,9 @@ from greenroom.core.text import one_line
 from greenroom.integrations.moltbook.settings import API_KEY
 
 UNCLAIMED = "the agent is not claimed yet. Open the claim link that `greenroom register` gave, and follow it through."
+_SUSPENDED = r"\b(?:is|was|been|account|agent) (?:\w+ly )?(?:suspended|banned)\b"
+_ANY_SUSPENSION = r"\b(?<!be )(?:suspended|suspension|banned)\b"
+_OF_ONE_PLACE = r"(?! from (?:m/|(?:th\w+ )?(?:submolt|community)))"
 
 
 class Rejected(Refused):
@@ -39,15 +42,15 @@ def failure_in(reply: Reply) -> ServiceError | None:
         status = body["statusCode"]
     if 200 <= status < 300 and body.get("success") is not False:
         return None
-    wording = _wording(body) or f"status {status}"
+    wording = _wording(body) or "no reason given"
     if status >= 500 or status == 408:
         return Uncertain(f"Moltbook answered {status} ({wording})")
+    # Other statuses may only be warning of a suspension.
+    suspension = _ANY_SUSPENSION if status in (401, 403) else _SUSPENDED
+    if re.search(suspension + _OF_ONE_PLACE, f"{wording} {body.get('error')}", re.I):
+        return Suspended(f"Moltbook says: {wording}")
     if status == 429 or "retry_after_seconds" in body or "retry_after_minutes" in body:
         return RateLimited(f"Moltbook's rate limit ({wording})", _wait(reply, body))
-    if re.search(
-        r"\b(?:is|been|account|agent) (?:suspended|banned)\b(?! from)", f"{wording} {body.get('error')}", re.I
-    ):
-        return Suspended(f"Moltbook says: {wording}")
     if status in (401, 403) and re.search(r"claim", wording, re.I):
         return AccountProblem(UNCLAIMED, retry_after=300)
     if status == 401:
@@ -59,4 +62,4 @@ def failure_in(reply: Reply) -> ServiceError | None:
         return AccountProblem(
             "Moltbook redirected the request, and redirects are not followed. Check MOLTBOOK_BASE_URL."
         )
-    return Rejected(f"Moltbook says: {wording}", status)
+    return Rejected(f"Moltbook says: {_wording(body) or f'status {status}'}", status)

@@ -1,4 +1,4 @@
-"""Finds the comments that are owed an answer: from notifications, and from scans for those that none told of."""
+"""Finds the comments that are owed an answer: from notifications, from `/home`, and from scans for the rest."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.measuring import count_answers
 from greenroom.integrations.moltbook.settings import MoltbookSettings
-from greenroom.integrations.moltbook.shapes import Comment, Notification, NotificationPage, Post
+from greenroom.integrations.moltbook.shapes import Activity, Comment, Notification, NotificationPage, Post
 from greenroom.integrations.moltbook.subjects import comment_subject, post_subject
 from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
 
@@ -37,6 +37,8 @@ class _Progress(BaseModel):
     """When each watched thread was last read, by post id."""
     waiting: list[tuple[str, str]] = []
     """The (post id, comment id) of comments that are held over for a later look."""
+    followed: dict[str, tuple[float | None, int]] = {}
+    """The time, or failing that the count, of the last news that each thread was read for, by post id."""
 
 
 def _subject(post_id: str, comment: Comment, source: str, parent_id: str | None) -> Observation:
@@ -59,11 +61,35 @@ def _notified(note: Notification) -> Observation | None:
     return None
 
 
+def _vague(notes: Sequence[Notification]) -> list[Activity]:
+    """What is told by notifications of a comment that name only its post."""
+    news: dict[str, Activity] = {}
+    for note in notes:
+        if (post_id := note.related_post_id) and "comment" in note.type and not _notified(note):
+            count = news[post_id].new_notification_count + 1 if post_id in news else 1
+            news[post_id] = Activity.model_construct(
+                post_id=post_id, new_notification_count=count, latest_at=note.created_at
+            )
+    return [*news.values()]
+
+
+def _stamp(news: Activity) -> tuple[float | None, int]:
+    return news.latest_at, 0 if news.latest_at else news.new_notification_count
+
+
+def _is_owed(path: Sequence[Comment], me: str, *, on_own_post: bool) -> bool:
+    comment = path[-1]
+    addressed = path[-2].author == me if len(path) > 1 else on_own_post
+    answered = any(reply.author == me for reply in comment.replies)
+    return addressed and not (answered or comment.is_hidden or comment.author == me)
+
+
 class Replies:
     def __init__(self, context: Context[MoltbookSettings], client: Client) -> None:
         self._context = context
         self._client = client
         self._has_started = False
+        self._has_home = True
 
     async def read(self, cursor: Cursor) -> Findings:
         """Nothing is marked as read, since that would be a write that the owner has not approved."""
@@ -71,11 +97,15 @@ class Replies:
         now, between_scans = self._context.clock.now(), settings.scan_minutes * MINUTE
         found = [comment_subject(*ids) for ids in progress.waiting]
         try:
-            found += await self._notifications(progress)
+            notes = await self._notifications(progress)
         except Refused:
-            if not settings.scan:
+            if not (settings.scan or self._has_home):
                 raise
-            between_scans = min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
+            notes, between_scans = None, min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
+        found += [subject for note in notes or () if (subject := _notified(note))]
+        # Where notifications have never come, `/home` may be the only place that tells of replies.
+        news = await self._home() if notes is None or progress.newest is None else _vague(notes)
+        found += await self._follow(news, progress)
         if settings.scan and (not self._has_started or now >= progress.scanned_at + between_scans):
             found += await self._scan(progress)
             progress.scanned_at, self._has_started = now, True
@@ -96,7 +126,7 @@ class Replies:
         refused = [subject.but(skip="too many comments were waiting already") for subject in flood + mentions[budget:]]
         return [*comments[:budget], *mentions[:budget], *refused]
 
-    async def _notifications(self, progress: _Progress) -> list[Observation]:
+    async def _notifications(self, progress: _Progress) -> list[Notification]:
         now, known = self._context.clock.now(), progress.newest
         since = now - LOOK_BACK if known is None else known
         notes: list[Notification] = []
@@ -107,7 +137,35 @@ class Replies:
                 break
         if times := [min(note.created_at, now) for note in notes if note.created_at]:
             progress.newest = max(times)
-        return [subject for note in reversed(notes) if (subject := _notified(note))]
+        return notes[::-1]
+
+    async def _home(self) -> list[Activity]:
+        try:
+            return await self._client.activity() if self._has_home else []
+        except Refused:
+            self._has_home = False
+        except (Uncertain, RateLimited):
+            pass  # it says the same at the next look
+        return []
+
+    async def _follow(self, news: Sequence[Activity], progress: _Progress) -> list[Observation]:
+        """Reads the threads with news that names no comment. The newest that are owed an answer are meant."""
+        fresh = [each for each in news if progress.followed.get(each.post_id) != _stamp(each)]
+        found: list[Observation] = []
+        for each in fresh[:_THREADS_PER_SCAN]:
+            me = (await self._context.desk.standing()).handle
+            try:
+                is_own = (await self._client.post(each.post_id)).author == me
+                owed = await self._owed(each.post_id, me, on_own_post=is_own)
+            except Refused:
+                owed = []
+            except (Uncertain, RateLimited):
+                continue
+            found += sorted(owed, key=lambda subject: -(subject.created_at or 0))[: each.new_notification_count]
+            progress.followed.pop(each.post_id, None)
+            progress.followed[each.post_id] = _stamp(each)
+        progress.followed = dict([*progress.followed.items()][-_MOST_WAITING:])
+        return found
 
     async def _watched(self, me: str) -> tuple[dict[str, int | None], list[str]]:
         """The account's posts with their numbers of comments, and the other posts that it has commented on."""
@@ -141,22 +199,19 @@ class Replies:
         found: list[Observation] = []
         for post_id in sorted(due, key=lambda each: marks[each].at)[:most]:
             try:
-                paths = [path async for path in self._client.thread(post_id, _PAGES_PER_THREAD)]
+                owed = await self._owed(post_id, me, on_own_post=post_id in own)
             except Refused:
-                paths = []
+                owed = []
             except (Uncertain, RateLimited):
                 break
-            marks[post_id] = _Mark(at=self._context.clock.now(), comments=own.get(post_id))
-            found += [
-                _subject(post_id, path[-1], "scan", path[-2].id if len(path) > 1 else None)
-                for path in paths
-                if self._is_owed(path, me, on_own_post=post_id in own)
-            ]
+            now = self._context.clock.now()
+            marks[post_id] = _Mark(at=now, comments=own.get(post_id))
+            found += [subject for subject in owed if (subject.created_at or now) >= now - LOOK_BACK]
         return found
 
-    def _is_owed(self, path: Sequence[Comment], me: str, *, on_own_post: bool) -> bool:
-        comment, now = path[-1], self._context.clock.now()
-        addressed = path[-2].author == me if len(path) > 1 else on_own_post
-        answered = any(reply.author == me for reply in comment.replies)
-        is_recent = (comment.created_at or now) >= now - LOOK_BACK
-        return addressed and is_recent and not (answered or comment.is_hidden or comment.author == me)
+    async def _owed(self, post_id: str, me: str, *, on_own_post: bool) -> list[Observation]:
+        return [
+            _subject(post_id, path[-1], "scan", path[-2].id if len(path) > 1 else None)
+            async for path in self._client.thread(post_id, _PAGES_PER_THREAD)
+            if _is_owed(path, me, on_own_post=on_own_post)
+        ]

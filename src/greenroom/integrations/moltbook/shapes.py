@@ -133,6 +133,18 @@ class Notification(Shape):
     comment: Annotated[Comment | None, WrapValidator(_none_if_odd)] = None
 
 
+class Activity(Shape):
+    """News of a thread, which does not say which of its comments are meant."""
+
+    post_id: Id
+    new_notification_count: int = 1
+    latest_at: Time = None
+
+
+class Home(Shape):
+    activity_on_your_posts: Items[Activity] = []
+
+
 class Page(Shape):
     has_more: bool = False
     next_cursor: str | None = None
@@ -195,7 +207,8 @@ class Acknowledgement(Shape):
 
 
 def _inside_or_beside(name: str) -> AliasChoices:
-    return AliasChoices(*(AliasPath(holder, name) for holder in ("comment", "post", "submolt")), name)
+    keys = (name, to_camel(name))
+    return AliasChoices(*(AliasPath(holder, key) for holder in ("comment", "post", "submolt") for key in keys), *keys)
 
 
 class Created(Shape):
@@ -204,6 +217,7 @@ class Created(Shape):
     id: Id | None = Field(default=None, validation_alias=_inside_or_beside("id"))
     verification: Verification | None = Field(default=None, validation_alias=_inside_or_beside("verification"))
     status: str | None = Field(default=None, validation_alias=_inside_or_beside("verification_status"))
+    created_at: Time = Field(default=None, validation_alias=_inside_or_beside("created_at"))
     is_spam: bool | None = Field(default=None, validation_alias=_inside_or_beside("is_spam"))
     already_existed: bool | None = Field(default=None, validation_alias=_inside_or_beside("already_existed"))
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from greenroom.core.action import Action, Challenge, Receipt
 from greenroom.core.clock import MINUTE
-from greenroom.core.errors import Refused
+from greenroom.core.errors import NotSent, Refused, Uncertain
 from greenroom.core.integration import Context, SaveProgress
 from greenroom.core.text import words
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.failures import Rejected
 from greenroom.integrations.moltbook.routing import check_destination
 from greenroom.integrations.moltbook.settings import SITE, MoltbookSettings
-from greenroom.integrations.moltbook.shapes import Content, Created
+from greenroom.integrations.moltbook.shapes import Content, Created, Post, Verification
 from greenroom.integrations.moltbook.subjects import comment_url, post_url
 from greenroom.integrations.moltbook.tools import COMMENTS
 
@@ -20,6 +20,7 @@ _UNVERIFIED = ("pending", "failed")
 _CHALLENGE_LOST = "it arrived, but the reply with its challenge was lost"
 _SPAM = "Moltbook flagged it as spam"
 _SUBMOLT_CHALLENGE_SECONDS = 30.0
+_OPENING_WORDS = 12
 # Writes that carry no text: their method and path.
 _GESTURES = {
     "upvote_post": ("POST", "/posts/{post_id}/upvote"),
@@ -44,6 +45,19 @@ def _url(action: Action, remote_id: str | None = None) -> str | None:
         return comment_url(refs["post_id"], refs["comment_id"])
     post_id = refs["post_id"] if action.tool in _GESTURES else remote_id
     return post_url(post_id) if post_id else None
+
+
+def _is_same_post(post: Post, action: Action) -> bool:
+    """A title alone may be that of an earlier post. A listing may give only the opening of the text."""
+    opening = words(post.content)[:-1][:_OPENING_WORDS]
+    return words(post.title) == words(action.title) and words(action.content)[: len(opening)] == opening
+
+
+def _lifetime(puzzle: Verification, action: Action, issued_at: float) -> float:
+    """In seconds. One that cannot be right means that the two clocks differ."""
+    longest = _SUBMOLT_CHALLENGE_SECONDS if action.tool == "create_submolt" else 5 * MINUTE
+    seconds = (puzzle.expires_at or 0) - issued_at
+    return min(seconds, longest) if seconds > 0 else longest
 
 
 @dataclass(frozen=True)
@@ -75,17 +89,26 @@ class Writing:
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         if action.tool in _GESTURES:
             return await self._gesture(action)
+        if action.attempts > 1 and (landed := await self._landed_since(action)):
+            return landed.but(existed=True)
         created = await self._create(action)
         receipt = Receipt(remote_id=created.id, url=_url(action, created.id), existed=bool(created.already_existed))
         if created.is_spam:
             await save({"spam": True})
         if puzzle := created.verification:
-            seconds = _SUBMOLT_CHALLENGE_SECONDS if action.tool == "create_submolt" else 5 * MINUTE
-            expires_at = puzzle.expires_at or self.context.clock.now() + seconds
+            now = self.context.clock.now()
+            expires_at = now + _lifetime(puzzle, action, created.created_at or now)
             return receipt.but(challenge=Challenge(code=puzzle.code, text=puzzle.text, expires_at=expires_at))
         if created.status == "failed" or (created.already_existed and created.status in _UNVERIFIED):
             return receipt.but(live=False, note="it exists, but was never verified")
         return receipt.but(removed=True, note=_SPAM) if created.is_spam else receipt
+
+    async def _landed_since(self, action: Action) -> Receipt | None:
+        """The first try may have come through after the owner looked."""
+        try:
+            return await self.look_up(action)
+        except Uncertain as error:
+            raise NotSent(f"the first try could not be looked for: {error}") from error
 
     async def verify(self, action: Action, challenge: Challenge) -> Receipt:
         try:
@@ -132,7 +155,7 @@ class Writing:
         try:
             if found := match([c for c in await self.client.comments_by(me) if c.post_id in (post_id, None)]):
                 return found
-        except Rejected:
+        except (Rejected, Uncertain):
             pass  # the route is undocumented, and the thread can tell as well
         try:
             return match([path[-1] async for path in self.client.thread(post_id) if path[-1].author == me])
@@ -144,12 +167,12 @@ class Writing:
             if action.remote_id:
                 return await self.client.post(action.remote_id)
             listed = [post for post in await self.client.posts(sort="new", author=me, limit=50) if post.author == me]
-            title = words(action.title)
-            if found := next((post for post in listed if words(post.title) == title), None):
+            if found := next((post for post in listed if _is_same_post(post, action)), None):
                 return found
             recent = (await self.client.profile(me)).recent_posts
             # A profile lists posts without their verification status.
-            preview = next((post for post in recent if words(post.title) == title), None)
-            return await self.client.post(preview.id) if preview else None
+            preview = next((post for post in recent if _is_same_post(post, action)), None)
+            whole = await self.client.post(preview.id) if preview else None
+            return whole if whole and _is_same_post(whole, action) else None
         except Rejected:
             return None

@@ -188,6 +188,15 @@ def notifications(call: Call) -> Json:
     return call.page("notifications", call.agent.notifications[::-1], dict)
 
 
+@route("GET", "/home")
+def home(call: Call) -> Json:
+    notes = call.agent.notifications[-100:]
+    latest = {note["relatedPostId"]: note["createdAt"] for note in notes if "relatedPostId" in note}
+    counts = Counter(note.get("relatedPostId") for note in notes)
+    activity = [{"post_id": post, "new_notification_count": counts[post], "latest_at": latest[post]} for post in latest]
+    return {"your_account": {"name": call.agent.name}, "activity_on_your_posts": activity[::-1]}
+
+
 @route("POST", "/posts")
 def create_post(call: Call) -> Json:
     body = call.fields({"submolt_name": 30, "title": 300}, {"content": 40_000, "url": 2000, "type": 5})
