@@ -85,9 +85,8 @@ def show_entry(entry: Entry, action: Action | None, *, utc: bool = False) -> Non
     line.append(state_label(entry.kind))
     if action:
         line.append(plain(f" {action.id} {action.tool}"))
-        line.append(
-            plain(f" · {action.url if entry.kind == State.PUBLISHED and action.url else _source(action)}", "dim")
-        )
+        if about := action.url if entry.kind == State.PUBLISHED and action.url else _source(action):
+            line.append(plain(f" · {about}", "dim"))
     line.append(plain(f" · {entry.message}" if entry.message else ""))
     console.print(line, soft_wrap=True)
     if action and entry.kind in (State.WAITING, State.BLOCKED, State.SKIPPED) and (text := wording(action)):

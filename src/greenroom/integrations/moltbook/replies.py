@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel
 
 from greenroom.core.action import State
-from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
@@ -89,7 +89,8 @@ class Replies:
         self._context = context
         self._client = client
         self._has_started = False
-        self._has_home = True
+        self._home_at = 0.0
+        """When `/home` may next be read."""
 
     async def read(self, cursor: Cursor) -> Findings:
         """Nothing is marked as read, since that would be a write that the owner has not approved."""
@@ -99,7 +100,7 @@ class Replies:
         try:
             notes = await self._notifications(progress)
         except Refused:
-            if not (settings.scan or self._has_home):
+            if not settings.scan and self._home_at == NEVER:
                 raise
             notes, between_scans = None, min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
         found += [subject for note in notes or () if (subject := _notified(note))]
@@ -140,10 +141,13 @@ class Replies:
         return notes[::-1]
 
     async def _home(self) -> list[Activity]:
+        if (now := self._context.clock.now()) < self._home_at:
+            return []
+        self._home_at = now + _UNNOTIFIED_SCAN_SECONDS
         try:
-            return await self._client.activity() if self._has_home else []
+            return await self._client.activity()
         except Refused:
-            self._has_home = False
+            self._home_at = NEVER
         except (Uncertain, RateLimited):
             pass  # it says the same at the next look
         return []

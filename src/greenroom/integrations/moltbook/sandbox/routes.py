@@ -191,7 +191,7 @@ def notifications(call: Call) -> Json:
 @route("GET", "/home")
 def home(call: Call) -> Json:
     notes = call.agent.notifications[-100:]
-    latest = {note["relatedPostId"]: note["createdAt"] for note in notes if "relatedPostId" in note}
+    latest = {note["relatedPostId"]: note.get("createdAt") for note in notes if "relatedPostId" in note}
     counts = Counter(note.get("relatedPostId") for note in notes)
     activity = [{"post_id": post, "new_notification_count": counts[post], "latest_at": latest[post]} for post in latest]
     return {"your_account": {"name": call.agent.name}, "activity_on_your_posts": activity[::-1]}
