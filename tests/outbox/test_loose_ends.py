@@ -58,7 +58,7 @@ async def test_a_lost_post_is_not_mistaken_for_an_earlier_one_of_the_same_title(
 
 @pytest.mark.parametrize("seconds", [20, 3600])
 async def test_a_429_does_not_let_a_challenge_expire(stage, seconds):
-    theatre, action = await first_comment_after(stage, Fault(kind="rate_limit", request=VERIFY, seconds=seconds))
+    _, action = await first_comment_after(stage, Fault(kind="rate_limit", request=VERIFY, seconds=seconds))
 
     assert action.state == "published"
 
