@@ -68,7 +68,7 @@ async def test_one_unreadable_thread_holds_up_nothing_else(stage):
     theatre.moltbook.residents.catch_up()
     for post in theatre.moltbook.world.posts.values():
         post.comment_count = 1  # a post without comments has no thread to read
-    theatre.moltbook.faults.append(Fault(kind="error", request="^GET /posts/.*/comments$"))
+    theatre.moltbook.faults.append(Fault(kind="error", request="^GET /posts/.*/comments$", times=2))
     await theatre.play(0.01)
 
     assert len(theatre.actions(tool="comment_post")) >= 5

@@ -19,6 +19,7 @@ from greenroom.operations.opening import Studio
 from greenroom.operations.reloading import Reloader, notices_of
 from greenroom.operations.review import Review
 from greenroom.operations.run_settings import RunSettings
+from greenroom.operations.status import statuses
 from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)
@@ -54,6 +55,10 @@ class Live:
         async with attended(self._studio, room, once=self._once):
             await self._drive(ids)
         await self._show_news()
+        if self._once:
+            for status in await statuses(self._studio, ids):
+                for reason in status.held_back:
+                    console.print(plain(f"{status.id}: holding back: {reason}", "dim"), soft_wrap=True)
         if waiting := len(await Review(self._runtime).waiting()):
             console.print(f"{waiting} waiting for approval: `greenroom review`")
         problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
