@@ -12,7 +12,7 @@ from benchmarks._data import rows
 from greenroom.character.files import BUNDLED
 from greenroom.integrations.moltbook.shapes import Post
 from greenroom.integrations.moltbook.subjects import post_subject
-from greenroom.loop.ranking import shortlist
+from greenroom.loop.ranking.shortlist import shortlist
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from tests.support.theatre import Theatre
 

@@ -14,10 +14,10 @@ import numpy as np
 from sqlalchemy import insert
 
 from greenroom.core.labels import FROM_STRANGER, PUBLIC
-from greenroom.mind.index import Indexes
 from greenroom.mind.memory import describe, remember
-from greenroom.mind.search import Query, Searcher
-from greenroom.mind.vectors import embed_pending
+from greenroom.mind.search.index import Indexes
+from greenroom.mind.search.searcher import Query, Searcher
+from greenroom.mind.search.vectors import embed_pending
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Database
 from greenroom.store.tables.mind import memories

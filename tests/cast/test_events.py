@@ -9,7 +9,7 @@ from starlette.routing import Route
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.http import Http
-from greenroom.mind.event_feeds import read_feed
+from greenroom.mind.events.feeds import read_feed
 from greenroom.mind.memory import find_memories
 from greenroom.mind.mood import current_mood
 from greenroom.mind.relationships import get_relationship

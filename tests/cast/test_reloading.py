@@ -15,7 +15,7 @@ from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model, Providers
 from greenroom.operations.opening import Studio, home_roll, open_database
-from greenroom.operations.reloading import Reloader
+from greenroom.operations.running.reloading import Reloader
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions

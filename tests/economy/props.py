@@ -14,7 +14,7 @@ from greenroom.loop.faculties.focus import FocusFaculty
 from greenroom.loop.faculties.ranking import Ranking, RankingSettings
 from greenroom.loop.faculties.xp import XpFaculty
 from greenroom.loop.faculty import Faculty
-from greenroom.operations.progress import read_ledger, read_progress
+from greenroom.operations.views.progress import read_ledger, read_progress
 from tests.support.models import Puppet, offered
 
 

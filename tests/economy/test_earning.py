@@ -3,7 +3,7 @@ import pytest
 from greenroom.economy.badges import BADGES, Feats
 from greenroom.economy.ledger import Tallies, Tally
 from greenroom.economy.levels import TITLES, Level, cost_of_leaving
-from greenroom.operations.progress import xp_by_action
+from greenroom.operations.views.progress import xp_by_action
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen
 from tests.support.models import Puppet, prompt_of
 

@@ -5,7 +5,7 @@ from sqlalchemy import delete, func, select
 
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.moving_database import move_database
+from greenroom.operations.storage.moving_database import move_database
 from greenroom.store.choosing import database_of
 from greenroom.store.database import FILE_NAME, Database
 from greenroom.store.tables import all_tables

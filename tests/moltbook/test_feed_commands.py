@@ -8,7 +8,7 @@ from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.operations.feeds import reset_seen, restore_seen
 from greenroom.operations.opening import home_roll
-from greenroom.operations.registering import register
+from greenroom.operations.setup.registering import register
 from tests.support.live import LiveHome
 from tests.support.models import Puppet, prompt_of
 

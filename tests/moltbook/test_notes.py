@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.loop.passages import PASSAGE_CHARACTERS, passages_of
-from greenroom.operations.scaffolding import initialise
+from greenroom.mind.passages import PASSAGE_CHARACTERS, passages_of
+from greenroom.operations.setup.scaffolding import initialise
 from tests.support.models import prompt_of
 from tests.support.theatre import Theatre
 

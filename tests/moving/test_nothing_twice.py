@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from greenroom.character.predecessors import predecessor_of
+from greenroom.character.predecessors.folders import predecessor_of
 from greenroom.core.errors import GreenroomError
 from greenroom.operations.history.carrying import catch_up
 from tests.moltbook.scene import Scene

@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
-from greenroom.character.predecessor_keys import REPLACEMENTS, advice, base_key
+from greenroom.character.predecessors.keys import REPLACEMENTS, advice, base_key
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
@@ -18,7 +18,7 @@ from greenroom.models.backend import Request
 from greenroom.models.providers import Providers
 from greenroom.operations.keys import known_keys
 from greenroom.operations.opening import Studio
-from greenroom.operations.run_settings import RunSettings
+from greenroom.operations.running.run_settings import RunSettings
 from tests.moving.folders import PERSONA, bring, cast_of, env, local_agent, moltergo, puppet_engine, write
 
 KEYS = dict.fromkeys(("GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY"), "key-1") | {"OLLAMA_MODEL": "qwen3:8b"}

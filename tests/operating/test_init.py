@@ -10,7 +10,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.loop.catalogue import Catalogue
 from greenroom.operations.keys import known_keys
 from greenroom.operations.opening import home_roll
-from greenroom.operations.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
+from greenroom.operations.setup.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
 from tests.operating.props import contents, ollama
 from tests.support.servers import closed_port
 

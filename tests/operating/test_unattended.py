@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from greenroom.character.secrets import Redactor
-from greenroom.operations import logs
+from greenroom.operations.running import logs
 from tests.operating.props import ONE_COMMENT, WITHOUT_EMBEDDINGS
 from tests.support.live import LiveHome
 from tests.support.servers import wait_until

@@ -13,7 +13,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.models.backend import ModelDown
 from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.notifications import GATHER_SECONDS, RETRY_SECONDS, Notifier
+from greenroom.operations.running.notifications import GATHER_SECONDS, RETRY_SECONDS, Notifier
 
 PAGE = "https://room.example.org"
 FEW = {"sessions": {"steps": 4, "minutes": 3}}

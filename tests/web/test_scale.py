@@ -3,7 +3,8 @@
 import pytest
 from sqlalchemy import event
 
-from greenroom.operations import charts, journal
+from greenroom.operations import journal
+from greenroom.operations.views import charts
 from tests.web.history import PAGES, lengthen
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.character.sheet import MAX_NESTING
-from greenroom.character.text_files import MAX_FILE_BYTES, read_text
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import MAX_FILE_BYTES, read_text
 
 # An unclosed string or comment matches to the end, so that no input is scanned twice.
 _STRING = r'"(?:[^"\\]|\\.)*+"?'

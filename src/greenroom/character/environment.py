@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 
 _PLACEHOLDER = re.compile(
     r"""your[_-][\w-]+(?:@[\w.-]+)? | your\ ?agent\ ?(?:name|description) | https?://(?:www\.)?yourdomain\.com(?:/.*)?

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from greenroom.character.sheet import MAX_NESTING, Sheet
-from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)

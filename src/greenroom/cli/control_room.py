@@ -10,8 +10,8 @@ from greenroom.cli.display import console, errors, plain
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_loopback
 from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.notifications import Notifier
 from greenroom.operations.opening import Studio
+from greenroom.operations.running.notifications import Notifier
 
 if TYPE_CHECKING:
     from greenroom.web.room import Mode

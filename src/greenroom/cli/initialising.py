@@ -11,9 +11,9 @@ from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 from greenroom.models.providers import PROVIDERS
-from greenroom.operations import scaffolding
-from greenroom.operations.finding_models import has_provider, ollama_models
-from greenroom.operations.scaffolding import Newcomer
+from greenroom.operations.setup import scaffolding
+from greenroom.operations.setup.finding_models import has_provider, ollama_models
+from greenroom.operations.setup.scaffolding import Newcomer
 
 _AUTOMATIC = "default"
 _NEXT = """

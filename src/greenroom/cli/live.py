@@ -14,12 +14,12 @@ from greenroom.loop.drivers.real_time import RealTime
 from greenroom.loop.drivers.units import Units
 from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.journal import news_after
-from greenroom.operations.logs import log_to
 from greenroom.operations.opening import Studio
-from greenroom.operations.reloading import Reloader, notices_of
 from greenroom.operations.review import Review
-from greenroom.operations.run_settings import RunSettings
-from greenroom.operations.status import statuses
+from greenroom.operations.running.logs import log_to
+from greenroom.operations.running.reloading import Reloader, notices_of
+from greenroom.operations.running.run_settings import RunSettings
+from greenroom.operations.views.status import statuses
 from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)

@@ -26,7 +26,7 @@ from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.providers import Model, Providers
 from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.opening import Roll, Studio, call_roll
-from greenroom.operations.reloading import notices_of
+from greenroom.operations.running.reloading import notices_of
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on

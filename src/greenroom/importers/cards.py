@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from greenroom.character.predecessors import as_id
+from greenroom.character.predecessors.folders import as_id
 from greenroom.core.text import map_strings
 from greenroom.importers.haul import MOST_EXAMPLES, Haul, Newcomer, examples, paragraphs
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS

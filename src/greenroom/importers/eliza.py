@@ -9,10 +9,10 @@ from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.character.environment import is_placeholder
 from greenroom.character.paths import is_within, locate
-from greenroom.character.predecessors import as_id
-from greenroom.character.puppet_fields import Texts
-from greenroom.character.text_files import read_text
+from greenroom.character.predecessors.folders import as_id
+from greenroom.character.puppet.fields import Texts
 from greenroom.core.text import one_line
+from greenroom.core.text_files import read_text
 from greenroom.importers.haul import MOST_EXAMPLES, Haul, Newcomer, examples, listed, paragraphs
 from greenroom.loop.faculties.notes import MAX_NOTES_BYTES
 from greenroom.operations.history.reading import Row, shaped

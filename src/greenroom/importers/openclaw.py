@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from greenroom.character.paths import is_within, locate
-from greenroom.character.predecessors import as_id
-from greenroom.character.text_files import read_text
+from greenroom.character.predecessors.folders import as_id
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 from greenroom.importers.haul import Haul, Newcomer, paragraphs
 from greenroom.mind.memory import Category
 from greenroom.operations.history.reading import MAX_JSON_BYTES

@@ -8,13 +8,13 @@ from typing import Any
 from greenroom.character.environment import is_placeholder, suffix
 from greenroom.character.markdown import read_markdown
 from greenroom.character.paths import is_within
-from greenroom.character.predecessor_keys import advice, base_key
-from greenroom.character.predecessors import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program, as_id
-from greenroom.character.puppet import overlaid, read_puppet, translated
+from greenroom.character.predecessors.folders import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program, as_id
+from greenroom.character.predecessors.keys import advice, base_key
+from greenroom.character.predecessors.switches import reports_are_an_example
+from greenroom.character.puppet.translation import overlaid, read_puppet, translated
 from greenroom.character.sheet import Sheet
-from greenroom.character.switches import reports_are_an_example
-from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 from greenroom.importers.haul import Haul, Newcomer
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.faculties.notes import MAX_NOTES_BYTES

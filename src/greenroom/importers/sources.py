@@ -4,7 +4,7 @@ from pathlib import Path
 
 from greenroom.character.environment import Environment, read_env_file
 from greenroom.character.paths import is_within, locate
-from greenroom.character.predecessors import Folder, Predecessor, Program, recognise
+from greenroom.character.predecessors.folders import Folder, Predecessor, Program, recognise
 from greenroom.core.errors import GreenroomError
 from greenroom.importers import cards, eliza, openclaw
 from greenroom.importers.haul import Haul, Newcomer

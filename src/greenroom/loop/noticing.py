@@ -13,7 +13,7 @@ from greenroom.core.observation import Cursor, Findings, Kind, Observation, Sour
 from greenroom.gate.screen import screened
 from greenroom.loop.inbox import Inbox, unseen
 from greenroom.loop.offers import Offers, joined_by_others
-from greenroom.loop.ranking import shortlist
+from greenroom.loop.ranking.shortlist import shortlist
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import Lease
 from greenroom.store.tables.loop import sources

@@ -5,8 +5,8 @@ from greenroom.core.observation import Observation
 from greenroom.core.text import clip, one_line
 from greenroom.gate.intent import seems_hostile
 from greenroom.gate.screen import REMOVED
+from greenroom.loop.mode_screens import Screen
 from greenroom.loop.prompt import CONTEXT_TURNS, SUBJECT_CHARACTERS, TURN_CHARACTERS
-from greenroom.loop.screens import Screen
 from greenroom.models.embeddings import Embedder
 
 SEEMS_HOSTILE = "screened out: it reads like a hostile request"

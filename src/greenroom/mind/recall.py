@@ -12,7 +12,7 @@ from greenroom.store.database import Tx
 from greenroom.store.tables.mind import memories
 
 if TYPE_CHECKING:
-    from greenroom.mind.search import Match
+    from greenroom.mind.search.searcher import Match
 
 LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
 # The cosine, or else the overlap of words, at which a memory is worth its tokens.

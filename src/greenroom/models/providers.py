@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from pydantic import Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.switches import Switches
+from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import suggestion, validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback

@@ -12,10 +12,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
-from greenroom.character.text_files import read_text
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings
+from greenroom.core.text_files import read_text
 
 TOKEN_FILE = "web-token"  # noqa: S105 - a file's name
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{24,200}")

@@ -14,8 +14,8 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Settings, Words
 from greenroom.loop.events.timetable import EVENTS, look_by
 from greenroom.loop.runtime import Runtime
-from greenroom.mind.event_settings import EventType, Happening, Priority
-from greenroom.mind.events import Event, Origin, add_event, find_events, key_of
+from greenroom.mind.events.records import Event, Origin, add_event, find_events, key_of
+from greenroom.mind.events.settings import EventType, Happening, Priority
 from greenroom.store.database import Tx
 from greenroom.store.tables.cast import backstage_lines, events
 

@@ -9,10 +9,10 @@ from sqlalchemy import delete, insert, select
 
 from greenroom.character.actor import Link
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
-from greenroom.character.text_files import read_text
 from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Cursor, Kind, Observation
+from greenroom.core.text_files import read_text
 from greenroom.loop.inbox import Status, unseen
 from greenroom.operations.opening import Studio
 from greenroom.store.database import Tx

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from greenroom.character.model import CharacterSettings
-from greenroom.character.predecessors import FOLDER_KEYS
-from greenroom.character.switches import Switches
+from greenroom.character.predecessors.folders import FOLDER_KEYS
+from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import env_table
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.drivers.temporal_settings import WorkerSettings
 from greenroom.loop.drivers.units import DriverSettings
 from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings
 from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.run_settings import RunSettings
+from greenroom.operations.running.run_settings import RunSettings
 
 HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
 # No setting declares these: they are secrets, or are read before any setting is.

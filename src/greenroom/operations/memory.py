@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from sqlalchemy import delete, select
 
-from greenroom.character.text_files import read_text
 from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
+from greenroom.core.text_files import read_text
 from greenroom.loop.faculties.memory import MemoryFaculty
 from greenroom.loop.runtime import Runtime
 from greenroom.mind import workspace
@@ -21,7 +21,7 @@ from greenroom.mind.memory import Category, Memory, Role, archive_overflow, eras
 from greenroom.mind.mood import Mood, Shift, current_mood, mood_history
 from greenroom.mind.plan import Plan, plan_versions
 from greenroom.mind.relationships import Relationship, list_relationships, shared_history
-from greenroom.mind.search import Match, Query, Searcher
+from greenroom.mind.search.searcher import Match, Query, Searcher
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS, MemorySettings
 from greenroom.mind.workspace import Item, Slot
 from greenroom.store.database import Tx

@@ -8,14 +8,14 @@ from greenroom.character.environment import suffix
 from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.character.model import Character
-from greenroom.character.predecessors import predecessor_of
+from greenroom.character.predecessors.folders import predecessor_of
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Providers
-from greenroom.operations.run_settings import RunSettings
+from greenroom.operations.running.run_settings import RunSettings
 from greenroom.store.choosing import database_of
 from greenroom.store.database import Database
 

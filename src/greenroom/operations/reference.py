@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from greenroom.character.model import CharacterSettings
-from greenroom.character.switches import Switches
+from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import env_table, nested_model
 from greenroom.core.clock import span
 from greenroom.core.tool import Tool

@@ -6,11 +6,12 @@ from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
 
 from greenroom.core.clock import DAY
-from greenroom.operations import memory, overview
+from greenroom.operations import memory
 from greenroom.operations.events import read_backstage
 from greenroom.operations.learning import read_learning
-from greenroom.operations.progress import read_ledger, read_progress
-from greenroom.operations.status import statuses
+from greenroom.operations.views import overview
+from greenroom.operations.views.progress import read_ledger, read_progress
+from greenroom.operations.views.status import statuses
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart

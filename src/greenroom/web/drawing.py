@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from statistics import fmean
 
 from greenroom.core.clock import DAY
-from greenroom.operations.charts import Trends
 from greenroom.operations.memory import MoodOverTime
+from greenroom.operations.views.charts import Trends
 
 WIDTH, HEIGHT = 1000, 100
 _MOST_POINTS = 300

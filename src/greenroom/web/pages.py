@@ -11,9 +11,10 @@ from starlette.responses import FileResponse, HTMLResponse, Response, StreamingR
 
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR
-from greenroom.operations import journal, overview
-from greenroom.operations.charts import read_trends
-from greenroom.operations.progress import xp_by_action
+from greenroom.operations import journal
+from greenroom.operations.views import overview
+from greenroom.operations.views.charts import read_trends
+from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short, Wanted

@@ -9,7 +9,7 @@ import typer
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
 
 if TYPE_CHECKING:
-    from greenroom.mind.events import Event
+    from greenroom.mind.events.records import Event
     from greenroom.operations.opening import Studio
 
 app = typer.Typer()

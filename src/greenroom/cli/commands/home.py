@@ -38,6 +38,6 @@ def register(
     import asyncio
 
     from greenroom.core.text import printable
-    from greenroom.operations import registering
+    from greenroom.operations.setup import registering
 
     print(printable(asyncio.run(registering.register(home_at(home), character_id, service, name))))

@@ -13,7 +13,7 @@ from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
-    from greenroom.mind.search import Match
+    from greenroom.mind.search.searcher import Match
     from greenroom.operations.opening import Studio
 
 app = typer.Typer()

@@ -121,7 +121,7 @@ def edit(
     home: HomeOption = HERE,
 ) -> None:
     """Change a draft. The new text passes the same checks, and needs approval."""
-    from greenroom.character.text_files import read_text
+    from greenroom.core.text_files import read_text
 
     given = {"content": read_text(file) if file else content, "title": title}
     if not (changes := {name: text for name, text in given.items() if text is not None}):

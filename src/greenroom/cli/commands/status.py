@@ -9,7 +9,7 @@ import typer
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
 
 if TYPE_CHECKING:
-    from greenroom.operations.status import CharacterStatus
+    from greenroom.operations.views.status import CharacterStatus
 
 app = typer.Typer()
 
@@ -51,7 +51,7 @@ def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
 @app.command()
 def status(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show what each character is doing, or why it is not and when it next will."""
-    from greenroom.operations.status import statuses
+    from greenroom.operations.views.status import statuses
 
     found = in_studio(home, lambda studio: statuses(studio, ids or []))
     if as_json:

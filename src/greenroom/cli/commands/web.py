@@ -33,8 +33,8 @@ def web(
     from greenroom.core.errors import GreenroomError
     from greenroom.loop.drivers.units import Units
     from greenroom.operations.access import ControlRoomSettings, stored_token
-    from greenroom.operations.logs import log_to
-    from greenroom.operations.reloading import Reloader
+    from greenroom.operations.running.logs import log_to
+    from greenroom.operations.running.reloading import Reloader
     from greenroom.web.room import Room
     from greenroom.web.server import CannotListen, serving
 

@@ -43,7 +43,7 @@ def worker(
 @app.command()
 def move_database(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Move a home's SQLite database, whole, into the PostgreSQL that DATABASE_URL names."""
-    from greenroom.operations import moving_database
+    from greenroom.operations.storage import moving_database
 
     move = moving_database.move_database(home_at(home))
     if as_json:

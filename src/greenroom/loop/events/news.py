@@ -13,9 +13,9 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
 from greenroom.gate.screen import screened
 from greenroom.loop.events.timetable import look_by
-from greenroom.mind.event_feeds import Headline, host_of, read_feed
-from greenroom.mind.event_settings import EventSettings, EventType, Happening
-from greenroom.mind.events import Event, Origin, add_event, key_of, known_keys
+from greenroom.mind.events.feeds import Headline, host_of, read_feed
+from greenroom.mind.events.records import Event, Origin, add_event, key_of, known_keys
+from greenroom.mind.events.settings import EventSettings, EventType, Happening
 from greenroom.store import activity
 from greenroom.store.database import Tx
 

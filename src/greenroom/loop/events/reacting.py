@@ -9,14 +9,14 @@ from greenroom.core.action import State
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.backstage import Cue
+from greenroom.loop.events.backstage import Cue
 from greenroom.loop.events.timetable import EVENTS
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import PACED, Slot, slots
-from greenroom.mind.event_feeds import host_of
-from greenroom.mind.event_settings import EventSettings, EventType, Priority
-from greenroom.mind.events import Event, Origin, take_in
+from greenroom.mind.events.feeds import host_of
+from greenroom.mind.events.records import Event, Origin, take_in
+from greenroom.mind.events.settings import EventSettings, EventType, Priority
 from greenroom.outbox.accounts import get_account
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx

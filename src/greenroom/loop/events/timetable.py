@@ -10,8 +10,8 @@ from sqlalchemy import delete, update
 
 from greenroom.character.model import Character
 from greenroom.core.observation import Cursor
-from greenroom.mind.event_settings import EventSettings, EventType, Happening, Story
-from greenroom.mind.events import MOODS, Event, Origin, add_event, key_of, known_keys
+from greenroom.mind.events.records import MOODS, Event, Origin, add_event, key_of, known_keys
+from greenroom.mind.events.settings import EventSettings, EventType, Happening, Story
 from greenroom.store.database import Tx
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.cast import events

@@ -9,9 +9,9 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Turn
 from greenroom.core.text import one_line
-from greenroom.loop.backstage import BACKSTAGE, SAY, Cue
+from greenroom.loop.events.backstage import BACKSTAGE, SAY, Cue
 from greenroom.loop.faculty import Faculty
-from greenroom.mind.event_settings import BackstageSettings
+from greenroom.mind.events.settings import BackstageSettings
 from greenroom.mind.relationships import adjust_relationship
 from greenroom.mind.settings import RelationshipSettings
 from greenroom.store.database import Tx

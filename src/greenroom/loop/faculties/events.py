@@ -14,9 +14,9 @@ from greenroom.loop.events.reacting import Reaction
 from greenroom.loop.events.timetable import EVENTS, FEEDS, TIMETABLE, Draws, look_by, schedule_stories
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.posting import PACED, slots
-from greenroom.mind.event_feeds import host_of
-from greenroom.mind.event_settings import EventSettings
-from greenroom.mind.events import close_event, due_events, key_of, next_event_at
+from greenroom.mind.events.feeds import host_of
+from greenroom.mind.events.records import close_event, due_events, key_of, next_event_at
+from greenroom.mind.events.settings import EventSettings
 from greenroom.mind.seeding import when_changed
 from greenroom.store.database import Tx
 

@@ -17,7 +17,7 @@ from greenroom.economy.focus import Focus, Mode, Visit, is_new_free_step
 from greenroom.economy.pace import Pace
 from greenroom.economy.tools import NAVIGATE, VISIT_SHOP, destination
 from greenroom.loop.faculty import Faculty
-from greenroom.loop.screens import Screen, usable_screens
+from greenroom.loop.mode_screens import Screen, usable_screens
 from greenroom.store.database import Tx
 
 if TYPE_CHECKING:

@@ -32,7 +32,7 @@ from greenroom.store.tables.mind import memories
 from greenroom.store.tables.outbox import actions
 
 if TYPE_CHECKING:
-    from greenroom.mind.search import Searcher
+    from greenroom.mind.search.searcher import Searcher
 
 _EXCHANGE_CHARACTERS = 1000
 _RETRIEVED = 5
@@ -89,7 +89,7 @@ class Notebook(Connection):
         return Result(summary="knew that already" if known else f"saved to {note.category}", notes=(note,), earns=earns)
 
     async def _retrieve(self, draft: Draft) -> Result:
-        from greenroom.mind.search import Query
+        from greenroom.mind.search.searcher import Query
 
         runtime, text = self.faculty.runtime, draft.arguments["query"]
         now = runtime.clock.now()
@@ -114,7 +114,7 @@ class MemoryFaculty(Faculty):
 
     @cached_property
     def searcher(self) -> "Searcher":
-        from greenroom.mind.search import Searcher
+        from greenroom.mind.search.searcher import Searcher
 
         return Searcher(self.runtime.database, self.runtime.embedder)
 
@@ -123,7 +123,7 @@ class MemoryFaculty(Faculty):
         return Notebook(self, character.id)
 
     async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        from greenroom.mind.search import Query
+        from greenroom.mind.search.searcher import Query
 
         runtime, settings, topic = self.runtime, actor.character.section(MemorySettings), recall.topic_of(subject)
         if not (settings.recall and topic):

@@ -11,15 +11,15 @@ from pydantic import Field
 from greenroom.character.actor import Actor
 from greenroom.character.files import BUNDLED
 from greenroom.character.model import Character
-from greenroom.character.text_files import read_text
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Observation
 from greenroom.core.settings import Env, Section, Words
+from greenroom.core.text_files import read_text
 from greenroom.loop.faculty import Faculty
-from greenroom.loop.likeness import Likeness
-from greenroom.loop.passages import Index, passages_of
+from greenroom.mind.likeness import Likeness
+from greenroom.mind.passages import Index, passages_of
 from greenroom.store.database import Tx
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from greenroom.core.settings import Env, Section, Settings
 from greenroom.loop.faculty import Faculty
-from greenroom.loop.likeness import Likeness
+from greenroom.mind.likeness import Likeness
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime

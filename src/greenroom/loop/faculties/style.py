@@ -11,7 +11,7 @@ from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import map_strings
 from greenroom.core.tool import Tool
-from greenroom.loop.backstage import BACKSTAGE
+from greenroom.loop.events.backstage import BACKSTAGE
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.posting import is_paced
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from greenroom.character.actor import Link
 from greenroom.character.home import Home
-from greenroom.character.predecessor_keys import advice
+from greenroom.character.predecessors.keys import advice
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
@@ -23,8 +23,8 @@ from greenroom.operations.doctor.services import check_account, check_model
 from greenroom.operations.doctor.storage import check_database, check_disk, check_modes
 from greenroom.operations.keys import HOME_WIDE, known_keys
 from greenroom.operations.opening import Roll, Studio, home_roll
-from greenroom.operations.reloading import notices_of
-from greenroom.operations.run_settings import RunSettings
+from greenroom.operations.running.reloading import notices_of
+from greenroom.operations.running.run_settings import RunSettings
 from greenroom.store.database import Database
 
 _CORRECT = "Correct that, and run `greenroom doctor` again."

@@ -14,9 +14,9 @@ from sqlalchemy.exc import DBAPIError
 
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.backup import backups_folder, backups_in
-from greenroom.operations.database_files import check_integrity, read_only
 from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
+from greenroom.operations.storage.backup import backups_folder, backups_in
+from greenroom.operations.storage.database_files import check_integrity, read_only
 from greenroom.store.choosing import MOVED_FILE_NAME, server_of
 from greenroom.store.database import FILE_NAME, StorageError, Tx
 from greenroom.store.migrate import revisions, stored_revision

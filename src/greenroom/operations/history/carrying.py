@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from greenroom.character.actor import Actor
-from greenroom.character.predecessors import HISTORY, Predecessor, Program
+from greenroom.character.predecessors.folders import HISTORY, Predecessor, Program
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.runtime import Runtime
 from greenroom.operations.history.account_past import AccountPast, adopt, expected_account

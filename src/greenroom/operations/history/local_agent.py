@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from greenroom.character.predecessors import AGENT_DATABASE, Folder, Place, Program
+from greenroom.character.predecessors.folders import AGENT_DATABASE, Folder, Place, Program
 from greenroom.core.labels import FROM_STRANGER, Label
 from greenroom.mind.memory import Category
 from greenroom.mind.plan import MOST_MILESTONES, Milestone, Plan

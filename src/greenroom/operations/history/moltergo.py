@@ -9,7 +9,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from greenroom.character.predecessors import ANALYTICS, JOURNAL, KEYWORDS, POST_MEMORY, STATE, Folder, Place, Program
+from greenroom.character.predecessors.folders import (
+    ANALYTICS,
+    JOURNAL,
+    KEYWORDS,
+    POST_MEMORY,
+    STATE,
+    Folder,
+    Place,
+    Program,
+)
 from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import words

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.character.paths import is_within
-from greenroom.character.predecessors import MEMORIES, PROCESSED, PUPPET_DATABASE, Folder, Program
-from greenroom.character.puppet_fields import Texts
+from greenroom.character.predecessors.folders import MEMORIES, PROCESSED, PUPPET_DATABASE, Folder, Program
+from greenroom.character.puppet.fields import Texts
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import PUBLIC

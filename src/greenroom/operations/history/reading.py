@@ -17,10 +17,10 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Valid
 from greenroom.character.commented_json import read_commented_json
 from greenroom.character.environment import Environment
 from greenroom.character.paths import is_within
-from greenroom.character.text_files import read_text
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import map_strings, printable
+from greenroom.core.text_files import read_text
 from greenroom.operations.history.records import Inventory
 
 MAX_JSON_BYTES = 20_000_000

@@ -10,11 +10,11 @@ from greenroom.core.clock import DAY
 from greenroom.mind.memory import Category
 from greenroom.mind.mood import shift_mood
 from greenroom.operations import events, journal, memory
-from greenroom.operations.casting import Newcomer, add_character
-from greenroom.operations.overview import recent_memories
-from greenroom.operations.progress import Progress, read_progress
 from greenroom.operations.requests import PostOrder, Requests
-from greenroom.operations.status import CharacterStatus, statuses
+from greenroom.operations.setup.casting import Newcomer, add_character
+from greenroom.operations.views.overview import recent_memories
+from greenroom.operations.views.progress import Progress, read_progress
+from greenroom.operations.views.status import CharacterStatus, statuses
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short

@@ -9,7 +9,7 @@ from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
 from greenroom.operations import pausing
 from greenroom.operations.journal import JournalFilter, as_json, read_history, read_page, read_trace
-from greenroom.operations.progress import xp_by_action
+from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.bodies import Approval, Edit, Json, Rejection, Whom

@@ -8,8 +8,8 @@ from starlette.responses import PlainTextResponse
 
 from greenroom.core.action import State
 from greenroom.core.clock import iso
-from greenroom.operations.overview import glance
-from greenroom.operations.status import CharacterStatus, statuses
+from greenroom.operations.views.overview import glance
+from greenroom.operations.views.status import CharacterStatus, statuses
 from greenroom.store.activity import newest_id
 from greenroom.web.api.bodies import Json
 from greenroom.web.room import InRoom

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from greenroom.character.puppet_fields import PuppetFields
+from greenroom.character.puppet.fields import PuppetFields
 from greenroom.character.validation import suggestion
 
 _WALLET, _HABITS, _KIT = "solana_integration", "behavior.trading_behavior", "agent_kit_integration"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from greenroom.core.keywords import stems
 from greenroom.core.text import one_line
-from greenroom.loop.likeness import Likeness
+from greenroom.mind.likeness import Likeness
 
 PASSAGE_CHARACTERS = 240
 _MOST_EMBEDDED = 1000

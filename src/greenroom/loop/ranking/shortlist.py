@@ -11,7 +11,7 @@ from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculties.ranking import Ranking, RankingSettings
 from greenroom.loop.inbox import Inbox
-from greenroom.loop.scoring import Topic, fits, risk, virality
+from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value

@@ -12,7 +12,7 @@ from urllib.parse import urljoin, urlsplit
 from greenroom.core.errors import Refused
 from greenroom.core.http import Http
 from greenroom.core.text import one_line, printable
-from greenroom.mind.event_settings import MAX_TEXT, web_address
+from greenroom.mind.events.settings import MAX_TEXT, web_address
 
 MAX_FEED_BYTES = 3_000_000
 _ENTRIES = 50

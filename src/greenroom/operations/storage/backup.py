@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from greenroom.character.files import character_files
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.database_files import check_integrity, copy_database
+from greenroom.operations.storage.database_files import check_integrity, copy_database
 from greenroom.store.choosing import server_of
 from greenroom.store.database import FILE_NAME, StorageError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from greenroom.character.puppet_fields import Personality, StyleGuide
+from greenroom.character.puppet.fields import Personality, StyleGuide
 
 
 def _sentence(label: str, value: str | Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.text import one_line
-from greenroom.mind.event_settings import EventType, Happening, Priority
+from greenroom.mind.events.settings import EventType, Happening, Priority
 from greenroom.mind.memory import Category, label_of, remember
 from greenroom.mind.mood import shift_mood
 from greenroom.mind.settings import MemorySettings

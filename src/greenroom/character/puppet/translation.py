@@ -8,9 +8,9 @@ from typing import Any
 
 from greenroom.character.commented_json import read_commented_json
 from greenroom.character.environment import Environment
-from greenroom.character.persona import described
-from greenroom.character.puppet_fields import Bond, PuppetFields
-from greenroom.character.puppet_trading import trading, unread_trading
+from greenroom.character.puppet.fields import Bond, PuppetFields
+from greenroom.character.puppet.persona import described
+from greenroom.character.puppet.trading import trading, unread_trading
 from greenroom.character.sheet import Sheet
 from greenroom.character.validation import suggestion, validate
 from greenroom.core.errors import GreenroomError

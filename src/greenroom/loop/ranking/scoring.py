@@ -12,7 +12,7 @@ from greenroom.core.keywords import Keywords, stems
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
 from greenroom.loop.faculties.ranking import RankingSettings
-from greenroom.loop.likeness import Likeness
+from greenroom.mind.likeness import Likeness
 
 _READ_CHARACTERS = 2000
 _EMBEDDED_CHARACTERS = 400

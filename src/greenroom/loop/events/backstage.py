@@ -10,7 +10,7 @@ from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation, Turn
 from greenroom.core.tool import Arguments, Effect, Example, TextRules, Tool
 from greenroom.loop.inbox import Inbox
-from greenroom.mind.event_settings import BackstageSettings
+from greenroom.mind.events.settings import BackstageSettings
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Tx
 

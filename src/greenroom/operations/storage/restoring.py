@@ -11,10 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.backup import DATABASE, MANIFEST, Manifest, backups_folder, refuse_server, stamp
-from greenroom.operations.database_files import check_integrity, is_in_use, read_only, with_logs
 from greenroom.operations.opening import open_database
-from greenroom.operations.rewinding import Sequel, take_precautions
+from greenroom.operations.storage.backup import DATABASE, MANIFEST, Manifest, backups_folder, refuse_server, stamp
+from greenroom.operations.storage.database_files import check_integrity, is_in_use, read_only, with_logs
+from greenroom.operations.storage.rewinding import Sequel, take_precautions
 from greenroom.store.database import FILE_NAME, Database, StorageError
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from greenroom.character.environment import Environment
 from greenroom.character.paths import is_within, locate
-from greenroom.character.puppet import overlaid
+from greenroom.character.puppet.translation import overlaid
 from greenroom.character.sheet import Sheet
 
 _ACCOUNT_KEY = "MOLTBOOK_API_KEY"

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from greenroom.core.labels import OWNER_ONLY, PUBLIC
-from greenroom.mind import scoring, wording
-from greenroom.mind.index import Index, Indexes, code
+from greenroom.mind import wording
 from greenroom.mind.memory import Memory, Role, to_memory
-from greenroom.mind.scoring import Positions, Scores
-from greenroom.mind.vectors import EMBEDDED_CHARACTERS, cosines, embed_pending, signs_of
+from greenroom.mind.search import scoring
+from greenroom.mind.search.index import Index, Indexes, code
+from greenroom.mind.search.scoring import Positions, Scores
+from greenroom.mind.search.vectors import EMBEDDED_CHARACTERS, cosines, embed_pending, signs_of
 from greenroom.models.embeddings import Embedder
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.mind import memories, memory_vectors

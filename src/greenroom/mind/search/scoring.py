@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.core.clock import DAY
-from greenroom.mind.index import Index
+from greenroom.mind.search.index import Index
 
 Scores = NDArray[np.float32]
 Positions = NDArray[np.intp]

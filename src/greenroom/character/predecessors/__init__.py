@@ -1,0 +1,1 @@
+"""The folders and `.env` keys of the programs that Greenroom replaces."""

@@ -1,0 +1,1 @@
+"""Puppet Engine's character format."""

@@ -1,0 +1,1 @@
+"""Which finds are worth a model call."""

@@ -1,0 +1,1 @@
+"""Finding memories. It needs NumPy, so the loop imports it on first use."""

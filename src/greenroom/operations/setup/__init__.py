@@ -1,0 +1,1 @@
+"""A new home, a new character, a new account."""
