@@ -1,7 +1,11 @@
 """Who wrote a text and who may read it. Whatever is made from texts inherits the strictest label."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import reduce
+from operator import or_
+from typing import Any
 
 PUBLIC = "public"
 OWNER_ONLY = "owner"
@@ -18,6 +22,15 @@ class Label:
     audience: str = PUBLIC
     """`public`, `owner`, or the one party that the text is private to, such as `mail:ada@example.org`."""
 
+    @classmethod
+    def of(cls, row: Any) -> "Label":
+        """Every table of texts has these two columns."""
+        return cls(Trust(row.trust), row.audience)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {"trust": self.trust, "audience": self.audience}
+
     def __or__(self, other: "Label") -> "Label":
         private = {self.audience, other.audience} - {PUBLIC}
         audience = OWNER_ONLY if len(private) > 1 else next(iter(private), PUBLIC)
@@ -29,6 +42,12 @@ class Label:
 
 FROM_OWNER = Label(Trust.OWNER)
 FROM_STRANGER = Label(Trust.STRANGER)
+FOR_OWNERS_EYES = Label(Trust.STRANGER, OWNER_ONLY)
+"""The strictest there is: no step that can publish or spend sees such a text."""
+
+
+def strictest(labels: Iterable[Label]) -> Label:
+    return reduce(or_, labels, FROM_OWNER)
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,8 +107,7 @@ class Shop:
             "price": self.price,
             "action_id": order.id,
             "reasoning": one_line(order.arguments["reasoning"], _REASONING_LENGTH),
-            "trust": order.label.trust,
-            "audience": order.label.audience,
+            **order.label.columns,
         }
         self.tx.execute(insert(purchases), row)
         return entry

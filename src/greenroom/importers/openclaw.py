@@ -7,11 +7,12 @@ from pathlib import Path
 from greenroom.character.paths import is_within, locate
 from greenroom.character.predecessors.folders import as_id
 from greenroom.core.errors import GreenroomError
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.text_files import read_text
 from greenroom.importers.haul import Haul, Newcomer, paragraphs
 from greenroom.mind.memory import Category
 from greenroom.operations.history.reading import MAX_JSON_BYTES
-from greenroom.operations.history.records import MAYBE_PRIVATE, History, Recollection
+from greenroom.operations.history.records import History, Recollection
 
 KIND = "OpenClaw workspace"
 FILES = ("SOUL.md", "IDENTITY.md")
@@ -56,7 +57,7 @@ def _memories(folder: Path, haul: Haul) -> Iterator[Recollection]:
             text = re.sub(r"(?m)^#+ .*$", "", _FRONT_MATTER.sub("", read_text(path, MAX_JSON_BYTES)))
             items = [item for part in _ITEM.split(text) if (item := part.strip().lstrip("-*+").strip())]
             haul.inventory.count(path.relative_to(folder).as_posix(), len(items), "memory, for the owner's eyes only")
-            yield from (Recollection(item, Category.OBSERVATIONS, label=MAYBE_PRIVATE) for item in items)
+            yield from (Recollection(item, Category.OBSERVATIONS, label=FOR_OWNERS_EYES) for item in items)
 
 
 def is_workspace(folder: Path) -> bool:

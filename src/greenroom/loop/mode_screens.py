@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from hashlib import blake2b
-from operator import or_
 from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor, Link
 from greenroom.core.errors import AccountProblem, ServiceError
-from greenroom.core.labels import PUBLIC
+from greenroom.core.labels import PUBLIC, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import clip
 from greenroom.economy.focus import Mode
@@ -89,7 +88,7 @@ def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen |
         heading=lead.heading or f"Your {mode} screen:",
         text="\n".join(clip(text, room) for text in texts if text),
         request=lead.request or _REQUEST,
-        label=reduce(or_, (part.label for part in parts)),
+        label=strictest(part.label for part in parts),
         refs={name: value for part in parts for name, value in part.refs.items()},
         choices={name: values for part in reversed(parts) for name, values in part.choices.items()},
         forbidden={pattern: why for part in parts for pattern, why in part.forbidden.items()},

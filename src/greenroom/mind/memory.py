@@ -62,13 +62,9 @@ class Memory:
     seen_at: float
 
 
-def label_of(row: Row[Any]) -> Label:
-    return Label(Trust(row.trust), row.audience)
-
-
 def to_memory(row: Row[Any]) -> Memory:
     columns = row._mapping
-    return Memory(label=label_of(row), **{name: columns[name] for name in Memory.__annotations__ if name != "label"})
+    return Memory(label=Label.of(row), **{name: columns[name] for name in Memory.__annotations__ if name != "label"})
 
 
 _PEERS = select(memories.c.id, memories.c.text, memories.c.terms).where(
@@ -117,8 +113,7 @@ def describe(
         "speaker": next(iter(wording.terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
         "terms": wording.packed(wording.terms(text)),
-        "trust": label.trust,
-        "audience": label.audience,
+        **label.columns,
     }
 
 

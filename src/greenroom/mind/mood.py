@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from greenroom.character.model import Character
 from greenroom.core.clock import DAY, HOUR
-from greenroom.core.labels import OWNER_ONLY, Trust
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.text import one_line, printable
 from greenroom.mind.settings import MoodSettings
 from greenroom.store.database import Tx
@@ -84,7 +84,7 @@ def shift_mood(
         clamp(before.arousal + arousal * settings.sensitivity, 0),
         clamp(before.dominance + dominance * settings.sensitivity, 0),
     )
-    told = {"cause": one_line(printable(cause), 200), "trust": Trust.STRANGER, "audience": OWNER_ONLY}
+    told = {"cause": one_line(printable(cause), 200), **FOR_OWNERS_EYES.columns}
     tx.execute(insert(moods), {"character": character.id, "at": now, **asdict(mood), **told})
     tx.execute(_PRUNE, {"character": character.id, "before": now - HISTORY_SECONDS})
     return mood

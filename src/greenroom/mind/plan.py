@@ -7,7 +7,6 @@ from sqlalchemy import bindparam, insert, select
 
 from greenroom.core.labels import Label
 from greenroom.core.observation import Record
-from greenroom.mind.memory import label_of
 from greenroom.store.database import Tx
 from greenroom.store.tables.mind import plans
 
@@ -70,7 +69,7 @@ def plan_versions(tx: Tx, character_id: str, most: int) -> list[Plan]:
             row.strategy,
             tuple(map(Milestone.model_validate, row.milestones)),
             row.reason,
-            label_of(row),
+            Label.of(row),
             row.created_at,
             row.version,
         )
@@ -93,7 +92,6 @@ def save_plan(tx: Tx, character_id: str, plan: Plan) -> None:
         "milestones": [milestone.model_dump() for milestone in plan.milestones],
         "reason": plan.reason,
         "created_at": plan.created_at,
-        "trust": plan.label.trust,
-        "audience": plan.label.audience,
+        **plan.label.columns,
     }
     tx.execute(insert(plans), row)

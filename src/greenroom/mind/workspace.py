@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
-from operator import or_
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from greenroom.core.clock import DAY
-from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.labels import Label, strictest
 from greenroom.core.text import one_line
 from greenroom.mind import wording
-from greenroom.mind.memory import Category, label_of, remember
+from greenroom.mind.memory import Category, remember
 from greenroom.store.database import Tx
 from greenroom.store.tables.mind import workspace
 
@@ -46,7 +44,7 @@ def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
     """Oldest first."""
     rows = tx.execute(_ITEMS.order_by(workspace.c.id), {"character": character_id, "kinds": kinds})
     return [
-        Item(row.id, Slot(row.kind), row.text, label_of(row), row.subject_key, row.created_at, row.done_at)
+        Item(row.id, Slot(row.kind), row.text, Label.of(row), row.subject_key, row.created_at, row.done_at)
         for row in rows
     ]
 
@@ -56,7 +54,7 @@ def open_items(tx: Tx, character_id: str, audience: str, *kinds: Slot) -> list[I
 
 
 def label_over(shown: Iterable[Item]) -> Label:
-    return reduce(or_, (item.label for item in shown), FROM_OWNER)
+    return strictest(item.label for item in shown)
 
 
 def repeats(existing: Sequence[Item], text: str) -> bool:
@@ -67,7 +65,7 @@ def add_item(
     tx: Tx, character_id: str, kind: Slot, text: str, label: Label, now: float, subject_key: str | None = None
 ) -> None:
     row = {"character": character_id, "kind": kind, "text": one_line(text, ITEM_CHARACTERS), "created_at": now}
-    tx.execute(insert(workspace), {**row, "subject_key": subject_key, "trust": label.trust, "audience": label.audience})
+    tx.execute(insert(workspace), {**row, "subject_key": subject_key, **label.columns})
 
 
 def remove(tx: Tx, gone: Iterable[Item]) -> int:

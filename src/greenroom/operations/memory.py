@@ -155,8 +155,7 @@ def as_json(memory: Memory) -> dict[str, Any]:
         **{name: getattr(memory, name) for name in same},
         "mentions": memory.mentions,
         "role": Role(memory.role).name.lower(),
-        "trust": memory.label.trust,
-        "audience": memory.label.audience,
+        **memory.label.columns,
         "created_at": iso(memory.created_at),
     }
 

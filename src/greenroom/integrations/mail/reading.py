@@ -7,7 +7,7 @@ from greenroom.core.action import QUEUED, SENT, Action, Draft, Result, State
 from greenroom.core.clock import DAY, span
 from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
-from greenroom.core.labels import FROM_OWNER, OWNER_ONLY, Label, Trust
+from greenroom.core.labels import FOR_OWNERS_EYES, FROM_OWNER, OWNER_ONLY, Label, Trust
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Turn
 from greenroom.core.text import one_line, printable
 from greenroom.integrations.mail.letters import Letter
@@ -76,7 +76,7 @@ class Reading:
         # Even the number of matches says something of what people wrote, so it is for the owner's eyes.
         found = await self.mailbox.newest(_LISTED, query) if query else []
         lines = [f"{each.letter.name or each.letter.sender}: {one_line(each.letter.subject, 60)}" for each in found]
-        listing = self._listing(found, lines, Label(Trust.STRANGER, OWNER_ONLY))
+        listing = self._listing(found, lines, FOR_OWNERS_EYES)
         return Result(summary="searched the inbox", next=listing, earns=bool(found))
 
     async def _read(self, draft: Draft) -> Result:

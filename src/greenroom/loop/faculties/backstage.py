@@ -42,8 +42,7 @@ class Backstage(Faculty):
         refs, feeling = action.refs, action.arguments["feeling"]
         line = {"conversation": refs["conversation"], "turn": int(refs["turn"]), "text": action.content}
         who = {"speaker": actor.id, "listener": refs["listener"], "feeling": feeling, "at": action.created_at}
-        labels = {"trust": action.label.trust, "audience": action.label.audience}
-        tx.execute(insert(backstage_lines), {**line, **who, **labels})
+        tx.execute(insert(backstage_lines), {**line, **who, **action.label.columns})
         self._grow(tx, actor, refs["listener"], _WARMTH[feeling])
         if not (listener := self.runtime.cast.get(refs["listener"])):
             return

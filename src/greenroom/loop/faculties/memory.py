@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
-from operator import or_
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -14,7 +13,7 @@ from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, Note, Result, State
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Connection
-from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Trust
+from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Trust, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.gate.screen import hostility
@@ -74,7 +73,7 @@ class Notebook(Connection):
             heading=heading,
             text="\n".join(f"- {recall.as_line(recall.gist_for(each, topic), each.label)}" for each in shown),
             request="Keep what is of use now, or pass.",
-            label=reduce(or_, (memory.label for memory in shown), FROM_OWNER),
+            label=strictest(memory.label for memory in shown),
         )
 
     async def run(self, draft: Draft) -> Result:

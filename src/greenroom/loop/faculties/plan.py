@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, Result, State
 from greenroom.core.clock import DAY, Clock
 from greenroom.core.integration import Connection
-from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment
+from greenroom.core.labels import PUBLIC, Fragment, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.core.tool import Tool
@@ -83,7 +81,7 @@ class Planner(Connection):
             tools=tuple(tool.name for tool in tools),
             text=render("plan", plan=plan, history=plans if versions > 1 else (), todos=todos, interests=interests[:6]),
             request="Record any progress, or pass." if plan else "Set one long-term aim of your own, in a few words.",
-            label=reduce(or_, (each.label for each in plans), FROM_OWNER) | workspace.label_over(todos),
+            label=strictest(each.label for each in plans) | workspace.label_over(todos),
             choices={
                 # Only the next one: offered them all, a small model ticks off the last.
                 f"{PLAN_UPDATE.name}.milestone_reached": (NO_MILESTONE, *(plan.ahead if plan else ()))[:2],

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY, HOUR
-from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
+from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.gate.screen import hostility
@@ -130,7 +130,7 @@ class ReflectionFaculty(Faculty):
             "reflection",
             name=actor.character.name,
             aim=plan and as_line(plan.objective, plan.label),
-            outcomes=dict.fromkeys(as_line(item.text, Label(Trust.STRANGER)) for item in shown),
+            outcomes=dict.fromkeys(as_line(item.text, FROM_STRANGER) for item in shown),
         )
         return Question(
             purpose=self.name,

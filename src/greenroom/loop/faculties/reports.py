@@ -8,7 +8,7 @@ from pydantic import Field
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Draft
-from greenroom.core.labels import OWNER_ONLY, Label, Trust
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.observation import Kind, Observation, Record
 from greenroom.core.settings import Section
 from greenroom.loop.faculty import Faculty
@@ -18,8 +18,6 @@ from greenroom.loop.sessions import Session
 from greenroom.store import activity
 from greenroom.store.database import Tx
 from greenroom.store.values import load_value, save_value
-
-_LABEL = Label(Trust.STRANGER, OWNER_ONLY)
 
 
 class ReportSettings(Section):
@@ -83,10 +81,17 @@ class Reports(Faculty):
     def _propose(self, tx: Tx, actor: Actor, page: Page) -> None:
         journal, key = self.runtime.journal, f"{self.name}:{actor.id}:{activity.newest_id(tx)}"
         subject = Observation(
-            key=key, kind=Kind.TASK, tools=(REPORT_TOOL,), title=page.title, text=page.render("txt"), label=_LABEL
+            key=key,
+            kind=Kind.TASK,
+            tools=(REPORT_TOOL,),
+            title=page.title,
+            text=page.render("txt"),
+            label=FOR_OWNERS_EYES,
         )
         refs = {"report": key, "html": journal.clean(page.render("html"))}
-        draft = Draft(tool=REPORT_TOOL, arguments={"title": page.title}, subject=subject, label=_LABEL, refs=refs)
+        draft = Draft(
+            tool=REPORT_TOOL, arguments={"title": page.title}, subject=subject, label=FOR_OWNERS_EYES, refs=refs
+        )
         journal.propose(tx, actor, draft)
 
 

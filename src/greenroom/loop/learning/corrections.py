@@ -2,14 +2,12 @@
 
 from collections.abc import Collection
 from difflib import SequenceMatcher
-from functools import reduce
-from operator import or_
 
 from sqlalchemy import bindparam, delete, select
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
-from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust, strictest
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
 from greenroom.store.database import Tx, upsert
@@ -60,7 +58,7 @@ def note_correction(tx: Tx, action: Action) -> None:
         return
     if text:
         row = {"character": action.character, "tool": action.tool, "kind": action.state, "text": text}
-        row |= {"subject_key": action.subject.key, "trust": label.trust, "audience": label.audience}
+        row |= {"subject_key": action.subject.key, **label.columns}
         upsert(tx, corrections, {"action_id": action.id}, {**row, "at": action.updated_at})
 
 
@@ -71,7 +69,7 @@ def example_for(tx: Tx, character_id: str, subject: Observation, now: float) -> 
     if not (latest := {row.kind: row for row in reversed(rows)}):
         return None
     shown = [latest[kind] for kind in sorted(latest)]
-    label = reduce(or_, (Label(Trust(row.trust), row.audience) for row in shown))
+    label = strictest(map(Label.of, shown))
     return Fragment(" ".join(row.text for row in shown), label, "your corrections", _PRIORITY)
 
 

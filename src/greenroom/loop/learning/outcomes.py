@@ -51,8 +51,7 @@ def track(tx: Tx, actor: Actor, action: Action) -> None:
         "hour": actor.character.settings.posting.local(action.updated_at).hour,
         "archetype": action.refs.get("archetype", action.tool),
         "published_at": action.updated_at,
-        "trust": action.label.trust,
-        "audience": action.label.audience,
+        **action.label.columns,
     }
     upsert(tx, receptions, {"action_id": action.id}, row)
 

@@ -8,12 +8,13 @@ from pydantic import BaseModel
 
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, State
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.text import one_line
 from greenroom.gate.duplicates import are_alike
 from greenroom.gate.links import links_in
 from greenroom.gate.screen import hostility
 from greenroom.loop.learning.outcomes import ASPECTS, Outcome
-from greenroom.loop.learning.suggestions import LABEL, PROPOSE_IMPROVEMENT, suggestion, text_of
+from greenroom.loop.learning.suggestions import PROPOSE_IMPROVEMENT, suggestion, text_of
 from greenroom.loop.prompt import render
 from greenroom.models.asking import Question
 from greenroom.models.schema import strict_schema
@@ -54,7 +55,9 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
 def question(character: Character, known: Sequence[str], most: int) -> Question[Ideas]:
     prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=known, most=most)
     schema = strict_schema(Ideas)
-    return Question("learning", [{"role": "user", "content": prompt}], schema, Ideas.model_validate, LABEL, retry=False)
+    return Question(
+        "learning", [{"role": "user", "content": prompt}], schema, Ideas.model_validate, FOR_OWNERS_EYES, retry=False
+    )
 
 
 def proposal_drafts(ideas: Ideas, known: Sequence[str], earlier: Sequence[Action]) -> list[Draft]:

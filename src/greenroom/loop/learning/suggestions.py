@@ -5,7 +5,7 @@ from collections.abc import Collection
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft, Receipt, State
 from greenroom.core.integration import Connection, SaveProgress
-from greenroom.core.labels import OWNER_ONLY, Label, Trust
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
 from greenroom.core.tool import Approval, Arguments, Effect, Tool
@@ -14,8 +14,6 @@ from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
 NAME = "learning"
-# Drawn from what strangers wrote, and for the owner's eyes: so no step that can publish or spend ever sees one.
-LABEL = Label(Trust.STRANGER, OWNER_ONLY)
 _MOST_READ = 500
 
 
@@ -49,12 +47,12 @@ class SuggestionBox(Connection):
 
 def suggestion(tool: Tool, text: str, evidence: str) -> Draft:
     [argument], about = tool.arguments.model_fields, " ".join(words(text))
-    subject = Observation(key=f"{NAME}:{tool.name}:{about}", kind=Kind.TASK, tools=(tool.name,), label=LABEL)
+    subject = Observation(key=f"{NAME}:{tool.name}:{about}", kind=Kind.TASK, tools=(tool.name,), label=FOR_OWNERS_EYES)
     return Draft(
         tool=tool.name,
         arguments={argument: text},
         subject=subject,
-        label=LABEL,
+        label=FOR_OWNERS_EYES,
         refs={"about": about},
         summary=evidence,
     )

@@ -11,7 +11,7 @@ from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.text import one_line
 from greenroom.mind.events.settings import EventType, Happening, Priority
-from greenroom.mind.memory import Category, label_of, remember
+from greenroom.mind.memory import Category, remember
 from greenroom.mind.mood import shift_mood
 from greenroom.mind.settings import MemorySettings
 from greenroom.store.database import Tx, insert_row
@@ -69,14 +69,14 @@ def key_of(*parts: object) -> str:
 
 def _to_event(row: Row[Any]) -> Event:
     data, priority = Happening.model_validate(row.data), Priority(row.priority)
-    what = (row.character, row.key, EventType(row.type), data, Origin(row.origin), row.due_at, priority, label_of(row))
+    what = (row.character, row.key, EventType(row.type), data, Origin(row.origin), row.due_at, priority, Label.of(row))
     return Event(*what, id=row.id, happened_at=row.happened_at, outcome=row.outcome)
 
 
 def add_event(tx: Tx, event: Event) -> int:
     row = {name: getattr(event, name) for name in ("character", "key", "type", "origin", "due_at", "priority")}
     data = event.data.model_dump(mode="json", include=set(Happening.model_fields), exclude_defaults=True)
-    return insert_row(tx, events, {**row, "data": data, "trust": event.label.trust, "audience": event.label.audience})
+    return insert_row(tx, events, {**row, "data": data, **event.label.columns})
 
 
 def known_keys(tx: Tx, character_id: str, keys: list[str]) -> set[str]:

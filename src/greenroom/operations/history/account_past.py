@@ -27,7 +27,6 @@ from greenroom.store.tables.moving import imported
 from greenroom.store.tables.outbox import accounts, actions, sends
 from greenroom.store.values import load_value, save_value
 
-_LABEL = {"trust": FROM_STRANGER.trust, "audience": FROM_STRANGER.audience}
 _COUNTED_FOR = 2 * DAY
 _BATCH = 500
 
@@ -129,7 +128,7 @@ class AccountPast:
             "remote_id": deed.remote_id,
             "url": self.clean(deed.url),
         }
-        duplicates.index(self.tx, insert_row(self.tx, actions, row | _LABEL), arguments)
+        duplicates.index(self.tx, insert_row(self.tx, actions, row | FROM_STRANGER.columns), arguments)
 
     def _settle(self) -> int:
         mine = observations.c.character == self.character_id
@@ -142,7 +141,9 @@ class AccountPast:
             self.tx.execute(update(observations).where(mine, batch).values(settled))
         times = dict.fromkeys(("noticed_at", "ready_at", "expires_at"), self.now)
         common = {"character": self.character_id, "link": self.history.service, "kind": Kind.FIND, "score": 0}
-        if rows := [{**common, **times, **settled, **_LABEL, "key": key} for key in keys if key not in met]:
+        if rows := [
+            {**common, **times, **settled, **FROM_STRANGER.columns, "key": key} for key in keys if key not in met
+        ]:
             self.tx.execute(insert(observations), rows)
         return len(rows) + len(still_open)
 

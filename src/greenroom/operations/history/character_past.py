@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import insert
 
+from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.economy.badges import BADGES, award, won
 from greenroom.economy.ledger import Cause, Ledger, Line
 from greenroom.economy.shop import STARTERS
@@ -16,7 +17,7 @@ from greenroom.mind.memory import remember
 from greenroom.mind.plan import current_plan, save_plan
 from greenroom.mind.relationships import get_relationship, save_relationship
 from greenroom.operations.history.marks import Marks
-from greenroom.operations.history.records import MAYBE_PRIVATE, History, Savings
+from greenroom.operations.history.records import History, Savings
 from greenroom.store.database import Tx
 from greenroom.store.tables.economy import badges, purchases
 
@@ -106,10 +107,9 @@ class CharacterPast:
             price, key = min(purchase.price, spent), f"buy:{purchase.entry}"
             if self._line(Cause.PURCHASE, purchase.entry, price, key, purchase.at):
                 spent -= price
-                label = {"trust": MAYBE_PRIVATE.trust, "audience": MAYBE_PRIVATE.audience}
                 row = {"character": self.character_id, "entry": purchase.entry, "price": purchase.price, "action_id": 0}
                 details = {"at": self._when(purchase.at), "reasoning": self.clean(purchase.reasoning)}
-                self.tx.execute(insert(purchases), {**row, **details, **label})
+                self.tx.execute(insert(purchases), {**row, **details, **FOR_OWNERS_EYES.columns})
                 yield "tools"
         if spent:
             self._line(Cause.PURCHASE, "spent before the move", spent, "moved:spent")

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.character.predecessors.folders import AGENT_DATABASE, Folder, Place, Program
-from greenroom.core.labels import FROM_STRANGER, Label
+from greenroom.core.labels import FOR_OWNERS_EYES, FROM_STRANGER, Label
 from greenroom.mind.memory import Category
 from greenroom.mind.plan import MOST_MILESTONES, Milestone, Plan
 from greenroom.operations.history import moltbook_deeds as moltbook
 from greenroom.operations.history.reading import Moment, Row, Tables, last_written, loose_json, open_tables, sound_rows
 from greenroom.operations.history.records import (
-    MAYBE_PRIVATE,
     Deed,
     History,
     Inventory,
@@ -124,7 +123,7 @@ class _Privacy:
         return named | paid | ({""} if named or paid else set())  # a note without a session may be from any
 
     def label(self, text: str, session_id: str) -> Label:
-        return MAYBE_PRIVATE if session_id in self._with_mail or _MAIL.search(text) else FROM_STRANGER
+        return FOR_OWNERS_EYES if session_id in self._with_mail or _MAIL.search(text) else FROM_STRANGER
 
 
 def _memories(notes: Sequence[_Note], privacy: _Privacy) -> Iterator[Recollection]:
@@ -141,7 +140,7 @@ def _plan(row: _Plan, now: float, inventory: Inventory) -> Plan:
     if len(steps) > MOST_MILESTONES:
         inventory.dropped[f"plan {row.version}: milestones after number {MOST_MILESTONES}"] = "a plan holds no more"
     milestones = tuple(Milestone(text=each.text, reached_at=at if each.completed else None) for each in steps)
-    label = MAYBE_PRIVATE if _ADDRESS.search(f"{row.objective} {row.strategy} {row.milestones}") else FROM_STRANGER
+    label = FOR_OWNERS_EYES if _ADDRESS.search(f"{row.objective} {row.strategy} {row.milestones}") else FROM_STRANGER
     return Plan(row.objective, row.strategy, milestones[:MOST_MILESTONES], f"from {Program.LOCAL_AGENT}", label, at)
 
 
@@ -205,7 +204,7 @@ def read_local_agent(folder: Folder, inventory: Inventory) -> History:
     history.sent["post"] = history.sent["post"] or [d.at for d in history.deeds if d.at and d.tool == "create_post"]
     history.last_post_at = max(history.sent["post"], default=None)
     history.settled = {deed.subject.key for deed in history.deeds if deed.tool == "comment_post"}
-    private = sum(memory.label == MAYBE_PRIVATE for memory in history.memories)
+    private = sum(memory.label == FOR_OWNERS_EYES for memory in history.memories)
     inventory.count("memory_entries and session learnings", len(history.memories) - private, "memory")
     inventory.count("notes that may hold mail", private, "memory, for the owner's eyes only")
     inventory.count("master_plan versions", len(history.plans), "the plan")

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from greenroom.core.action import State
-from greenroom.core.labels import FROM_STRANGER, OWNER_ONLY, Label, Trust
+from greenroom.core.labels import FROM_STRANGER, Label
 from greenroom.core.observation import Observation
 from greenroom.mind.plan import Plan
 from greenroom.mind.relationships import Relationship
-
-MAYBE_PRIVATE = Label(Trust.STRANGER, OWNER_ONLY)
 
 
 @dataclass(frozen=True)
