@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
+from greenroom.core.flaws import first_flaw
 from greenroom.core.settings import Env
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -85,16 +86,15 @@ def validate(
     try:
         return model.model_validate(values)
     except ValidationError as failure:
-        error = failure.errors()[0]
-        location = tuple(str(part) for part in error["loc"])
-        problem = error["msg"].removeprefix("Value error, ") + "."
-        if error["type"] == "extra_forbidden":
+        flaw = first_flaw(failure)
+        location, problem = flaw.location, f"{flaw.problem}."
+        if flaw.kind == "extra_forbidden":
             owner: type[BaseModel] | None = model
             for name in location[:-1]:
                 owner = owner and nested_model(owner, name)
             known = [*(owner.model_fields if owner else ()), *siblings]
             problem = "not a setting." + suggestion(location[-1], known)
-        elif error["type"] == "model_type":
+        elif flaw.kind == "model_type":
             problem = "expected indented `setting: value` lines below it."
         if key := next((key for path, key in from_env.items() if location[: len(path)] == path), None):
             raise GreenroomError(f"{key} in .env or the environment: {problem}") from None

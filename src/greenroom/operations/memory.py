@@ -12,6 +12,7 @@ from sqlalchemy import delete, select
 
 from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
+from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.core.text_files import read_text
 from greenroom.loop.faculties.memory import MemoryFaculty
@@ -61,9 +62,7 @@ def new_memory(fields: dict[str, Any], where: str) -> NewMemory:
     try:
         return NewMemory.model_validate(fields)
     except ValidationError as failure:
-        error = failure.errors()[0]
-        problem = error["msg"].removeprefix("Value error, ")
-        raise GreenroomError(f"{where}: {'.'.join(map(str, error['loc']))}: {problem}. Nothing was added.") from None
+        raise GreenroomError(f"{where}: {first_flaw(failure)}. Nothing was added.") from None
 
 
 def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:

@@ -10,6 +10,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft, State
 from greenroom.core.clock import MINUTE, span
 from greenroom.core.errors import GreenroomError
+from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
@@ -126,8 +127,7 @@ class Requests:
         try:
             arguments = tool.arguments.model_validate(runtime.journal.clean(texts)).model_dump(mode="json")
         except ValidationError as failure:
-            error = failure.errors()[0]
-            raise GreenroomError(f"{error['loc'][0]}: {error['msg']}.") from None
+            raise GreenroomError(f"{first_flaw(failure)}.") from None
         draft = Draft(tool=tool.name, arguments=arguments, subject=subject, label=FROM_OWNER, refs=subject.refs)
 
         def screen(tx: Tx) -> str | None:

@@ -15,6 +15,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from greenroom.core.errors import GreenroomError, NotSent, ServiceError
+from greenroom.core.flaws import first_flaw
 from greenroom.core.http import Http
 from greenroom.core.integration import Secrets
 from greenroom.integrations.blog.images.local import Diffuser, Order
@@ -106,8 +107,7 @@ class Proxy:
         try:
             order = Order.model_validate(await _json_of(request))
         except ValidationError as failure:
-            error = failure.errors()[0]
-            raise HTTPException(422, f"{error['loc'][0]}: {error['msg']}") from None
+            raise HTTPException(422, str(first_flaw(failure))) from None
         if self._queued >= MOST_QUEUED:
             raise HTTPException(503, f"{MOST_QUEUED} images are queued already", {"Retry-After": "30"})
         self._queued += 1
