@@ -36,6 +36,10 @@ class Actor:
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
 
+    def has_tool(self, name: str) -> bool:
+        """Whether a connection has it and the owner has left it on."""
+        return name in self.tools and name not in self.character.settings.disabled_tools
+
     @property
     def allowed_links(self) -> list[str]:
         own = (address for link in self.links.values() for address in link.connection.own_links)

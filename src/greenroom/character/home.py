@@ -12,6 +12,7 @@ from greenroom.character.environment import Environment
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+KEPT_OUT_OF_GIT = (".env", "data/")
 
 
 @dataclass(frozen=True)

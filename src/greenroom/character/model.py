@@ -3,18 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
-from greenroom.core.integration import Profile
+from greenroom.core.integration import Profile, SectionT
 from greenroom.core.settings import Env, Section, Settings, Words
 from greenroom.core.text import one_line
 from greenroom.core.tool import Approval, Effect, Tool
-
-SectionT = TypeVar("SectionT", bound=Section)
 
 
 class Budget(Settings):

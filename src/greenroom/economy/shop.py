@@ -67,7 +67,7 @@ class Shop:
     def entries(self) -> dict[str, Entry]:
         unlocks: dict[str, list[Tool]] = {}
         for tool in sorted(self.actor.tools.values(), key=lambda tool: tool.name != tool.shop):
-            if tool.shop and tool.name not in self.actor.character.settings.disabled_tools:
+            if tool.shop and self.actor.has_tool(tool.name):
                 unlocks.setdefault(tool.shop, []).append(tool)
         owned, tallies = {*STARTERS, *self.tx.scalars(_BOUGHT, {"character": self.actor.id})}, self.ledger.tallies
         return {

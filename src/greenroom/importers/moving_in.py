@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
 from greenroom.character.environment import Environment, read_env_file, suffix
 from greenroom.character.files import character_files
-from greenroom.character.home import Home
+from greenroom.character.home import KEPT_OUT_OF_GIT, Home
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import estimate_tokens
 from greenroom.importers.furnishing import Furnishing, character_path, files_of, furnishing, keys_of
@@ -27,7 +26,6 @@ from greenroom.operations.opening import call_roll, open_database
 from greenroom.store.database import Tx
 
 _LONG_PERSONA = 700
-_IGNORED = ".env\ndata/\n"
 
 
 class Mapped(BaseModel):
@@ -99,13 +97,10 @@ class _Move:
         """Loads the character as `run` will."""
         path = character_path(self.home, newcomer.id)
         environment = Environment(dict(self.keys[newcomer.id].values()) | self._present)
-        with TemporaryDirectory(prefix="greenroom-") as folder:
-            trial = Path(folder, path.name)
-            trial.write_text(self.files[newcomer.id][path], encoding="utf-8")
-            try:
-                self.catalogue.load(trial, environment)
-            except GreenroomError as error:
-                raise GreenroomError(f"{self.source}: {str(error).replace(str(trial), newcomer.id)}") from error
+        try:
+            self.catalogue.try_out(path.name, self.files[newcomer.id][path], environment, called=newcomer.id)
+        except GreenroomError as error:
+            raise GreenroomError(f"{self.source}: {error}") from error
         if (tokens := estimate_tokens(newcomer.persona)) > _LONG_PERSONA:
             self.haul.notices.append(
                 f"{newcomer.id}'s persona adds about {tokens:,} tokens to every model call. "
@@ -131,7 +126,7 @@ class _Move:
             for each in (each for each in files if each in self.written):
                 work.add_file(each, files[each])
         if self.written and not (ignore_file := self.home.path / ".gitignore").exists():
-            work.add_file(ignore_file, _IGNORED)
+            work.add_file(ignore_file, "".join(f"{pattern}\n" for pattern in KEPT_OUT_OF_GIT))
         if self.saved:
             work.add_keys(self.saved)
 

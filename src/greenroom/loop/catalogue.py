@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from greenroom.character.environment import Environment
@@ -46,6 +47,16 @@ class Catalogue:
         if name not in known:
             raise GreenroomError(f"there is no integration named {name}. Installed: {', '.join(known)}.")
         return known[name]
+
+    def try_out(self, file_name: str, text: str, environment: Environment, called: str) -> Character:
+        """Loads a file that is yet to be written. Errors give it the name `called`."""
+        with TemporaryDirectory(prefix="greenroom-") as folder:
+            trial = Path(folder, file_name)
+            trial.write_text(text, encoding="utf-8")
+            try:
+                return self.load(trial, environment)
+            except GreenroomError as error:
+                raise GreenroomError(str(error).replace(str(trial), called)) from None
 
     def load(self, path: Path, environment: Environment) -> Character:
         character = load_character(path, environment, self.sections)

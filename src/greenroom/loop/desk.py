@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
 from sqlalchemy import delete, select
 
 from greenroom.character.model import Character
 from greenroom.core.action import QUEUED, Action, Note, State
-from greenroom.core.integration import Standing
+from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label
 from greenroom.gate.links import is_allowed
 from greenroom.loop.inbox import Inbox, unseen
@@ -28,8 +27,6 @@ from greenroom.store.values import load_value, save_value
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
-
-AnswerT = TypeVar("AnswerT", bound=BaseModel)
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,9 @@ class Offers:
 
     def _find_obstacle(self, tool_name: str, kind: Kind) -> str | None:
         actor, tx = self.actor, self.tx
-        tool = actor.tools.get(tool_name)
-        if not tool or tool_name in actor.character.settings.disabled_tools:
+        if not actor.has_tool(tool_name):
             return f"{tool_name} is turned off"
+        tool = actor.tools[tool_name]
         if not self.runtime.permits(tx, actor, tool):
             return f"{tool_name} is not unlocked"
         link = actor.link_for[tool_name]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import select
 
@@ -27,11 +27,22 @@ _FREE_FAILURES = 2
 _MAY_BE_OUT = (State.PUBLISHED, State.UNKNOWN, State.UNVERIFIED)
 
 
+def _last_post_key(network: str) -> str:
+    return f"last post/{network}"
+
+
 class LastPost(Record):
     at: float = 0.0
     action_id: int = 0
     that_day: int = 0
     """How many posts its day had, itself included."""
+
+    @classmethod
+    def load(cls, tx: Tx, character_id: str, network: str) -> Self:
+        return cls.model_validate(load_value(tx, character_id, _last_post_key(network)) or {})
+
+    def save(self, tx: Tx, character_id: str, network: str) -> None:
+        save_value(tx, character_id, _last_post_key(network), self.model_dump())
 
 
 @dataclass(frozen=True)
@@ -47,10 +58,6 @@ class Slot:
     def _posting(self) -> Posting:
         return self.actor.character.settings.posting
 
-    @property
-    def _key(self) -> str:
-        return f"last post/{self.link.name}"
-
     @cached_property
     def _watches(self) -> list[Watch]:
         mine = (watch for watch in watches(self.tx, self.actor) if watch.link.name == self.link.name)
@@ -58,7 +65,7 @@ class Slot:
 
     @property
     def last(self) -> LastPost:
-        return LastPost.model_validate(load_value(self.tx, self.actor.id, self._key) or {})
+        return LastPost.load(self.tx, self.actor.id, self.link.name)
 
     @property
     def opens_at(self) -> float:
@@ -114,7 +121,7 @@ class Slot:
         before, at = self.last, action.updated_at
         same_day = at < self._posting.end_of_day(before.at)
         last = LastPost(at=at, action_id=action.id, that_day=before.that_day + 1 if same_day else 1)
-        save_value(self.tx, self.actor.id, self._key, last.model_dump())
+        last.save(self.tx, self.actor.id, self.link.name)
         self._open_at(self._following(last))
 
     def note_withdrawal(self, at: float) -> None:
@@ -122,7 +129,7 @@ class Slot:
 
     def note_failure(self, at: float) -> None:
         """Each attempt that gives no post doubles the wait, or a model that always fails would be asked all day."""
-        key = f"{self._key}/failures"
+        key = f"{_last_post_key(self.link.name)}/failures"
         posted_at, failures = load_value(self.tx, self.actor.id, key) or (0, 0)
         failures = failures + 1 if posted_at == self.last.at else 0
         save_value(self.tx, self.actor.id, key, (self.last.at, failures))

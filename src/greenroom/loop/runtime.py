@@ -78,6 +78,11 @@ class Runtime:
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return all(faculty.permits(tx, actor, tool) for faculty in self.faculties_of(actor.character))
 
+    def details(self, tx: Tx, actor: Actor) -> dict[str, str]:
+        """Every faculty's labelled lines."""
+        faculties = self.faculties_of(actor.character)
+        return {label: line for faculty in faculties for label, line in faculty.status(tx, actor).items()}
+
     def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
         """What keeps an approved action back, beside its account's limits."""
         if actor.id in self.withheld:

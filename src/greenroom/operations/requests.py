@@ -105,7 +105,7 @@ class Requests:
             raise NotPossibleNow(f"{ban}.")
         if obstacle := offers.obstacle(tool.name, kind) or offers.obstacle(tool.name, subject.kind):
             account = get_account(tx, link.account)
-            is_off = tool.name in actor.character.settings.disabled_tools or not runtime.permits(tx, actor, tool)
+            is_off = not actor.has_tool(tool.name) or not runtime.permits(tx, actor, tool)
             if is_off or account.trouble:
                 raise NotPossibleNow(obstacle)
             raise TooSoon(obstacle, max(account.quota(tx, link, tool).next_slot(now)[0] - now, MINUTE))

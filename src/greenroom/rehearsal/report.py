@@ -111,9 +111,6 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence
     totals = select(*(func.coalesce(func.sum(spending.c[name]), 0) for name in ("calls", "tokens", "dollars")))
     calls, tokens, dollars = tx.execute(totals.where(spending.c.character == actor.id)).one()
     months = max(rehearsal.hours, 1) / HOURS_A_MONTH
-    details: dict[str, str] = {}
-    for faculty in runtime.faculties_of(actor.character):
-        details |= faculty.status(tx, actor)
     return CharacterReport(
         id=actor.id,
         model=runtime.models.of(actor.character)[0].name,
@@ -128,7 +125,7 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence
         dollars=dollars,
         tokens_a_month=round(min(tokens / months, budget.tokens * HOURS_A_MONTH / 24)),
         dollars_a_month=min(dollars / months, budget.dollars * HOURS_A_MONTH / 24),
-        details=details,
+        details=runtime.details(tx, actor),
     )
 
 

@@ -38,10 +38,6 @@ SAY = Tool(
 )
 
 
-def can_talk(actor: Actor) -> bool:
-    return SAY.name in actor.tools and SAY.name not in actor.character.settings.disabled_tools
-
-
 @dataclass(frozen=True)
 class Cue:
     """A character's turn in a conversation."""
@@ -54,7 +50,10 @@ class Cue:
     @property
     def is_allowed(self) -> bool:
         pair = self.speaker, self.listener
-        return all(can_talk(each) and self.turn <= each.character.section(BackstageSettings).max_turns for each in pair)
+        return all(
+            each.has_tool(SAY.name) and self.turn <= each.character.section(BackstageSettings).max_turns
+            for each in pair
+        )
 
     def open(self, tx: Tx, journal: Journal, topic: str) -> None:
         name = self.listener.character.name

@@ -45,16 +45,13 @@ class Reports(Faculty):
     section = ReportSettings
 
     async def end_session(self, actor: Actor, session: Session) -> None:
-        if self._can_send(actor) and not self.runtime.dry_run:
+        if actor.has_tool(REPORT_TOOL) and not self.runtime.dry_run:
             await self.runtime.database.write(lambda tx: self._report(tx, actor, session))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
-        if self.name in actor.character.named and not self._can_send(actor):
+        if self.name in actor.character.named and not actor.has_tool(REPORT_TOOL):
             return {"reports": "off; set ENABLE_EMAIL_REPORTS=true and EMAIL_TO in .env"}
         return {}
-
-    def _can_send(self, actor: Actor) -> bool:
-        return REPORT_TOOL in actor.tools and REPORT_TOOL not in actor.character.settings.disabled_tools
 
     def _report(self, tx: Tx, actor: Actor, session: Session) -> None:
         """The bookmark moves in the transaction that stores the draft, so nothing is reported twice or never."""
@@ -68,15 +65,12 @@ class Reports(Faculty):
         if not is_digest or _hour_has_struck(actor, settings.hour, bookmark.looked_at, now):
             if has_news(tx, actor.id, bookmark.looked, any_change=is_digest):
                 news = News.read(tx, actor.id, bookmark.reported)
-                self._propose(tx, actor, Page(actor.character, news, self._facts(tx, actor), bookmark.since, now))
+                facts = self.runtime.details(tx, actor)
+                self._propose(tx, actor, Page(actor.character, news, facts, bookmark.since, now))
                 bookmark = Bookmark.at(newest, now)
             bookmark = bookmark.but(looked=newest, looked_at=now)
         if bookmark.model_dump() != saved:
             save_value(tx, owner, "bookmark", bookmark.model_dump())
-
-    def _facts(self, tx: Tx, actor: Actor) -> dict[str, str]:
-        faculties = self.runtime.faculties_of(actor.character)
-        return {label: line for faculty in faculties for label, line in faculty.status(tx, actor).items()}
 
     def _propose(self, tx: Tx, actor: Actor, page: Page) -> None:
         journal, key = self.runtime.journal, f"{self.name}:{actor.id}:{activity.newest_id(tx)}"

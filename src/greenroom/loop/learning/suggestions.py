@@ -69,6 +69,6 @@ def suggested(tx: Tx, character_id: str, tools: Collection[Tool] = SuggestionBox
 
 
 def room_for(tool: Tool, actor: Actor, earlier: Collection[Action], most: int) -> int:
-    if tool.name in actor.character.settings.disabled_tools:
+    if not actor.has_tool(tool.name):
         return 0
     return max(most - sum(action.state is State.WAITING for action in earlier), 0)

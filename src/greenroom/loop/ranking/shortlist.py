@@ -11,10 +11,10 @@ from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculties.ranking import Ranking, RankingSettings
 from greenroom.loop.inbox import Inbox
+from greenroom.loop.learning.keywords import learned_keywords
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
-from greenroom.store.values import load_value
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
@@ -54,8 +54,7 @@ class Past:
                 )
             if row.kind == Kind.FIND and row.trace_id and row.state != State.WAITING:
                 went_out.append(row.state in (State.APPROVED, *SENT))
-        learned = load_value(tx, inbox.actor.id, "learned_keywords") or ()
-        return cls(learned, topics, went_out, Kind.POST in inbox.open_kinds(tx))
+        return cls(learned_keywords(tx, inbox.actor.id), topics, went_out, Kind.POST in inbox.open_kinds(tx))
 
     def shortlist_size(self, settings: RankingSettings) -> int:
         size = settings.shortlist

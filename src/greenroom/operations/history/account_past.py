@@ -74,9 +74,9 @@ class AccountPast:
         added = Counter(self._deeds())
         added.update({"subjects settled": self._settle(), "writes counted": sum(self._sends())})
         if (at := self.history.last_post_at) and self._marks.claim("last post", self.character_id, at):
-            key = f"last post/{self.history.service}"
-            if LastPost.model_validate(load_value(self.tx, self.character_id, key) or {}).at < at:
-                save_value(self.tx, self.character_id, key, LastPost(at=min(at, self.now), that_day=1).model_dump())
+            poster = self.character_id, self.history.service
+            if LastPost.load(self.tx, *poster).at < at:
+                LastPost(at=min(at, self.now), that_day=1).save(self.tx, *poster)
         if (until := self.history.votes_unrecorded_until) and self._marks.claim("unrecorded", until):
             before = load_value(self.tx, self.account, unrecorded_key(VOTES)) or 0
             save_value(self.tx, self.account, unrecorded_key(VOTES), max(before, min(until, self.now)))

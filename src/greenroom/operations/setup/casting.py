@@ -6,10 +6,8 @@ with whoever can edit the home's files.
 
 import json
 import re
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from greenroom.character.environment import suffix
@@ -58,15 +56,10 @@ def add_character(studio: Studio, persona: Mapping[str, Any]) -> Newcomer:
     # It would otherwise inherit the home's mailbox, blog and wallet along with their keys.
     withheld = {each.name: False for each in catalogue.integrations if not each.network}
     text = json.dumps(runtime.journal.clean(kept) | withheld | {"approval": "manual"}, indent=2, ensure_ascii=False)
-    with tempfile.TemporaryDirectory(prefix="greenroom-") as folder:
-        trial = Path(folder) / path.name
-        trial.write_text(text, encoding="utf-8", errors="replace")
-        try:
-            character = catalogue.load(trial, home.environment)
-        except GreenroomError as error:
-            raise GreenroomError(str(error).replace(str(trial), "the persona")) from None
-        try:
-            create_whole(path, trial.read_text(encoding="utf-8") + "\n")
-        except OSError as error:
-            raise NotPossibleNow(f"{path.name} cannot be written: {error.strerror}.") from error
+    text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair, and a file cannot
+    character = catalogue.try_out(path.name, text, home.environment, called="the persona")
+    try:
+        create_whole(path, f"{text}\n")
+    except OSError as error:
+        raise NotPossibleNow(f"{path.name} cannot be written: {error.strerror}.") from error
     return Newcomer(character.id, f"characters/{path.name}", sorted(persona.keys() - kept), [*character.notices])

@@ -14,11 +14,12 @@ async def register(home: Home, character_id: str | None, service: str, name: str
     """Returns what the owner must do next."""
     catalogue = Catalogue.installed()
     integration = catalogue.integration(service)
-    character, *others = home_roll(home, catalogue).only([character_id] if character_id else []).sound()
+    roll = home_roll(home, catalogue)
+    character, *others = roll.only([character_id] if character_id else []).sound()
     if others:
         raise GreenroomError("say which character to register: `greenroom register ID`.")
     # A shared key counts when it is this character's alone.
-    is_alone = len(home_roll(home, catalogue).characters) == 1
+    is_alone = len(roll.characters) == 1
     keys = [f"{key}_{suffix(character.id)}" for key in integration.credentials]
     if taken := home.environment.find(*keys, *(integration.credentials if is_alone else ())):
         raise GreenroomError(f"{character.id} has an account already ({taken}). Remove that key to open another.")

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from greenroom.character.environment import suffix
 from greenroom.character.files import BUNDLED, character_files, files_in
-from greenroom.character.home import PRIVATE_FILE, Home
+from greenroom.character.home import KEPT_OUT_OF_GIT, PRIVATE_FILE, Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.models.providers import PROVIDERS
 
 ENV_TEMPLATE = Path(__file__).with_name("env_template.txt")
-_IGNORED = (".env", "data/")
 
 
 def bundled_characters() -> dict[str, str]:
@@ -76,7 +75,7 @@ def _scalar(text: str) -> str:
 def _ignore_secrets(path: Path) -> str | None:
     before = path.read_bytes() if path.exists() else b""
     listed = {line.strip().strip("/") for line in before.decode("utf-8-sig", "replace").splitlines()}
-    if not (missing := [pattern for pattern in _IGNORED if pattern.strip("/") not in listed]):
+    if not (missing := [pattern for pattern in KEPT_OUT_OF_GIT if pattern.strip("/") not in listed]):
         return None
     ending = "\r\n" if b"\r\n" in before else "\n"
     opening = ending if before and not before.endswith(b"\n") else ""

@@ -80,9 +80,6 @@ def _status(tx: Tx, studio: Studio, actor: Actor) -> CharacterStatus:
     sources = [source for link in actor.links.values() for source in link.connection.sources]
     wanted = [(source.tool, source.kind) for source in sources if source.tool and source.kind is not Kind.POST]
     obstacles = (offers.obstacle(tool, kind) for tool, kind in wanted)
-    details: dict[str, str] = {}
-    for faculty in runtime.faculties_of(actor.character):
-        details |= faculty.status(tx, actor)
     return CharacterStatus(
         id=actor.id,
         name=actor.character.name,
@@ -99,7 +96,7 @@ def _status(tx: Tx, studio: Studio, actor: Actor) -> CharacterStatus:
         dollars_today=round(cost.dollars, 6),
         dollar_cap=settings.budget.dollars,
         accounts=[_account(tx, link, now) for link in actor.links.values() if link.external],
-        details=details,
+        details=runtime.details(tx, actor),
     )
 
 
