@@ -11,9 +11,10 @@ from greenroom.economy.ledger import Cause, Ledger, Line
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.faculties.economy import EconomyFaculty
 from greenroom.loop.faculties.focus import FocusFaculty
-from greenroom.loop.faculties.ranking import Ranking, RankingSettings
+from greenroom.loop.faculties.ranking import Ranking
 from greenroom.loop.faculties.xp import XpFaculty
 from greenroom.loop.faculty import Faculty
+from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.operations.views.progress import read_ledger, read_progress
 from tests.support.models import Puppet, offered
 

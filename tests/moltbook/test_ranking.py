@@ -2,7 +2,7 @@ import pytest
 
 from greenroom.core.keywords import Keywords
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.faculties.ranking import RankingSettings
+from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.loop.ranking.shortlist import Past, shortlist
 from greenroom.models.embeddings import MiniLM
 from greenroom.rehearsal.rehearsal import START

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import secrets
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
+from greenroom.character.home import PRIVATE_FOLDER, create_whole
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings
@@ -67,15 +66,6 @@ class ControlRoomSettings(Settings):
     def local_url(self, port: int | None = None) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)  # noqa: S104 - only compared
         return f"http://{f'[{host}]' if ':' in host else host}:{port or self.port}"
-
-
-def create_whole(path: Path, text: str) -> None:
-    """A private file that appears complete or not at all. Raises `FileExistsError` rather than replace one."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        staged = Path(folder) / path.name
-        staged.touch(mode=PRIVATE_FILE)
-        staged.write_text(text, encoding="utf-8")
-        path.hardlink_to(staged)
 
 
 def stored_token(data: Path, *, renew: bool = False) -> str:

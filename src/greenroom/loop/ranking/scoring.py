@@ -11,7 +11,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.keywords import Keywords, stems
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
-from greenroom.loop.faculties.ranking import RankingSettings
+from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.mind.likeness import Likeness
 
 _READ_CHARACTERS = 2000

@@ -9,10 +9,11 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.faculties.ranking import Ranking, RankingSettings
+from greenroom.loop.faculties.ranking import Ranking
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.learning.keywords import learned_keywords
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
+from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from greenroom.character.environment import suffix
 from greenroom.character.files import character_files, is_character_file
+from greenroom.character.home import create_whole
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.access import create_whole
 from greenroom.operations.opening import Studio
 from greenroom.outbox.approval import NotPossibleNow
 
