@@ -3,10 +3,8 @@
 import re
 from typing import Literal
 
-from pydantic import Field
-
+from greenroom.core.faults import InjectedFault
 from greenroom.integrations.x.sandbox.records import ApiError
-from greenroom.integrations.x.sandbox.routes import Strict
 
 NO_CREDIT = "Your enrolled account does not have any credits to fulfill this request."
 SUSPENDED = "Your account is suspended and is not permitted to access this feature."
@@ -24,7 +22,7 @@ _ERRORS = {
 }
 
 
-class Fault(Strict):
+class Fault(InjectedFault):
     kind: Literal[
         "error",
         "hang",
@@ -39,22 +37,6 @@ class Fault(Strict):
     ]
     request: re.Pattern[str] = re.compile("^POST /2/tweets")
     """Searched for in `METHOD /path?query`."""
-    skip: int = Field(default=0, ge=0)
-    """Lets so many matching requests through first."""
-    times: int = Field(default=1, ge=0)
-    after: bool = False
-    """Strikes after the request has had its effect."""
-    seconds: float = Field(default=60, ge=0, le=86_400)
-    """How long a hang or a rate limit lasts."""
-
-    def strikes(self, line: str) -> bool:
-        if not self.times or not self.request.search(line):
-            return False
-        if self.skip:
-            self.skip -= 1
-            return False
-        self.times -= 1
-        return True
 
     def error(self, now: float) -> ApiError:
         status, detail, kind = _ERRORS[self.kind]
