@@ -38,8 +38,8 @@ def test_a_repaired_text_passes_the_gate(text, case):
 
 
 def test_a_topic_is_matched_by_whole_words_in_either_number():
-    style = StyleSettings(avoid_topics=["elections", "war", "interest rate"])
-    assert all(map(style.avoids, ["The Election!", "two wars", "Interest rates rose"]))
+    style = StyleSettings(avoid_topics=["elections", "war", "interest rate", "boss"])
+    assert all(map(style.avoids, ["our bosses", "The Election!", "two wars", "Interest rates rose"]))
     assert not any(map(style.avoids, ["a warm selection", "the rate of interest"]))
 
 

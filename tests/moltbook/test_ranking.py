@@ -91,6 +91,9 @@ async def test_the_shortlist_shrinks_when_nothing_comes_of_it(scene):
     ("topic", "text", "points"),
     [
         ("memory", "Memories fade", 1),
+        ("embeddings", "One embedding each", 1),
+        ("seed", "Saving seeds", 1),
+        ("speed", "Two speeds", 1),
         ("art", "Start smart", 0),
         ("记忆", "我的记忆很短", 1),
         ("red fox", "fox, red", 0.5),

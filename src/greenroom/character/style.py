@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from greenroom.core.keywords import without_number
 from greenroom.core.settings import Section, Words
 from greenroom.core.text import printable, words
 
@@ -24,7 +25,6 @@ _EMOJI = re.compile(
 _DASH = re.compile(r" ?[–—]+ ?| -+ |--+")
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _SENTENCE_START = re.compile(r"(^\W*|(?<!\.\w)(?<!\.\.)[.!?]\s+)([^\W\d_])(?![^\W\d_]*[A-Z])")
-_WORD_ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|y|e)$")
 
 
 def _no_hashtags(text: str) -> str:
@@ -41,7 +41,7 @@ def _sentence_case(text: str) -> str:
 
 
 def _stems(text: str) -> str:
-    return f" {' '.join(_WORD_ENDING.sub('', word) for word in words(text))} "
+    return f" {' '.join(map(without_number, words(text)))} "
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from greenroom.core.text import words
 
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
+_PLURALS = "ies|es|(?<!s)s|e|y"
+_NUMBER = re.compile(rf"(?<=\w{{3}})(?:{_PLURALS})$")
+_ENDING = re.compile(rf"(?<=\w{{3}})(?:ings?|eds?|{_PLURALS})$")
 _COMMON = frozenset(
     """a about after all also an and any are as at be because been but by can could did do does each even for from had
     has have here how i if in into is it its just like me more most my no not of on one only or other our out over s
@@ -16,6 +18,11 @@ _COMMON = frozenset(
 _TITLE_POINTS = 4
 # Scripts that are written without spaces, so that a topic has to be sought inside a run of letters.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+def without_number(word: str) -> str:
+    """The same for a noun's singular and its plural."""
+    return _NUMBER.sub("", word)
 
 
 @lru_cache(maxsize=50_000)
