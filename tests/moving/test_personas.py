@@ -175,3 +175,11 @@ def test_any_json_is_read_or_refused_in_words(tmp_path, base, changes):
         assert str(path) in str(error)
     else:
         assert haul.newcomers[0].persona
+
+
+@pytest.mark.parametrize(("file", "character_id"), [("README.md", None), ("ada.md", "Readme")])
+def test_no_character_is_imported_under_a_name_that_would_not_be_loaded(tmp_path, file, character_id):
+    write(tmp_path / "source", {file: "You are Ada, who keeps bees."})
+    with pytest.raises(GreenroomError, match="an id"):
+        bring(tmp_path / "source" / file, tmp_path / "home", character_id)
+    assert not (tmp_path / "home" / "characters").exists()

@@ -1,6 +1,5 @@
 """`greenroom import`: reads everything, checks it, and only then changes the home, all at once."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing
@@ -10,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from greenroom.character.environment import Environment, read_env_file, suffix
-from greenroom.character.files import character_files
+from greenroom.character.files import character_files, is_character_file
 from greenroom.character.home import KEPT_OUT_OF_GIT, Home
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import estimate_tokens
@@ -23,6 +22,7 @@ from greenroom.operations.history.carrying import store_history
 from greenroom.operations.history.marks import Marks
 from greenroom.operations.keys import character_keys
 from greenroom.operations.opening import call_roll, open_database
+from greenroom.operations.setup.scaffolding import checked_id
 from greenroom.store.database import Tx
 
 _LONG_PERSONA = 700
@@ -54,9 +54,7 @@ class Report(BaseModel):
 def _renamed(haul: Haul, character_id: str) -> None:
     if len(haul.newcomers) > 1:
         raise GreenroomError("--id names one character, and this source has several. Import their files one by one.")
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id):
-        raise GreenroomError("an id is up to 64 letters, digits, hyphens and underscores.")
-    haul.newcomers = [replace(haul.newcomers[0], id=character_id)]
+    haul.newcomers = [replace(haul.newcomers[0], id=checked_id(character_id))]
 
 
 @dataclass
@@ -84,6 +82,8 @@ class _Move:
         taken = {suffix(name) for name in call_roll(others, self.home, self.catalogue).characters}
         personal = character_keys(self.catalogue)
         for newcomer in self.haul.newcomers:
+            if not is_character_file(name := character_path(self.home, newcomer.id).name):
+                raise GreenroomError(f"a file called {name} would not be loaded. Choose an id with --id.")
             if suffix(newcomer.id) in taken:
                 raise self._id_is_taken(newcomer)
             self.files[newcomer.id] = files_of(newcomer, self.home, self.scrubber)
