@@ -1,7 +1,6 @@
 """The folder that holds `.env`, `characters/` and `data/`."""
 
 import os
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,15 +13,6 @@ from greenroom.character.environment import Environment
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 KEPT_OUT_OF_GIT = (".env", "data/")
-
-
-def create_whole(path: Path, text: str) -> None:
-    """A private file that appears complete or not at all. Raises `FileExistsError` rather than replace one."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        staged = Path(folder) / path.name
-        staged.touch(mode=PRIVATE_FILE)
-        staged.write_text(text, encoding="utf-8")
-        path.hardlink_to(staged)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Where the control room listens, who may enter it, and where notifications go."""
 
-import contextlib
 import re
 import secrets
 from pathlib import Path
@@ -10,11 +9,12 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.home import PRIVATE_FOLDER, create_whole
+from greenroom.character.home import PRIVATE_FOLDER
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings
 from greenroom.core.text_files import read_text
+from greenroom.core.whole_files import create_whole
 
 TOKEN_FILE = "web-token"  # noqa: S105 - a file's name
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{24,200}")
@@ -76,8 +76,7 @@ def stored_token(data: Path, *, renew: bool = False) -> str:
         if renew:
             path.unlink(missing_ok=True)
         if not path.exists():
-            with contextlib.suppress(FileExistsError):
-                create_whole(path, secrets.token_urlsafe(32) + "\n")
+            create_whole(path, f"{secrets.token_urlsafe(32)}\n".encode(), private=True)
     except OSError as error:
         raise GreenroomError(f"{path} cannot be written: {error.strerror}. Set GREENROOM_TOKEN instead.") from error
     if not _TOKEN.fullmatch(token := read_text(path).strip()):

@@ -11,8 +11,8 @@ import yaml
 
 from greenroom.core.action import Receipt
 from greenroom.core.errors import AccountProblem
+from greenroom.core.whole_files import create_whole
 from greenroom.integrations.blog.article import Article, slug_of
-from greenroom.integrations.blog.files import create
 from greenroom.integrations.blog.markup import headline, safe_markdown
 
 _LONGEST_SLUG = 70
@@ -73,9 +73,9 @@ class Site:
             raise AccountProblem(f"cannot read {self.root} ({error.strerror}). Check blog.folder.") from error
 
     def _write(self, article: Article) -> Receipt:
-        create(self.root / self._layout.static / self._image_path(article), article.image)
+        create_whole(self.root / self._layout.static / self._image_path(article), article.image)
         places = self._places(article)
-        return self._receipt(next(each for each in places if each.is_written or create(each.path, each.file)))
+        return self._receipt(next(each for each in places if each.is_written or create_whole(each.path, each.file)))
 
     def _places(self, article: Article) -> Iterator[_Entry]:
         """The names that are free, or that hold this very article already."""

@@ -12,8 +12,8 @@ from typing import Any
 
 from greenroom.character.environment import suffix
 from greenroom.character.files import character_files, is_character_file
-from greenroom.character.home import create_whole
 from greenroom.core.errors import GreenroomError
+from greenroom.core.whole_files import create_whole
 from greenroom.operations.opening import Studio
 from greenroom.outbox.approval import NotPossibleNow
 
@@ -59,7 +59,8 @@ def add_character(studio: Studio, persona: Mapping[str, Any]) -> Newcomer:
     text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair, and a file cannot
     character = catalogue.try_out(path.name, text, home.environment, called="the persona")
     try:
-        create_whole(path, f"{text}\n")
+        if not create_whole(path, f"{text}\n".encode(), private=True):
+            raise NotPossibleNow(f"there is already a character with an id like {character_id}.")
     except OSError as error:
         raise NotPossibleNow(f"{path.name} cannot be written: {error.strerror}.") from error
     return Newcomer(character.id, f"characters/{path.name}", sorted(persona.keys() - kept), [*character.notices])

@@ -9,7 +9,7 @@ from hashlib import sha256
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
-from greenroom.integrations.blog.files import create
+from greenroom.core.whole_files import create_whole
 from greenroom.integrations.blog.images import pictures
 from greenroom.integrations.blog.images.local import MISSING_EXTRA, Diffuser, Order, is_installed
 from greenroom.integrations.blog.images.remote import from_fal, from_proxy
@@ -70,7 +70,7 @@ class Illustrator:
         file, remark = await self._picture(one_line(prompt or title, 500), title)
         name = f"{sha256(file).hexdigest()[:20]}.jpg"
         try:
-            await asyncio.to_thread(create, self.context.data / "media" / name, file, private=True)
+            await asyncio.to_thread(create_whole, self.context.data / "media" / name, file, private=True)
         except OSError as error:
             return Illustration(None, f"Plain image: the one made for it could not be saved ({error.strerror}).")
         return Illustration(name, remark)
