@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
 class Settings(BaseModel):
@@ -40,3 +40,5 @@ def _split_commas(value: Any) -> Any:
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
 """A list, which may also be typed as `a, b, c`."""
+
+Chance = Annotated[float, Field(ge=0, le=1)]

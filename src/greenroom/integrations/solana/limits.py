@@ -6,7 +6,7 @@ from greenroom.core.clock import DAY, HOUR, span
 from greenroom.integrations.solana.books import Books, Terms
 from greenroom.integrations.solana.jupiter import Order, Token
 from greenroom.integrations.solana.settings import Method, SolanaSettings
-from greenroom.integrations.solana.units import SOL, exact, in_sol, lamports
+from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, exact, in_sol, lamports
 
 MOST_SERVICE_FEE_BPS = 50
 """The highest fee that Jupiter documents."""
@@ -61,7 +61,7 @@ def bad_order(settings: SolanaSettings, terms: Terms, order: Order) -> str | Non
     if order.out_amount < terms.minimum or terms.minimum <= 0:
         return "the order gives less than the minimum"
     if (size := terms.amount if terms.buying else order.out_amount) > settings.size_limit:
-        return f"{exact(size, 9)} SOL is above the size limit of {in_sol(settings.size_limit)}"
+        return f"{exact(size, SOL_DECIMALS)} SOL is above the size limit of {in_sol(settings.size_limit)}"
     if abs(order.price_impact) > settings.max_price_impact_percent:
         return f"a price impact of {abs(order.price_impact):.3g}% is above max_price_impact_percent"
     if (order.fee_bps or 0) > MOST_SERVICE_FEE_BPS:

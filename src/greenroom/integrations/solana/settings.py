@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from greenroom.core.http import is_loopback, keyed_url
-from greenroom.core.settings import Env, Section, Settings, Words
+from greenroom.core.settings import Chance, Env, Section, Settings, Words
 from greenroom.integrations.solana.units import SOL, USDC, Address, lamports
 
 KEY = "SOLANA_PRIVATE_KEY"
@@ -17,7 +17,6 @@ FACTORS = ("trending_tokens", "top_gainers", "random_selection", "mood")
 _USUAL_SIZE = Decimal("0.1")
 
 Sol = Annotated[Decimal, Field(ge=0, le=1_000_000)]
-Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Method(StrEnum):

@@ -3,14 +3,13 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from greenroom.core.http import keyed_url
-from greenroom.core.settings import Env, Section, Settings, Words
+from greenroom.core.settings import Chance, Env, Section, Settings, Words
 
 HOST = "api.x.com"
 API = f"https://{HOST}"
 POST_LENGTH = 280
 LONGEST_THREAD = 25
 
-Chance = Annotated[float, Field(ge=0, le=1)]
 Dollars = Annotated[float, Field(ge=0)]
 
 
