@@ -36,6 +36,9 @@ class Actor:
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
 
+    def uses(self, account: str) -> bool:
+        return any(link.account == account for link in self.links.values())
+
     def has_tool(self, name: str) -> bool:
         """Whether a connection has it and the owner has left it on."""
         return name in self.tools and name not in self.character.settings.disabled_tools

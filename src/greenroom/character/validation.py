@@ -62,14 +62,14 @@ def validate(
     raw: Any,
     *,
     where: object,
-    environment: Environment,
+    environment: Environment | None = None,
     character_id: str | None = None,
     prefix: SettingPath = (),
     siblings: Iterable[str] = (),
     implied: Iterable[Implied] = (),
 ) -> ModelT:
     """What is written outranks what is `implied`, which outranks the keys that the settings declare."""
-    values = _tidy(raw)
+    values, environment = _tidy(raw), environment or Environment({})
     from_env: dict[SettingPath, str] = {}
     declared = (
         Implied(path, environment.values[key], key)
@@ -99,3 +99,8 @@ def validate(
         if key := next((key for path, key in from_env.items() if location[: len(path)] == path), None):
             raise GreenroomError(f"{key} in .env or the environment: {problem}") from None
         raise GreenroomError(f"{where}: {'.'.join((*prefix, *location))}: {problem}") from None
+
+
+def from_environment(model: type[ModelT], environment: Environment, character_id: str | None = None) -> ModelT:
+    """For settings that no character file holds."""
+    return validate(model, {}, where=".env", environment=environment, character_id=character_id)

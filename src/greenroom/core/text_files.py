@@ -1,5 +1,6 @@
 """Reads the small text files that owners write."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from greenroom.core.errors import GreenroomError
@@ -19,3 +20,9 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if "\0" in text:
         raise GreenroomError(f"{path}: not UTF-8 text. Save it again with the UTF-8 encoding.")
     return text
+
+
+def numbered_lines(path: Path, max_bytes: int) -> Iterator[tuple[int, str]]:
+    """Those that are not blank. Only a line feed ends one, since JSON may hold the other line breaks."""
+    lines = enumerate(read_text(path, max_bytes).split("\n"), 1)
+    return ((number, line) for number, line in lines if line.strip())

@@ -84,7 +84,7 @@ class EngineDesk:
 
         def erase(tx: Tx) -> None:
             for actor in self.runtime.cast.values():
-                if any(link.account == self.account for link in actor.links.values()):
+                if actor.uses(self.account):
                     Inbox(journal, actor).withdraw(tx, keys, reason)
             for action in find_actions(tx, actions.c.subject_key.in_(keys)):
                 subject = action.subject.but(title="", text=f"[erased: {reason}]", context=())

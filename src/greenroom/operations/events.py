@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 from sqlalchemy import delete, or_, select
 
-from greenroom.character.environment import Environment
 from greenroom.character.validation import suggestion, validate
 from greenroom.core.clock import DAY, iso
 from greenroom.core.errors import GreenroomError
@@ -32,7 +31,7 @@ class Injection(Settings):
 
     @classmethod
     def read(cls, raw: Mapping[str, Any]) -> "Injection":
-        return validate(cls, raw, where="the event", environment=Environment({}))
+        return validate(cls, raw, where="the event")
 
 
 def _concerned(runtime: Runtime, injection: Injection) -> list[str]:

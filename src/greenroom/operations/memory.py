@@ -14,7 +14,7 @@ from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
-from greenroom.core.text_files import read_text
+from greenroom.core.text_files import numbered_lines
 from greenroom.loop.faculties.memory import MemoryFaculty
 from greenroom.loop.runtime import Runtime
 from greenroom.mind import workspace
@@ -69,9 +69,7 @@ def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:
     """The whole file is checked first. Its lines are turns of one conversation, unless they name an `episode`."""
     defaults = {"origin": path.name, "episode": f"file:{path.name}", **defaults}
     found = []
-    for number, line in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in numbered_lines(path, MAX_FILE_BYTES):
         try:
             fields = json.loads(line)
         except (ValueError, RecursionError):

@@ -31,6 +31,6 @@ def resume(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> list[str]:
                 change_account(tx, link.account, frozen=None, strikes=0, problem=None, check_at=0)
                 thawed.append(link.account)
     for actor in runtime.cast.values():
-        if any(link.account in thawed for link in actor.links.values()):
+        if any(map(actor.uses, thawed)):
             wake(tx, think_unit(actor.id), now)
     return thawed

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.validation import Implied, validate
+from greenroom.character.validation import Implied, from_environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings, Words
 
@@ -51,7 +51,7 @@ class Switches(Settings):
 
     @classmethod
     def read(cls, environment: Environment, character_id: str) -> "Switches":
-        return validate(cls, {}, where=".env", environment=environment, character_id=character_id)
+        return from_environment(cls, environment, character_id)
 
     @property
     def chosen(self) -> str | None:

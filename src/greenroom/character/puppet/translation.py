@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.character.commented_json import read_commented_json
-from greenroom.character.environment import Environment
 from greenroom.character.puppet.fields import Bond, PuppetFields
 from greenroom.character.puppet.persona import described
 from greenroom.character.puppet.trading import trading, unread_trading
@@ -46,7 +45,7 @@ def translated(sheet: Sheet, path: Path) -> Sheet:
     theirs = {name: value for name, value in sheet.settings.items() if name in PuppetFields.model_fields}
     if not theirs:
         return sheet
-    fields = validate(PuppetFields, theirs, where=path, environment=Environment({}))
+    fields = validate(PuppetFields, theirs, where=path)
     ours = {name: value for name, value in sheet.settings.items() if name not in theirs}
     trading_settings, trading_secrets = trading(fields)
     keys = fields.twitter_credentials

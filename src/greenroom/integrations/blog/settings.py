@@ -1,3 +1,5 @@
+"""The `blog` section."""
+
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit

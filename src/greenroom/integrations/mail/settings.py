@@ -1,3 +1,5 @@
+"""The `mail` section."""
+
 import re
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""What a piece of research keeps between its steps."""
+
 from greenroom.core.observation import Record
 
 

@@ -1,3 +1,5 @@
+"""The `research` section."""
+
 import re
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit

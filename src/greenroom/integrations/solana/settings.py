@@ -1,3 +1,5 @@
+"""The `solana` section."""
+
 from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Literal

@@ -1,3 +1,5 @@
+"""The `x` section."""
+
 from typing import Annotated
 
 from pydantic import AfterValidator, Field

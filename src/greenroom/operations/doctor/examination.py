@@ -10,7 +10,7 @@ from greenroom.character.actor import Link
 from greenroom.character.home import Home
 from greenroom.character.predecessors.keys import advice
 from greenroom.character.secrets import Redactor
-from greenroom.character.validation import validate
+from greenroom.character.validation import from_environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Connection
@@ -95,7 +95,7 @@ async def examine(home: Home) -> list[Finding]:
             found.append(note(".env", "every run is a dry run.", "Remove MOLTBOOK_DRY_RUN to go live."))
         found += await _examine_cast(home, catalogue, roll)
         for model in HOME_WIDE:
-            validate(model, {}, where=".env", environment=home.environment)
+            from_environment(model, home.environment)
     except GreenroomError as error:
         found.append(explained("settings", error, _CORRECT))
     with_secrets = [character for character in roll.characters.values() if character.secrets]

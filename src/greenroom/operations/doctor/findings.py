@@ -1,3 +1,5 @@
+"""What a check has to say, and how to mend it."""
+
 from typing import Literal
 
 from pydantic import BaseModel

@@ -15,12 +15,11 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from greenroom.character.commented_json import read_commented_json
-from greenroom.character.environment import Environment
 from greenroom.character.paths import is_within
 from greenroom.character.validation import validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import map_strings, printable
-from greenroom.core.text_files import read_text
+from greenroom.core.text_files import numbered_lines
 from greenroom.operations.history.records import Inventory
 
 MAX_JSON_BYTES = 20_000_000
@@ -91,7 +90,7 @@ def read_json(path: Path) -> Any:
 def shaped(shape: type[RowT], value: Any, path: Path) -> RowT:
     if not isinstance(value, dict):
         raise GreenroomError(f"{path}: expected one JSON object")
-    return validate(shape, value, where=path, environment=Environment({}))
+    return validate(shape, value, where=path)
 
 
 def loose_json(text: str) -> Any:
@@ -102,7 +101,7 @@ def loose_json(text: str) -> Any:
 
 
 def read_json_lines(path: Path) -> Iterator[Any]:
-    return (loose_json(line) for line in read_text(path, MAX_JOURNAL_BYTES).split("\n") if line.strip())
+    return (loose_json(line) for _, line in numbered_lines(path, MAX_JOURNAL_BYTES))
 
 
 def with_sidecars(path: Path) -> list[Path]:

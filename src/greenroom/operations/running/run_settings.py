@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.validation import validate
+from greenroom.character.validation import from_environment
 from greenroom.core.settings import Env, Settings
 
 _OTHER_NAMES = {"WARN": "WARNING", "VERBOSE": "DEBUG", "SILLY": "DEBUG", "TRACE": "DEBUG", "FATAL": "CRITICAL"}
@@ -27,7 +27,7 @@ class RunSettings(Settings):
 
     @classmethod
     def read(cls, environment: Environment) -> "RunSettings":
-        return validate(cls, {}, where=".env", environment=environment)
+        return from_environment(cls, environment)
 
     @property
     def log_level(self) -> str:
