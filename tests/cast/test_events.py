@@ -14,6 +14,8 @@ from greenroom.mind.memory import find_memories
 from greenroom.mind.mood import current_mood
 from greenroom.mind.relationships import get_relationship
 from greenroom.operations.events import Injection, inject, list_events, read_backstage
+from greenroom.operations.history.carrying import store_history
+from greenroom.operations.history.records import History
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from tests.support.models import Puppet, offered, prompt_of
@@ -243,6 +245,17 @@ async def test_on_moltbook_a_character_comments_on_a_castmates_post_and_never_vo
     later = theatre.actions(character="bo", tool="create_post", state="published")[1:]
     assert all(each.updated_at - post.updated_at >= HOUR for each in later)
     assert theatre.breaches() == []
+
+
+async def test_a_castmate_whose_last_post_predates_its_move_is_spoken_to_backstage(stage):
+    theatre = stage(cast={name: {**SILENT, "events": {"public_share": 1}} for name in ("ada", "bo")})
+    past = History("Moltergo", "moltbook", last_post_at=START - HOUR)
+    with theatre.runtime.database.writing() as tx:
+        store_history(tx, "bo", past, START, theatre.runtime.journal.clean)
+    happen(theatre, type="interaction", targets=["ada", "bo"])
+    await theatre.play(0.1)
+
+    assert [event.outcome for event in look(theatre, list_events)] == ["turned to bo backstage"]
 
 
 def test_the_commands_add_list_and_cancel(tmp_path):

@@ -34,6 +34,7 @@ def _last_post_key(network: str) -> str:
 class LastPost(Record):
     at: float = 0.0
     action_id: int = 0
+    """0 for one that a predecessor made."""
     that_day: int = 0
     """How many posts its day had, itself included."""
 

@@ -152,7 +152,7 @@ class Reaction:
         names = (source.tool for source in slot.link.connection.sources if source.kind is Kind.FIND)
         tools = (self.actor.tools[name] for name in names if name in self.actor.tools and name)
         tool, last = next((tool for tool in tools if tool.text and not tool.boosts), None), theirs.last
-        if not tool or not tool.once or self.runtime.clock.now() - last.at > _STALE_AFTER:
+        if not (tool and tool.once and last.action_id) or self.runtime.clock.now() - last.at > _STALE_AFTER:
             return None
         post, handle = get_action(self.tx, last.action_id), get_account(self.tx, theirs.link.account).standing.handle
         if post.state is not State.PUBLISHED or not post.remote_id:
