@@ -15,6 +15,7 @@ import typer
 
 from greenroom.cli import commands
 from greenroom.cli.common import HOME_VARIABLE
+from greenroom.cli.overview import Overview
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 
@@ -31,7 +32,18 @@ class Exit(IntEnum):
 _STORAGE_ADVICE = "Nothing is sent unless it can be recorded. `greenroom doctor` checks the disk and the database."
 
 
-def _options(home: Annotated[Path | None, typer.Option(help="The home folder.")] = None) -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"greenroom {version('greenroom')}")
+        raise typer.Exit
+
+
+def _options(
+    home: Annotated[Path | None, typer.Option(help="The home folder.")] = None,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")] = False,
+) -> None:
     """Write an AI character, rehearse it offline, then run it on social networks."""
     if home:
         os.environ[HOME_VARIABLE] = str(home)
@@ -39,6 +51,7 @@ def _options(home: Annotated[Path | None, typer.Option(help="The home folder.")]
 
 def build() -> typer.Typer:
     app = typer.Typer(
+        cls=Overview,
         callback=_options,
         no_args_is_help=True,
         add_completion=False,
