@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from greenroom.operations.storage.restoring import Restoration
 
 app = typer.Typer()
+_FILES_NAMED = 10
 
 
 @app.command()
@@ -39,12 +40,15 @@ def _lines(done: "Restoration") -> Iterator[str]:
     from greenroom.core.clock import iso
 
     if done.taken_at:
-        yield f"Restored the database of {iso(done.taken_at)}, and {len(done.files)} missing files."
+        yield f"Restored the database of {iso(done.taken_at)}."
+    yield from (f"Put back {path}." for path in done.files[:_FILES_NAMED])
+    if len(done.files) > _FILES_NAMED:
+        yield f"Files put back in all: {len(done.files):,}."
     yield from (f"Kept {path}, which differs from the backup's." for path in done.kept)
     if done.old_database:
         yield f"The database that was here is in {done.old_database}."
     if done.carried_over:
-        yield f"{done.carried_over} later writes were carried over from it into the journal."
+        yield f"Later writes carried over from it into the journal: {done.carried_over:,}."
     if done.doubted is None:
         return
     if done.doubted:
