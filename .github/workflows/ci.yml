@@ -29,6 +29,7 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: models-${{ hashFiles('src/greenroom/models/embed*.py', 'tests/models/test_embedded.py') }}
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   image:

@@ -35,6 +35,7 @@ def web(
     from greenroom.operations.access import ControlRoomSettings, stored_token
     from greenroom.operations.running.logs import log_to
     from greenroom.operations.running.reloading import Reloader
+    from greenroom.operations.running.run_settings import RunSettings
     from greenroom.web.room import Room
     from greenroom.web.server import CannotListen, serving
 
@@ -44,7 +45,7 @@ def web(
             raise GreenroomError("the token comes from GREENROOM_TOKEN. Change it there.")
         if new_token:
             stored_token(studio.home.data, renew=True)
-        log_to(studio.home.data, studio.runtime.redactor)
+        log_to(studio.home.data, studio.runtime.redactor, RunSettings.read(studio.home.environment).log_level)
         # An edit is checked against the character's file as it is now.
         reloading = asyncio.create_task(Reloader(studio, Units.of(studio.runtime)).follow())
         stopping = asyncio.Event()
