@@ -69,12 +69,13 @@ def test_init_register_claim_and_status(tmp_path, serve):
 
     assert "not claimed" in command("run", "--once", expect=1).stderr
     assert "not claimed" in command.json("status")[0]["why"]
-    httpx2.get(next(word for word in said.split() if "/claim/" in word).rstrip(","))
+    httpx2.get(said.splitlines()[-1])
     command("run", "--once")
     command("pause")
     (status,) = command.json("status")
     assert (status["state"], status["accounts"][0]["handle"]) == ("paused", "Wren")
     assert status["drafts"]["waiting"]
+    assert "wren: paused by the owner" in command("run", "--once").stdout
 
 
 def test_each_fault_of_set_up_gives_one_message_with_the_fix(tmp_path, serve):

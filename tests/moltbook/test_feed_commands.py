@@ -34,7 +34,7 @@ async def test_registering_saves_the_key_and_a_taken_name_saves_none(tmp_path, s
     with pytest.raises(GreenroomError, match="already taken"):
         await register(Home(tmp_path), None, "moltbook")
 
-    told = await register(Home(tmp_path), None, "moltbook", "Wren the Second")
+    told = await register(Home(tmp_path), None, "moltbook", "Wrén the Second")
     key = live.sandbox.world.agents["Wren_the_Second"].key
     assert Home(tmp_path).environment.get("MOLTBOOK_API_KEY_WREN") == key
     assert "/claim/Wren_the_Second" in told

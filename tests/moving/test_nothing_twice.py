@@ -13,6 +13,7 @@ from tests.moving import folders
 from tests.moving.folders import NOW, OLD_COMMENT, bring, local_agent, moltergo, utc, write
 from tests.support.live import LiveHome
 from tests.support.models import Puppet, offered
+from tests.support.servers import Command
 from tests.x.scene import Scene as XScene
 
 
@@ -131,3 +132,26 @@ def test_a_local_agents_folder_runs_as_it_is(tmp_path, serve):
     assert (live.writes, (tmp_path / "memory.db").read_bytes()) == ([], before)
     assert live.command.json("import", tmp_path)["added"] == {}
     assert " DEBUG " in (tmp_path / "data" / "greenroom.log").read_text(encoding="utf-8")
+
+
+def test_what_greenroom_sent_from_the_old_folder_moves_with_it(tmp_path, serve):
+    old, new, other = (tmp_path / name for name in ("old", "new", "other"))
+    live = LiveHome(old, serve)
+    (old / "characters" / "wren.md").unlink()
+    write(old, {"docs/MESSAGING.md": "You keep bees."})
+    live.set_env(MOLTBOOK_PRIMARY_AGENT_SLUG="wren", MAX_ACTIONS_PER_SESSION=2)
+    live.command("run", "--once")
+    live.command("review", "approve", "--all")
+    live.command("run", "--once")
+    sent, before = live.command.json("journal", "--state", "published"), folders.snapshot(old)
+
+    with pytest.raises(GreenroomError, match="leave out --id"):
+        bring(old, other, "pip")
+    folders.read(other, lambda tx: None)
+    with pytest.raises(GreenroomError, match="only a new home"):
+        bring(old, other)
+    assert "its database came too" in " ".join(bring(old, new).notices)
+    assert bring(old, new).added == {}
+    assert sent
+    assert Command(new).json("journal", "--state", "published") == sent
+    assert folders.snapshot(old) == before

@@ -127,3 +127,8 @@ async def test_an_unreadable_env_file_and_an_empty_folder(tmp_path):
     assert "greenroom init" in (await examine(Home(tmp_path)))[0].fix
     (tmp_path / ".env").write_text("A=1\nnot a setting\n")
     assert "line 2" in (await examine(Home(tmp_path)))[0].message
+
+
+async def test_keys_that_notepad_saved_as_env_txt_are_pointed_out(tmp_path):
+    (tmp_path / ".env.txt").write_text("OLLAMA_MODEL=qwen3:8b")
+    assert any(".env.txt is not read" in finding.message for finding in await examine(Home(tmp_path)))

@@ -92,3 +92,9 @@ def test_the_env_file_names_only_real_keys_and_every_service():
     keys, catalogue = set(re.findall(r"(?m)^# (\w+)=", ENV_TEMPLATE.read_text())), Catalogue.installed()
     assert keys - known_keys(catalogue) == set()
     assert {key for integration in catalogue.integrations for key in integration.credentials} - keys == set()
+
+
+@pytest.mark.parametrize("name", ["Zoë", "小明", "सीता"])
+def test_an_id_may_be_in_any_script(greenroom, tmp_path, name):
+    greenroom("init", name, "--model", "openai")
+    assert [each.id for each in home_roll(Home(tmp_path), Catalogue.installed()).sound()] == [name]

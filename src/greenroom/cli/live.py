@@ -57,6 +57,8 @@ class Live:
         await self._show_news()
         if self._once:
             for status in await statuses(self._studio, ids):
+                if status.state == "paused":
+                    console.print(plain(f"{status.id}: {status.why}", "yellow"), soft_wrap=True)
                 for reason in status.held_back:
                     console.print(plain(f"{status.id}: holding back: {reason}", "dim"), soft_wrap=True)
         if waiting := len(await Review(self._runtime).waiting()):

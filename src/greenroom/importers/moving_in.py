@@ -15,6 +15,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.text import estimate_tokens
 from greenroom.importers.furnishing import Furnishing, character_path, files_of, furnishing, keys_of
 from greenroom.importers.haul import Haul, Newcomer
+from greenroom.importers.run_in_place import bring_database
 from greenroom.importers.scrubbing import Scrubber
 from greenroom.importers.sources import predecessor_in, read_source
 from greenroom.loop.catalogue import Catalogue
@@ -144,6 +145,8 @@ def move_in(home: Home, source: Path, now: float, character_id: str | None = Non
         haul.notices.append("The source is the home, so its personas and .env are used where they lie.")
     else:
         move.plan()
+        if bring_database(Home(source), home, is_renamed=bool(character_id)):
+            haul.notices.append("Greenroom has run in the source, so its database came too. Never run it there again.")
     with closing(open_database(home)) as database, furnishing(home) as work, database.writing() as tx:
         if not stays:
             move.furnish(tx, work)

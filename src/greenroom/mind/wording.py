@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from greenroom.core.text import one_line, words
@@ -23,6 +24,7 @@ _COMMON = _FILLER | frozenset(
 )
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
+_UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -38,9 +40,15 @@ def _stem(word: str) -> str:
     return str(_stemmer().stem_word(word))
 
 
+def _in_pairs(run: re.Match[str]) -> str:
+    """Chinese and Japanese mark no words, so each two neighbours stand for one."""
+    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+
 def terms(text: str) -> list[int]:
     """A number for each word that says something, the same for all its inflections."""
-    return [zlib.crc32(_stem(word[:40]).encode()) for word in words(text) if word not in _COMMON]
+    spaced = _UNSPACED.sub(_in_pairs, text)
+    return [zlib.crc32(_stem(word[:40]).encode()) for word in words(spaced) if word not in _COMMON]
 
 
 def packed(numbers: Sequence[int]) -> bytes:

@@ -1,6 +1,7 @@
 """Moltbook, as the engine sees it."""
 
 import re
+import unicodedata
 
 from greenroom.core.clock import RealClock
 from greenroom.core.errors import GreenroomError, Uncertain
@@ -40,7 +41,8 @@ class Moltbook(Integration[MoltbookSettings]):
         return MoltbookSandbox(stage, Moltbook())
 
     async def register(self, profile: Profile, settings: MoltbookSettings, http: Http) -> Registration:
-        name = re.sub(r"[^A-Za-z0-9_-]+", "_", profile.name).strip("_")[:32]
+        unaccented = unicodedata.normalize("NFKD", profile.name).encode("ascii", "ignore").decode()
+        name = re.sub(r"[^A-Za-z0-9_-]+", "_", unaccented).strip("_")[:32]
         if len(name) < 2:
             raise GreenroomError("a Moltbook name needs 2 to 32 English letters or digits. Give one with --name.")
         try:
@@ -51,5 +53,5 @@ class Moltbook(Integration[MoltbookSettings]):
                 "Try once more later; if the name is then refused, choose another with --name."
             ) from error
         code = f" Its verification code is {agent.code}." if agent.code else ""
-        steps = f"To claim {name}, open {agent.claim_url}, confirm your e-mail address and post the tweet.{code}"
-        return Registration({API_KEY: agent.api_key}, steps)
+        steps = f"To claim {name}, open this link, confirm your e-mail address and post the tweet.{code}"
+        return Registration({API_KEY: agent.api_key}, f"{steps}\n{agent.claim_url}")

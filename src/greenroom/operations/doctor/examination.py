@@ -31,6 +31,8 @@ _CORRECT = "Correct that, and run `greenroom doctor` again."
 
 
 def _keys(home: Home, catalogue: Catalogue, roll: Roll) -> Iterator[Finding]:
+    if (misnamed := home.path / ".env.txt").exists():  # as Notepad saves it, with the ending hidden
+        yield note(".env", f"{misnamed} is not read.", "Its keys belong in a file named .env, without .txt.")
     for each in advice(home.environment, known_keys(catalogue), [*roll.characters, *roll.problems]):
         problem, stop, fix = str(each).partition(". ")
         report = fail if each.kind == "misspelt" else note

@@ -45,7 +45,9 @@ def add_character(studio: Studio, persona: Mapping[str, Any]) -> Newcomer:
     files = character_files(home)
     if any(each.parent != home.characters for each in files):
         # The first file in `characters/` would take the place of them all.
-        raise NotPossibleNow("this home still runs a predecessor's personas. Run `greenroom import` first.")
+        raise NotPossibleNow(
+            "this home still runs a predecessor's personas. First `greenroom import` it into a new one."
+        )
     taken = {*studio.roll.characters, *(each.stem for each in files)}
     if suffix(character_id) in map(suffix, taken):
         raise NotPossibleNow(f"there is already a character with an id like {character_id}.")

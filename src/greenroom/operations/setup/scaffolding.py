@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def checked_example(example: str) -> str:
 
 
 def checked_id(character_id: str) -> str:
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", character_id) or character_id.upper() == "README":
+    # Many scripts write vowels as marks, which `\w` leaves out.
+    letters = "".join(each for each in character_id if not unicodedata.category(each).startswith("M"))
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", letters) or character_id.upper() == "README":
         raise GreenroomError("an id is up to 64 letters, digits, hyphens and underscores.")
     return character_id
 
