@@ -81,6 +81,14 @@ def test_nothing_is_overwritten_and_no_character_is_added_unasked(greenroom, tmp
     assert contents(tmp_path) == before
 
 
+def test_a_predecessors_personas_are_not_pushed_aside(greenroom, tmp_path):
+    (tmp_path / "config" / "agents").mkdir(parents=True)
+    (tmp_path / "config" / "agents" / "ada.json").write_text('{"id": "ada", "description": "Keeps bees."}')
+    with pytest.raises(GreenroomError, match="greenroom import"):
+        greenroom("init", "pip", "--model", "openai")
+    assert [*cast_of(tmp_path)] == ["ada"]
+
+
 @pytest.mark.parametrize("words", [["../up"], ["--example", "nobody"], ["--model", "gpt-4o"], ["--model", "ollama"]])
 def test_a_wrong_flag_makes_nothing(greenroom, tmp_path, words):
     with pytest.raises(GreenroomError):

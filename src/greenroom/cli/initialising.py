@@ -66,6 +66,12 @@ class Interview:
     def newcomer(self, character_id: str | None, example: str | None, model: str | None) -> Newcomer | None:
         character_id = character_id and scaffolding.checked_id(character_id)
         example, model = example and scaffolding.checked_example(example), model and scaffolding.checked_model(model)
+        if any(path.parent != self.home.characters and path.is_file() for path in character_files(self.home)):
+            # The first file in `characters/` would take the place of them all, and post from their account.
+            raise GreenroomError(
+                "this folder runs a predecessor's personas as it is, and needs no `init`. "
+                "To add a character, first `greenroom import` it into a new home."
+            )
         # A character that nobody asked for would post from the same account as the others.
         if not (character_id or example) and character_files(self.home):
             print("This home has a character already. `greenroom init ID` adds another.")
