@@ -34,10 +34,10 @@ class Gate:
         return next(filter(None, self._findings(tx, actor, draft, instructions)), None)
 
     def _findings(self, tx: Tx, actor: Actor, draft: Draft, instructions: Sequence[str]) -> Iterator[str | None]:
-        tool = actor.tools.get(draft.tool)
-        if not tool or draft.tool in actor.character.settings.disabled_tools:
+        if not actor.has_tool(draft.tool):
             yield f"{draft.tool} is turned off"
             return
+        tool = actor.tools[draft.tool]
         if not self.permits(tx, actor, tool):
             yield f"{draft.tool} is not unlocked"
         yield offence_against_labels(draft, tool)

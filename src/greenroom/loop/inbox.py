@@ -73,8 +73,7 @@ class Inbox:
                 "ready_at": ready_at,
                 "expires_at": observation.expires_at or max(now, ready_at) + DEFAULT_LIFETIME,
                 "body": self.journal.clean(observation.model_dump(mode="json")),
-                "trust": observation.label.trust,
-                "audience": observation.label.audience,
+                **observation.label.columns,
             }
             tx.execute(insert(observations), row)
             if observation.skip:

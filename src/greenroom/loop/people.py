@@ -2,28 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from sqlalchemy import bindparam, select
-
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.labels import Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.gate.screen import hostility
+from greenroom.outbox.accounts import own_account
 from greenroom.store.database import Tx
-from greenroom.store.tables.outbox import accounts
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
-
-_OWN_ACCOUNTS = select(accounts.c.id).where(
-    accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
-)
 
 
 def person_named(runtime: "Runtime", tx: Tx, service: str, handle: str) -> str:
     """A handle means one person on one service. Only the owner's characters are known across services."""
     handle = handle.casefold().removeprefix("@")
-    if account := tx.scalar(_OWN_ACCOUNTS, {"handle": handle, "service": service}):
+    if account := own_account(tx, service, handle):
         users = [a.id for a in runtime.cast.values() if (link := a.links.get(service)) and link.account == account]
         if len(users) == 1:
             return users[0].casefold()

@@ -11,6 +11,7 @@ from greenroom.character.model import Character
 from greenroom.character.secrets import Redactor
 from greenroom.core.clock import Clock
 from greenroom.core.errors import GreenroomError
+from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import Label
 from greenroom.core.text import estimate_tokens, map_strings, printable
 from greenroom.models.backend import CUT_OFF, Completion, Message, ModelDown, Request
@@ -130,8 +131,7 @@ class Models:
             "cached_tokens": completion.cached_tokens,
             "dollars": cost.dollars,
             "seconds": seconds,
-            "trust": question.label.trust,
-            "audience": question.label.audience,
+            **question.label.columns,
         }
 
         def settle(tx: Tx) -> int:
@@ -150,7 +150,6 @@ def _read(completion: Completion, question: Question[T]) -> tuple[T | None, str 
     try:
         return question.parse(map_strings(read_json(completion.text), printable)), None
     except ValidationError as failure:
-        error = failure.errors()[0]
-        return None, f"the answer does not fit: {'.'.join(map(str, error['loc']))}: {error['msg']}"
+        return None, f"the answer does not fit: {first_flaw(failure)}"
     except ValueError as error:
         return None, str(error)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.predecessors.switches import Switches
-from greenroom.character.validation import suggestion, validate
+from greenroom.character.validation import from_environment, suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback
 from greenroom.core.settings import Env, Settings
@@ -100,6 +100,15 @@ PROVIDERS: Mapping[str, Provider] = {
 }
 
 
+def provider_named(name: str) -> Provider:
+    if not (provider := PROVIDERS.get(name.lower())):
+        raise GreenroomError(
+            f"`{name}` is not a provider.{suggestion(name, PROVIDERS)} "
+            f"Write provider:model, with one of {', '.join(PROVIDERS)}."
+        )
+    return provider
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -133,18 +142,14 @@ class Providers:
         self._environment = environment
         self._http = http
         self._home = home
-        self._settings = validate(ModelSettings, {}, where=".env", environment=environment)
+        self._settings = from_environment(ModelSettings, environment)
         self._models: dict[tuple[str, tuple[str, ...], _Server], Model] = {}
 
     def resolve(self, spec: str | None, character_id: str) -> Model:
         lookup = partial(self._environment.get, character_id=character_id)
         switches = Switches.read(self._environment, character_id)
         name, _, model = (part.strip() for part in (spec or self._default(switches, lookup)).partition(":"))
-        if not (provider := PROVIDERS.get(name.lower())):
-            raise GreenroomError(
-                f"`{name}` is not a provider.{suggestion(name, PROVIDERS)} "
-                f"Write provider:model, with one of {', '.join(PROVIDERS)}."
-            )
+        provider = provider_named(name)
         model = model or lookup(*provider.model_keys) or ""
         listed = switches.free_models if provider.name == "openrouter" and not model else ()
         models = listed or (model or provider.default_model or "",)

@@ -15,7 +15,7 @@ from greenroom.loop.events.timetable import EVENTS, look_by
 from greenroom.loop.runtime import Runtime
 from greenroom.mind.events.records import Event, Origin, add_event, find_events, key_of
 from greenroom.mind.events.settings import EventType, Happening, Priority
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, is_row_id
 from greenroom.store.tables.cast import backstage_lines, events
 
 _SHORT_NAMES = {"mood": EventType.MOOD_SHIFT, "interaction": EventType.INTERACTION}
@@ -77,7 +77,7 @@ def inject(tx: Tx, runtime: Runtime, injection: Injection) -> list[Event]:
 
 def cancel(tx: Tx, event_id: int) -> None:
     pending = delete(events).where(events.c.id == event_id, events.c.happened_at.is_(None))
-    if not (0 < event_id < 2**63 and tx.execute(pending).rowcount):
+    if not (is_row_id(event_id) and tx.execute(pending).rowcount):
         raise GreenroomError(f"no event {event_id} is still to come. `greenroom events list` shows them.")
 
 

@@ -25,7 +25,7 @@ from greenroom.mind.relationships import Relationship, list_relationships, share
 from greenroom.mind.search.searcher import Match, Query, Searcher
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS, MemorySettings
 from greenroom.mind.workspace import Item, Slot
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, is_row_id
 from greenroom.store.tables.mind import memories, relationships
 
 MAX_FILE_BYTES = 200_000_000
@@ -120,7 +120,7 @@ async def search_memories(runtime: Runtime, character_id: str, text: str, limit:
 
 def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
     """All of them or, if one is unknown, none."""
-    mine = (memories.c.character == character_id, memories.c.id.in_([each for each in ids if 0 < each < 2**63]))
+    mine = (memories.c.character == character_id, memories.c.id.in_([*filter(is_row_id, ids)]))
     for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
         raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
     return erase(tx, *mine)

@@ -58,9 +58,14 @@ def get_account(tx: Tx, account_id: str) -> Account:
     return Account(row.id, standing, row.check_at, row.problem, row.frozen, row.strikes)
 
 
+def own_account(tx: Tx, service: str, handle: str) -> str | None:
+    """Which of this home's accounts has that name on a service."""
+    account: str | None = tx.scalar(_CASTMATE, {"service": service, "handle": handle.casefold()})
+    return account
+
+
 def is_castmate(tx: Tx, service: str, handle: str) -> bool:
-    """Whether a name on a service belongs to one of this home's accounts."""
-    return tx.execute(_CASTMATE, {"service": service, "handle": handle.casefold()}).first() is not None
+    return own_account(tx, service, handle) is not None
 
 
 def has_unchecked_accounts(tx: Tx, service: str) -> bool:

@@ -6,7 +6,8 @@ from sqlalchemy import ColumnElement, Row, bindparam, select
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
-from greenroom.store.database import Tx
+from greenroom.core.labels import Label
+from greenroom.store.database import Tx, is_row_id
 from greenroom.store.tables.outbox import actions
 
 _BY_ID = select(actions).where(actions.c.id == bindparam("id"))
@@ -17,11 +18,11 @@ class NoSuchAction(GreenroomError):
 
 
 def to_action(row: Row[Any]) -> Action:
-    return Action.model_validate({**row._mapping, "label": {"trust": row.trust, "audience": row.audience}})
+    return Action.model_validate({**row._mapping, "label": Label.of(row)})
 
 
 def get_action(tx: Tx, action_id: int) -> Action:
-    row = tx.execute(_BY_ID, {"id": action_id}).first() if 0 < action_id < 2**63 else None
+    row = tx.execute(_BY_ID, {"id": action_id}).first() if is_row_id(action_id) else None
     if not row:
         raise NoSuchAction(f"there is no action {action_id}. `greenroom review list` shows the waiting ones.")
     return to_action(row)

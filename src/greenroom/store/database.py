@@ -113,6 +113,11 @@ def upsert(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, An
         tx.execute(insert(table), {**key, **values})
 
 
+def is_row_id(number: int) -> bool:
+    """The database would refuse to compare an id with any other number."""
+    return 0 < number < 2**63
+
+
 def insert_row(tx: Tx, table: Table, values: Mapping[str, Any]) -> int:
     """Returns the new row's id."""
     return int(tx.execute(insert(table).returning(table.c.id), dict(values)).scalar_one())

@@ -13,7 +13,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
-from greenroom.character.validation import validate
+from greenroom.character.validation import from_environment
 from greenroom.core.clock import NEVER
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.drivers.real_time import RealTime
@@ -46,7 +46,7 @@ class OnTemporal(RealTime):
     def __init__(self, units: Units) -> None:
         super().__init__(units)
         self._environment = units.runtime.surroundings.environment
-        self._settings = validate(WorkerSettings, {}, where=".env", environment=self._environment)
+        self._settings = from_environment(WorkerSettings, self._environment)
         self._signalled: dict[tuple[str, int], float] = {}
 
     def stop(self) -> None:

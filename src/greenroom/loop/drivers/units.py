@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from greenroom.character.actor import Actor
-from greenroom.character.validation import validate
+from greenroom.character.validation import from_environment
 from greenroom.core.clock import MINUTE, span
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
@@ -48,7 +48,7 @@ class Units:
 
     @classmethod
     def of(cls, runtime: Runtime, *, contain_bugs: bool = True) -> "Units":
-        settings = validate(DriverSettings, {}, where=".env", environment=runtime.surroundings.environment)
+        settings = from_environment(DriverSettings, runtime.surroundings.environment)
         return cls(runtime, settings.lease_seconds, contain_bugs)
 
     def is_ours(self, unit: str) -> bool:
@@ -136,7 +136,7 @@ class Units:
             return
         # Account trouble is told once, by the characters that it stops.
         for actor in self.runtime.cast.values():
-            if any(link.account == name for link in actor.links.values()):
+            if actor.uses(name):
                 if get_account(tx, name).trouble:
                     wake(tx, think_unit(actor.id), journal.clock.now())
                 else:

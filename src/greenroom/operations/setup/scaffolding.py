@@ -12,7 +12,7 @@ from greenroom.character.home import KEPT_OUT_OF_GIT, PRIVATE_FILE, Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
-from greenroom.models.providers import PROVIDERS
+from greenroom.models.providers import provider_named
 
 ENV_TEMPLATE = Path(__file__).with_name("env_template.txt")
 
@@ -39,11 +39,7 @@ def checked_id(character_id: str) -> str:
 
 
 def checked_model(model: str) -> str:
-    if (provider := model.partition(":")[0].strip().lower()) not in PROVIDERS:
-        raise GreenroomError(
-            f"`{provider}` is not a provider.{suggestion(provider, PROVIDERS)} "
-            f"Write provider:model, with one of {', '.join(PROVIDERS)}."
-        )
+    provider_named(model.partition(":")[0].strip().lower())
     return model.strip()
 
 
