@@ -2,19 +2,23 @@
 
 import asyncio
 import ipaddress
+import re
 import ssl
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from greenroom.core.errors import NotSent, Uncertain
+from greenroom.core.errors import GreenroomError, NotSent, Uncertain
+from greenroom.core.flaws import first_flaw
 
+ShapeT = TypeVar("ShapeT", bound=BaseModel)
 MAX_REPLY_BYTES = 8_000_000
 USER_AGENT = "Greenroom/0.1"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
@@ -34,6 +38,12 @@ class Reply:
             return from_json(self.body)
         except ValueError:
             return None
+
+    def read_as(self, shape: type[ShapeT], service: str) -> ShapeT:
+        try:
+            return shape.model_validate(self.json)
+        except ValidationError as error:
+            raise Uncertain(f"{service}'s reply lacks {first_flaw(error).field or 'the expected JSON'}") from None
 
     @property
     def retry_after(self) -> float | None:
@@ -93,6 +103,24 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def host_of(url: str) -> str:
+    """Without `www.`."""
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def is_confidential(url: str) -> bool:
+    """Whether nobody on the way can read a request: it goes over TLS, or stays on this machine."""
+    parts = urlsplit(url)
+    return bool(
+        parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname)))
+    )
+
+
+def check_key(name: str, key: str) -> None:
+    if not re.fullmatch(r"[!-~]+", key):
+        raise GreenroomError(f"{name} holds a space or another character that no key has. Copy it again.")
 
 
 def keyed_url(url: str, hosts: Collection[str]) -> str:

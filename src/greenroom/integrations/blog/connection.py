@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from greenroom.core.action import Action, Draft, Receipt, Result
 from greenroom.core.clock import MINUTE
+from greenroom.core.http import host_of
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
@@ -14,7 +15,7 @@ from greenroom.integrations.blog.images.local import Diffuser
 from greenroom.integrations.blog.moderation import Moderation, described
 from greenroom.integrations.blog.screen import blog_screen
 from greenroom.integrations.blog.settings import API_KEY, BlogSettings
-from greenroom.integrations.blog.sharing import SHARE_LINK, Sharing, site_of
+from greenroom.integrations.blog.sharing import SHARE_LINK, Sharing
 from greenroom.integrations.blog.site import Site
 from greenroom.integrations.blog.tools import (
     MODERATION_TOOLS,
@@ -44,7 +45,7 @@ class BlogConnection(Connection):
             every = settings.moderation_minutes * MINUTE
             sources.append(Source("comments", Kind.TASK, self._moderation.read, REJECT_COMMENT.name, every, True))
         self.own_links = [base_url] if base_url else []
-        self._sharing = Sharing(context, frozenset(map(site_of, self.own_links)))
+        self._sharing = Sharing(context, frozenset(map(host_of, self.own_links)))
         if base_url:
             sources.append(Source("articles", Kind.TASK, self._sharing.read, SHARE_LINK, every=15 * MINUTE))
         self.tools, self.sources = tools, sources

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from greenroom.core.http import is_loopback
+from greenroom.core.http import is_confidential
 from greenroom.core.settings import Env, Section, Settings
 
 API_KEY = "BLOG_API_KEY"
@@ -23,7 +23,7 @@ def _address(url: str) -> str:
 
 
 def _encrypted(url: str) -> str:
-    if urlsplit(url).scheme != "https" and not is_loopback(urlsplit(url).hostname or ""):
+    if not is_confidential(url):
         raise ValueError("the blog's key is sent only over https, or to this machine")
     return url
 

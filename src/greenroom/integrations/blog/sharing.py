@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
 from greenroom.core.errors import ServiceError
-from greenroom.core.http import Http
+from greenroom.core.http import Http, host_of
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.text import words
@@ -20,13 +20,9 @@ SHARE_WITHIN = 7 * DAY
 _TITLE_WORDS = 8
 
 
-def site_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
-
-
 def _page(url: str) -> tuple[str, int | None, str, str]:
     parts = urlsplit(url)
-    return site_of(url), parts.port, parts.path.rstrip("/"), parts.query
+    return host_of(url), parts.port, parts.path.rstrip("/"), parts.query
 
 
 async def is_reachable(http: Http, url: str, title: str) -> bool:
@@ -59,7 +55,7 @@ class Sharing:
         since = context.clock.now() - SHARE_WITHIN
         published = await context.desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.PUBLISHED], since=since)
         mine = [each for each in published if each.character == context.profile.id]
-        linked = [each for each in mine if site_of(each.url or "") in self.sites]
+        linked = [each for each in mine if host_of(each.url or "") in self.sites]
         new = await context.desk.unseen([*map(_key, linked)]) if linked else set()
         return [each for each in linked if _key(each) in new]
 

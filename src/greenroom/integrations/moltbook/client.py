@@ -5,10 +5,8 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from pydantic import ValidationError
-
 from greenroom.core.clock import MINUTE, Clock
-from greenroom.core.errors import RateLimited, Uncertain
+from greenroom.core.errors import RateLimited
 from greenroom.core.http import Http, Reply
 from greenroom.integrations.moltbook import shapes
 from greenroom.integrations.moltbook.failures import Rejected, failure_in
@@ -23,11 +21,7 @@ MAX_PAGES = 10
 def parse(reply: Reply, shape: type[ShapeT]) -> ShapeT:
     if failure := failure_in(reply):
         raise failure
-    try:
-        return shape.model_validate(reply.json)
-    except ValidationError as error:
-        missing = ".".join(map(str, error.errors()[0]["loc"])) or "the expected JSON"
-        raise Uncertain(f"Moltbook's reply lacks {missing}") from None
+    return reply.read_as(shape, "Moltbook")
 
 
 class Client:

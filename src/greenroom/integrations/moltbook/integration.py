@@ -5,7 +5,7 @@ import unicodedata
 
 from greenroom.core.clock import RealClock
 from greenroom.core.errors import GreenroomError, Uncertain
-from greenroom.core.http import Http
+from greenroom.core.http import Http, check_key
 from greenroom.core.integration import Connection, Context, Integration, Profile, Registration, Sandbox, Stage
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.commons import Commons
@@ -28,8 +28,7 @@ class Moltbook(Integration[MoltbookSettings]):
 
     def connect(self, context: Context[MoltbookSettings]) -> Connection:
         key, settings = context.secrets(API_KEY), context.settings
-        if not re.fullmatch(r"[!-~]+", key or ""):
-            raise GreenroomError(f"{API_KEY} holds a space or another character that no key has. Copy it again.")
+        check_key(API_KEY, key or "")
         client = Client(context.http, context.clock, settings, key)
         shared = self._clients.setdefault((key, settings.base_url, settings.timeout_seconds), client)
         commons = self._commons.setdefault(settings.base_url, Commons(context.clock))

@@ -3,11 +3,10 @@
 from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from greenroom.core.http import is_loopback, keyed_url
+from greenroom.core.http import is_confidential, keyed_url
 from greenroom.core.settings import Chance, Env, Section, Settings, Words
 from greenroom.integrations.solana.units import SOL, USDC, Address, lamports
 
@@ -31,8 +30,7 @@ class Method(StrEnum):
 
 
 def _rpc_url(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))):
+    if is_confidential(url.strip()):
         return url.strip()
     raise ValueError("expected an https:// address, or http:// to this machine")
 

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
-from pydantic import ValidationError
-
-from greenroom.core.errors import RateLimited, Uncertain
+from greenroom.core.errors import RateLimited
 from greenroom.core.integration import Context
 from greenroom.integrations.x.credentials import Credentials, Method
 from greenroom.integrations.x.failures import AppProblem, closed_for, failure_in
@@ -64,8 +62,4 @@ class Client:
             app.closed_until[endpoint] = now + wait
         if failure:
             raise failure
-        try:
-            return shape.model_validate(reply.json)
-        except ValidationError as error:
-            missing = ".".join(map(str, error.errors()[0]["loc"])) or "the expected JSON"
-            raise Uncertain(f"X's reply lacks {missing}") from None
+        return reply.read_as(shape, "X")

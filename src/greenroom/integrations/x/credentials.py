@@ -1,10 +1,10 @@
 """The four secrets of OAuth 1.0a, and signing with them."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.http import check_key
 from greenroom.core.integration import Secrets
 
 Method = Literal["GET", "POST"]
@@ -32,8 +32,7 @@ class Credentials:
                 "or put `x: false` in the front matter to keep this character off X."
             )
         for key, value in given.items():
-            if not re.fullmatch(r"[!-~]+", value):
-                raise GreenroomError(f"{key} holds a space or another character that no key has. Copy it again.")
+            check_key(key, value)
         return cls(*given.values())
 
     def authorization(self, method: Method, url: str, now: float, nonce: str | None = None) -> str:

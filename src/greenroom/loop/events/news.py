@@ -8,12 +8,13 @@ from greenroom.character.model import Character
 from greenroom.character.style import StyleSettings
 from greenroom.core.clock import DAY
 from greenroom.core.errors import Refused, ServiceError
+from greenroom.core.http import host_of
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
 from greenroom.gate.screen import screened
 from greenroom.loop.events.timetable import look_by
-from greenroom.mind.events.feeds import Headline, host_of, read_feed
+from greenroom.mind.events.feeds import Headline, read_feed
 from greenroom.mind.events.records import Event, Origin, add_event, key_of, known_keys
 from greenroom.mind.events.settings import EventSettings, EventType, Happening
 from greenroom.store import activity

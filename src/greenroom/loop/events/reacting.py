@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from greenroom.character.actor import Actor
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.http import host_of
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.events.backstage import Cue
@@ -14,7 +15,6 @@ from greenroom.loop.events.timetable import EVENTS
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import PACED, Slot, slots
-from greenroom.mind.events.feeds import host_of
 from greenroom.mind.events.records import Event, Origin, take_in
 from greenroom.mind.events.settings import EventSettings, EventType, Priority
 from greenroom.outbox.accounts import get_account

@@ -7,6 +7,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.clock import HOUR, span
 from greenroom.core.errors import NotSent
+from greenroom.core.http import host_of
 from greenroom.core.integration import Connection
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.loop.events.news import gather_news
@@ -14,7 +15,6 @@ from greenroom.loop.events.reacting import Reaction
 from greenroom.loop.events.timetable import EVENTS, FEEDS, TIMETABLE, Draws, look_by, schedule_stories
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.posting import PACED, slots
-from greenroom.mind.events.feeds import host_of
 from greenroom.mind.events.records import close_event, due_events, key_of, next_event_at
 from greenroom.mind.events.settings import EventSettings
 from greenroom.mind.seeding import when_changed

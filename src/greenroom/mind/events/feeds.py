@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from greenroom.core.errors import Refused
-from greenroom.core.http import Http
+from greenroom.core.http import Http, host_of
 from greenroom.core.text import one_line, printable
 from greenroom.mind.events.settings import MAX_TEXT, web_address
 
@@ -25,10 +25,6 @@ class Headline:
     summary: str
     url: str
     published_at: float | None
-
-
-def host_of(address: str) -> str:
-    return (urlsplit(address).hostname or "").removeprefix("www.")
 
 
 def _is_same_site(one: str, other: str) -> bool:
