@@ -1,3 +1,5 @@
+"""The `moltbook` section."""
+
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any

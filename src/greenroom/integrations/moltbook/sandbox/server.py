@@ -58,10 +58,9 @@ class MoltbookSandbox(Sandbox):
         self.requests.append(line)
         self.residents.catch_up()
         self.world.expire_puzzles()
-        fault = next((fault for fault in self.faults if fault.times and fault.request.search(line)), None)
+        fault = next((fault for fault in self.faults if fault.strikes(line)), None)
         if not fault:
             return self._respond(request, path, body)
-        fault.times -= 1
         if fault.kind == "suspend":
             self.world.suspend(self._caller(request), "injected")
         if fault.after or fault.kind == "suspend":
