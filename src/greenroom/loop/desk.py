@@ -13,11 +13,10 @@ from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label
 from greenroom.gate.links import is_allowed
 from greenroom.loop.inbox import Inbox, unseen
-from greenroom.models.asking import Question
+from greenroom.models.asking import plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
 from greenroom.models.queue import Priority
-from greenroom.models.schema import strict_schema
 from greenroom.outbox.accounts import get_account
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
@@ -103,14 +102,8 @@ class EngineDesk:
     async def ask(
         self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
     ) -> AnswerT | None:
-        question = Question(
-            purpose=self.service,
-            messages=[{"role": "user", "content": prompt}],
-            schema=strict_schema(answer),
-            parse=answer.model_validate,
-            label=label,
-            priority=Priority.ROUTINE if urgent_seconds is None else Priority.URGENT,
-        )
+        priority = Priority.ROUTINE if urgent_seconds is None else Priority.URGENT
+        question = replace(plain_question(self.service, prompt, answer, label), priority=priority)
         try:
             async with asyncio.timeout(urgent_seconds):
                 return (await self.runtime.models.ask(self.character, question)).value

@@ -12,13 +12,14 @@ from greenroom.character.secrets import Redactor
 from greenroom.core.clock import Clock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
+from greenroom.core.integration import AnswerT
 from greenroom.core.labels import Label
 from greenroom.core.text import estimate_tokens, map_strings, printable
 from greenroom.models.backend import CUT_OFF, Completion, Message, ModelDown, Request
 from greenroom.models.budget import price, spend
 from greenroom.models.providers import Model
 from greenroom.models.queue import CallQueue, Priority
-from greenroom.models.schema import read_json
+from greenroom.models.schema import read_json, strict_schema
 from greenroom.store.database import Database, Tx, insert_row
 from greenroom.store.tables.models import traces
 
@@ -40,6 +41,11 @@ class Question(Generic[T]):
     session_id: int | None = None
     retry: bool = True
     """Whether an unusable answer gets a second try."""
+
+
+def plain_question(purpose: str, prompt: str, answer: type[AnswerT], label: Label) -> Question[AnswerT]:
+    """One message, with no persona, whose answer has the fields of a model."""
+    return Question(purpose, [{"role": "user", "content": prompt}], strict_schema(answer), answer.model_validate, label)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Each audience is reflected on apart, so that one mail makes nothing else private
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -24,9 +25,8 @@ from greenroom.mind.plan import Plan, current_plan
 from greenroom.mind.recall import as_line, quoted
 from greenroom.mind.settings import ReflectionSettings
 from greenroom.mind.workspace import Item, Slot
-from greenroom.models.asking import Question
+from greenroom.models.asking import Question, plain_question
 from greenroom.models.backend import ModelDown
-from greenroom.models.schema import strict_schema
 from greenroom.store.database import Tx
 
 _ENOUGH_AFTER_A_DAY = 3
@@ -132,15 +132,8 @@ class ReflectionFaculty(Faculty):
             aim=plan and as_line(plan.objective, plan.label),
             outcomes=dict.fromkeys(as_line(item.text, FROM_STRANGER) for item in shown),
         )
-        return Question(
-            purpose=self.name,
-            messages=[{"role": "user", "content": prompt}],
-            schema=strict_schema(Reflection),
-            parse=Reflection.model_validate,
-            label=label | plan.label if plan else label,
-            max_tokens=150,
-            session_id=session.id,
-        )
+        question = plain_question(self.name, prompt, Reflection, label | plan.label if plan else label)
+        return replace(question, max_tokens=150, session_id=session.id)
 
     def _keep(self, tx: Tx, actor: Actor, batch: list[Item], reflection: Reflection | None, label: Label) -> None:
         """Whichever process removes the outcomes keeps the reflection, so it is kept once."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -16,8 +17,7 @@ from greenroom.gate.screen import hostility
 from greenroom.loop.learning.outcomes import ASPECTS, Outcome
 from greenroom.loop.learning.suggestions import PROPOSE_IMPROVEMENT, suggestion, text_of
 from greenroom.loop.prompt import render
-from greenroom.models.asking import Question
-from greenroom.models.schema import strict_schema
+from greenroom.models.asking import Question, plain_question
 
 _FEWEST_TEXTS = 3
 _LENGTHS = range(20, 400)
@@ -54,10 +54,7 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
 
 def question(character: Character, known: Sequence[str], most: int) -> Question[Ideas]:
     prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=known, most=most)
-    schema = strict_schema(Ideas)
-    return Question(
-        "learning", [{"role": "user", "content": prompt}], schema, Ideas.model_validate, FOR_OWNERS_EYES, retry=False
-    )
+    return replace(plain_question("learning", prompt, Ideas, FOR_OWNERS_EYES), retry=False)
 
 
 def proposal_drafts(ideas: Ideas, known: Sequence[str], earlier: Sequence[Action]) -> list[Draft]:
