@@ -4,6 +4,7 @@ import pytest
 
 from greenroom.core.errors import GreenroomError
 from greenroom.operations import memory as mind
+from greenroom.operations.views.mind import read_relationships
 from tests.support.servers import Command
 from tests.support.theatre import write_character
 
@@ -65,4 +66,4 @@ async def test_forgetting_a_person_leaves_nothing_of_them_and_a_wrong_id_erases_
         mind.forget_memories(tx, "wren", [town.memories()[0].id, 999])
 
     assert [memory.person for memory in town.memories()] == ["town:bo", "town:bo"]
-    assert [bond.relationship.person for bond in town.read(mind.read_relationships, "wren")] == ["town:bo"]
+    assert [bond.relationship.person for bond in town.read(read_relationships, "wren")] == ["town:bo"]

@@ -6,7 +6,7 @@ from greenroom.core.labels import Label, Trust
 from greenroom.mind.mood import Mood, shift_mood
 from greenroom.mind.relationships import adjust_relationship, get_relationship
 from greenroom.mind.tone import tone
-from greenroom.operations.memory import read_mood, read_relationships
+from greenroom.operations.views.mind import read_mood, read_relationships
 
 INSULT = "What useless, stupid nonsense."
 

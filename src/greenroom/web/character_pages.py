@@ -9,7 +9,7 @@ from greenroom.core.clock import DAY
 from greenroom.operations import memory
 from greenroom.operations.events import read_backstage
 from greenroom.operations.learning import read_learning
-from greenroom.operations.views import overview
+from greenroom.operations.views import mind, overview
 from greenroom.operations.views.progress import read_ledger, read_progress
 from greenroom.operations.views.status import statuses
 from greenroom.store.database import Tx
@@ -35,13 +35,13 @@ async def character(request: Request, room: InRoom, actor: Named) -> Response:
     status = (await statuses(room.studio, [actor.id]))[-1]
 
     def read(tx: Tx) -> Values:
-        mood = memory.read_mood(tx, room.runtime, actor.id, 3 * DAY)
+        mood = mind.read_mood(tx, room.runtime, actor.id, 3 * DAY)
         return {
             "who": actor.character,
             "status": status,
             "mood": mood_chart(mood, room.now),
             "shifts": mood.shifts[:-4:-1],
-            "aims": memory.read_intentions(tx, actor.id, 1),
+            "aims": mind.read_intentions(tx, actor.id, 1),
             "news": overview.recent_news(tx, actor.id),
         }
 
@@ -70,7 +70,7 @@ async def memories(request: Request, room: InRoom, actor: Named, q: Short = "") 
             "who": actor.character,
             "q": q,
             "memories": [match.memory for match in matches] if q else overview.recent_memories(tx, actor.id, _MEMORIES),
-            "bonds": memory.read_relationships(tx, actor.id, 12),
+            "bonds": mind.read_relationships(tx, actor.id, 12),
             "backstage": read_backstage(tx, [actor.id], 8),
         }
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from statistics import fmean
 
 from greenroom.core.clock import DAY
-from greenroom.operations.memory import MoodOverTime
 from greenroom.operations.views.charts import Trends
+from greenroom.operations.views.mind import MoodOverTime
 
 WIDTH, HEIGHT = 1000, 100
 _MOST_POINTS = 300

@@ -163,7 +163,7 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
 
     from greenroom.core.clock import DAY
     from greenroom.core.text import printable
-    from greenroom.operations.memory import read_intentions, read_mood, read_relationships
+    from greenroom.operations.views.mind import read_intentions, read_mood, read_relationships
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:

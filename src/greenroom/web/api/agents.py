@@ -12,6 +12,7 @@ from greenroom.mind.mood import shift_mood
 from greenroom.operations import events, journal, memory
 from greenroom.operations.requests import PostOrder, Requests
 from greenroom.operations.setup.casting import Newcomer, add_character
+from greenroom.operations.views import mind
 from greenroom.operations.views.overview import recent_memories
 from greenroom.operations.views.progress import Progress, read_progress
 from greenroom.operations.views.status import CharacterStatus, statuses
@@ -53,7 +54,7 @@ async def read_context(room: InRoom, actor: Named) -> Json:
     """What shapes its next step: persona, mood, plan, notes and latest actions."""
 
     def read(tx: Tx) -> Json:
-        mood, aims = memory.read_mood(tx, room.runtime, actor.id, DAY).now, memory.read_intentions(tx, actor.id, 1)
+        mood, aims = mind.read_mood(tx, room.runtime, actor.id, DAY).now, mind.read_intentions(tx, actor.id, 1)
         latest = journal.read_page(tx, journal.JournalFilter(actor.id), 10).actions
         return {
             "id": actor.id,
@@ -80,7 +81,7 @@ async def read_xp(room: InRoom, actor: Named) -> Progress:
 @router.get("/agents/{character_id}/relationships")
 async def read_relationships(room: InRoom, actor: Named, limit: Limit = 50) -> list[Json]:
     """The people that it knows, the most recently met first."""
-    bonds = await room.read(lambda tx: memory.read_relationships(tx, actor.id, limit))
+    bonds = await room.read(lambda tx: mind.read_relationships(tx, actor.id, limit))
     return [asdict(bond.relationship) | {"history": [*map(memory.as_json, bond.history)]} for bond in bonds]
 
 

@@ -1,0 +1,52 @@
+"""A character's aims, mood and relationships. Owners see every audience."""
+
+from dataclasses import dataclass
+
+from greenroom.loop.runtime import Runtime
+from greenroom.mind import workspace
+from greenroom.mind.memory import Memory
+from greenroom.mind.mood import Mood, Shift, current_mood, mood_history
+from greenroom.mind.plan import Plan, plan_versions
+from greenroom.mind.relationships import Relationship, list_relationships, shared_history
+from greenroom.mind.workspace import Item, Slot
+from greenroom.store.database import Tx
+
+
+@dataclass(frozen=True)
+class Intentions:
+    plans: list[Plan]
+    """The current version first."""
+    todos: list[Item]
+    pins: list[Item]
+    lessons: list[Item]
+
+
+def read_intentions(tx: Tx, character_id: str, versions: int = 10) -> Intentions:
+    slots = (workspace.items(tx, character_id, slot) for slot in (Slot.TODO, Slot.PIN, Slot.LESSON))
+    return Intentions(plan_versions(tx, character_id, versions), *slots)
+
+
+@dataclass(frozen=True)
+class MoodOverTime:
+    now: Mood
+    shifts: list[Shift]
+    """Oldest first."""
+
+
+def read_mood(tx: Tx, runtime: Runtime, character_id: str, seconds: float) -> MoodOverTime:
+    now = runtime.clock.now()
+    mood = current_mood(tx, runtime.cast[character_id].character, now)
+    return MoodOverTime(mood, mood_history(tx, character_id, now - seconds))
+
+
+@dataclass(frozen=True)
+class Bond:
+    relationship: Relationship
+    history: list[Memory]
+    """Newest first."""
+
+
+def read_relationships(tx: Tx, character_id: str, limit: int = 50) -> list[Bond]:
+    """The most recently met first."""
+    known = list_relationships(tx, character_id, limit)
+    return [Bond(relationship, shared_history(tx, character_id, relationship, 3)) for relationship in known]
