@@ -36,6 +36,12 @@ class Actor:
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
 
+    @property
+    def notices(self) -> list[str]:
+        """What the owner should hear when the character starts."""
+        of_links = (notice for link in self.links.values() for notice in link.connection.notices)
+        return [*self.character.notices, *of_links]
+
     def uses(self, account: str) -> bool:
         return any(link.account == account for link in self.links.values())
 

@@ -17,7 +17,7 @@ from greenroom.operations.journal import news_after
 from greenroom.operations.opening import Studio
 from greenroom.operations.review import Review
 from greenroom.operations.running.logs import log_to
-from greenroom.operations.running.reloading import Reloader, notices_of
+from greenroom.operations.running.reloading import Reloader
 from greenroom.operations.running.run_settings import RunSettings
 from greenroom.operations.views.status import statuses
 from greenroom.store.activity import PROBLEM, newest_id
@@ -89,7 +89,7 @@ class Live:
             approval = "dry run" if self._runtime.dry_run else f"{actor.character.settings.approval} approval"
             model = self._runtime.models.of(actor.character)[0].name
             console.print(plain(f"{actor.id}: {services} · {model} · {approval}"), soft_wrap=True)
-            for notice in notices_of(actor):
+            for notice in actor.notices:
                 console.print(plain(f"{actor.id}: {notice}", "yellow"), soft_wrap=True)
 
     async def _show_news(self) -> None:

@@ -26,7 +26,6 @@ from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.providers import Model, Providers
 from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.opening import Roll, Studio, call_roll
-from greenroom.operations.running.reloading import notices_of
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on
@@ -103,7 +102,7 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
     for character in rehearsal.cast:
         model = rehearsal.runtime.models.of(character)[0].name
         errors.print(plain(f"Rehearsing {character.id} for {options.hours:g} simulated hours with {model}."))
-        for notice in notices_of(rehearsal.runtime.cast[character.id]):
+        for notice in rehearsal.runtime.cast[character.id].notices:
             errors.print(plain(f"{character.id}: {notice}", "yellow"))
     columns = SpinnerColumn(), BarColumn(), TextColumn("{task.completed:.1f} of {task.total:g} h"), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=options.as_json or not console.is_terminal) as bar:

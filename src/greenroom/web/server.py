@@ -2,22 +2,16 @@
 
 import asyncio
 import contextlib
-import os
-import socket
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 
 import uvicorn
 
-from greenroom.core.errors import GreenroomError
+from greenroom.core.listening import listen
 from greenroom.operations.access import ControlRoomSettings, stored_token
 from greenroom.web.app import build
 from greenroom.web.guard import Door
 from greenroom.web.room import Room
-
-
-class CannotListen(GreenroomError):
-    pass
 
 
 class _Guest(uvicorn.Server):
@@ -38,22 +32,11 @@ class Address:
         return f"{self.url}/?token={self.token}"
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:
-        why = os.strerror(code) if (code := getattr(error, "errno", None) or 0) > 0 else "no such address"
-        raise CannotListen(f"the control room cannot listen on {host}, port {port}: {why}.") from None
-    # Connections inherit it. Without it, each small answer waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
 @contextlib.asynccontextmanager
 async def serving(room: Room, settings: ControlRoomSettings) -> AsyncIterator[Address]:
     """Yields the address on this machine."""
     token = settings.token or stored_token(room.runtime.surroundings.data)
-    with listen(settings.host, settings.port) as listener:
+    with listen("the control room", settings.host, settings.port) as listener:
         config = uvicorn.Config(
             build(room, Door(token, settings.host, settings.public_url)),
             interface="asgi3",

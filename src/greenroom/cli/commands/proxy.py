@@ -25,21 +25,17 @@ def proxy(
 
 
 async def _serve(home: Path, host: str | None, port: int) -> None:
-    import socket
 
     import uvicorn
 
-    from greenroom.core.errors import GreenroomError
     from greenroom.core.http import Http, is_loopback
+    from greenroom.core.listening import listen
     from greenroom.loop.catalogue import Catalogue
 
     environment, http = home_at(home).environment, Http()
     application = Catalogue.installed().integration("blog").server(environment.get, http)
     host = host or environment.get("OLLAMA_PROXY_HOST") or "127.0.0.1"
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise GreenroomError(f"cannot listen on {host}, port {port}: {error}. Try another --host or --port.") from None
+    listener = listen("the proxy", host, port, "Choose another with --host or --port.")
     print(f"The proxy is listening on {host}, port {listener.getsockname()[1]}.", flush=True)
     if not is_loopback(host):
         print("It speaks plain HTTP, so use it on a network that you trust, or behind TLS.", flush=True)

@@ -53,7 +53,6 @@ def sandbox(
     home: HomeOption = HERE,
 ) -> None:
     """Serve a local Moltbook, or another service, that enforces the real one's rules."""
-    import socket
     import tempfile
     from random import Random
 
@@ -61,6 +60,7 @@ def sandbox(
 
     from greenroom.core.clock import RealClock
     from greenroom.core.integration import Profile, Stage
+    from greenroom.core.listening import listen
     from greenroom.loop.catalogue import Catalogue
 
     integration = Catalogue.installed().integration(service)
@@ -68,12 +68,7 @@ def sandbox(
         stand_in = integration.sandbox(Stage(RealClock(), Random(seed), Path(folder), posts, comments))
         if not stand_in or not stand_in.address_key:
             raise GreenroomError(f"{service} has no sandbox to serve. `greenroom rehearse` covers it.")
-        try:
-            listener = socket.create_server(("127.0.0.1", port))
-        except OSError as error:
-            raise GreenroomError(
-                f"port {port} cannot be used ({error.strerror}). Choose another with --port."
-            ) from error
+        listener = listen("the sandbox", "127.0.0.1", port, "Choose another with --port.")
         enrolment = stand_in.enrol(Profile("sandbox_agent", "Sandbox agent", "", ()), integration.section())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}{stand_in.base_path}"
         print(f"The {service} sandbox is running. To use it, put this in .env:\n\n{stand_in.address_key}={address}")

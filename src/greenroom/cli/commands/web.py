@@ -31,13 +31,14 @@ def web(
     from greenroom.cli.control_room import announce
     from greenroom.cli.signals import Stopper
     from greenroom.core.errors import GreenroomError
+    from greenroom.core.listening import CannotListen
     from greenroom.loop.drivers.units import Units
     from greenroom.operations.access import ControlRoomSettings, stored_token
     from greenroom.operations.running.logs import log_to
     from greenroom.operations.running.reloading import Reloader
     from greenroom.operations.running.run_settings import RunSettings
     from greenroom.web.room import Room
-    from greenroom.web.server import CannotListen, serving
+    from greenroom.web.server import serving
 
     async def work(studio: "Studio") -> None:
         settings = ControlRoomSettings.read(studio.home.environment, host=host, port=port, public_url=public_url)

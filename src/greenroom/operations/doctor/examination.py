@@ -23,7 +23,6 @@ from greenroom.operations.doctor.services import check_account, check_model
 from greenroom.operations.doctor.storage import check_database, check_disk, check_modes
 from greenroom.operations.keys import HOME_WIDE, known_keys
 from greenroom.operations.opening import Roll, Studio, home_roll
-from greenroom.operations.running.reloading import notices_of
 from greenroom.operations.running.run_settings import RunSettings
 from greenroom.store.database import Database
 
@@ -45,7 +44,7 @@ def _characters(studio: Studio) -> Iterator[Finding]:
         hindrance, approval = studio.hindrance(name), actor.character.settings.approval
         loaded = ok(name, f"{actor.character.path.name} loads, with {approval} approval.")
         yield explained(name, hindrance, _CORRECT) if hindrance else loaded
-        yield from (note(name, notice) for notice in notices_of(actor))
+        yield from (note(name, notice) for notice in actor.notices)
 
 
 def _is_checked(link: Link) -> bool:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from greenroom.character.actor import Actor
 from greenroom.character.environment import Environment, suffix
 from greenroom.character.files import character_files, is_character_file
 from greenroom.character.model import Character
@@ -171,7 +170,7 @@ class Reloader:
             for name in (character.id, character.path.stem):
                 roll.problems.pop(name, None)
             told = "was reloaded from" if character.id in earlier else "joined the cast from"
-            notices = (f"{told} {character.path.name}", *notices_of(runtime.cast[character.id]))
+            notices = (f"{told} {character.path.name}", *runtime.cast[character.id].notices)
             self._news += [(character.id, notice, NOTICE) for notice in notices]
             arrived.append(character.id)
         return arrived
@@ -180,8 +179,3 @@ class Reloader:
         news, self._news = self._news, []
         for name, message, kind in news:
             self._runtime.journal.tell(tx, name, message, kind)
-
-
-def notices_of(actor: Actor) -> list[str]:
-    """What the owner should hear when a character starts."""
-    return [*actor.character.notices, *(notice for link in actor.links.values() for notice in link.connection.notices)]
