@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.mind.passages import PASSAGE_CHARACTERS, passages_of
-from greenroom.operations.setup.scaffolding import initialise
+from greenroom.operations.setup.scaffolding import Newcomer, initialise
 from tests.support.models import prompt_of
 from tests.support.theatre import Theatre
 
@@ -50,7 +50,7 @@ def test_passages_are_short_and_lose_nothing(parts):
 
 
 async def test_the_ergo_example_posts_from_its_notes_where_crypto_is_allowed(tmp_path):
-    initialise(Home(tmp_path), "ergo", "sigma")
+    initialise(Home(tmp_path), Newcomer("sigma", "ergo"))
     theatre = Theatre(tmp_path, cast={})
     theatre.model.decide = lambda request: {"title": "Escrow on Ergo"} if "Write a post" in prompt_of(request) else None
     await theatre.play(0.2)

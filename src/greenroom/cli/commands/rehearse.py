@@ -19,7 +19,7 @@ Comments = Annotated[Path | None, typer.Option(help="JSON Lines of comments on t
 @app.command()
 def rehearse(
     ids: IdsArgument = None,
-    hours: Annotated[float, typer.Option(min=0, max=100_000, help="Simulated hours.")] = 4,
+    hours: Annotated[float, typer.Option(min=0, max=100_000, help="Simulated hours.")] = 2,
     seed: Seed = 0,
     posts: Posts = None,
     comments: Comments = None,
