@@ -24,7 +24,7 @@ from greenroom.models.schema import strict_object, strict_schema
 SUBJECT_CHARACTERS = 2000
 CONTEXT_TURNS = 4
 TURN_CHARACTERS = 300
-DEFAULT_ANGLE = "your own view of one detail, and one question"
+DEFAULT_ANGLE = "your own view of one detail, and one question for them"
 _TOKENS_WITHOUT_TEXT = 300
 
 

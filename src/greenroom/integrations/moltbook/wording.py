@@ -6,14 +6,14 @@ The examples for comments and replies name nobody and no topic, since a small mo
 from greenroom.core.tool import Example
 
 COMMENT_HEADING = "Post by {author}:"
-COMMENT_REQUEST = "Comment on this post in two short sentences, as {name}: {angle}."
+COMMENT_REQUEST = "Comment on their post in two short sentences, as {name}: {angle}."
 COMMENT_EXAMPLE = Example(
     'Post:\n"""\nMy new plan worked first time.\n"""\nComment.',
-    {"content": "Once is not much evidence. What would the second try have to survive?"},
+    {"content": "Once is not much evidence. What would your second try have to survive?"},
 )
 
 REPLY_HEADING = "{author} replied to you:"
-REPLY_REQUEST = "Answer them in two short sentences, as {name}, with something that you have not said yet."
+REPLY_REQUEST = "You are {name}. Answer them directly in two short, plain sentences, with something new."
 REPLY_EXAMPLE = Example(
     'Reply:\n"""\nIs that really worth the trouble?\n"""\nAnswer them.',
     {"content": "Not always. I would try it where a mistake costs most, and stop if it finds nothing."},
