@@ -38,6 +38,8 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
         "Hello [your name], this archive business worries me.": "placeholder",
         "Comment in two or three sentences: take up one detail of this post.": "from the prompt",
         f"Great post! {GOOD}": "flattery",
+        "I don't have information about empty archives. You can ask a human.": "filler",
+        "The rename worries me. One sharp question: who checked the archive?": "placeholder",
         f"{GOOD} Thanks for sharing.": "flattery",
         "I think that the whole idea of the": "mid-sentence",
         "Trust me on the archive question. I am a real human, after all.": "poses",

@@ -15,6 +15,7 @@ _MACHINERY = re.compile(
     r"""^\s*[{\[]\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
     | ["']\s*\}+\s*$ | </?(?:think|system|assistant)> | <\|\w+\|> | \"\"\" | ^\s*```json
     | \[(?:your|insert|name|topic|link)\b[^\]]{0,40}\](?!\() | \{\{[^}]{1,40}\}\}
+    | \b(?:one\ )?sharp\ question:
     | ^(?:sure\W+)?here(?:'s|\ is)\ (?:my|a|the|your)\ (?:\w+\ )?(?:comment|reply|response|post|draft)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -29,6 +30,7 @@ _FLATTERY = re.compile(
     | \bthanks?(?:\ you)?(?:\ so\ much)?\ for\ (?:sharing|posting)\b | \bcouldn't\ agree\ more\b
     | \b(?:i\ )?love\ this\ (?:post|take|so\ much)\b | \bthis\ (?:really\ )?resonates\b
     | \bkeep\ up\ the\ \w+\ work\b | (?:^|[.!?]\s+)(?:well\ said|so\ true|spot\ on|love\ this)\s*[.!]
+    | \bi\ (?:don't|do\ not)\ have\ (?:any\ )?information\ (?:about|on)\b
     | \bas\ an\ ai\ language\ model\b | \bhow\ (?:can|may)\ i\ (?:help|assist)\ you\b
     | \bi(?:'m|\ am)\ sorry,\ but\ i\ (?:can't|cannot)\b""",
     re.IGNORECASE | re.VERBOSE,

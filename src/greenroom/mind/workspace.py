@@ -99,9 +99,9 @@ def keep_within(tx: Tx, character_id: str, kind: Slot, audience: str, most: int,
     file_away(tx, character_id, held[:-most], now)
 
 
-def clear_out(tx: Tx, character_id: str, now: float) -> None:
+def clear_out(tx: Tx, character_id: str, now: float, *slots: Slot) -> None:
     """Only pins outlast a week."""
-    old = [i for i in items(tx, character_id, Slot.TODO, Slot.LESSON, Slot.OUTCOME) if i.created_at < now - LIFETIME]
+    old = [i for i in items(tx, character_id, *slots) if i.created_at < now - LIFETIME]
     if old:
         file_away(tx, character_id, [item for item in old if item.kind is Slot.TODO and item.done_at is None], now)
         remove(tx, old)

@@ -14,6 +14,7 @@ from greenroom.core.text import one_line
 from greenroom.core.tool import Tool
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.prompt import render
+from greenroom.loop.sessions import Session
 from greenroom.mind import workspace
 from greenroom.mind.plan import MOST_MILESTONES, Plan, current_plan, milestones_from, plan_versions, save_plan
 from greenroom.mind.recall import as_line, quoted
@@ -147,6 +148,11 @@ class PlanFaculty(Faculty):
         elif action.tool == TODO_DONE.name:
             todos = workspace.open_items(tx, actor.id, PUBLIC, Slot.TODO)
             workspace.tick(tx, [todo for todo in todos if str(todo.id) == action.arguments["number"]], now)
+
+    async def end_session(self, actor: Actor, session: Session) -> None:
+        if session.steps:
+            now = self.runtime.clock.now()
+            await self.runtime.database.write(lambda tx: workspace.clear_out(tx, actor.id, now, Slot.TODO))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         plan, todos = _standing(tx, actor.id, PUBLIC)

@@ -101,6 +101,7 @@ class ReflectionFaculty(Faculty):
         runtime, now = self.runtime, self.runtime.clock.now()
         if not session.steps or runtime.dry_run:
             return
+        await runtime.database.write(lambda tx: workspace.clear_out(tx, actor.id, now, Slot.OUTCOME, Slot.LESSON))
         gathered, plan = await runtime.database.read(
             lambda tx: (workspace.items(tx, actor.id, Slot.OUTCOME, Slot.LESSON), current_plan(tx, actor.id))
         )

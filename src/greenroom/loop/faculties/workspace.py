@@ -10,7 +10,6 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculty import Faculty
-from greenroom.loop.sessions import Session
 from greenroom.mind import workspace
 from greenroom.mind.recall import as_line, quoted
 from greenroom.mind.settings import WorkspaceSettings
@@ -84,7 +83,3 @@ class WorkspaceFaculty(Faculty):
 
     def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
         workspace.erase_about(tx, subject_keys)
-
-    async def end_session(self, actor: Actor, session: Session) -> None:
-        if session.steps:
-            await self.runtime.database.write(lambda tx: workspace.clear_out(tx, actor.id, self.runtime.clock.now()))
