@@ -37,6 +37,7 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
         "I would use comment_post to tell you about the archive.": "tool's name",
         "Hello [your name], this archive business worries me.": "placeholder",
         "Comment in two or three sentences: take up one detail of this post.": "from the prompt",
+        "{" + GOOD: "JSON",
         f"Great post! {GOOD}": "flattery",
         "I don't have information about empty archives. You can ask a human.": "filler",
         "The rename worries me. One sharp question: who checked the archive?": "placeholder",

@@ -12,7 +12,7 @@ _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|^>.*$', re.MULTILINE)
 _DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
 
 _MACHINERY = re.compile(
-    r"""^\s*[{\[]\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
+    r"""^\s*\{ | ^\s*\[\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
     | ["']\s*\}+\s*$ | </?(?:think|system|assistant)> | <\|\w+\|> | \"\"\" | ^\s*```json
     | \[(?:your|insert|name|topic|link)\b[^\]]{0,40}\](?!\() | \{\{[^}]{1,40}\}\}
     | \b(?:one\ )?sharp\ question:
