@@ -39,16 +39,17 @@ class _Reply(BaseModel):
 
 
 class OpenAIShaped:
-    def __init__(self, endpoint: Endpoint, model: str, limit_field: str) -> None:
+    def __init__(self, endpoint: Endpoint, model: str, limit_field: str, temperature: float | None) -> None:
         self._endpoint = endpoint
         self._model = model
         self._limit_field = limit_field
+        self._temperature = temperature
         self._has_schemas = True
 
     def _body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self._model, self._limit_field: request.max_tokens}
-        if request.temperature is not None:
-            body["temperature"] = request.temperature
+        if (temperature := self._temperature if request.temperature is None else request.temperature) is not None:
+            body["temperature"] = temperature
         if self._has_schemas:
             schema = {"name": "answer", "strict": True, "schema": request.schema}
             return body | {

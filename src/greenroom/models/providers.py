@@ -16,7 +16,7 @@ from greenroom.character.validation import from_environment, suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback
 from greenroom.core.settings import Env, Settings
-from greenroom.models.backend import Backend, Endpoint
+from greenroom.models.backend import LOCAL_TEMPERATURE, Backend, Endpoint
 from greenroom.models.chatbase import Chatbase
 from greenroom.models.embedded import DEFAULT_MODEL, Embedded
 from greenroom.models.first_available import FirstAvailable
@@ -209,6 +209,8 @@ class Providers:
             return Model(name, Chatbase(endpoint(f"{url}/chat"), model), url, concurrency)
         # OpenAI's reasoning models refuse `max_tokens`, and most other servers know only that name.
         limit_field = "max_completion_tokens" if url == PROVIDERS["openai"].base_url else "max_tokens"
-        backend = OpenAIShaped(endpoint(f"{url}/chat/completions"), model, limit_field)
-        extra_tokens = 0 if is_loopback(urlsplit(url).hostname or "") else REASONING_ALLOWANCE
+        is_local = is_loopback(urlsplit(url).hostname or "")
+        # Hosted reasoning models refuse a temperature; Ollama, given none, uses 1.0, which is too high for a small one.
+        temperature, extra_tokens = (LOCAL_TEMPERATURE, 0) if is_local else (None, REASONING_ALLOWANCE)
+        backend = OpenAIShaped(endpoint(f"{url}/chat/completions"), model, limit_field, temperature)
         return Model(name, backend, url, concurrency, provider.price_list, extra_tokens)
