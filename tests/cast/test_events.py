@@ -197,6 +197,7 @@ async def test_backstage_talk_is_bounded_changes_relationships_and_stays_private
 
     model, private = Puppet(decide), {"events": {"public_share": 0}, "posting": {"min_hours": 0.6, "max_hours": 0.7}}
     private["sessions"] = {"steps": 4}
+    private["style"] = {"capitalization": "sentence"}  # which must leave the chosen `feeling` as it is
     theatre = stage(cast={"ada": private, "bo": {**private, "backstage": {"max_turns": 3}}}, model=model)
     happen(theatre, type="interaction_prompt", data={"initiatorId": "ada", "targetId": "bo", "topic": "the hose"})
     await theatre.play(0.3)

@@ -76,12 +76,17 @@ def _run() -> None:
         sys.stdout.flush()  # here, where a failure can still be explained
 
 
+def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` sends two, and the second would break into the clean-up
+    sys.exit(Exit.TERMINATED)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # By default SIGTERM skips every `finally`, and so leaves temporary files behind.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         _run()
     except KeyboardInterrupt:

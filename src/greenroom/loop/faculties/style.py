@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.character.style import StyleSettings
 from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.text import map_strings
 from greenroom.core.tool import Tool
 from greenroom.loop.events.backstage import BACKSTAGE
 from greenroom.loop.faculty import Faculty
@@ -21,10 +20,16 @@ if TYPE_CHECKING:
 _ADDRESSEE = re.compile(r"^@\w+ ")
 
 
+def _prose(tool: Tool) -> list[str]:
+    """The arguments that the model writes freely. A value that it picks from a list has no style."""
+    fields = tool.arguments.model_fields
+    return [name for name, field in fields.items() if field.annotation is str and name not in tool.chosen]
+
+
 def own_words(draft: Draft, tool: Tool) -> Iterator[str]:
     """Each text that the model wrote, without a footer, link or addressee that code added. A thread is several."""
     subject = draft.subject
-    for name in tool.arguments.model_fields.keys() - {*tool.chosen}:
+    for name in _prose(tool):
         if isinstance(text := draft.arguments.get(name), str):
             text = _ADDRESSEE.sub("", text.removesuffix(subject.url or "").rstrip().removesuffix(subject.footer))
             yield from map(str.strip, text.split("\n") if "thread_length" in draft.refs else [text])
@@ -61,8 +66,7 @@ class Styling(Faculty):
                 return f"{style.repaired(text.removesuffix(footer).rstrip())} {footer}"
             return style.repaired(text)
 
-        written: dict[str, Any] = {name: value for name, value in draft.arguments.items() if name not in tool.chosen}
-        return draft.but(arguments={**draft.arguments, **map_strings(written, mend)})
+        return draft.but(arguments={**draft.arguments, **{name: mend(draft.arguments[name]) for name in _prose(tool)}})
 
     def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         rules = actor.character.section(StyleSettings).rules
