@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 
@@ -49,6 +50,8 @@ async def serving(room: Room, settings: ControlRoomSettings) -> AsyncIterator[Ad
             limit_concurrency=200,
             timeout_graceful_shutdown=2,
         )
+        # What start-up has loaded stays for good, and walking it made each full collection hold a page for 90 ms.
+        gc.freeze()
         server = _Guest(config)
         running = asyncio.create_task(server.serve([listener]))
         try:
