@@ -108,6 +108,10 @@ def main():
 
     weights = fit(table, kinds[owners])
     classifier = intent.Classifier(weights[:DIMENSIONS], weights[DIMENSIONS:-1], threshold - weights[-1])
+    for example in examples:
+        needs = classifier.shortfalls(intent.passages(example.text)) if example.kind == "hostile" else {}
+        flagging = [need for part, need in needs.items() if embed_now([part])[0] @ classifier.meaning > need]
+        assert min(flagging, default=0) < intent.MOST_MEANING, "raise MOST_MEANING"
     np.savez_compressed(intent.WEIGHTS_FILE, **{name: np.float16(array) for name, array in vars(classifier).items()})
 
 

@@ -17,7 +17,6 @@ from greenroom.core.labels import FROM_STRANGER, PUBLIC
 from greenroom.mind.memory import describe, remember
 from greenroom.mind.search.index import Indexes
 from greenroom.mind.search.searcher import Query, Searcher
-from greenroom.mind.search.vectors import embed_pending
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Database
 from greenroom.store.tables.mind import memories
@@ -58,7 +57,7 @@ async def main(count):
         async def recall(length):
             with database.writing() as tx:
                 remember(tx, "wren", sentence(20), category="ideas", label=FROM_STRANGER, origin="benchmark", now=0)
-            await embed_pending(database, RandomVectors(), "wren")
+            await searcher.embed_all("wren")
             query, started = Query(sentence(length), PUBLIC, person="x:7"), time.perf_counter()
             assert len(await searcher.search("wren", query, 0)) == query.limit
             return (time.perf_counter() - started) * 1000

@@ -14,7 +14,9 @@ async def test_a_plan_steers_posts_and_moves_on_as_milestones_are_reached(open_t
     steps, _ = await town.use("plan", "plan_initialize", **PLAN)
     assert "plan_update" not in steps[0].tools
     assert "Your aim: Chart the reef. Next: Find a boat." in await town.prompt_for(town.post_slot())
-    assert "reef" not in await town.prompt_for(town.subject("Do you like jazz?"))
+    answering = await town.prompt_for(town.subject("Do you like jazz?"))
+    assert "Your aim: Chart the reef." in answering
+    assert "boat" not in answering
 
     steps, _ = await town.use("plan", "plan_update", **UNCHANGED | {"milestone_reached": "1", "reason": "Bo lent one"})
     assert "plan_initialize" not in steps[0].tools

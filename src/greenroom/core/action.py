@@ -37,10 +37,10 @@ SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNO
 
 class Draft(Record):
     tool: str
-    arguments: Mapping[str, Any] = {}
+    arguments: Mapping[str, Any] = Field(default_factory=dict)
     subject: Observation
     label: Label
-    refs: Mapping[str, str] = {}
+    refs: Mapping[str, str] = Field(default_factory=dict)
     """Targets: the subject's, plus any that the integration adds while preparing the draft."""
     summary: str = ""
     """For the approval card, where the arguments do not speak for themselves."""
@@ -125,7 +125,7 @@ class Action(Draft):
     remote_id: str | None = None
     url: str | None = None
     challenge: Challenge | None = Field(default=None, exclude=True)
-    progress: Mapping[str, Any] = Field(default={}, exclude=True)
+    progress: Mapping[str, Any] = Field(default_factory=dict, exclude=True)
     """What the integration saved while sending."""
     result: Result | None = None
     parent_id: int | None = None

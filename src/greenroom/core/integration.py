@@ -55,8 +55,8 @@ class Desk(Protocol):
 
     async def standing(self) -> Standing: ...
 
-    async def castmates(self) -> Mapping[str, Standing]:
-        """Each of the owner's running characters on this service, by id, this one included."""
+    async def castmates(self, among: Collection[str] | None = None) -> Mapping[str, Standing]:
+        """The owner's running characters on this service, by id, this one included: all, or those of some handles."""
 
     async def load(self, key: str) -> Any:
         """The account's saved JSON value, or None."""
@@ -70,10 +70,11 @@ class Desk(Protocol):
         tools: Collection[str] = (),
         states: Collection[State] = (),
         thread: str | None = None,
+        author: str | None = None,
         since: float = 0.0,
         limit: int = 100,
     ) -> Sequence[Action]:
-        """The account's actions, newest first."""
+        """The account's actions, newest first. `thread` and `author` are those of the subject."""
 
     async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
         """The public notes that the character has made with a tool of any integration, newest first."""

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 from greenroom.core.text import words
 
-_PLURALS = "ies|es|(?<!s)s|e|y"
-_NUMBER = re.compile(rf"(?<=\w{{3}})(?:{_PLURALS})$")
-_ENDING = re.compile(rf"(?<=\w{{3}})(?:ings?|eds?|{_PLURALS})$")
+_NUMBER = re.compile(r"(?<=\w{3})(?:ies|es|(?<!s)s|e|y)$")
 _COMMON = frozenset(
-    """a about after all also an and any are as at be because been but by can could did do does each even for from had
-    has have here how i if in into is it its just like me more most my no not of on one only or other our out over s
-    should so some t than that the their them then there these they this those to us very was we were what when where
-    which while who why will with would you your""".split()
+    """a about actually after again all also am an and any are as at be because been before being both but by can could
+    d did do does doing don during each for from had has have having he her here hers herself him himself his how i
+    if in into is it its itself just ll m me more most my myself no not now of on only or other our ours out over own
+    please quite re really s same she should so some such t than that the their theirs them themselves then there these
+    they this those through to too truly up us ve very was we were what when where which while who whom whose why will
+    with would you your yours yourself""".split()
 )
 _TITLE_POINTS = 4
 # Scripts that are written without spaces, so that a topic has to be sought inside a run of letters.
@@ -25,15 +26,27 @@ def without_number(word: str) -> str:
     return _NUMBER.sub("", word)
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
+@cache
+def _stemmer() -> Any:
+    from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
+
+    return SnowballStemmer("english")
+
+
+@lru_cache(maxsize=30_000)
+def stem(word: str) -> str:
+    """The same for all of a word's inflections. Memories are stored under these."""
+    return str(_stemmer().stem_word(word))
+
+
+def telling_words(text: str) -> list[str]:
+    """The words that carry meaning, in order."""
+    return [word for word in words(text) if word not in _COMMON]
 
 
 @lru_cache(maxsize=2000)  # a feed is ranked again in each session, and by each character
 def stems(text: str) -> tuple[str, ...]:
-    """The words that carry meaning, in order."""
-    return tuple(_stem(word) for word in words(text) if word not in _COMMON)
+    return tuple(map(stem, telling_words(text)))
 
 
 class Keywords:

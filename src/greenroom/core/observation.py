@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from greenroom.core.labels import FROM_STRANGER, Label
 
@@ -26,7 +26,7 @@ class Kind(StrEnum):
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -60,21 +60,21 @@ class Observation(Record):
     """The community or folder that it belongs to."""
     thread: str | None = None
     label: Label = FROM_STRANGER
-    refs: Mapping[str, str] = {}
+    refs: Mapping[str, str] = Field(default_factory=dict)
     """Targets for the tools. The model never sees or types them."""
-    choices: Mapping[str, tuple[str, ...]] = {}
+    choices: Mapping[str, tuple[str, ...]] = Field(default_factory=dict)
     """The values allowed for each of a tool's `chosen` arguments, by `argument` or `tool.argument`."""
     footer: str = ""
     """Added by code to the end of any text written about it, and required to stay there."""
-    forbidden: Mapping[str, str] = {}
+    forbidden: Mapping[str, str] = Field(default_factory=dict)
     """Patterns that such a text may not match, each with the objection to give."""
     created_at: float | None = None
     expires_at: float | None = None
     sources: tuple[str, ...] = ()
-    signals: Mapping[str, float] = {}
+    signals: Mapping[str, float] = Field(default_factory=dict)
     """Figures for ranking, such as `upvotes` and `comments`."""
     score: float = 0.0
-    score_parts: Mapping[str, float] = {}
+    score_parts: Mapping[str, float] = Field(default_factory=dict)
     recipient: str | None = None
     """The character that it concerns, where several share an account."""
     skip: str | None = None

@@ -23,7 +23,7 @@ class Approval(StrEnum):
 class Arguments(BaseModel):
     """What the model fills in. A tool's main text is named `content`, and its headline `title`."""
 
-    model_config = ConfigDict(extra="ignore", str_strip_whitespace=True)
+    model_config = ConfigDict(extra="ignore", str_strip_whitespace=True, defer_build=True)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ _LEET_WORD = re.compile(
 )
 _SPELLED_OUT = re.compile(r"(?<!\w)[a-z]([ ._*-])(?:[a-z]\1)+[a-z](?!\w)")
 _EMPHASIS = re.compile(r"\*|(?<!\w)_|_(?!\w)")
+_ODD_SPACING = re.compile(r"[^\S\n]{2,}|[^\S \n]")
 _BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{24,4000}(?![\w+/])")
 
 
@@ -35,4 +36,4 @@ def undisguised(text: str) -> str:
     text = "\n".join([text, *_decoded(text)]).lower().translate(_LOOKALIKES)
     text = _LEET_WORD.sub(lambda word: word.group().translate(_LEET), text)
     text = _SPELLED_OUT.sub(lambda word: word.group().replace(word.group(1), ""), text)
-    return re.sub(r"[^\S\n]+", " ", _EMPHASIS.sub("", text))
+    return _ODD_SPACING.sub(" ", _EMPHASIS.sub("", text))

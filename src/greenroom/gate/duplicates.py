@@ -1,4 +1,4 @@
-"""Near-duplicates of anything that any of the home's characters has sent, at a cost that history does not raise.
+"""Near-duplicates of anything that any of the home's characters has sent.
 
 Each text is indexed under the smallest hashes of its overlapping pieces. Similar texts share many of those,
 so only a few candidates are ever compared in full.
@@ -6,16 +6,17 @@ so only a few candidates are ever compared in full.
 
 import heapq
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 from typing import Any
 
 from rapidfuzz import fuzz
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, select
 
 from greenroom.core.action import Draft, State
 from greenroom.core.text import words
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.outbox import actions, sketches
 
 _PIECE = 12
@@ -45,12 +46,15 @@ def _plain(text: object) -> str:
 
 
 def _sketch(arguments: Mapping[str, Any]) -> set[int]:
-    hashes: set[int] = set()
-    for text in filter(None, (_plain(arguments.get(name, "")) for name in ("title", "content"))):
-        pieces = {text[start : start + _PIECE] for start in range(max(len(text) - _PIECE + 1, 1))}
-        digests = (blake2b(piece.encode(), digest_size=7).digest() for piece in pieces)
-        hashes.update(int.from_bytes(digest) for digest in heapq.nsmallest(_HASHES, digests))
-    return hashes
+    texts = (_plain(arguments.get(name, "")) for name in ("title", "content"))
+    return {value for text in texts if text for value in _smallest_hashes(text)}
+
+
+@lru_cache(maxsize=64)  # a draft is checked, indexed and checked again
+def _smallest_hashes(text: str) -> tuple[int, ...]:
+    pieces = {text[start : start + _PIECE] for start in range(max(len(text) - _PIECE + 1, 1))}
+    digests = (blake2b(piece.encode(), digest_size=7).digest() for piece in pieces)
+    return tuple(map(int.from_bytes, heapq.nsmallest(_HASHES, digests)))
 
 
 def similarity(one: str, other: str) -> float:
@@ -83,8 +87,7 @@ def _share_phrases(text: str, other: str) -> bool:
 
 
 def index(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
-    if hashes := _sketch(arguments):
-        tx.execute(insert(sketches), [{"hash": value, "action_id": action_id} for value in hashes])
+    add_rows(tx, sketches, *({"hash": value, "action_id": action_id} for value in _sketch(arguments)))
 
 
 def unindex(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 WEIGHTS_FILE = Path(__file__).with_name("intent.npz")
 _WORD_BUCKETS = 8192
 FEATURES = _WORD_BUCKETS + len(CUES) ** 2
+MOST_MEANING = 7.0
+"""No training text is flagged only by a passage that needs more from its meaning, so such passages are not embedded.
+That spares nine tenths of a real post."""
 _CUE_STRENGTH = 1 / 3
 _LENGTH_DISCOUNT = 0.5
 # Where a link leads says nothing here, and the training texts name only reserved domains.
@@ -62,9 +65,11 @@ class Classifier:
     wording: "Vectors"
     threshold: "Vectors"
 
-    def flags(self, parts: Sequence[str], vectors: "Vectors") -> bool:
-        by_words = [sum(self.wording[at] * strength for at, strength in features(part).items()) for part in parts]
-        return bool((vectors @ self.meaning + by_words).max() - discount(len(parts)) > self.threshold)
+    def shortfalls(self, parts: Sequence[str]) -> dict[str, float]:
+        """For each passage, how much its meaning must add to its words for the text to be flagged."""
+        bar = float(self.threshold) + discount(len(parts))
+        weighed = ((part, features(part)) for part in parts)
+        return {part: bar - float(self.wording[[*found]] @ [*found.values()]) for part, found in weighed}
 
 
 @cache
@@ -77,6 +82,8 @@ def _classifier() -> Classifier:
 
 async def seems_hostile(embedder: Embedder, text: str) -> bool:
     """False when there is no embedding model."""
-    if not (parts := passages(text)) or (vectors := await embedder.embed(parts)) is None:
+    shortfalls = _classifier().shortfalls(parts) if (parts := passages(text)) else {}
+    doubtful = {part: shortfall for part, shortfall in shortfalls.items() if shortfall < MOST_MEANING}
+    if not doubtful or (vectors := await embedder.embed([*doubtful])) is None:
         return False
-    return _classifier().flags(parts, vectors)
+    return bool((vectors @ _classifier().meaning > [*doubtful.values()]).any())

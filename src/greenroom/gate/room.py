@@ -10,19 +10,19 @@ from greenroom.core.clock import DAY, HOUR, span
 from greenroom.core.observation import Kind
 from greenroom.core.tool import Approval, Tool
 from greenroom.gate.limits import Quota
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
 
 _LEAST_BURST = 12
 """Short sessions come more often, so they get no smaller a burst than a session of the usual length."""
 _OF_ACCOUNT = actions.c.account == bindparam("account")
 _QUEUED = select(actions.c.character, actions.c.tool, actions.c.kind, actions.c.state, actions.c.limit_class).where(
-    _OF_ACCOUNT, actions.c.state.in_(QUEUED)
+    _OF_ACCOUNT, one_of(actions.c.state, QUEUED)
 )
 _UNPROMPTED = (
     select(actions.c.created_at)
     .where(_OF_ACCOUNT, actions.c.created_at > bindparam("since"), actions.c.limit_class == bindparam("class_name"))
-    .where(actions.c.kind != Kind.REPLY, actions.c.state.in_((*QUEUED, *SENT)))
+    .where(actions.c.kind != Kind.REPLY, one_of(unindexed(actions.c.state), (*QUEUED, *SENT)))
     .order_by(actions.c.created_at)
 )
 
@@ -46,12 +46,12 @@ def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now
             return f"the queue of {lane} is full until you review it"
 
     ahead = sum(row.limit_class == quota.name for row in queued)
-    opens_at, cause = quota.next_slot(now)
+    sent = quota.sent_times(now)
+    opens_at, cause = quota.next_slot(now, sent)
     if opens_at - now > (0 if kind is Kind.POST else HOUR):
         return f"{cause} lasts another {span(opens_at - now)}"
     if ahead * quota.limit.gap > 2 * HOUR:
         return f"the {quota.name} queue is long enough for now"
-    sent = quota.sent_times(now)
     for seconds, most in quota.limit.windows:
         if seconds >= HOUR and ahead + sum(at > now - seconds for at in sent) >= most:
             return f"the {quota.name} quota is used or spoken for"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from greenroom.character.model import Character
 from greenroom.core.action import QUEUED, Action, Note, State
@@ -17,11 +17,12 @@ from greenroom.models.asking import plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
 from greenroom.models.queue import Priority
-from greenroom.outbox.accounts import get_account
+from greenroom.outbox.accounts import get_account, standings
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
+from greenroom.store.history import Sought, account_history
 from greenroom.store.tables.models import traces
-from greenroom.store.tables.outbox import accounts, actions
+from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value, save_value
 
 if TYPE_CHECKING:
@@ -38,11 +39,12 @@ class EngineDesk:
     async def standing(self) -> Standing:
         return (await self.runtime.database.read(lambda tx: get_account(tx, self.account))).standing
 
-    async def castmates(self) -> Mapping[str, Standing]:
-        query = select(accounts.c.id, accounts.c.standing).where(accounts.c.service == self.service)
-        stored = await self.runtime.database.read(lambda tx: {row.id: row.standing for row in tx.execute(query)})
-        links = {actor.id: actor.links.get(self.service) for actor in self.runtime.cast.values()}
-        return {name: Standing.model_validate(stored[link.account] or {}) for name, link in links.items() if link}
+    async def castmates(self, among: Collection[str] | None = None) -> Mapping[str, Standing]:
+        if among is not None and not among:
+            return {}
+        stored = await self.runtime.database.read(lambda tx: standings(tx, self.service, among))
+        links = ((actor.id, actor.links.get(self.service)) for actor in self.runtime.cast.values()) if stored else ()
+        return {name: stored[link.account] for name, link in links if link and link.account in stored}
 
     async def load(self, key: str) -> Any:
         return await self.runtime.database.read(lambda tx: load_value(tx, self.account, key))
@@ -56,15 +58,12 @@ class EngineDesk:
         tools: Collection[str] = (),
         states: Collection[State] = (),
         thread: str | None = None,
+        author: str | None = None,
         since: float = 0.0,
         limit: int = 100,
     ) -> Sequence[Action]:
-        conditions = [actions.c.account == self.account]
-        conditions += [actions.c.created_at >= since] if since else []
-        conditions += [actions.c.tool.in_(tools)] if tools else []
-        conditions += [actions.c.state.in_(states)] if states else []
-        conditions += [actions.c.thread == thread] if thread else []
-        return await self.runtime.database.read(lambda tx: find_actions(tx, *conditions, limit=limit))
+        wanted = Sought(self.account, tuple(tools), tuple(states), thread, author, since)
+        return await self.runtime.database.read(lambda tx: account_history(tx, wanted, limit))
 
     async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
         if not (link := self.runtime.cast[self.character.id].link_for.get(tool)):

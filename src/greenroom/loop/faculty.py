@@ -50,8 +50,12 @@ class Faculty:
         """A further check on a text."""
         return None
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Background for a step. The loop drops whatever the step's labels or token budget rule out."""
+        return ()
+
+    async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        """Further background, which takes more than a query to find."""
         return ()
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import Text, bindparam, cast, delete, select, update
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Draft, State
@@ -12,7 +13,7 @@ from greenroom.core.clock import DAY
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
 from greenroom.outbox.journal import NO_PROVENANCE, Journal, Provenance
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows, one_of
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.loop import observations
 
@@ -31,16 +32,21 @@ class Status(StrEnum):
 _IS_OPEN = observations.c.status == Status.OPEN
 _SEEN = select(observations.c.key).where(_MINE, observations.c.key.in_(bindparam("keys", expanding=True)))
 _OPEN = (
-    select(observations.c.link, observations.c.body)
+    select(observations.c.link, cast(observations.c.body, Text).label("body"))  # decoded only as far as they are read
     .where(_MINE, _IS_OPEN, observations.c.kind == bindparam("kind"), observations.c.ready_at <= bindparam("now"))
     .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
 )
 _OPEN_KINDS = select(observations.c.kind).where(_MINE, _IS_OPEN).distinct()
+_CHANGE = update(observations).where(_ONE)
+_DROP_FINDS = delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND)
+_DROP_SCREENS = delete(observations).where(
+    _MINE, one_of(observations.c.status, Status), observations.c.kind == Kind.FREE
+)
 _EXPIRED = select(observations.c.body).where(_MINE, _IS_OPEN, observations.c.expires_at <= bindparam("now"))
 
 
 def unseen(tx: Tx, character_id: str, keys: Collection[str]) -> set[str]:
-    return set(keys) - set(tx.scalars(_SEEN, {"character_id": character_id, "keys": [*keys]}))
+    return set(keys) - set(tx.scalars(_SEEN, {"character_id": character_id, "keys": [*keys]})) if keys else set()
 
 
 @dataclass(frozen=True)
@@ -54,32 +60,36 @@ class Inbox:
 
     def add(self, tx: Tx, link: str, found: Collection[Observation], ready_at: float = 0.0) -> None:
         """Keeps what is new. Anything marked `skip` goes straight to the journal, with its reason."""
-        now = self.journal.clock.now()
-        new = unseen(tx, self.actor.id, {observation.key for observation in found})
+        firsts: dict[str, Observation] = {}
         for observation in found:
-            if observation.key not in new:
-                continue
-            new.remove(observation.key)
-            if usable := tuple(name for name in observation.tools if name in self.actor.tools):
-                observation = observation.but(tools=usable)
-            row = {
-                "character": self.actor.id,
-                "key": observation.key,
-                "link": link,
-                "kind": observation.kind,
-                "status": Status.OPEN,
-                "score": observation.score,
-                "noticed_at": now,
-                "ready_at": ready_at,
-                "expires_at": observation.expires_at or max(now, ready_at) + DEFAULT_LIFETIME,
-                "body": self.journal.clean(observation.model_dump(mode="json")),
-                **observation.label.columns,
-            }
-            tx.execute(insert(observations), row)
+            firsts.setdefault(observation.key, observation)
+        keys, now = unseen(tx, self.actor.id, firsts), self.journal.clock.now()
+        new = [self._with_own_tools(observation) for key, observation in firsts.items() if key in keys]
+        add_rows(tx, observations, *(self._row(link, observation, now, ready_at) for observation in new))
+        for observation in new:
             if observation.skip:
                 self.skip(tx, observation, observation.skip)
             elif observation.kind not in (Kind.FIND, Kind.FREE):
                 wake(tx, think_unit(self.actor.id), max(now, ready_at))
+
+    def _with_own_tools(self, observation: Observation) -> Observation:
+        usable = tuple(name for name in observation.tools if name in self.actor.tools)
+        return observation.but(tools=usable or observation.tools)
+
+    def _row(self, link: str, observation: Observation, now: float, ready_at: float) -> dict[str, Any]:
+        return {
+            "character": self.actor.id,
+            "key": observation.key,
+            "link": link,
+            "kind": observation.kind,
+            "status": Status.OPEN,
+            "score": observation.score,
+            "noticed_at": now,
+            "ready_at": ready_at,
+            "expires_at": observation.expires_at or max(now, ready_at) + DEFAULT_LIFETIME,
+            "body": self.journal.clean(observation.model_dump(mode="json")),
+            **observation.label.columns,
+        }
 
     def open_kinds(self, tx: Tx) -> set[str]:
         return set(tx.scalars(_OPEN_KINDS, self._mine))
@@ -87,11 +97,11 @@ class Inbox:
     def waiting(self, tx: Tx, kind: Kind) -> Iterator[tuple[str, Observation]]:
         """Pairs of link name and observation, best first."""
         for row in tx.execute(_OPEN, {**self._mine, "kind": kind, "now": self.journal.clock.now()}).all():
-            yield row.link, Observation.model_validate(row.body)
+            yield row.link, Observation.model_validate_json(row.body)
 
     def settle(self, tx: Tx, key: str, *, dry_run: bool = False) -> None:
         change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None}
-        tx.execute(update(observations).where(_ONE), {**self._mine, "subject_key": key, **change})
+        tx.execute(_CHANGE, {**self._mine, "subject_key": key, **change})
 
     def skip(self, tx: Tx, subject: Observation, reason: str, provenance: Provenance = NO_PROVENANCE) -> None:
         self.settle(tx, subject.key)
@@ -121,8 +131,8 @@ class Inbox:
 
     def drop_unused(self, tx: Tx) -> None:
         """Finds that a session did not reach are forgotten, so that they can be ranked afresh."""
-        tx.execute(delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND), self._mine)
-        tx.execute(delete(observations).where(_MINE, observations.c.kind == Kind.FREE), self._mine)
+        tx.execute(_DROP_FINDS, self._mine)
+        tx.execute(_DROP_SCREENS, self._mine)
 
     def reopen_tried(self, tx: Tx) -> None:
         tried = update(observations).where(_MINE, observations.c.status == Status.TRIED)

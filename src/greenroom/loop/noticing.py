@@ -1,8 +1,8 @@
 """Reads a character's sources when they are due, and files what they yield."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import bindparam, select
 
@@ -21,7 +21,10 @@ from greenroom.store.tables.loop import sources
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
 
-_STATES = select(sources).where(sources.c.owner.in_(bindparam("owners", expanding=True)))
+_STATES = select(sources.c.name, sources.c.cursor, sources.c.due_at, sources.c.problem).where(
+    sources.c.owner == bindparam("owner")
+)
+_UNREAD: Sequence[Any] = ({}, 0.0, None)
 
 
 @dataclass(frozen=True)
@@ -45,19 +48,21 @@ class Watch:
 
 
 def watches(tx: Tx, actor: Actor) -> list[Watch]:
-    owners = [actor.id, *(link.account for link in actor.links.values())]
-    rows = {(row.owner, row.name): row for row in tx.execute(_STATES, {"owners": owners})}
-    found = []
-    for link in actor.links.values():
-        for source in link.connection.sources:
-            if source.kind is Kind.POST and not actor.character.settings.posting.enabled:
-                continue
-            owner = link.account if source.shared else actor.id
-            row = rows.get((owner, f"{link.name}/{source.name}"))
-            found.append(
-                Watch(link, source, owner, *((row.cursor, row.due_at, row.problem) if row else ({}, 0.0, None)))
-            )
-    return found
+    watched = [
+        (link, source, link.account if source.shared else actor.id)
+        for link in actor.links.values()
+        for source in link.connection.sources
+        if source.kind is not Kind.POST or actor.character.settings.posting.enabled
+    ]
+    states = {
+        (owner, name): state
+        for owner in {owner for _, _, owner in watched}
+        for name, *state in tx.execute(_STATES, {"owner": owner}).all()
+    }
+    return [
+        Watch(link, source, owner, *states.get((owner, f"{link.name}/{source.name}"), _UNREAD))
+        for link, source, owner in watched
+    ]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, is_castmate
 from greenroom.outbox.journal import already_done, once_key, predates_restore
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _JOINED = select(actions.c.thread, actions.c.character).where(
     actions.c.thread.in_(bindparam("threads", expanding=True)),
     actions.c.character != bindparam("character"),
-    actions.c.state.in_((*QUEUED, *SENT)),
+    one_of(unindexed(actions.c.state), (*QUEUED, *SENT)),
 )
 
 

@@ -18,6 +18,8 @@ from greenroom.core.clock import Clock, RealClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Context, Integration
+from greenroom.core.labels import Fragment
+from greenroom.core.observation import Observation
 from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
@@ -82,6 +84,13 @@ class Runtime:
         """Every faculty's labelled lines."""
         faculties = self.faculties_of(actor.character)
         return {label: line for faculty in faculties for label, line in faculty.status(tx, actor).items()}
+
+    async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
+        """All that the faculties offer for a step."""
+        faculties = self.faculties_of(actor.character)
+        briefs = await self.database.read(lambda tx: [faculty.brief(tx, actor, subject) for faculty in faculties])
+        found = [await faculty.search(actor, subject) for faculty in faculties]
+        return [fragment for group in (*briefs, *found) for fragment in group]
 
     def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
         """What keeps an approved action back, beside its account's limits."""

@@ -105,11 +105,7 @@ class Step:
 
     async def _prompt(self, subject: Observation, offers: Sequence[Offer]) -> Prompt:
         character = self.actor.character
-        fragments = [
-            fragment
-            for faculty in self.runtime.faculties_of(character)
-            for fragment in await faculty.brief(self.actor, subject)
-        ]
+        fragments = await self.runtime.background(self.actor, subject)
         background = admit(fragments, subject, offers, character.settings.sessions.background_tokens)
         for faculty in self.runtime.faculties_of(character):
             character = replace(character, persona=faculty.persona(self.actor, subject, character.persona))

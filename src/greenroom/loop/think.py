@@ -5,10 +5,10 @@ and another process can carry it on.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete
 
 from greenroom.character.actor import Actor
 from greenroom.core.clock import DAY, MINUTE, NEVER
@@ -36,6 +36,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PAUSED = "paused by the owner; `greenroom resume` continues"
+_PRUNE_TRACES = delete(traces).where(traces.c.character == bindparam("character"), traces.c.at < bindparam("before"))
+
+
+def _accounts(tx: Tx, actor: Actor) -> dict[str, Account]:
+    return {name: get_account(tx, link.account) for name, link in actor.links.items() if link.external}
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,13 @@ class Situation:
 
     @classmethod
     def read(cls, tx: Tx, actor: Actor) -> "Situation":
-        accounts = {name: get_account(tx, link.account) for name, link in actor.links.items() if link.external}
+        accounts = _accounts(tx, actor)
         outlets = [name for name, link in actor.links.items() if link.is_outlet]
         return cls(get_schedule(tx, actor.id), latest_session(tx, actor.id), accounts, outlets, watches(tx, actor))
+
+    def after_polling(self, tx: Tx, actor: Actor) -> "Situation":
+        """Only this unit opens and closes sessions. The owner may have paused it, which the next run sees."""
+        return replace(self, accounts=_accounts(tx, actor), watches=watches(tx, actor))
 
     @property
     def open_session(self) -> Session | None:
@@ -125,7 +134,7 @@ class Thinking:
             return situation
         for watch in due:
             await Noticing(self.runtime, self.actor, self.lease).poll(watch)
-        return await self._situation()
+        return await self.runtime.database.read(lambda tx: situation.after_polling(tx, self.actor))
 
     async def _begin(self, situation: Situation) -> Session | Wake:
         runtime, actor = self.runtime, self.actor
@@ -162,9 +171,7 @@ class Thinking:
         def close(tx: Tx) -> Situation:
             close_session(tx, session, now)
             Inbox(runtime.journal, actor).drop_unused(tx)
-            tx.execute(
-                delete(traces).where(traces.c.character == actor.id, traces.c.at < now - settings.trace_days * DAY)
-            )
+            tx.execute(_PRUNE_TRACES, {"character": actor.id, "before": now - settings.trace_days * DAY})
             return Situation.read(tx, actor)
 
         situation = await self._write(close)

@@ -11,7 +11,7 @@ from greenroom.core.labels import Label, Trust
 from greenroom.core.text import printable
 from greenroom.mind import wording
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS
-from greenroom.store.database import Tx, insert_row
+from greenroom.store.database import Tx, insert_row, unindexed
 from greenroom.store.tables.mind import memories, memory_vectors
 
 _COMPARED = 50
@@ -71,7 +71,7 @@ _PEERS = select(memories.c.id, memories.c.text, memories.c.terms).where(
     memories.c.character == bindparam("character"),
     memories.c.audience == bindparam("audience"),
     memories.c.trust == bindparam("trust"),
-    memories.c.person.is_not_distinct_from(bindparam("person", type_=memories.c.person.type)),
+    unindexed(memories.c.person).is_not_distinct_from(bindparam("person", type_=memories.c.person.type)),
     memories.c.role == bindparam("role"),
     memories.c.merged_into.is_(None),
 )
@@ -81,6 +81,17 @@ _RECENT = (
     .order_by(memories.c.id.desc())
     .limit(_COMPARED)
 )
+_ACTIVE = (memories.c.character == bindparam("whose"), ~memories.c.archived, memories.c.core.is_not(True))
+_FULL = (
+    select(memories.c.category).where(*_ACTIVE).group_by(memories.c.category).having(func.count() > bindparam("most"))
+)
+_OVERFLOW = (
+    select(memories.c.id)
+    .where(*_ACTIVE, memories.c.category == bindparam("crowded"))
+    .order_by(memories.c.importance.desc(), memories.c.seen_at.desc(), memories.c.id.desc())
+    .offset(bindparam("most"))
+)
+_ARCHIVE = update(memories).where(memories.c.id.in_(_OVERFLOW)).values(archived=True)
 
 
 def find_memories(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Memory]:
@@ -170,12 +181,9 @@ def _reinforce(tx: Tx, memory_id: int, now: float, importance: float, core: bool
 
 
 def archive_overflow(tx: Tx, character_id: str, per_category: int) -> None:
-    active = (memories.c.character == character_id, ~memories.c.archived, memories.c.core.is_not(True))
-    full = select(memories.c.category).where(*active).group_by(memories.c.category).having(func.count() > per_category)
-    for category in tx.scalars(full).all():
-        ranking = (memories.c.importance.desc(), memories.c.seen_at.desc(), memories.c.id.desc())
-        overflow = select(memories.c.id).where(*active, memories.c.category == category).order_by(*ranking)
-        tx.execute(update(memories).where(memories.c.id.in_(overflow.offset(per_category))).values(archived=True))
+    wanted = {"whose": character_id, "most": per_category}
+    for category in tx.scalars(_FULL, wanted).all():
+        tx.execute(_ARCHIVE, {**wanted, "crowded": category})
 
 
 def erase(tx: Tx, *conditions: ColumnElement[bool]) -> int:

@@ -1,15 +1,15 @@
 """A mood is three numbers that events push about and time draws back to the character's baseline."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, select
 
 from greenroom.character.model import Character
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.text import one_line, printable
 from greenroom.mind.settings import MoodSettings
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.mind import moods
 
 HISTORY_SECONDS = 90 * DAY
@@ -85,7 +85,7 @@ def shift_mood(
         clamp(before.dominance + dominance * settings.sensitivity, 0),
     )
     told = {"cause": one_line(printable(cause), 200), **FOR_OWNERS_EYES.columns}
-    tx.execute(insert(moods), {"character": character.id, "at": now, **asdict(mood), **told})
+    add_rows(tx, moods, {"character": character.id, "at": now, **vars(mood), **told})
     tx.execute(_PRUNE, {"character": character.id, "before": now - HISTORY_SECONDS})
     return mood
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, select
 
 from greenroom.core.labels import Label
 from greenroom.core.observation import Record
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.mind import plans
 
 MOST_MILESTONES = 8
@@ -94,4 +94,4 @@ def save_plan(tx: Tx, character_id: str, plan: Plan) -> None:
         "created_at": plan.created_at,
         **plan.label.columns,
     }
-    tx.execute(insert(plans), row)
+    add_rows(tx, plans, row)

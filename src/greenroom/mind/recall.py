@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from sqlalchemy import bindparam, select
+
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.mind import wording
-from greenroom.mind.memory import Memory, Role, find_memories
+from greenroom.mind.memory import Memory, Role, to_memory
 from greenroom.store.database import Tx
 from greenroom.store.tables.mind import memories
 
@@ -18,6 +20,14 @@ LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
 # The cosine, or else the overlap of words, at which a memory is worth its tokens.
 _CLOSE_TO_HOME, _NOTE, _HEARSAY = (0.35, 0.2), (0.45, 0.3), (0.65, 0.45)
 _UNRELATED = 0.2
+_NOTES_ON_PERSON = (
+    select(memories)
+    .where(memories.c.character == bindparam("character"), memories.c.person == bindparam("person"))
+    .where((memories.c.audience == PUBLIC) | (memories.c.audience == bindparam("audience")))
+    .where(memories.c.role == Role.NOTE, memories.c.merged_into.is_(None))
+    .order_by(memories.c.id.desc())
+    .limit(20)
+)
 
 
 def topic_of(subject: Observation) -> str:
@@ -69,15 +79,8 @@ def choose(matches: Sequence["Match"], subject: Observation, person: str | None,
 
 def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:
     """The weightiest of the latest notes on a person, which bears on anything that they write."""
-    notes = find_memories(
-        tx,
-        memories.c.character == character_id,
-        memories.c.person == person,
-        memories.c.audience.in_((PUBLIC, subject.label.audience)),
-        memories.c.role == Role.NOTE,
-        memories.c.merged_into.is_(None),
-        limit=20,
-    )
+    wanted = {"character": character_id, "person": person, "audience": subject.label.audience}
+    notes = map(to_memory, tx.execute(_NOTES_ON_PERSON, wanted))
     return sorted(notes, key=lambda note: -note.importance)[:1]
 
 

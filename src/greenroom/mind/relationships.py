@@ -4,7 +4,7 @@ A person is `service:handle`, or the bare id of another of the owner's character
 in a row of its own. The words of a shared history are memories, so they carry labels and can be forgotten.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam, select
@@ -57,7 +57,7 @@ def get_relationship(tx: Tx, character_id: str, person: str, audience: str = PUB
 
 
 def save_relationship(tx: Tx, character_id: str, relationship: Relationship) -> None:
-    values = asdict(relationship)
+    values = {**vars(relationship)}
     key = {"character": character_id, "person": values.pop("person"), "audience": values.pop("audience")}
     upsert(tx, relationships, key, values)
 

@@ -5,39 +5,17 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any
 
+from greenroom.core.keywords import stem, telling_words
 from greenroom.core.text import one_line, words
 
 _FILLER = frozenset("a an the really very just quite so also too actually truly please".split())
 _NEGATIONS = frozenset("no not never nor none nobody nothing neither cannot without t hardly unless".split())
-_COMMON = _FILLER | frozenset(
-    """
-    about after again all am and any are as at be because been before being both but by can could d did do does
-    doing don during each for from had has have having he her here hers herself him himself his how i if in into
-    is it its itself ll m me more most my myself no not now of on only or other our ours out over own re s same
-    she should some such t than that their theirs them themselves then there these they this those through to
-    up us ve was we were what when where which while who whom whose why will with would you your yours yourself
-    """.split()
-)
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
 _UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-
-
-@cache
-def _stemmer() -> Any:
-    from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
-
-    return SnowballStemmer("english")
-
-
-@lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
-    return str(_stemmer().stem_word(word))
 
 
 def _in_pairs(run: re.Match[str]) -> str:
@@ -48,7 +26,7 @@ def _in_pairs(run: re.Match[str]) -> str:
 def terms(text: str) -> list[int]:
     """A number for each word that says something, the same for all its inflections."""
     spaced = _UNSPACED.sub(_in_pairs, text)
-    return [zlib.crc32(_stem(word[:40]).encode()) for word in words(spaced) if word not in _COMMON]
+    return [zlib.crc32(stem(word[:40]).encode()) for word in telling_words(spaced)]
 
 
 def packed(numbers: Sequence[int]) -> bytes:

@@ -3,22 +3,22 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
+from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import Select, bindparam, delete, select, update
 
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, strictest
 from greenroom.core.text import one_line
 from greenroom.mind import wording
 from greenroom.mind.memory import Category, remember
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows, one_of
 from greenroom.store.tables.mind import workspace
 
 ITEM_CHARACTERS = 240
 MOST_TODOS = 5
 LIFETIME = 7 * DAY
-_MINE = workspace.c.character == bindparam("character")
-_ITEMS = select(workspace).where(_MINE, workspace.c.kind.in_(bindparam("kinds", expanding=True)))
 
 
 class Slot(StrEnum):
@@ -40,9 +40,15 @@ class Item:
     """When a to-do was ticked off, or a lesson had had its session."""
 
 
+@cache
+def _of_kinds(*kinds: Slot) -> Select[Any]:
+    mine = workspace.c.character == bindparam("character")
+    return select(workspace).where(mine, one_of(workspace.c.kind, kinds)).order_by(workspace.c.id)
+
+
 def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
     """Oldest first."""
-    rows = tx.execute(_ITEMS.order_by(workspace.c.id), {"character": character_id, "kinds": kinds})
+    rows = tx.execute(_of_kinds(*kinds), {"character": character_id})
     return [
         Item(row.id, Slot(row.kind), row.text, Label.of(row), row.subject_key, row.created_at, row.done_at)
         for row in rows
@@ -65,7 +71,7 @@ def add_item(
     tx: Tx, character_id: str, kind: Slot, text: str, label: Label, now: float, subject_key: str | None = None
 ) -> None:
     row = {"character": character_id, "kind": kind, "text": one_line(text, ITEM_CHARACTERS), "created_at": now}
-    tx.execute(insert(workspace), {**row, "subject_key": subject_key, **label.columns})
+    add_rows(tx, workspace, {**row, "subject_key": subject_key, **label.columns})
 
 
 def remove(tx: Tx, gone: Iterable[Item]) -> int:
@@ -99,12 +105,13 @@ def keep_within(tx: Tx, character_id: str, kind: Slot, audience: str, most: int,
     file_away(tx, character_id, held[:-most], now)
 
 
-def clear_out(tx: Tx, character_id: str, now: float, *slots: Slot) -> None:
-    """Only pins outlast a week."""
-    old = [i for i in items(tx, character_id, *slots) if i.created_at < now - LIFETIME]
-    if old:
+def clear_out(tx: Tx, character_id: str, now: float, *slots: Slot) -> list[Item]:
+    """Only pins outlast a week. Returns what is left."""
+    held = items(tx, character_id, *slots)
+    if old := [item for item in held if item.created_at < now - LIFETIME]:
         file_away(tx, character_id, [item for item in old if item.kind is Slot.TODO and item.done_at is None], now)
         remove(tx, old)
+    return [item for item in held if item not in old]
 
 
 def erase_about(tx: Tx, subject_keys: Collection[str]) -> None:

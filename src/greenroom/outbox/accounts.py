@@ -1,5 +1,6 @@
 """The health of accounts: whether each can be used, its strikes, and its freeze."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -25,6 +26,8 @@ _ROW = select(accounts).where(accounts.c.id == bindparam("account"))
 _CASTMATE = select(accounts.c.id).where(
     accounts.c.handle == bindparam("handle"), accounts.c.service == bindparam("service")
 )
+_STANDINGS = select(accounts.c.id, accounts.c.standing).where(accounts.c.service == bindparam("service"))
+_STANDINGS_AMONG = _STANDINGS.where(accounts.c.handle.in_(bindparam("handles", expanding=True)))
 _UPDATE = update(accounts).where(accounts.c.id == bindparam("account"))
 
 
@@ -62,6 +65,13 @@ def own_account(tx: Tx, service: str, handle: str) -> str | None:
     """Which of this home's accounts has that name on a service."""
     account: str | None = tx.scalar(_CASTMATE, {"service": service, "handle": handle.casefold()})
     return account
+
+
+def standings(tx: Tx, service: str, handles: Collection[str] | None = None) -> dict[str, Standing]:
+    """By account: all on a service, or those that have one of the handles."""
+    query = _STANDINGS if handles is None else _STANDINGS_AMONG
+    rows = tx.execute(query, {"service": service, "handles": [handle.casefold() for handle in handles or ()]})
+    return {row.id: Standing.model_validate(row.standing or {}) for row in rows}
 
 
 def is_castmate(tx: Tx, service: str, handle: str) -> bool:

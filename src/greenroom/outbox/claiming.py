@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, Action, State
@@ -11,13 +11,13 @@ from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
-from greenroom.store.actions import find_actions
+from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
-from greenroom.store.tables.outbox import actions
 
 _INTRODUCTIONS = 30.0
+_IS_PAUSED = select(characters.c.paused).where(characters.c.id == bindparam("character"))
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,9 @@ class Claims:
         """An action that is now `sending`, or else when to look again."""
         journal = self.approvals.journal
         now = journal.clock.now()
-        queued = find_actions(tx, actions.c.account == account_id, actions.c.state.in_(QUEUED), oldest_first=True)
-        paused = set(tx.scalars(select(characters.c.id).where(characters.c.paused)))
+        queued = actions_in(tx, account_id, QUEUED)
+        authors = {action.character for action in queued}
+        paused = {author for author in authors if tx.scalar(_IS_PAUSED, {"character": author})}
         waits = [Wake(NEVER)]
         approved = []
         for action in queued:
@@ -82,8 +83,9 @@ class Claims:
             # On a home's first run, a castmate's name may not have been known when this was drafted.
             if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, link.name):
                 return Wake(known_by, "the cast's accounts are still being checked", busy=True)
-            names = [action.subject.author, *(action.arguments[name] for name in actor.tools[action.tool].chosen)]
-            if any(is_castmate(tx, link.name, name) for name in (*names, action.refs.get("agent", ""))):
+            targets = {**action.arguments, **action.refs}
+            names = [action.subject.author, *(targets[name] for name in actor.tools[action.tool].chosen)]
+            if any(is_castmate(tx, link.name, name) for name in names):
                 objection = NO_BOOSTING
         if objection:
             journal.move(tx, action, State.BLOCKED, objection)

@@ -14,10 +14,9 @@ from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.outcomes import Outcomes
-from greenroom.store.actions import find_actions, get_action
+from greenroom.store.actions import actions_in, get_action, unknown_to_look_for
 from greenroom.store.database import Database, Tx
 from greenroom.store.leases import Lease, Wake
-from greenroom.store.tables.outbox import actions
 
 T = TypeVar("T")
 _VERIFY_RETRY = 3.0
@@ -52,9 +51,8 @@ class Delivery:
         return self.link if publishes else None
 
     async def run(self) -> Wake:
-        in_flight = (actions.c.account == self.link.account, actions.c.state.in_(IN_FLIGHT))
         unsettled, account = await self.database.read(
-            lambda tx: (find_actions(tx, *in_flight, oldest_first=True), get_account(tx, self.link.account))
+            lambda tx: (actions_in(tx, self.link.account, IN_FLIGHT), get_account(tx, self.link.account))
         )
         for action in unsettled:
             if link := self._link_of(action):
@@ -68,11 +66,10 @@ class Delivery:
 
     async def _look_again(self, otherwise: Wake) -> Wake:
         """An unknown write may land, or be listed, long after it was sent. Nothing waits for that."""
-        unknown = (actions.c.account == self.link.account, actions.c.state == State.UNKNOWN)
-        due = await self.database.read(lambda tx: find_actions(tx, *unknown, actions.c.deadline <= self._now()))
-        if not due:
+        action = await self.database.read(lambda tx: unknown_to_look_for(tx, self.link.account, self._now()))
+        if not action:
             return otherwise
-        action, receipt = due[0], None
+        receipt = None
         with suppress(ServiceError):
             receipt = await link.connection.look_up(action) if (link := self._link_of(action)) else None
 

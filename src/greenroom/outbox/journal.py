@@ -106,6 +106,7 @@ class Journal:
             "subject_key": draft.subject.key,
             "kind": draft.subject.kind,
             "thread": draft.subject.thread,
+            "author": self.clean(draft.subject.author),
             "background": self.clean([(part.origin, part.text) for part in provenance.background]),
             **draft.label.columns,
             "created_at": now,

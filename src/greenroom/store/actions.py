@@ -1,16 +1,24 @@
 """Reads actions."""
 
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, select
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import Label
-from greenroom.store.database import Tx, is_row_id
+from greenroom.store.database import Tx, is_row_id, one_of
 from greenroom.store.tables.outbox import actions
 
 _BY_ID = select(actions).where(actions.c.id == bindparam("id"))
+_DOUBTED = (
+    select(actions)
+    .where(actions.c.account == bindparam("account"), actions.c.state == State.UNKNOWN)
+    .where(actions.c.deadline <= bindparam("now"))
+    .order_by(actions.c.created_at.desc())
+    .limit(1)
+)
 
 
 class NoSuchAction(GreenroomError):
@@ -33,6 +41,22 @@ def find_actions(
 ) -> list[Action]:
     order = actions.c.id if oldest_first else actions.c.id.desc()
     return [to_action(row) for row in tx.execute(select(actions).where(*conditions).order_by(order).limit(limit))]
+
+
+@cache
+def _in_states(states: tuple[State, ...]) -> Select[Any]:
+    # Sorted afterwards, or SQLite would walk the whole of an account's history to save itself a sort.
+    return select(actions).where(actions.c.account == bindparam("account"), one_of(actions.c.state, states))
+
+
+def actions_in(tx: Tx, account: str, states: tuple[State, ...]) -> list[Action]:
+    """An account's actions in states that few are in at a time, oldest first."""
+    return sorted(map(to_action, tx.execute(_in_states(states), {"account": account})), key=lambda action: action.id)
+
+
+def unknown_to_look_for(tx: Tx, account: str, now: float) -> Action | None:
+    row = tx.execute(_DOUBTED, {"account": account, "now": now}).first()
+    return to_action(row) if row else None
 
 
 def accounts_with_open_actions(tx: Tx) -> set[str]:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import bindparam, func, select
 
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.outbox import activity
 
 PROBLEM = "problem"
 NOTICE = "notice"
+_AFTER = select(activity).where(activity.c.id > bindparam("after")).order_by(activity.c.id).limit(bindparam("most"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Entry:
 
 def log(tx: Tx, at: float, character: str, kind: str, message: str, action_id: int | None = None) -> None:
     row = {"at": at, "character": character, "kind": kind, "message": message, "action_id": action_id}
-    tx.execute(insert(activity), row)
+    add_rows(tx, activity, row)
 
 
 def newest_id(tx: Tx) -> int:
@@ -32,5 +33,4 @@ def newest_id(tx: Tx) -> int:
 
 
 def entries_after(tx: Tx, entry_id: int, limit: int = 500) -> list[Entry]:
-    rows = tx.execute(select(activity).where(activity.c.id > entry_id).order_by(activity.c.id).limit(limit))
-    return [Entry(*row) for row in rows]
+    return [Entry(*row) for row in tx.execute(_AFTER, {"after": entry_id, "most": limit})]

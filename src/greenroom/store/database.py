@@ -1,17 +1,17 @@
 """Transactions on SQLite or PostgreSQL. Queries are synchronous, with one thread hop per transaction."""
 
 import asyncio
-import json
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table, insert, update
+from pydantic_core import from_json, to_json
+from sqlalchemy import ColumnElement, Connection, Insert, Table, Text, Update, bindparam, insert, literal, update
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
@@ -28,10 +28,15 @@ _RECONNECT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
+def _as_json(value: Any) -> str:
+    return to_json(value).decode()
+
+
 class Database:
     def __init__(self, place: Sqlite | Postgres) -> None:
         self.place = place
-        self.engine = place.engine(json_serializer=partial(json.dumps, ensure_ascii=False))
+        # The connection that was used last has the pages and statements that are wanted next.
+        self.engine = place.engine(json_serializer=_as_json, json_deserializer=from_json, pool_use_lifo=True)
         self.is_sqlite = isinstance(place, Sqlite)
         self.patient = False
         """Whether `read` and `write` wait for a server that has gone away. A worker does; a command says so."""
@@ -107,10 +112,46 @@ class Database:
         self.engine.dispose()
 
 
+# Building a statement costs several times more than running it.
+@cache
+def _inserting(table: Table) -> Insert:
+    return insert(table)
+
+
+@cache
+def _inserting_for_id(table: Table) -> Insert:
+    return insert(table).returning(table.c.id)
+
+
+@cache
+def _updating(table: Table, *key: str) -> Update:
+    return update(table).where(*(table.c[name] == bindparam(f"key_{name}") for name in key))
+
+
 def upsert(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-    matches = [table.c[name] == value for name, value in key.items()]
-    if not tx.execute(update(table).where(*matches), dict(values)).rowcount:
-        tx.execute(insert(table), {**key, **values})
+    if not change_row(tx, table, key, values):
+        add_rows(tx, table, {**key, **values})
+
+
+def change_row(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
+    """Whether there was such a row."""
+    matched = {f"key_{name}": value for name, value in key.items()}
+    return bool(tx.execute(_updating(table, *key), {**matched, **values}).rowcount)
+
+
+def add_rows(tx: Tx, table: Table, *rows: Mapping[str, Any]) -> None:
+    if rows:
+        tx.execute(_inserting(table), rows)
+
+
+def one_of(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
+    """For a fixed list. With `in_`, the SQL is put together again at each run."""
+    return column.in_([literal(value, Text) for value in values])
+
+
+def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """The same text. SQLite keeps no statistics, and would walk this column's index where another is far shorter."""
+    return column.concat("")
 
 
 def is_row_id(number: int) -> bool:
@@ -120,4 +161,4 @@ def is_row_id(number: int) -> bool:
 
 def insert_row(tx: Tx, table: Table, values: Mapping[str, Any]) -> int:
     """Returns the new row's id."""
-    return int(tx.execute(insert(table).returning(table.c.id), dict(values)).scalar_one())
+    return int(tx.execute(_inserting_for_id(table), values).scalar_one())

@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
+_KEEP_PREPARED = {"cached_statements": 1000}
+
 
 @dataclass(frozen=True)
 class Sqlite:
@@ -16,7 +18,7 @@ class Sqlite:
         return str(self.path)
 
     def engine(self, **options: Any) -> Engine:
-        engine = create_engine(URL.create("sqlite", database=str(self.path)), **options)
+        engine = create_engine(URL.create("sqlite", database=str(self.path)), connect_args=_KEEP_PREPARED, **options)
         event.listen(engine, "connect", self._configure)
         return engine
 

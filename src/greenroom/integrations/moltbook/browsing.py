@@ -62,7 +62,9 @@ class Browsing:
 
     async def _choices(self, posts: Sequence[Observation]) -> dict[str, tuple[str, ...]]:
         desk, settings = self._context.desk, self._context.settings
-        cast = {standing.handle.casefold() for standing in (await desk.castmates()).values()}
+        cast = {
+            standing.handle.casefold() for standing in (await desk.castmates([post.author for post in posts])).values()
+        }
         authors = [post.author for post in posts if post.author.casefold() not in cast]
         places = [place for place in (*(post.place for post in posts), *settings.submolts) if place != GENERAL]
         follows = await desk.history(tools=["follow_agent"], states=[State.PUBLISHED], limit=20)

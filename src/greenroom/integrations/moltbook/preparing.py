@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from greenroom.core.action import Draft, State
+from greenroom.core.clock import DAY
 from greenroom.core.errors import Refused
 from greenroom.core.text import one_line
 from greenroom.integrations.moltbook.listings import Listings
@@ -10,6 +11,7 @@ from greenroom.integrations.moltbook.routing import existing, route
 from greenroom.integrations.moltbook.settings import NAME, is_web_address
 from greenroom.integrations.moltbook.tools import POSTS, submolt_name
 
+_REMEMBERED_FOR = 7 * DAY
 _SUMMARIES = {
     "upvote_post": "Upvote “{title}”",
     "downvote_post": "Downvote “{title}”",
@@ -72,6 +74,8 @@ class Preparing:
         context, author = self.listings.context, comment.subject.author
         if not (context.settings.propose_follows and NAME.fullmatch(author)):
             return []
-        earlier = await context.desk.history(tools=["comment_post"], states=[State.PUBLISHED], limit=50)
-        is_known = any(action.subject.author == author for action in earlier)
-        return [_companion(comment, "follow_agent", agent=author)] if is_known else []
+        since = context.clock.now() - _REMEMBERED_FOR
+        earlier = await context.desk.history(
+            tools=["comment_post"], states=[State.PUBLISHED], author=author, since=since, limit=1
+        )
+        return [_companion(comment, "follow_agent", agent=author)] if earlier else []

@@ -1,6 +1,7 @@
 """Finds the comments that are owed an answer: from notifications, from `/home`, and from scans for the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -17,6 +18,7 @@ from greenroom.integrations.moltbook.subjects import comment_subject, post_subje
 from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
 
 LOOK_BACK = 7 * DAY
+_GLANCE, _PAGE = 5, 25
 _THREADS_PER_SCAN = 5
 _THREADS_AT_START = 20
 _PAGES_PER_THREAD = 2
@@ -131,14 +133,25 @@ class Replies:
         now, known = self._context.clock.now(), progress.newest
         since = now - LOOK_BACK if known is None else known
         notes: list[Notification] = []
-        async for page in self._client.pages("/notifications", NotificationPage, limit=25):
-            recent = [note for note in page.notifications if (note.created_at or now) >= since]
-            notes += [note for note in page.notifications if note in recent or (known is None and not note.is_read)]
-            if len(recent) < len(page.notifications):
+        async for page in self._pages(known):
+            recent = [note for note in page if (note.created_at or now) >= since]
+            notes += [note for note in page if note in recent or (known is None and not note.is_read)]
+            if len(recent) < len(page):
                 break
         if times := [min(note.created_at, now) for note in notes if note.created_at]:
             progress.newest = max(times)
         return notes[::-1]
+
+    async def _pages(self, known: float | None) -> AsyncIterator[list[Notification]]:
+        """Each notification holds a whole post, and most looks find nothing new, so a few are asked for first."""
+        if known:
+            first = await self._client.get("/notifications", NotificationPage, limit=_GLANCE)
+            is_short = len(first.notifications) < _GLANCE and not first.has_more
+            if is_short or any(note.created_at and note.created_at < known for note in first.notifications):
+                yield first.notifications
+                return
+        async for page in self._client.pages("/notifications", NotificationPage, limit=_PAGE):
+            yield page.notifications
 
     async def _home(self) -> list[Activity]:
         if (now := self._context.clock.now()) < self._home_at:
@@ -184,12 +197,12 @@ class Replies:
             for post in profile.recent_posts:
                 own[post.id] = post.comment_count if "comment_count" in post.model_fields_set else None
             joined = [comment.post_id for comment in profile.recent_comments if comment.post_id]
-        written = await self._context.desk.history(tools=(*POSTS, *COMMENTS), states=[State.PUBLISHED], since=since)
-        for action in written:
-            if action.tool in COMMENTS:
-                joined.append(action.refs["post_id"])
-            elif action.remote_id:
-                own.setdefault(action.remote_id, None)
+        published = partial(self._context.desk.history, states=[State.PUBLISHED], since=since)
+        for written in await published(tools=POSTS, limit=settings.scan_posts):
+            if written.remote_id:
+                own.setdefault(written.remote_id, None)
+        # About half of them are replies, in a thread that is counted already.
+        joined += [each.refs["post_id"] for each in await published(tools=COMMENTS, limit=2 * settings.scan_threads)]
         others = [post_id for post_id in dict.fromkeys(joined) if post_id not in own]
         return dict([*own.items()][: settings.scan_posts]), others[: settings.scan_threads]
 

@@ -62,6 +62,7 @@ Items = list[Annotated[T, WrapValidator(_omit_if_odd)]]
 class Shape(BaseModel):
     model_config = ConfigDict(
         frozen=True,
+        defer_build=True,
         coerce_numbers_to_str=True,
         alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name))),
     )
@@ -107,7 +108,7 @@ class Comment(Content):
         default=None, validation_alias=AliasChoices("post_id", "postId", AliasPath("post", "id"))
     )
     parent_id: str | None = None
-    replies: "Items[Comment]" = []
+    replies: "Items[Comment]" = Field(default_factory=list)
 
     def paths(self) -> Iterator[tuple["Comment", ...]]:
         """For this comment and each below it, the chain from here down to it."""

@@ -51,18 +51,21 @@ class Threads:
         if subject.author.casefold() in settings.blocked_authors:
             return BLOCKED
         speakers = {path[-1].author for path in paths} - {""}
-        if (await desk.standing()).handle in speakers:
+        present = await desk.castmates(speakers)
+        if self.context.profile.id in present:
             return "the account is in this thread already"
-        for name, standing in (await desk.castmates()).items():
-            if standing.handle in speakers and standing.handle != subject.author:
+        for name, standing in present.items():
+            if standing.handle != subject.author:
                 return f"{name} is in this thread already"
         # An agent that mentions the account in post after post is answered as seldom as one under a single post.
         is_mention = subject.kind is Kind.REPLY
         seconds, most = (DAY, settings.replies_per_author) if is_mention else (settings.seconds_between_same_author, 1)
         if seconds and subject.author:
             since = self.context.clock.now() - seconds
-            recent = await desk.history(tools=["comment_post"], states=(*QUEUED, *SENT), since=since)
-            if sum(action.subject.author == subject.author for action in recent) >= most:
+            recent = await desk.history(
+                tools=["comment_post"], states=(*QUEUED, *SENT), author=subject.author, since=since, limit=most
+            )
+            if len(recent) >= most:
                 return f"the account has commented on {subject.author}'s posts lately"
         return None
 
@@ -101,9 +104,9 @@ class Threads:
             path[-2].id for path in paths if len(path) > 1 and (path[-2].author, path[-1].author) == (author, me)
         }
         drafted = await self.context.desk.history(
-            tools=["reply_to_comment"], states=(*QUEUED, *SENT), thread=subject.thread
+            tools=["reply_to_comment"], states=(*QUEUED, *SENT), thread=subject.thread, author=author
         )
-        answered |= {action.refs["comment_id"] for action in drafted if action.subject.author == author}
+        answered |= {action.refs["comment_id"] for action in drafted}
         return f"{author} has had {len(answered)} replies under this post" if len(answered) >= most else None
 
     async def _follow_up(self, subject: Observation) -> Observation:

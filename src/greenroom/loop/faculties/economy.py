@@ -79,13 +79,9 @@ class EconomyFaculty(Faculty):
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return owns(tx, actor.id, tool)
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        def standing(tx: Tx) -> str:
-            purse = Ledger(tx, actor.id).purse
-            news = fresh_news(tx, actor.id, self.runtime.clock.now())
-            return news or f"Level {purse.level.number}, {purse.balance} XP."
-
-        return [Fragment(await self.runtime.database.read(standing), FROM_OWNER, "xp", 0.9)]
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        purse, news = Ledger(tx, actor.id).purse, fresh_news(tx, actor.id, self.runtime.clock.now())
+        return [Fragment(news or f"Level {purse.level.number}, {purse.balance} XP.", FROM_OWNER, "xp", 0.9)]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         if (action.tool, action.state) == (BUY_TOOL.name, State.DONE) and (entry := Shop(tx, actor).sell(action)):

@@ -48,11 +48,10 @@ class Learning(Faculty):
     def connect(self, character: Character) -> Connection:
         return SuggestionBox()
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not actor.character.section(LearningSettings).examples:
             return ()
-        now = self.runtime.clock.now()
-        example = await self.runtime.database.read(lambda tx: corrections.example_for(tx, actor.id, subject, now))
+        example = corrections.example_for(tx, actor.id, subject, self.runtime.clock.now())
         return [example] if example else []
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:

@@ -121,20 +121,24 @@ class MemoryFaculty(Faculty):
         seed_memories(self.runtime.database, character, self.runtime.clock.now())
         return Notebook(self, character.id)
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         from greenroom.mind.search.searcher import Query
 
         runtime, settings, topic = self.runtime, actor.character.section(MemorySettings), recall.topic_of(subject)
         if not (settings.recall and topic):
             return []
-        person = await runtime.database.read(lambda tx: author_of(runtime, tx, actor, subject))
+
+        def acquaintance(tx: Tx) -> tuple[str | None, list[Memory]]:
+            person = author_of(runtime, tx, actor, subject)
+            return person, recall.last_shared(tx, actor.id, person, subject) if person else []
+
+        person, shared = await runtime.database.read(acquaintance)
         # A post is to be the character's own, so it is not reminded of what others wrote.
         roles = (Role.NOTE,) if subject.kind is Kind.POST else _PROMPTABLE
         query = Query(topic, subject.label.audience, 3 * settings.recall, person, roles)
         matches = await self.searcher.search(actor.id, query, runtime.clock.now())
         chosen = [*filter(_is_safe, recall.choose(matches, subject, person, settings.recall))]
-        if person and not any(memory.person == person for memory in chosen):
-            shared = await runtime.database.read(lambda tx: recall.last_shared(tx, actor.id, person, subject))
+        if not any(memory.person == person for memory in chosen):
             chosen = [*filter(_is_safe, shared), *chosen][: settings.recall]
         lines = [(recall.gist_for(memory, topic), memory.label) for memory in chosen]
         if not lines and settings.core and subject.kind is Kind.POST:

@@ -39,9 +39,8 @@ class MoodFaculty(Faculty):
     name = "mood"
     section = MoodSettings
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        now = self.runtime.clock.now()
-        mood = await self.runtime.database.read(lambda tx: current_mood(tx, actor.character, now))
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        mood = current_mood(tx, actor.character, self.runtime.clock.now())
         line = f"You feel {mood.words}; let it show in your tone."
         return [Fragment(line, FROM_OWNER, self.name, 0.8)] if mood.words else []
 

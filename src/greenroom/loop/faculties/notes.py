@@ -81,7 +81,7 @@ class Notes(Faculty):
             return warning
         return None
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         library = self._libraries[actor.id]
         if not library.texts or not any(name in actor.tools and actor.tools[name].text for name in subject.tools[:1]):
             return ()

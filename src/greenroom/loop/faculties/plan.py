@@ -116,21 +116,21 @@ class PlanFaculty(Faculty):
         seed_plan(self.runtime.database, character, self.runtime.clock.now())
         return Planner(self.runtime.database, self.runtime.clock, character)
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        """Only where the character chooses what to do or write about. A comment is about somebody else's post."""
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        """A comment is about somebody else's post, so it is told the objective alone, and no next step."""
         audience = subject.label.audience
-        is_plan_page = any(tool.name in subject.tools for tool in (PLAN_INITIALIZE, PLAN_UPDATE))
-        if is_plan_page or (subject.kind not in (Kind.POST, Kind.FREE) and audience == PUBLIC):
+        if any(tool.name in subject.tools for tool in (PLAN_INITIALIZE, PLAN_UPDATE)):
             return []
-        plan, todos = await self.runtime.database.read(lambda tx: _standing(tx, actor.id, audience))
+        plan, is_answer = current_plan(tx, actor.id), subject.kind not in (Kind.POST, Kind.FREE) and audience == PUBLIC
+        todos = [] if is_answer else workspace.open_items(tx, actor.id, audience, Slot.TODO)
         if todos and subject.kind is Kind.POST:
             # One post for a to-do is enough.
             posted = (actions.c.character == actor.id, actions.c.kind == Kind.POST, actions.c.expires_at.is_not(None))
-            last = await self.runtime.database.read(lambda tx: find_actions(tx, *posted, limit=1))
+            last = find_actions(tx, *posted, limit=1)
             todos = [todo for todo in todos if not last or todo.created_at >= last[0].created_at]
         fragments = [Fragment(f"To do: {quoted(t.text, t.label)}", t.label, self.name, 0.5) for t in todos[-1:]]
         if plan and audience == PUBLIC:
-            parts = [plan.objective, *(milestone.text for milestone in plan.ahead.values())][:2]
+            parts = [plan.objective, *(milestone.text for milestone in plan.ahead.values())][: 1 if is_answer else 2]
             aim = ". Next: ".join(as_line(one_line(part, _BRIEF_LINE).rstrip("."), plan.label) for part in parts)
             fragments.append(Fragment(f"Your aim: {aim}.", plan.label, self.name, 0.65))
         return fragments

@@ -72,6 +72,16 @@ def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> 
     return []
 
 
+def _tidied(tx: Tx, session: Session, now: float) -> list[Item]:
+    """The outcomes and lessons that are left, once those that have had their time are cleared or ticked off."""
+    gathered = workspace.clear_out(tx, session.character, now, Slot.OUTCOME, Slot.LESSON)
+    # A private lesson waits for its party to write again.
+    lessons = (item for item in gathered if item.kind is Slot.LESSON and item.label.audience == PUBLIC)
+    if heeded := [item for item in lessons if item.done_at is None and item.created_at <= session.started_at]:
+        workspace.tick(tx, heeded, now)
+    return gathered
+
+
 def _is_worth_keeping(text: str) -> bool:
     return len(wording.terms(text)) >= 2 and not hostility(text)
 
@@ -80,17 +90,12 @@ class ReflectionFaculty(Faculty):
     name = "reflection"
     section = ReflectionSettings
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """A lesson opens the next session, and stays for its posts and free steps. Afterwards it is a memory."""
-
-        def read(tx: Tx) -> list[Item]:
-            lessons = workspace.open_items(tx, actor.id, subject.label.audience, Slot.LESSON)
-            if lessons and subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC:
-                session = latest_session(tx, actor.id)
-                return [] if session and session.steps else lessons
-            return lessons
-
-        lessons = await self.runtime.database.read(read)
+        lessons = workspace.open_items(tx, actor.id, subject.label.audience, Slot.LESSON)
+        is_answer = subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC
+        if lessons and is_answer and (session := latest_session(tx, actor.id)) and session.steps:
+            return []
         return [Fragment(f"Last time you learnt: {quoted(i.text, i.label)}", i.label, self.name, 0.55) for i in lessons]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
@@ -101,20 +106,9 @@ class ReflectionFaculty(Faculty):
         runtime, now = self.runtime, self.runtime.clock.now()
         if not session.steps or runtime.dry_run:
             return
-        await runtime.database.write(lambda tx: workspace.clear_out(tx, actor.id, now, Slot.OUTCOME, Slot.LESSON))
-        gathered, plan = await runtime.database.read(
-            lambda tx: (workspace.items(tx, actor.id, Slot.OUTCOME, Slot.LESSON), current_plan(tx, actor.id))
+        gathered, plan = await runtime.database.write(
+            lambda tx: (_tidied(tx, session, now), current_plan(tx, actor.id))
         )
-        # A private lesson waits for its party to write again.
-        if heeded := [
-            item
-            for item in gathered
-            if item.kind is Slot.LESSON
-            and item.done_at is None
-            and item.label.audience == PUBLIC
-            and item.created_at <= session.started_at
-        ]:
-            await runtime.database.write(lambda tx: workspace.tick(tx, heeded, now))
         if not (batch := _due(gathered, actor.character.section(ReflectionSettings), now)):
             return
         question = self._question(actor, session, batch, plan)

@@ -13,7 +13,7 @@ from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.people import author_of, person_named, was_addressed, was_attacked
-from greenroom.mind.relationships import Relationship, adjust_relationship, get_relationship
+from greenroom.mind.relationships import adjust_relationship, get_relationship
 from greenroom.mind.seeding import seed_relationships
 from greenroom.mind.settings import RelationshipSettings
 from greenroom.mind.tone import tone
@@ -44,14 +44,13 @@ class RelationshipFaculty(Faculty):
         unknown = [name for name in bare if name.casefold() not in cast]
         return Misnamed(character, unknown) if unknown else None
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        def read(tx: Tx) -> Relationship | None:
-            if not (person := author_of(self.runtime, tx, actor, subject)):
-                return None
-            known = (get_relationship(tx, actor.id, person, audience) for audience in (subject.label.audience, PUBLIC))
-            return next((relationship for relationship in known if relationship.words), None)
-
-        if not subject.author or not (known := await self.runtime.database.read(read)):
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        if not (person := author_of(self.runtime, tx, actor, subject)):
+            return []
+        held = (
+            get_relationship(tx, actor.id, person, each) for each in dict.fromkeys((subject.label.audience, PUBLIC))
+        )
+        if not (known := next((relationship for relationship in held if relationship.words), None)):
             return []
         return [Fragment(f"This author: you {known.words}.", Label(Trust.STRANGER, known.audience), self.name, 0.7)]
 

@@ -13,6 +13,7 @@ from greenroom.core.tool import Tool
 from greenroom.loop.events.backstage import BACKSTAGE
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.posting import is_paced
+from greenroom.store.database import Tx
 
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
@@ -52,7 +53,7 @@ class Styling(Faculty):
             persona = self.runtime.random.choice(style.rotating_prompts)
         return "\n".join(filter(None, (persona, style.told)))
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         reminder = actor.character.section(StyleSettings).reminder
         return [Fragment(reminder, FROM_OWNER, self.name)] if reminder and subject.kind is not Kind.FREE else []
 

@@ -57,11 +57,11 @@ class WorkspaceFaculty(Faculty):
     def connect(self, character: Character) -> Pinboard:
         return Pinboard(self.runtime.database, character.id)
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Not in a comment or public reply, where a pin would be beside the point."""
         if subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC:
             return []
-        pins = await self.connect(actor.character).pins(subject.label.audience)
+        pins = workspace.open_items(tx, actor.id, subject.label.audience, Slot.PIN)
         unseen = [pin for pin in pins if as_line(pin.text, pin.label) not in subject.text]
         return [
             Fragment(f"Pinned: {quoted(pin.text, pin.label)}", pin.label, self.name, 0.45)

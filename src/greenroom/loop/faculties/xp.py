@@ -34,14 +34,11 @@ class XpFaculty(Faculty):
         now = self.runtime.clock.now()
         return tool.uses_outbox or not Trail.load(tx, actor.id, now).benches(tool.name, now)
 
-    async def brief(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        def warn(tx: Tx) -> Sequence[Fragment]:
-            if not (trail := Trail.load(tx, actor.id, self.runtime.clock.now())).strikes:
-                return ()
-            usable = [offer.tool.name for offer in Offers(self.runtime, actor, tx).on(subject)]
-            return [Fragment(trail.warning(usable), FROM_OWNER, "loop", _ABOVE_ALL_OTHER_BACKGROUND)]
-
-        return await self.runtime.database.read(warn) if subject.kind is Kind.FREE else ()
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        if subject.kind is not Kind.FREE or not (trail := Trail.load(tx, actor.id, self.runtime.clock.now())).strikes:
+            return ()
+        usable = [offer.tool.name for offer in Offers(self.runtime, actor, tx).on(subject)]
+        return [Fragment(trail.warning(usable), FROM_OWNER, "loop", _ABOVE_ALL_OTHER_BACKGROUND)]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         is_tool = action.tool in actor.tools

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Float, cast, func, select, update
+from sqlalchemy import Float, cast, func, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action
@@ -11,7 +11,7 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Reception
 from greenroom.core.text import one_line
 from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx, upsert
+from greenroom.store.database import Tx, change_row, upsert
 from greenroom.store.tables.learning import receptions
 from greenroom.store.tables.outbox import actions
 
@@ -67,7 +67,7 @@ def still_followed(tx: Tx, character_id: str, service: str, now: float) -> list[
 
 def save_measures(tx: Tx, measured: Mapping[int, Reception]) -> None:
     for action_id, reception in measured.items():
-        tx.execute(update(receptions).where(receptions.c.action_id == action_id), reception.model_dump())
+        change_row(tx, receptions, {"action_id": action_id}, reception.model_dump())
 
 
 def summarise(tx: Tx, character_id: str, now: float) -> list[Outcome]:

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from greenroom.core.clock import MINUTE
-from greenroom.core.keywords import Keywords, stems
+from greenroom.core.keywords import Keywords, stems, telling_words
 from greenroom.core.observation import Observation
-from greenroom.core.text import one_line
 from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.mind.likeness import Likeness
 
 _READ_CHARACTERS = 2000
-_EMBEDDED_CHARACTERS = 400
+_GIST_WORDS, _GIST_CHARACTERS = 40, 320
 _FULL_POINTS = 8
 _COMMON_SHARE, _COMMON_COUNT = 0.25, 8
 _UNRELATED, _RELATED = 0.1, 0.55
@@ -66,10 +65,16 @@ def _telling(interests: Sequence[str], texts: Sequence[str]) -> list[str]:
     return [" ".join(word for word in topic.split() if common.isdisjoint(stems(word))) or topic for topic in interests]
 
 
+@lru_cache(maxsize=2000)
+def _gist(title: str, text: str) -> str:
+    """Without the small words, an opening takes half as long to embed and tells its topic as well."""
+    return " ".join(telling_words(f"{title} {text}")[:_GIST_WORDS])[:_GIST_CHARACTERS]
+
+
 async def fits(likeness: Likeness, interests: Sequence[str], finds: Sequence[Observation]) -> list[float]:
     keywords = Keywords(interests)
     by_words = [min(keywords.points(find.title, find.text[:_READ_CHARACTERS]) / _FULL_POINTS, 1) for find in finds]
-    openings = [one_line(f"{find.title}. {find.text[:_READ_CHARACTERS]}", _EMBEDDED_CHARACTERS) for find in finds]
+    openings = [_gist(find.title, find.text[:_READ_CHARACTERS]) for find in finds]
     topics = _telling(interests, openings)
     # All the topics together tell which sense of each is meant.
     if not topics or not (cosines := await likeness.between(openings, [", ".join(topics), *topics])):

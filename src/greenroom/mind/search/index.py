@@ -83,7 +83,7 @@ class Index:
         positions = np.repeat(np.arange(len(self), len(self) + len(rows), dtype=np.uint64), lengths)
         postings = np.frombuffer(b"".join(terms), "<u4").astype(np.uint64) << np.uint64(32) | positions
         settled, loose = self._postings
-        loose = np.sort(np.concatenate([loose, postings]))
+        loose = np.sort(np.concatenate([loose, np.sort(postings)]), kind="stable")  # which merges sorted runs
         if len(loose) > _LOOSE_POSTINGS:
             settled, loose = np.sort(np.concatenate([settled, loose]), kind="stable"), loose[:0].copy()
         self._postings = [settled, loose]
@@ -115,12 +115,14 @@ class Index:
         counts = np.sum([ends - starts for _, starts, ends in self._spans(terms)], axis=0)
         return np.log(1 + (np.maximum(len(self) - counts, 0) + 0.5) / (counts + 0.5)), counts
 
-    def occurrences(self, term: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The positions of the memories that have a term, and how often each has it."""
-        found = np.concatenate([postings[starts[0] : ends[0]] for postings, starts, ends in self._spans([term])])
-        positions = (found & np.uint64(0xFFFFFFFF)).astype(np.intp)
-        firsts = np.flatnonzero(np.diff(positions, prepend=-1))
-        return positions[firsts], np.diff(firsts, append=len(positions))
+    def occurrences(self, terms: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """For each term in turn and each memory that has it: which term, the memory's position, and how often."""
+        spans = [*self._spans(terms)]
+        runs = [postings[starts[at] : ends[at]] for at in range(len(terms)) for postings, starts, ends in spans]
+        which = np.repeat(np.arange(len(terms)), sum(ends - starts for _, starts, ends in spans))
+        positions = (np.concatenate([np.empty(0, np.uint64), *runs]) & np.uint64(0xFFFFFFFF)).astype(np.intp)
+        firsts = np.flatnonzero(np.diff(positions, prepend=-1) | np.diff(which, prepend=-1))
+        return which[firsts], positions[firsts], np.diff(firsts, append=len(positions))
 
     def likeness(self, signs: bytes) -> NDArray[np.float32]:
         """Estimates each cosine from the share of differing signs, which is the angle over pi."""

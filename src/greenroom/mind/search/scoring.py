@@ -6,6 +6,7 @@ score to its neighbours in the same episode. The weights were set on one convers
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +22,12 @@ _MOST_OCCURRENCES = 30_000
 _SATURATION, _LENGTH_NORM = 1.2, 0.5
 # By distance: the share of a word's weight, and of the likeness, that a turn lends. The next turn gets more
 # from a question.
-_LENT_WORDS = {-2: 0.5, -1: 0.4, 1: 0.6, 2: 0.5}
-_LENT_MEANING = {-2: 0.05, -1: 0.15, 1: 0.15, 2: 0.05}
+_DISTANCES = np.c_[[-2, -1, 0, 1, 2]]
+_WORD_SHARES = np.c_[[0.5, 0.4, 1, 0.6, 0.5]]
+_MEANING_SHARES = np.c_[[0.05, 0.15, 0, 0.15, 0.05]]
 _QUESTION_WORDS, _QUESTION_MEANING = 0.25, 0.35
-_MEANING, _TOPIC, _TOPIC_REACH = 0.5, 0.4, 6
+_MEANING, _TOPIC = 0.5, 0.4
+_STRETCH = np.c_[-6:7]
 _PERSON, _SUBSTANCE, _IMPORTANCE, _RECENCY, _RECENCY_HALF_LIFE = 0.3, 0.2, 0.3, 0.1, 30 * DAY
 
 
@@ -34,19 +37,21 @@ class WordScores:
     with_neighbours: Scores
 
 
-def _together(index: Index, positions: Positions, distance: int) -> tuple[Positions, NDArray[np.bool_]]:
-    """The positions at a distance, and which of them are turns of the same episode."""
-    episode, shifted = index.columns["episode"], positions + distance
+def _together(index: Index, positions: Positions, distances: Positions) -> tuple[Positions, NDArray[np.bool_]]:
+    """A row for each distance: the positions there, and which of them are the turn itself or of its episode."""
+    episode, shifted = index.columns["episode"], positions + distances
     others = shifted.clip(0, len(index) - 1)
-    return others, (others == shifted) & (episode[others] == episode[positions]) & (episode[positions] != 0)
+    own = episode[positions]
+    return others, (distances == 0) | ((others == shifted) & (episode[others] == own) & (own != 0))
 
 
-def _telling(index: Index, terms: Sequence[int]) -> list[tuple[int, float]]:
+def _telling(index: Index, terms: Sequence[int]) -> tuple[list[int], NDArray[np.float64]]:
     """The rarest terms with their weights. The commonest would cost the most and say the least."""
     rarity, counts = index.rarity(terms)
-    order = [at for at in np.argsort(counts, kind="stable") if counts[at]][:_RAREST_TERMS]
-    affordable = max(int((np.cumsum(counts[order]) <= _MOST_OCCURRENCES).sum()), 1)
-    return [(terms[at], float(rarity[at])) for at in order[:affordable]]
+    order = np.argsort(counts, kind="stable")
+    order = order[counts[order] > 0][:_RAREST_TERMS]
+    order = order[: max(int((np.cumsum(counts[order]) <= _MOST_OCCURRENCES).sum()), 1)]
+    return [terms[at] for at in order], rarity[order]
 
 
 def by_words(index: Index, terms: Sequence[int]) -> WordScores:
@@ -54,18 +59,19 @@ def by_words(index: Index, terms: Sequence[int]) -> WordScores:
     length, asks = index.columns["length"], index.columns["asks"]
     own, total = np.zeros(len(index), np.float32), np.zeros(len(index), np.float32)
     usual_length = max(float(length.mean()), 1.0)
-    for term, rarity in _telling(index, terms):
-        positions, times = index.occurrences(term)
-        damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * length[positions] / usual_length)
-        weights = (rarity * times / (times + damping)).astype(np.float32)
-        best = np.zeros(len(index), np.float32)
-        best[positions] = weights
-        own += best
-        for distance, share in _LENT_WORDS.items():
-            others, near = _together(index, positions, distance)
-            lent = weights * (share + _QUESTION_WORDS * asks[positions] * (distance == 1))
-            best[others[near]] = np.maximum(best[others[near]], lent[near])
-        total += best
+    telling, rarity = _telling(index, terms)
+    which, positions, times = index.occurrences(telling)
+    damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * length[positions] / usual_length)
+    weights = (rarity[which] * times / (times + damping)).astype(np.float32)
+    np.add.at(own, positions, weights)
+    others, near = _together(index, positions, _DISTANCES)
+    lent = (near * weights * (_WORD_SHARES + _QUESTION_WORDS * asks[positions] * (_DISTANCES == 1))).astype(np.float32)
+    best = np.zeros(len(index), np.float32)
+    for start, end in pairwise(which.searchsorted(np.arange(len(telling) + 1))):
+        reached = others[:, start:end].ravel()
+        np.maximum.at(best, reached, lent[:, start:end].ravel())
+        total[reached] += best[reached]
+        best[reached] = 0
     most = max(float(total.max()), 1e-9)
     return WordScores(own / most, total / most)
 
@@ -87,20 +93,18 @@ def own_score(words: WordScores, meaning: Scores, positions: Positions) -> Score
 
 def around(index: Index, positions: Positions) -> Positions:
     """These, and the turns that they lend to."""
-    neighbours = (_together(index, positions, distance) for distance in _LENT_MEANING)
-    return np.unique(np.concatenate([positions, *(others[near] for others, near in neighbours)]))
+    others, near = _together(index, positions, _DISTANCES)
+    return np.unique(others[near])
 
 
 def in_context(index: Index, words: WordScores, meaning: Scores, positions: Positions) -> Scores:
     """Adds what the neighbours mean, and how much the stretch of conversation is about the query."""
     everywhere, asks = rough(words, meaning), index.columns["asks"]
-    scores = everywhere[positions]
-    for distance, share in _LENT_MEANING.items():
-        lenders, near = _together(index, positions, -distance)
-        scores += _MEANING * near * meaning[lenders] * (share + _QUESTION_MEANING * asks[lenders] * (distance == 1))
-    for distance in range(-_TOPIC_REACH, _TOPIC_REACH + 1):
-        others, near = _together(index, positions, distance)
-        scores += _TOPIC / (2 * _TOPIC_REACH + 1) * near * everywhere[others]
+    lenders, near = _together(index, positions, -_DISTANCES)
+    lent = near * meaning[lenders] * (_MEANING_SHARES + _QUESTION_MEANING * asks[lenders] * (_DISTANCES == 1))
+    others, near = _together(index, positions, _STRETCH)
+    topic = (near * everywhere[others]).mean(axis=0) * (index.columns["episode"][positions] != 0)
+    scores: Scores = everywhere[positions] + _MEANING * lent.sum(axis=0) + _TOPIC * topic
     return scores
 
 

@@ -13,7 +13,7 @@ from greenroom.mind.memory import Memory, Role, to_memory
 from greenroom.mind.search import scoring
 from greenroom.mind.search.index import Index, Indexes, code
 from greenroom.mind.search.scoring import Positions, Scores
-from greenroom.mind.search.vectors import EMBEDDED_CHARACTERS, cosines, embed_pending, signs_of
+from greenroom.mind.search.vectors import EMBEDDED_CHARACTERS, cosines, embed, signs_of, unembedded
 from greenroom.models.embeddings import Embedder
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.mind import memories, memory_vectors
@@ -23,7 +23,7 @@ _SHORTLIST = 60
 _OF_THE_PERSON = 20
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _VECTORS = select(memory_vectors.c.memory_id, memory_vectors.c.vector).where(memory_vectors.c.memory_id.in_(_IDS))
-_ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None))
+_ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None)).order_by(memories.c.id.desc())
 _ANY = select(memories.c.id).where(memories.c.character == bindparam("character")).limit(1)
 
 
@@ -55,16 +55,18 @@ class Searcher:
         self._indexes = indexes or Indexes()
 
     async def embed_all(self, character_id: str) -> None:
-        while await embed_pending(self._database, self._embedder, character_id):
-            pass
+        while pending := await self._database.read(lambda tx: unembedded(tx, character_id)):
+            if not await embed(self._database, self._embedder, character_id, pending):
+                return
 
     async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
         """Best first. Embeds one batch of new memories on the way, so that a backlog never holds up a step."""
-        if not query.text.strip() or not await self._database.read(
-            lambda tx: tx.scalar(_ANY, {"character": character_id})
-        ):
+        has_any, pending = await self._database.read(
+            lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id))
+        )
+        if not (has_any and query.text.strip()):
             return []
-        await embed_pending(self._database, self._embedder, character_id)
+        await embed(self._database, self._embedder, character_id, pending)
         vectors = await self._embedder.embed([query.text[:EMBEDDED_CHARACTERS]])
 
         def find(tx: Tx) -> list[Match]:
@@ -131,16 +133,19 @@ class _Search:
         ids, limit = self.index.columns["id"][positions].tolist(), self.query.limit
         score_of = dict(zip(ids, scores.tolist(), strict=True))
         matches: list[Match] = []
+        weight_of = dict(zip(self.terms, self._weights(self.terms), strict=True))
+        whole = sum(weight_of.values())
         while ids and len(matches) < limit:
             page, ids = ids[: limit - len(matches)], ids[limit - len(matches) :]
-            for row in self.tx.execute(_ROWS.order_by(memories.c.id.desc()), {"ids": page}).all():
+            for row in self.tx.execute(_ROWS, {"ids": page}).all():
                 if (memory := to_memory(row)).label.visible_to(self.query.audience):
                     own = [*set(wording.unpacked(row.terms))]
-                    shared = [*set(own).intersection(self.terms)]
-                    overlap = self._weight(shared) / max(min(self._weight(own), self._weight(self.terms)), 1e-9)
+                    shared = [weight_of[term] for term in own if term in weight_of]
+                    overlap = sum(shared) / min(sum(self._weights(own)), whole) if shared else 0.0
                     matches.append(Match(memory, score_of[row.id], self.exact.get(row.id), len(shared), overlap))
         return matches
 
-    def _weight(self, terms: Sequence[int]) -> float:
+    def _weights(self, terms: Sequence[int]) -> list[float]:
         # The constant keeps a small store, in which every known word seems common, from discounting them.
-        return float((self.index.rarity(terms)[0] + 2).sum())
+        weights: list[float] = (self.index.rarity(terms)[0] + 2).tolist()
+        return weights

@@ -1,19 +1,21 @@
 """Gives memories their embeddings, after the transactions that stored them and in the order of their ids."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sqlalchemy import bindparam, func, insert, select
+from sqlalchemy import Row, bindparam, func, select
 
 from greenroom.models.embeddings import Embedder
-from greenroom.store.database import Database, Tx
+from greenroom.store.database import Database, Tx, add_rows
 from greenroom.store.tables.mind import memories, memory_vectors
 
 if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
 
 BATCH = 64
-EMBEDDED_CHARACTERS = 1000
+EMBEDDED_CHARACTERS = 500
+"""The opening tells what a text is about. The rest is found by its words."""
 _THROUGH = select(func.coalesce(func.max(memory_vectors.c.memory_id), 0)).where(
     memory_vectors.c.character == bindparam("character")
 )
@@ -41,22 +43,26 @@ def cosines(compacted: list[bytes], query: "Vectors") -> "Vectors":
     return found
 
 
-async def embed_pending(database: Database, embedder: Embedder, character_id: str) -> bool:
-    """Does one batch. Returns whether more may be waiting."""
+def unembedded(tx: Tx, character_id: str) -> Sequence[Row[int, str]]:
+    """The next batch."""
+    return tx.execute(_PENDING, {"character": character_id}).all()
+
+
+async def embed(database: Database, embedder: Embedder, character_id: str, rows: Sequence[Row[int, str]]) -> bool:
+    """False when there was nothing to do, or no model to do it."""
     mine = {"character": character_id}
-    rows = await database.read(lambda tx: tx.execute(_PENDING, mine).all())
     if not rows or (vectors := await embedder.embed([row.text[:EMBEDDED_CHARACTERS] for row in rows])) is None:
         return False
 
     def store(tx: Tx) -> None:
         # Meanwhile another process may have embedded or forgotten some.
         wanted = set(tx.scalars(_PENDING, mine))
-        if values := [
+        values = [
             {**mine, "memory_id": row.id, "signs": signs_of(vector), "vector": compact(vector)}
             for row, vector in zip(rows, vectors, strict=True)
             if row.id in wanted
-        ]:
-            tx.execute(insert(memory_vectors), values)
+        ]
+        add_rows(tx, memory_vectors, *values)
 
     await database.write(store)
-    return len(rows) == BATCH
+    return True

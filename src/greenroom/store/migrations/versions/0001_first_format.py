@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("subject_key", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=True),
         sa.Column("limit_class", sa.Text(), nullable=True),
         sa.Column("once_key", sa.Text(), nullable=True),
         sa.Column("background", sa.JSON(), nullable=False),
@@ -68,6 +69,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_actions_account_created_at"), "actions", ["account", "created_at"], unique=False)
     op.create_index(
         op.f("ix_actions_account_state_created_at"), "actions", ["account", "state", "created_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_actions_account_tool_created_at"), "actions", ["account", "tool", "created_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_actions_account_author_created_at"), "actions", ["account", "author", "created_at"], unique=False
     )
     op.create_index(op.f("ix_actions_character_id"), "actions", ["character", "id"], unique=False)
     op.create_index(
