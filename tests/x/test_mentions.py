@@ -35,10 +35,11 @@ async def test_a_flood_across_crashes_and_rate_limits_is_answered_once_or_explai
     assert scene.breaches() == []
 
 
-async def test_a_stale_page_token_starts_the_paging_again(on_x):
+@pytest.mark.parametrize("fault", ["reply_rule", "errors_only"], ids=["stale token", "errors in place of data"])
+async def test_a_bad_later_page_loses_no_mention(on_x, fault):
     scene = on_x(approve=False)
     posts = [scene.mention(author=f"person{number}") for number in range(7)]
-    scene.fault("reply_rule", request="pagination_token")
+    scene.fault(fault, request="pagination_token")
     await scene.minutes(3)
 
     assert sorted(action.refs["post_id"] for action in scene.actions(state="waiting")) == sorted(p.id for p in posts)
@@ -156,7 +157,7 @@ def stored_text(scene):
         return "\n".join(tx.connection.driver_connection.iterdump())
 
 
-async def test_deleted_posts_are_erased_within_a_day_and_the_rest_when_checks_end(on_x):
+async def test_deleted_posts_are_erased_within_a_day_despite_an_outage_and_the_rest_when_checks_end(on_x):
     scene = on_x({"x": {"poll_seconds": 7200, "recheck_days": 1}, "sessions": {"minutes": 600}})
     above = scene.world.add(scene.world.user("lu"), "my quokka's address")
     doomed = scene.mention("my axolotl's address")
@@ -164,6 +165,7 @@ async def test_deleted_posts_are_erased_within_a_day_and_the_rest_when_checks_en
     await scene.minutes(5)
     assert all(word in stored_text(scene) for word in ("quokka", "axolotl", "narwhal"))
     doomed.deleted = above.deleted = True
+    scene.fault("error", request=r"^GET /2/tweets\?", times=2)
     await scene.play(23.9)
 
     assert [word for word in ("quokka", "axolotl", "narwhal") if word in stored_text(scene)] == ["narwhal"]

@@ -57,6 +57,23 @@ async def test_a_task_may_ask_for_a_thread_up_to_the_longest_allowed(on_x):
     assert len(scene.posts()) == 2 and is_chain(scene.posts())
 
 
+@pytest.mark.parametrize(
+    ("text", "posts", "on_card"),
+    [
+        ("Copy it twice. Restore it once.", 2, {"parts": 2}),
+        ("Copy it twice and restore it once.", 1, {}),
+        ("Restore it once. Restore it once.", 1, {}),
+    ],
+)
+async def test_a_text_that_cannot_fill_its_thread_goes_out_as_its_card_says(on_x, text, posts, on_card):
+    scene = on_x(model=saying(text))
+    scene.task(refs={"thread_length": "3"})
+    await scene.minutes(1)
+
+    assert len(scene.posts()) == posts
+    assert scene.actions(state="published")[0].arguments == {"content": text, **on_card}
+
+
 async def test_the_owners_edit_is_what_is_shown_and_sent(on_x):
     scene = on_x(model=saying(THREAD), approve=False)
     scene.task()

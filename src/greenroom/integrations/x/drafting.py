@@ -12,7 +12,7 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.settings import POST_LENGTH, XSettings
-from greenroom.integrations.x.text import has_link, without_addressees
+from greenroom.integrations.x.text import has_link, split_thread, without_addressees
 from greenroom.integrations.x.tools import LIKE, POST, fault_in_post, parts_of, thread_summary
 
 _LETTERS_PER_WORD = 6
@@ -65,7 +65,8 @@ class Drafting:
         settings, url = self.context.settings, draft.subject.url
         arguments: Mapping[str, Any] = draft.arguments
         if (asked := draft.refs.get("thread_length", "")).isdecimal() and int(asked) > 1:
-            arguments = {**arguments, "parts": min(int(asked), settings.max_thread_length)}
+            parts = len(split_thread(draft.content, min(int(asked), settings.max_thread_length)))
+            arguments = self._if_sound(arguments, parts=parts) if parts > 1 else arguments
         if handle := await self._castmate_handle(draft.refs.get("mention")):
             arguments = self._if_sound(arguments, content=f"@{handle} {arguments['content']}", mention=handle)
         may_link = url and not has_link(draft.content) and self.context.desk.may_link(url)
@@ -74,7 +75,7 @@ class Drafting:
             arguments = linked if len(parts_of(linked)) == len(parts_of(arguments)) else arguments
         return draft.but(arguments=arguments, summary=thread_summary(arguments))
 
-    def _if_sound(self, arguments: Mapping[str, Any], **changes: str) -> Mapping[str, Any]:
+    def _if_sound(self, arguments: Mapping[str, Any], **changes: str | int) -> Mapping[str, Any]:
         changed = {**arguments, **changes}
         return arguments if fault_in_post(self.context.settings.max_thread_length, changed) else changed
 

@@ -1,111 +1,15 @@
 """X, as the engine sees it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from greenroom.core.action import Action, Draft, Receipt
-from greenroom.core.clock import DAY, HOUR
-from greenroom.core.integration import (
-    Connection,
-    Context,
-    Integration,
-    Profile,
-    Reception,
-    Sandbox,
-    SaveProgress,
-    Secrets,
-    Stage,
-    Standing,
-)
-from greenroom.core.observation import Kind, Observation, Source
-from greenroom.core.tool import Limit
-from greenroom.integrations.x.answering import Answering
-from greenroom.integrations.x.billing import Meter
-from greenroom.integrations.x.client import App, Client
-from greenroom.integrations.x.consent import Consent
-from greenroom.integrations.x.credentials import KEYS, Credentials, secrets_given
-from greenroom.integrations.x.drafting import Drafting
-from greenroom.integrations.x.mentions import Member, Mentions
-from greenroom.integrations.x.reads import MOST_AT_ONCE, Reads
-from greenroom.integrations.x.retention import Retention
+from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
+from greenroom.integrations.x.credentials import KEYS, secrets_given
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.tools import POST, TOOLS, limits_for, tools_for
-from greenroom.integrations.x.writing import Writing
+from greenroom.integrations.x.tools import TOOLS
 
-RULES = (
-    "X requires the account's Automated label, a linked human-run account, and a bio that says it is a bot and who "
-    "runs it. AI-written replies need X's approval beforehand, through its Policy Support form."
-)
-_MEASURED_FOR = 2 * DAY
-
-
-def _notices(settings: XSettings) -> Iterator[str]:
-    yield RULES
-    for chance, permission in (("quote_probability", "may_quote"), ("like_probability", "may_like")):
-        if chance in settings.model_fields_set and getattr(settings, chance) and not getattr(settings, permission):
-            yield (
-                f"x.{chance} has no effect, since X denies this to self-serve accounts. "
-                f"If it allows yours, set x.{permission}: true."
-            )
-
-
-class XConnection(Connection):
-    post_tool = POST.name
-
-    def __init__(self, context: Context[XSettings], reads: Reads, members: Mapping[str, Member]) -> None:
-        settings = context.settings
-        consent, retention = Consent(context, reads), Retention(context, reads)
-        self._context, self._reads, self._retention = context, reads, retention
-        self._answering = Answering(context, reads, consent, retention)
-        self._drafting = Drafting(context, consent)
-        self._writing = Writing(context, reads, consent)
-        # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
-        self.send_seconds = 1.5 * settings.timeout_seconds
-        self.tools = tools_for(settings)
-        self.notices = tuple(_notices(settings))
-        mentions = Mentions(context, reads, consent, retention, members)
-        self.sources = (
-            Source("mentions", Kind.REPLY, mentions.read, every=settings.poll_seconds, shared=True),
-            Source("post slot", Kind.POST, self._drafting.occasion, tool=POST.name),
-            Source("deletions", Kind.TASK, retention.recheck, every=settings.recheck_hours * HOUR),
-        )
-
-    async def check(self) -> Standing:
-        me = await self._reads.me()
-        return Standing(handle=me.username, remote_id=me.id)
-
-    def limits(self, standing: Standing) -> Mapping[str, Limit]:
-        return limits_for(self._context.settings)
-
-    async def expand(self, subject: Observation) -> Observation:
-        if subject.kind is Kind.REPLY:
-            return await self._answering.expand(subject)
-        await self._reads.meter.require(self._context.settings.prices.post)
-        return subject
-
-    async def prepare(self, draft: Draft) -> Sequence[Draft]:
-        return await self._drafting.prepare(draft)
-
-    async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        return await self._writing.send(action)
-
-    async def look_up(self, action: Action) -> Receipt | None:
-        return await self._writing.look_up(action)
-
-    async def measure(self, published: Sequence[Action]) -> Mapping[int, Reception]:
-        """Only fresh original posts, since each is billed for every day on which it is read."""
-        since = self._context.clock.now() - _MEASURED_FOR
-        fresh = {a.remote_id: a.id for a in published if a.remote_id and a.tool == POST.name and a.created_at > since}
-        posts = (await self._reads.posts([*fresh][:MOST_AT_ONCE])).data if fresh else ()
-        return {
-            fresh[post.id]: Reception(votes=post.public_metrics.like_count, replies=post.public_metrics.reply_count)
-            for post in posts
-            if post.id in fresh
-        }
-
-    async def status(self) -> Mapping[str, str]:
-        stored = {copy.post_id for copy in await self._retention.copies()}
-        return {"Posts stored from X": f"{len(stored)}, each checked daily for deletion"} if stored else {}
+if TYPE_CHECKING:
+    from greenroom.integrations.x.connection import Switchboard
 
 
 class X(Integration[XSettings]):
@@ -115,9 +19,11 @@ class X(Integration[XSettings]):
     credentials = KEYS
     network = True
 
-    def __init__(self) -> None:
-        self._apps: defaultdict[tuple[str, str], App] = defaultdict(App)
-        self._members: dict[str, Member] = {}
+    @cached_property
+    def _switchboard(self) -> "Switchboard":
+        from greenroom.integrations.x.connection import Switchboard
+
+        return Switchboard()
 
     def identity(self, profile: Profile, settings: XSettings, secrets: Secrets) -> str | None:
         """The access token names the account. Any one secret turns X on, so that `connect` can name the rest."""
@@ -125,11 +31,7 @@ class X(Integration[XSettings]):
         return given.get("TWITTER_ACCESS_TOKEN", f"incomplete {profile.id}") if given else None
 
     def connect(self, context: Context[XSettings]) -> Connection:
-        credentials = Credentials.read(context.secrets)
-        app = self._apps[context.settings.base_url, credentials.api_key]
-        reads = Reads(Client(context, credentials, app), Meter(context, app))
-        self._members[context.profile.id] = Member(context.profile, reads)
-        return XConnection(context, reads, self._members)
+        return self._switchboard.connect(context)
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.x.sandbox.server import XSandbox

@@ -19,6 +19,13 @@ def _time(at: float) -> str:
     return iso(max(int(at), 0)).replace(".000", "")
 
 
+def _sound(page: Page) -> Page:
+    """A page of errors has no token either, so it would pass for the last one."""
+    if page.errors and not page.data:
+        raise Uncertain("X sent errors in place of the mentions")
+    return page
+
+
 @dataclass(frozen=True)
 class Reads:
     client: Client
@@ -46,15 +53,12 @@ class Reads:
             raise OverCap
         if not token:
             # Nearly always empty and free, so nothing is reserved. Its small size bounds the overdraft.
-            page = await read({**query, "max_results": _FEWEST})
-            if page.errors and not page.data:
-                raise Uncertain("X sent errors in place of the mentions")
-            return page
+            return _sound(await read({**query, "max_results": _FEWEST}))
         prices = self.client.context.settings.prices
         for size in (MOST_AT_ONCE, 20, _FEWEST):
             with suppress(OverCap):
                 further: dict[str, str | int] = {**query, "pagination_token": token, "max_results": size}
-                return await read(further, size * (prices.read_post + prices.read_user))
+                return _sound(await read(further, size * (prices.read_post + prices.read_user)))
         raise OverCap
 
     async def posts(self, ids: Collection[str]) -> Page:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Record
@@ -14,6 +14,8 @@ from greenroom.integrations.x.reads import MOST_AT_ONCE, Reads
 from greenroom.integrations.x.settings import XSettings
 
 DELETED = "it was deleted on X"
+RETRY_SECONDS = 15 * MINUTE
+"""After a check that failed. Waiting for the next regular one would overrun X's day."""
 _TOO_OLD = "posts from X are kept only for x.recheck_days"
 _UNCHECKED = "it could not be checked for deletion on X"
 
@@ -67,4 +69,4 @@ class Retention:
             except (OverCap, Refused) as error:
                 gone, reason = set(batch), f"{_UNCHECKED}: {error}"
             await self._erase([copy for copy in copies if copy.post_id in gone], reason)
-        return Findings()
+        return Findings(again_in=self.context.settings.recheck_hours * HOUR)

@@ -16,7 +16,7 @@ _CASHTAGS = "it has more than one $cashtag in a post, which X refuses"
 
 
 class Text(Arguments):
-    """Code may add `parts` (the length of thread asked for) and `mention` (a handle that the owner allows)."""
+    """Code may add `parts` (how many posts the text is spread over) and `mention` (a handle that is allowed)."""
 
     content: str
 

@@ -86,6 +86,8 @@ class XSandbox(Sandbox):
         await asyncio.sleep(fault.seconds if fault.kind == "hang" else 0)
         if fault.kind == "garbage":
             return HTMLResponse("<html>Something went wrong.")
+        if fault.kind == "errors_only":
+            return JSONResponse({"errors": [{"title": "Internal Error"}]})
         raise error
 
     def _caller(self, request: Request) -> User:
