@@ -140,7 +140,8 @@ async def test_no_storm_breaks_a_limit_or_trades_twice(stage, seed):
     assert signed and chain.received.keys() <= signed.keys()
     assert {signature for signature, action in signed.items() if action.state == "published"} == chain.landed.keys()
     assert len({action.account for action in trades(theatre)}) == 1
-    books = await Books.read(EngineDesk(theatre.runtime, theatre.cast[0], "solana", "solana:ada"), str(OWNER))
+    desk = EngineDesk(theatre.runtime, theatre.cast[0], "solana", "solana:ada")
+    books = await Books.read(desk, str(OWNER), theatre.clock.now())
     assert books.cash_flow == chain.svm.get_balance(OWNER) - FUNDS
     assert books.amounts == {str(m): held for m in chain.programs if (held := chain.tokens(OWNER, m))}
     print(dict(storm.seen, signed=len(signed), landed=len(landings)))

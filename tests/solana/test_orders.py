@@ -7,8 +7,8 @@ from solders.pubkey import Pubkey
 from solders.system_program import advance_nonce_account, assign
 from solders.token.associated import get_associated_token_address as account_of
 
-from greenroom.integrations.solana.books import Terms
 from greenroom.integrations.solana.instructions import JITO_TIPS, Inspection, Instruction
+from greenroom.integrations.solana.trades import Terms
 from tests.solana.chain import TOKEN, WSOL, instruction
 from tests.solana.desk import LIVE, change_settings, open_desk, status_of, trader, trades
 from tests.solana.exchange import FUNDS, OWNER, STRANGER, pay

@@ -15,13 +15,15 @@ from greenroom.core.clock import RealClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Stage
 from greenroom.integrations.solana.integration import Solana
+from greenroom.integrations.solana.sandbox import Market
 from greenroom.integrations.solana.units import USDC
 from greenroom.loop.catalogue import Catalogue
+from greenroom.operations.doctor.services import check_account
 from greenroom.operations.opening import Studio
 from tests.solana.desk import LIVE, front_matter, trader
 from tests.solana.exchange import OWNER, RPC_TOKEN, STRANGER, WALLET, Exchange
 from tests.support.models import ModelServer, prompt_of
-from tests.support.servers import Command
+from tests.support.servers import Command, closed_port
 from tests.support.theatre import write_character
 
 AS_LIST = json.dumps([*bytes(WALLET)], separators=(",", ":"))
@@ -132,6 +134,17 @@ def test_the_redactor_knows_the_key_in_every_form_and_the_nodes_token(written):
     for secret in (*KEY_FORMS, RPC_TOKEN, "k9" * 12):
         assert redactor.scrub(f"see {secret}.") == "see [secret]."
     assert not redactor.finds(f"the wallet {OWNER} on node.test")
+
+
+@pytest.mark.parametrize("reachable", [True, False])
+async def test_paper_trading_is_ready_only_if_jupiter_answers(tmp_path, serve, reachable):
+    market = Market(Stage(RealClock(), Random(0), tmp_path), Solana())
+    url = serve(market.apps["api.jup.ag"]) if reachable else f"http://127.0.0.1:{closed_port()}"
+    write_character(tmp_path, solana={"jupiter_url": url})
+    studio = Studio.open(Home(tmp_path))
+    finding = await check_account(studio.runtime.cast["wren"].links["solana"])
+    await studio.close()
+    assert ("ready" if reachable else "cannot connect") in str(finding)
 
 
 def test_without_solders_paper_trades_and_live_gives_the_fix(tmp_path):

@@ -1,97 +1,21 @@
-"""Positions, profit and usage, replayed from the journal. Nothing is kept beside it, so no crash can split them."""
+"""Positions, profit and usage, replayed from the journal. Old trades are summed up once, in a closing."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 
-from greenroom.core.action import IN_FLIGHT, QUEUED, Action, Draft, State
+from greenroom.core.clock import DAY
 from greenroom.core.integration import Desk
 from greenroom.core.observation import Record
 from greenroom.integrations.solana.tools import BUY, SELL
-from greenroom.integrations.solana.units import SOL
+from greenroom.integrations.solana.trades import Fill, Terms, Trade
 
-PAPER = "paper"
+LATEST = 5
+"""So many trades stay out of the closing, however old, to be shown."""
+_CLOSED_AFTER = 2 * DAY
+"""The limits look back one day."""
 _EVERY_TRADE = 10**9
 
 
-class Terms(Record):
-    """What an approval covers. It is a draft's `refs`, which no edit can change."""
-
-    book: str
-    """`paper`, or the address of the wallet."""
-    buying: bool
-    mint: str
-    name: str
-    decimals: int
-    amount: int
-    """What is given, in its base units."""
-    minimum: int
-    """The least that is received, in its base units."""
-    unattended: bool = False
-    """Drafted to go live without approval."""
-    tell: bool = False
-    """A post follows if it is confirmed."""
-
-    @property
-    def gives(self) -> str:
-        return SOL if self.buying else self.mint
-
-    @property
-    def gets(self) -> str:
-        return self.mint if self.buying else SOL
-
-    @property
-    def refs(self) -> dict[str, str]:
-        return {name: str(value) for name, value in self}
-
-    @classmethod
-    def of(cls, draft: Draft) -> "Terms":
-        return cls.model_validate(draft.refs)
-
-
-class Signed(Record):
-    signature: str
-    transaction: str
-    last_valid_height: int
-
-
-class Fill(Record):
-    """How the wallet changed, with fees and rent included."""
-
-    at: float
-    lamports: int
-    tokens: int
-
-
-class Progress(Record):
-    signed: Signed | None = None
-    fill: Fill | None = None
-
-
-@dataclass(frozen=True)
-class Trade:
-    action: Action
-    terms: Terms
-    progress: Progress
-
-    @classmethod
-    def of(cls, action: Action) -> "Trade":
-        return cls(action, Terms.of(action), Progress.model_validate(action.progress))
-
-    @property
-    def is_unsettled(self) -> bool:
-        """Signed, with no word from the chain. That holds even if the owner has since rejected a resend."""
-        return bool(self.progress.signed) and self.action.state not in (State.PUBLISHED, State.FAILED)
-
-    @property
-    def counted_at(self) -> float | None:
-        """The latest that it can have happened. None if it surely has not."""
-        if self.progress.fill:
-            return self.progress.fill.at
-        return self.action.updated_at if self.is_unsettled else None
-
-
-@dataclass(frozen=True)
-class Position:
+class Position(Record):
     name: str
     decimals: int
     amount: int = 0
@@ -99,37 +23,84 @@ class Position:
     bought_at: float = 0.0
 
 
-@dataclass
+class Closing(Record):
+    """The sum of the trades drafted before `until`. None of them can change, so it cannot part from the journal."""
+
+    until: float = 0.0
+    positions: Mapping[str, Position] = {}
+    cash_flow: int = 0
+    profit: int = 0
+    count: int = 0
+    last_trade_at: float | None = None
+
+
+def _fills(trades: Iterable[Trade]) -> list[tuple[Terms, Fill]]:
+    """In the order in which they happened."""
+    drafted = sorted(trades, key=lambda trade: trade.action.id)
+    filled = [(trade.terms, trade.progress.fill) for trade in drafted if trade.progress.fill]
+    return sorted(filled, key=lambda pair: pair[1].at)
+
+
 class Books:
     """One book of one account. Sales are matched against the average cost."""
 
-    trades: Sequence[Trade]
-    """Newest first."""
-    positions: dict[str, Position] = field(default_factory=dict)
-    results: list[tuple[float, int]] = field(default_factory=list)
-    """When each profit or loss was realised, and its lamports."""
-    cash_flow: int = 0
+    def __init__(self, closing: Closing, trades: Sequence[Trade]) -> None:
+        self._closing = closing
+        self.trades = trades
+        """Those since the closing, newest first."""
+        self.positions = dict(closing.positions)
+        self.cash_flow, self.profit = closing.cash_flow, closing.profit
+        self._results: list[tuple[float, int]] = []
+        """When each profit or loss was realised, and its lamports."""
+        for terms, fill in _fills(trades):
+            self._enter(terms, fill)
+        self._times = sorted(at for trade in trades if (at := trade.counted_at) is not None)
+        self.count = closing.count + len(self._times)
+        self.last_trade_at = self._times[-1] if self._times else closing.last_trade_at
 
     @classmethod
-    async def read(cls, desk: Desk, book: str, *, without: int | None = None) -> "Books":
-        actions = await desk.history(tools=[BUY.name, SELL.name], limit=_EVERY_TRADE)
-        books = cls([Trade.of(each) for each in actions if each.refs.get("book") == book and each.id != without])
-        filled = [(trade.terms, trade.progress.fill) for trade in reversed(books.trades) if trade.progress.fill]
-        for terms, fill in sorted(filled, key=lambda pair: pair[1].at):
-            books._enter(terms, fill)
-        return books
+    async def read(cls, desk: Desk, book: str, now: float, *, without: int | None = None) -> "Books":
+        closing = Closing.model_validate(await desk.load(f"closing:{book}") or {})
+        if closing.until > now - DAY:  # the clock was set back, so it would hide trades that count
+            closing = Closing()
+        actions = await desk.history(tools=[BUY.name, SELL.name], since=closing.until, limit=_EVERY_TRADE)
+        ours = (each for each in actions if each.refs.get("book") == book and each.id != without)
+        return cls(closing, [*map(Trade.of, ours)])
+
+    @classmethod
+    async def close(cls, desk: Desk, book: str, now: float) -> None:
+        """Takes what is old and final into the closing."""
+        books, old = await cls.read(desk, book, now), now - _CLOSED_AFTER
+        needed = [*books.trades[:LATEST], *(t for t in books.trades if t.may_change or t.action.updated_at > old)]
+        until = min([old, *(trade.action.created_at for trade in needed)])
+        closed = [trade for trade in books.trades if trade.action.created_at < until]
+        # A trade that was settled late has its place after younger ones, and waits to be closed with them.
+        fills = _fills(closed)
+        if fills == _fills(books.trades)[: len(fills)]:
+            await desk.save(f"closing:{book}", cls(books._closing, closed)._summed(until).model_dump())
+
+    def _summed(self, until: float) -> Closing:
+        return Closing(
+            until=until,
+            positions=self.positions,
+            cash_flow=self.cash_flow,
+            profit=self.profit,
+            count=self.count,
+            last_trade_at=self.last_trade_at,
+        )
 
     def _enter(self, terms: Terms, fill: Fill) -> None:
         self.cash_flow += fill.lamports
-        held = self.positions.pop(terms.mint, Position(terms.name, terms.decimals))
+        held = self.positions.pop(terms.mint, Position(name=terms.name, decimals=terms.decimals))
         if fill.tokens > 0:
             cost, bought_at = held.cost - fill.lamports, fill.at
         else:
             released = held.cost * min(-fill.tokens, held.amount) // max(held.amount, 1)
-            self.results.append((fill.at, fill.lamports - released))
+            self.profit += (result := fill.lamports - released)
+            self._results.append((fill.at, result))
             cost, bought_at = held.cost - released, held.bought_at
         if (amount := held.amount + fill.tokens) > 0:
-            self.positions[terms.mint] = Position(terms.name, terms.decimals, amount, cost, bought_at)
+            self.positions[terms.mint] = held.but(name=terms.name, amount=amount, cost=cost, bought_at=bought_at)
 
     @property
     def amounts(self) -> dict[str, int]:
@@ -137,14 +108,10 @@ class Books:
 
     @property
     def open_trade(self) -> Trade | None:
-        return next((trade for trade in self.trades if trade.action.state in (*QUEUED, *IN_FLIGHT)), None)
+        return next((trade for trade in self.trades if trade.is_open), None)
 
-    @property
-    def times(self) -> list[float]:
-        return sorted(at for trade in self.trades if (at := trade.counted_at) is not None)
-
-    def realised(self, since: float = 0.0) -> int:
-        return sum(result for at, result in self.results if at > since)
+    def in_last_day(self, now: float) -> int:
+        return sum(at > now - DAY for at in self._times)
 
     def unsettled(self, since: float = 0.0) -> Iterable[Trade]:
         return (trade for trade in self.trades if trade.is_unsettled and trade.action.updated_at > since)
@@ -154,4 +121,5 @@ class Books:
         fresh = {mint: each for mint, each in self.positions.items() if each.bought_at > since}
         fallen = sum(max(each.cost - worth[mint], 0) for mint, each in fresh.items())
         missing = sum(trade.terms.amount for trade in self.unsettled(since) if trade.terms.buying)
-        return max(fallen + missing - self.realised(since), 0)
+        realised = sum(result for at, result in self._results if at > since)
+        return max(fallen + missing - realised, 0)

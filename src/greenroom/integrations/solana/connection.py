@@ -10,7 +10,6 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
-from greenroom.integrations.solana.books import PAPER
 from greenroom.integrations.solana.deciding import Deciding
 from greenroom.integrations.solana.purse import Purse
 from greenroom.integrations.solana.quoting import quoted
@@ -18,7 +17,9 @@ from greenroom.integrations.solana.reports import Reports
 from greenroom.integrations.solana.settings import FACTORS, KEY, MAINNET, Method, SolanaSettings
 from greenroom.integrations.solana.telling import Telling
 from greenroom.integrations.solana.tools import CHECK_MARKET, tools_for
+from greenroom.integrations.solana.trades import PAPER
 from greenroom.integrations.solana.trading import Trading
+from greenroom.integrations.solana.units import SOL
 
 if TYPE_CHECKING:
     from greenroom.integrations.solana.signing import Signer
@@ -76,6 +77,7 @@ class SolanaConnection(Connection):
             )
 
     async def check(self) -> Standing:
+        await self._purse.jupiter.tokens([SOL])
         if self._purse.on_paper:
             return Standing()
         await self._purse.rpc.balance(self._purse.book)

@@ -55,6 +55,7 @@ class Deciding:
         is_overdue = now >= cursor.get("decided_at", 0) + settings.max_hours_between_trades * HOUR
         if not (is_overdue or context.random.random() < settings.random_probability):
             return Findings()
+        await Books.close(context.desk, self.purse.book, now)
         books = await self.purse.books()
         if limits.occupied(books) or limits.too_soon(settings, books, now):
             return Findings()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from greenroom.core import base58
 from greenroom.core.errors import Refused
-from greenroom.integrations.solana.books import Terms
 from greenroom.integrations.solana.instructions import SYSTEM, TOKEN_PROGRAMS
 from greenroom.integrations.solana.rpc import Account
+from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SOL
 
 Accounts = Mapping[str, Account | None]

@@ -8,8 +8,8 @@ from solders.pubkey import Pubkey
 from solders.token.associated import get_associated_token_address
 
 from greenroom.core.errors import Refused
-from greenroom.integrations.solana.books import Terms
 from greenroom.integrations.solana.limits import MOST_SERVICE_FEE_BPS
+from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SIGNATURE_FEE, SOL, less_slippage
 
 SYSTEM = "11111111111111111111111111111111"

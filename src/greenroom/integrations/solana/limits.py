@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from greenroom.core.clock import DAY, HOUR, span
-from greenroom.integrations.solana.books import Books, Terms
+from greenroom.integrations.solana.books import Books
 from greenroom.integrations.solana.jupiter import Order, Token
 from greenroom.integrations.solana.settings import Method, SolanaSettings
+from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, exact, in_sol, lamports
 
 MOST_SERVICE_FEE_BPS = 50
@@ -13,10 +14,10 @@ MOST_SERVICE_FEE_BPS = 50
 
 
 def too_soon(settings: SolanaSettings, books: Books, now: float) -> str | None:
-    times, most = books.times, settings.max_daily_trades
-    if sum(at > now - DAY for at in times) >= most:
+    last, most = books.last_trade_at, settings.max_daily_trades
+    if books.in_last_day(now) >= most:
         return f"max_daily_trades ({most}) is reached"
-    if times and (wait := times[-1] + settings.min_hours_between_trades * HOUR - now) > 0:
+    if last is not None and (wait := last + settings.min_hours_between_trades * HOUR - now) > 0:
         return f"min_hours_between_trades lasts another {span(wait)}"
     return None
 

@@ -9,10 +9,11 @@ from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.observation import Record
 from greenroom.integrations.solana import limits
-from greenroom.integrations.solana.books import PAPER, Books, Terms
+from greenroom.integrations.solana.books import Books
 from greenroom.integrations.solana.jupiter import Jupiter
 from greenroom.integrations.solana.rpc import Rpc
 from greenroom.integrations.solana.settings import SolanaSettings
+from greenroom.integrations.solana.trades import PAPER, Terms
 from greenroom.integrations.solana.units import SIGNATURE_FEE, lamports
 
 # A route may open accounts for the token, for wrapped SOL and for a token in between.
@@ -52,7 +53,7 @@ class Purse:
         return self.book == PAPER
 
     async def books(self, *, without: int | None = None) -> Books:
-        return await Books.read(self.context.desk, self.book, without=without)
+        return await Books.read(self.context.desk, self.book, self.context.clock.now(), without=without)
 
     def paper_balance(self, books: Books) -> int:
         return lamports(self.context.settings.paper_balance_sol) + books.cash_flow

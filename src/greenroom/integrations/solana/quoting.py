@@ -3,9 +3,9 @@
 from greenroom.core.action import Draft
 from greenroom.core.errors import Refused
 from greenroom.integrations.solana import limits
-from greenroom.integrations.solana.books import Terms
 from greenroom.integrations.solana.purse import Purse, refuse
 from greenroom.integrations.solana.tools import BUY, PERCENT_BY_SIZE
+from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, exact, less_slippage
 
 _HEADROOM_PERCENT = 95

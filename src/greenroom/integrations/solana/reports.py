@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from greenroom.core.action import Note, Result
-from greenroom.core.clock import DAY, iso, span
+from greenroom.core.clock import iso, span
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.integrations.solana import limits
-from greenroom.integrations.solana.books import Books, Trade
+from greenroom.integrations.solana.books import LATEST, Books
 from greenroom.integrations.solana.deciding import HINDRANCE, gainers
 from greenroom.integrations.solana.jupiter import Token
 from greenroom.integrations.solana.purse import Marks, Purse
 from greenroom.integrations.solana.settings import Method
 from greenroom.integrations.solana.tools import CHECK_MARKET
+from greenroom.integrations.solana.trades import Trade
 from greenroom.integrations.solana.trading import deed
 from greenroom.integrations.solana.units import in_sol, rounded
 
@@ -69,11 +70,11 @@ class Reports:
         unrealised = sum(worth.values()) - sum(held.cost for held in books.positions.values())
         priced = f" at the prices of {span(now - marks.at)} ago" if marks and books.positions else ""
         lines["profit and loss"] = (
-            f"{in_sol(books.realised(), signed=True)} realised, {in_sol(unrealised, signed=True)} unrealised{priced}"
+            f"{in_sol(books.profit, signed=True)} realised, {in_sol(unrealised, signed=True)} unrealised{priced}"
         )
-        recent = sum(at > now - DAY for at in books.times)
-        lines["trades"] = f"{len(books.times)}, with {recent} of {settings.max_daily_trades} in the last 24 hours"
-        lines["latest trades"] = "; ".join(_history(books.trades[:_SHOWN]))
+        recent = books.in_last_day(now)
+        lines["trades"] = f"{books.count}, with {recent} of {settings.max_daily_trades} in the last 24 hours"
+        lines["latest trades"] = "; ".join(_history(books.trades[:LATEST]))
         lines["unsettled trades"] = "; ".join(_history(books.unsettled()))
         lines["next trade"] = await self._outlook(books, worth)
         return {label: line for label, line in lines.items() if line}

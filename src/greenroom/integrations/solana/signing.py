@@ -10,13 +10,13 @@ from solders.message import Message, MessageV0, to_bytes_versioned
 from solders.transaction import SanitizeError, VersionedTransaction
 
 from greenroom.core.errors import GreenroomError, NotSent, Refused
-from greenroom.integrations.solana.books import Signed, Terms
 from greenroom.integrations.solana.effects import Allowance, check_effects, watched
 from greenroom.integrations.solana.instructions import Inspection, Instruction
 from greenroom.integrations.solana.jupiter import Order
 from greenroom.integrations.solana.purse import Purse
 from greenroom.integrations.solana.rpc import Rpc, by_address
 from greenroom.integrations.solana.settings import KEY
+from greenroom.integrations.solana.trades import Signed, Terms
 from greenroom.integrations.solana.units import in_sol, lamports
 
 _MOST_ACCOUNTS = 100

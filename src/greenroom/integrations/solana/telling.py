@@ -6,9 +6,10 @@ from greenroom.core.action import State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
-from greenroom.integrations.solana.books import Books, Fill, Trade
+from greenroom.integrations.solana.books import Books
 from greenroom.integrations.solana.purse import Purse
 from greenroom.integrations.solana.tools import BUY, SELL
+from greenroom.integrations.solana.trades import Fill, Trade
 from greenroom.integrations.solana.trading import deed
 
 POST_TOOLS = ("x_post", "create_post")

@@ -8,9 +8,9 @@ from greenroom.core.action import Action, Receipt
 from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
 from greenroom.core.integration import SaveProgress
 from greenroom.integrations.solana import limits
-from greenroom.integrations.solana.books import Fill, Progress, Signed, Terms, Trade
 from greenroom.integrations.solana.jupiter import Order
 from greenroom.integrations.solana.purse import Purse, refuse
+from greenroom.integrations.solana.trades import Fill, Progress, Signed, Terms, Trade
 from greenroom.integrations.solana.units import SIGNATURE_FEE, SOL, WHOLE_BPS, in_sol, less_slippage, rounded
 
 if TYPE_CHECKING:

@@ -1,0 +1,94 @@
+"""One trade, as the journal holds it."""
+
+from dataclasses import dataclass
+
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, Draft, State
+from greenroom.core.observation import Record
+from greenroom.integrations.solana.units import SOL
+
+PAPER = "paper"
+
+
+class Terms(Record):
+    """What an approval covers. It is a draft's `refs`, which no edit can change."""
+
+    book: str
+    """`paper`, or the address of the wallet."""
+    buying: bool
+    mint: str
+    name: str
+    decimals: int
+    amount: int
+    """What is given, in its base units."""
+    minimum: int
+    """The least that is received, in its base units."""
+    unattended: bool = False
+    """Drafted to go live without approval."""
+    tell: bool = False
+    """A post follows if it is confirmed."""
+
+    @property
+    def gives(self) -> str:
+        return SOL if self.buying else self.mint
+
+    @property
+    def gets(self) -> str:
+        return self.mint if self.buying else SOL
+
+    @property
+    def refs(self) -> dict[str, str]:
+        return {name: str(value) for name, value in self}
+
+    @classmethod
+    def of(cls, draft: Draft) -> "Terms":
+        return cls.model_validate(draft.refs)
+
+
+class Signed(Record):
+    signature: str
+    transaction: str
+    last_valid_height: int
+
+
+class Fill(Record):
+    """How the wallet changed, with fees and rent included."""
+
+    at: float
+    lamports: int
+    tokens: int
+
+
+class Progress(Record):
+    signed: Signed | None = None
+    fill: Fill | None = None
+
+
+@dataclass(frozen=True)
+class Trade:
+    action: Action
+    terms: Terms
+    progress: Progress
+
+    @classmethod
+    def of(cls, action: Action) -> "Trade":
+        return cls(action, Terms.of(action), Progress.model_validate(action.progress))
+
+    @property
+    def is_open(self) -> bool:
+        return self.action.state in (*QUEUED, *IN_FLIGHT)
+
+    @property
+    def may_change(self) -> bool:
+        return self.is_open or self.is_unsettled or self.action.state is State.UNKNOWN
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Signed, with no word from the chain. That holds even if the owner has since rejected a resend."""
+        return bool(self.progress.signed) and self.action.state not in (State.PUBLISHED, State.FAILED)
+
+    @property
+    def counted_at(self) -> float | None:
+        """The latest that it can have happened. None if it surely has not."""
+        if self.progress.fill:
+            return self.progress.fill.at
+        return self.action.updated_at if self.is_unsettled else None

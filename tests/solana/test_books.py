@@ -1,0 +1,94 @@
+"""The closing must never change what the books say."""
+
+from random import Random
+
+import pytest
+
+from greenroom.core.action import Draft, State
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.labels import FROM_OWNER
+from greenroom.core.observation import Kind, Observation
+from greenroom.integrations.solana.books import Books, Closing
+from greenroom.integrations.solana.trades import PAPER, Fill, Progress, Signed, Terms, Trade
+from greenroom.loop.desk import EngineDesk
+from tests.solana.desk import open_desk, trader, trades
+
+SIGNED = Signed(signature="s", transaction="t", last_valid_height=1)
+
+
+class Bookkeeper:
+    def __init__(self, stage, seed=0):
+        self.theatre, _ = open_desk(stage, trader(), on_chain=False)
+        self.clock, self.runtime, self.random = self.theatre.clock, self.theatre.runtime, Random(seed)
+        self.desk = EngineDesk(self.runtime, self.theatre.cast[0], "solana", "solana:wren")
+
+    def _filled(self):
+        sign, size = self.random.choice([1, 1, -1]), self.random.randint
+        fill = Fill(at=self.clock.now(), lamports=-sign * size(1, 10**6), tokens=sign * size(1, 1000))
+        return Progress(fill=fill).model_dump()
+
+    def trade(self, state=State.PUBLISHED):
+        terms = Terms(book=PAPER, buying=True, mint=self.random.choice("ab"), name="T", decimals=0, amount=1, minimum=1)
+        subject = Observation(key="solana:test", kind=Kind.TASK, tools=())
+        draft = Draft(tool="buy_token", subject=subject, label=FROM_OWNER, refs=terms.refs)
+        progress = self._filled() if state is State.PUBLISHED else Progress(signed=SIGNED).model_dump()
+        with self.runtime.database.writing() as tx:
+            return self.runtime.journal.record(tx, self.runtime.cast["wren"], draft, state, progress=progress)
+
+    def settle(self, action):
+        with self.runtime.database.writing() as tx:
+            self.runtime.journal.move(tx, action, State.PUBLISHED, progress=self._filled())
+
+    async def books(self):
+        """As they are read after a closing, held against a replay of the whole journal."""
+        now = self.clock.now()
+        await Books.close(self.desk, PAPER, now)
+        read = await Books.read(self.desk, PAPER, now)
+        whole = Books(Closing(), [Trade.of(each) for each in reversed(trades(self.theatre))])
+
+        def figures(books):
+            recent = books.in_last_day(now), books.loss(now - DAY, {"a": 0, "b": 0}), [*books.unsettled()]
+            return books.positions, books.cash_flow, books.profit, books.count, books.last_trade_at, recent
+
+        assert figures(read) == figures(whole) and read.trades[:5] == whole.trades[:5]
+        return read
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_the_books_match_a_full_replay_though_trades_are_settled_late(stage, seed):
+    keeper, unknown = Bookkeeper(stage, seed), {}
+    for number in range(40):
+        keeper.clock.time += keeper.random.uniform(1, 30) * HOUR
+        if number in unknown:
+            keeper.settle(unknown[number])
+        elif number in (2, 6, 19):
+            unknown[number + 9] = keeper.trade(State.UNKNOWN)
+        else:
+            keeper.trade()
+        books = await keeper.books()
+
+    assert books.count == 37 and len(books.trades) < 10
+
+
+async def test_a_clock_that_is_set_back_hides_no_trade(stage):
+    keeper = Bookkeeper(stage)
+    true_time = keeper.clock.time
+    for day in range(100, 110):
+        keeper.clock.time = true_time + day * DAY
+        keeper.trade()
+    assert len((await keeper.books()).trades) == 5
+    keeper.clock.time = true_time
+    keeper.trade()
+
+    assert (await keeper.books()).count == 11
+
+
+async def test_a_trader_closes_its_books_as_it_goes(stage):
+    keeper = Bookkeeper(stage)
+    for _ in range(8):
+        keeper.trade()
+        keeper.clock.time += DAY
+    await keeper.theatre.play(0.1)
+
+    books = await Books.read(keeper.desk, PAPER, keeper.clock.now())
+    assert (books.count, len(books.trades)) == (8, 5)
