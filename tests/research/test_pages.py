@@ -176,3 +176,8 @@ async def test_other_charsets_read_correctly(kind, head, encoding):
 async def test_what_is_not_a_page_is_refused_with_the_reason(answer, why):
     with pytest.raises(Refused, match=why):
         await Web({"example.org/": answer}).pages.read("https://example.org/")
+
+
+async def test_a_page_cannot_choose_a_codec_that_is_no_character_set():
+    answer = httpx2.Response(200, content=b"well-read", headers={"Content-Type": "text/plain; charset=punycode"})
+    assert (await Web({"example.org/": answer}).pages.read("https://example.org/")).text == "well-read"

@@ -4,30 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from email.message import Message
 
+from greenroom.core.charsets import decoded
 from greenroom.core.text import clip, printable
 
 TEXT_CHARACTERS = 1500
 _MOST_ATTACHMENTS = 8
 _DECODED_BYTES = 500_000
-# Mail programs put these names on text that is in the wider set.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "ks_c_5601-1987": "cp949"}
 _HIDDEN_TAGS = frozenset(("head", "script", "style", "template"))
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
-
-
-def decoded(data: bytes, charset: str | None) -> str:
-    """In the declared charset if that is a real one, else in UTF-8, else as Western mail mostly is."""
-    name = (charset or "").lower().partition("*")[0]
-    if name not in ("", "us-ascii", "ascii", "punycode", "idna"):
-        try:
-            return data.decode(_SUPERSETS.get(name, name), "replace")
-        except (LookupError, ValueError):
-            pass
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 class _VisibleText:

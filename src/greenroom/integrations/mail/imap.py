@@ -1,8 +1,9 @@
-"""A mailbox over IMAP. Each call is one connection, made in a thread."""
+"""A mailbox over IMAP. Each call is one connection, made in a thread of its own."""
 
 import asyncio
 import imaplib
 import re
+import socket
 import ssl
 import time
 from collections.abc import Callable, Sequence
@@ -18,6 +19,7 @@ from imap_tools.utils import encode_folder
 
 from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
 from greenroom.core.text import one_line
+from greenroom.core.threads import in_own_thread
 from greenroom.integrations.mail.letters import read_letter
 from greenroom.integrations.mail.post_office import Filed, Folder, Place
 from greenroom.integrations.mail.servers import Server
@@ -28,6 +30,8 @@ _HEADER_BYTES = 100_000
 _CANDIDATES = 100
 _PASSING = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|THROTTLED|SERVERBUG)\]|too many", re.IGNORECASE)
 _FAILURES = (OSError, imaplib.IMAP4.error, ImapToolsError)
+_GARBLED = (ValueError, TypeError, LookupError, OverflowError)
+"""How the libraries, and `int`, meet an answer that is not IMAP."""
 # Names are localised, so the flags of RFC 6154 come first. Gmail archives to All Mail.
 _KNOWN_AS = {
     Folder.SENT: (r"\sent", "sent", "sent items", "sent messages", "sent mail"),
@@ -182,13 +186,33 @@ class ImapMailbox:
         return await self._visit(work)
 
     async def _visit(self, work: Callable[[_Visit], T]) -> T:
+        call = _Call(self._server)
         try:
             # The socket's own timeout would let a server that trickles go on for ever.
-            return await asyncio.wait_for(asyncio.to_thread(self._connected, work), 4 * self._server.timeout)
+            async with asyncio.timeout(4 * self._server.timeout):
+                return await in_own_thread(lambda: call.make(work))
         except TimeoutError as error:
             raise Uncertain(f"{self._server} took too long to answer") from error
+        finally:
+            call.hang_up()
 
-    def _connected(self, work: Callable[[_Visit], T]) -> T:
+
+class _Call:
+    """Connects, logs in and does one piece of work, unless another thread hangs up."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._box: BaseMailBox | None = None
+        self._is_over = False
+
+    def hang_up(self) -> None:
+        self._is_over = True
+        if self._box:
+            with suppress(OSError):
+                # An SSL socket's own method would first drop the encryption, under the other thread's feet.
+                socket.socket.shutdown(self._box.client.sock, socket.SHUT_RDWR)
+
+    def make(self, work: Callable[[_Visit], T]) -> T:
         server, logged_in = self._server, False
         box: BaseMailBox | None = None
         try:
@@ -196,6 +220,9 @@ class ImapMailbox:
                 box = MailBox(server.host, server.port, server.timeout, ssl_context=server.tls)
             else:
                 box = MailBoxUnencrypted(server.host, server.port, server.timeout)
+            self._box = box
+            if self._is_over:
+                raise ConnectionAbortedError
             self._log_in(box)
             logged_in = True
             result = work(_Visit(box))
@@ -204,6 +231,8 @@ class ImapMailbox:
             return result
         except _FAILURES as error:
             raise self._sorted(error, logged_in) from error
+        except _GARBLED as error:
+            raise Uncertain(f"{server} gave an answer that cannot be read ({type(error).__name__})") from error
         finally:
             if box:
                 with suppress(OSError):

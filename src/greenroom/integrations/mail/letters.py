@@ -10,8 +10,9 @@ from email.policy import Compat32
 from email.utils import getaddresses
 from hashlib import sha256
 
+from greenroom.core.charsets import decoded
 from greenroom.core.text import one_line, printable
-from greenroom.integrations.mail.bodies import decoded, read_body
+from greenroom.integrations.mail.bodies import read_body
 from greenroom.integrations.mail.settings import is_address
 
 # The standard parser's time grows with the square of a header's length, and with lines times nesting.

@@ -2,7 +2,7 @@
 
 import ssl
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from greenroom.core.errors import AccountProblem, GreenroomError
@@ -11,6 +11,18 @@ from greenroom.core.integration import Context
 from greenroom.integrations.mail.settings import MAILBOX_PASSWORD, RELAY_PASSWORD, MailSettings, Security
 
 _TLS_PORTS = (465, 993)
+
+
+@cache
+def _system_trust() -> ssl.SSLContext:
+    """Shared, since each one parses and holds all of the system's authorities."""
+    return ssl.create_default_context()
+
+
+def _trusting(authorities: Path) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    context.load_verify_locations(authorities)
+    return context
 
 
 @dataclass(frozen=True)
@@ -37,13 +49,10 @@ class Server:
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
         try:
-            if self.ca_file:
-                context.load_verify_locations(self.ca_file)
+            return _trusting(self.ca_file) if self.ca_file else _system_trust()
         except OSError as error:
             raise AccountProblem(f"mail.ca_file: {self.ca_file} is not a readable file of PEM certificates") from error
-        return context
 
     def untrusted(self, error: ssl.SSLCertVerificationError) -> AccountProblem:
         advice = "For a private server, name its authority in `mail.ca_file`"

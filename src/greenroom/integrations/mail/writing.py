@@ -14,6 +14,7 @@ from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, REPLY, SEND
 
 _FOLDERS = {ARCHIVE.name: Folder.ARCHIVE, DELETE.name: Folder.TRASH}
+_NO_CONTACT = "its recipient is no longer one of the contacts"
 TRY_AGAIN = Receipt(unfinished=True, note="it was interrupted, and is safe to repeat")
 
 
@@ -62,7 +63,8 @@ class Writing:
     def prepare(self, draft: Draft) -> Draft:
         if draft.tool == SEND.name:
             # From here on it is correspondence, and as private as the answer will be.
-            address = self.context.settings.address_book[draft.arguments["to"]]
+            if not (address := self.context.settings.address_book.get(draft.arguments["to"])):
+                raise Refused(_NO_CONTACT)
             private = Label(Trust.OWNER, audience_of(address))
             subject = draft.subject.but(label=draft.subject.label | private, thread=private.audience)
             draft = draft.but(subject=subject, label=draft.label | private, refs={"to": address})
@@ -76,7 +78,7 @@ class Writing:
         if not draft.label.visible_to(audience_of(recipient)):
             raise Refused("it draws on material that is private to somebody else")
         if draft.tool == SEND.name and recipient not in settings.address_book.values():
-            raise Refused("its recipient is no longer one of the contacts")
+            raise Refused(_NO_CONTACT)
         return Envelope(self.context.profile.name, settings.address or "", recipient)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:

@@ -6,6 +6,7 @@ from email.message import Message
 
 import trafilatura
 
+from greenroom.core.charsets import decoded
 from greenroom.core.errors import Refused
 from greenroom.core.http import Reply
 from greenroom.core.text import one_line
@@ -24,11 +25,7 @@ def _decoded(body: bytes, charset: str | None) -> str:
     """In a browser's order: the byte-order mark, the header, then the page's own word."""
     marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
     declared = _DECLARED.search(body[:2048])
-    name = marked or charset or (declared.group(1).decode() if declared else "utf-8")
-    try:
-        return body.decode("cp1252" if codecs.lookup(name).name == "iso8859-1" else name, errors="replace")
-    except (LookupError, ValueError):
-        return body.decode(errors="replace")
+    return decoded(body, marked or charset or (declared.group(1).decode() if declared else "utf-8"))
 
 
 def extract(url: str, reply: Reply) -> Page:

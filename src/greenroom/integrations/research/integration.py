@@ -1,14 +1,17 @@
 """Research, as the engine sees it."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
-from greenroom.integrations.research.addresses import Locate, public_address
-from greenroom.integrations.research.pages import Pages
-from greenroom.integrations.research.researcher import Researcher
 from greenroom.integrations.research.settings import ResearchSettings
 from greenroom.integrations.research.tools import TOOLS
-from greenroom.integrations.research.wikipedia import MOST_AT_ONCE, Wikipedia
+
+if TYPE_CHECKING:
+    from greenroom.integrations.research.addresses import Locate
+
+_MOST_AT_ONCE = 3
+"""Wikimedia's limit on concurrent requests."""
 
 
 class Research(Integration[ResearchSettings]):
@@ -16,16 +19,22 @@ class Research(Integration[ResearchSettings]):
     section = ResearchSettings
     tools = TOOLS
 
-    def __init__(self, locate: Locate = public_address) -> None:
+    def __init__(self, locate: "Locate | None" = None) -> None:
         self._locate = locate
-        self._turns = asyncio.Semaphore(MOST_AT_ONCE)
+        self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
 
     def identity(self, profile: Profile, settings: ResearchSettings, secrets: Secrets) -> str:
         return profile.id
 
     def connect(self, context: Context[ResearchSettings]) -> Connection:
+        from greenroom.integrations.research.addresses import public_address
+        from greenroom.integrations.research.pages import Pages
+        from greenroom.integrations.research.researcher import Researcher
+        from greenroom.integrations.research.wikipedia import Wikipedia
+
         http, settings = context.http, context.settings
-        return Researcher(context, Wikipedia(http, settings, self._turns), Pages(http, settings, self._locate))
+        pages = Pages(http, settings, self._locate or public_address)
+        return Researcher(context, Wikipedia(http, settings, self._turns), pages)
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.research.sandbox import ResearchSandbox, locate

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlsplit
 
 from httpx2 import URL, InvalidURL
@@ -9,6 +10,7 @@ from httpx2 import URL, InvalidURL
 from greenroom.core.errors import Refused, Uncertain
 from greenroom.core.http import Http, Reply
 from greenroom.core.text import one_line
+from greenroom.core.threads import in_own_thread
 from greenroom.integrations.research.addresses import Locate
 from greenroom.integrations.research.records import Lead, Page
 from greenroom.integrations.research.settings import ResearchSettings, on_domains
@@ -17,6 +19,13 @@ from greenroom.integrations.research.wikipedia import user_agent
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_REDIRECTS = 5
 _LONGEST_ADDRESS = 500
+
+
+def _extract(url: str, reply: Reply) -> Page:
+    """Imports here, so that the slow loading of the extractor is off the event loop too."""
+    from greenroom.integrations.research.extraction import extract
+
+    return extract(url, reply)
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,10 @@ class Pages:
         return url if plain and on_domains(host, self.settings.domains) and url.port in (None, *named_ports) else None
 
     async def read(self, address: str) -> Page:
-        from greenroom.integrations.research.extraction import extract
-
         try:
             async with asyncio.timeout(self.settings.timeout_seconds):
                 url, reply = await self._follow(address)
-                page = await asyncio.to_thread(extract, str(url), reply)
+                page = await in_own_thread(partial(_extract, str(url), reply))
         except TimeoutError:
             raise Uncertain(f"{address} took longer than {self.settings.timeout_seconds:g} s") from None
         targets = ((link, self.allowed(link.url, url)) for link in page.links)

@@ -1,12 +1,13 @@
 """The `research` section."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from greenroom.core.settings import Env, Section, Words
+from greenroom.core.implied import ImpliedSection
+from greenroom.core.settings import Words
 
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+")
 
@@ -30,11 +31,9 @@ def on_domains(host: str, domains: tuple[str, ...]) -> bool:
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
-class ResearchSettings(Section):
+class ResearchSettings(ImpliedSection):
     enabled: bool = False
     """Research needs no key, so it is on only when the character names this section."""
-    predecessor: Annotated[str | None, Env("MAIN_AGENT_FILE_PATH")] = None
-    """Set by a moltbook-local-agent `.env`. It turns research on, as it always was there."""
     wiki_url: Annotated[str, AfterValidator(_address)] = "https://en.wikipedia.org/w/api.php"
     """The API of a Wikipedia in any language, or of another MediaWiki with TextExtracts."""
     contact: str = Field(default="", pattern=r"^[ -~]{0,200}$")
@@ -51,11 +50,6 @@ class ResearchSettings(Section):
     """How long a search or a page may take, redirects included."""
     max_page_bytes: int = Field(default=2_000_000, ge=1000, le=8_000_000)
     """A larger page is refused."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _on_for_the_predecessor(cls, values: Any) -> Any:
-        return {"enabled": True, **values} if isinstance(values, dict) and values.get("predecessor") else values
 
     @model_validator(mode="after")
     def _pages_are_allowed(self) -> Self:

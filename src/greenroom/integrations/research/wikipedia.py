@@ -13,8 +13,6 @@ from greenroom.core.text import one_line
 from greenroom.integrations.research.records import Lead, Page
 from greenroom.integrations.research.settings import ResearchSettings
 
-MOST_AT_ONCE = 3
-"""Wikimedia's limit on concurrent requests."""
 _RESULTS = 4
 _HEADING = re.compile(r"^=+ .* =+$", re.MULTILINE)
 
