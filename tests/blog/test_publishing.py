@@ -85,6 +85,14 @@ async def test_a_lost_reply_is_looked_up_and_not_sent_again(stage):
     assert article.url.endswith("/article.php?slug=why-notes-rot") and len(blog_of(theatre).articles) == 1
 
 
+async def test_an_article_that_is_given_a_malformed_address_is_looked_up(stage):
+    theatre = stage(ALONE, model=writing({"title": "Why notes rot", "content": TEXT}))
+    blog_of(theatre).url = "https://[blog"
+    await theatre.play(6)
+    (article,) = theatre.actions(tool="write_blog_article", state="published")
+    assert article.url.endswith("/article.php?slug=why-notes-rot") and len(blog_of(theatre).articles) == 1
+
+
 async def test_a_refused_key_is_explained_and_costs_no_model_call(stage):
     theatre = stage(ALONE)
     blog_of(theatre).key = "another"

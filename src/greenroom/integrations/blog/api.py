@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from greenroom.core.action import Receipt
 from greenroom.core.clock import DAY, MINUTE
@@ -90,7 +90,7 @@ def _check(reply: Reply) -> None:
     raise Refused(f"the blog says: {wording}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Api:
     http: Http
     url: str
@@ -101,10 +101,7 @@ class Api:
         method = "POST" if body else "GET"
         reply = await self.http.request(method, f"{self.url}/{script}", headers={"X-API-Key": self.key}, json=body)
         _check(reply)
-        try:
-            return shape.model_validate(reply.json)
-        except ValidationError:
-            raise Uncertain(f"the blog's {script} gave an answer that cannot be read") from None
+        return reply.read_as(shape, "the blog")
 
     async def _titles(self) -> list[str]:
         listed = (await self._call("get_articles.php", _Articles)).articles
@@ -122,7 +119,10 @@ class Api:
             "image_data": data_uri(article.image),
         }
         created = await self._call("post_article.php", _Created, body)
-        return Receipt(remote_id=created.article_id, url=urljoin(f"{self.base_url}/", created.url))
+        try:
+            return Receipt(remote_id=created.article_id, url=urljoin(f"{self.base_url}/", created.url))
+        except ValueError:
+            raise Uncertain("the blog's reply gives the article a malformed address") from None
 
     async def find(self, article: Article) -> Receipt | None:
         if words(_fit(article.title, MOST_TITLE)) not in map(words, await self._titles()):

@@ -1,5 +1,6 @@
 """One character's link to its blog."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 
 from greenroom.core.action import Action, Draft, Receipt, Result
@@ -74,17 +75,19 @@ class BlogConnection(Connection):
         sources = f"\nListed as sources: {draft.refs['sources']}" if draft.refs.get("sources") else ""
         return [draft.but(image=picture.name, summary=picture.remark + sources)]
 
-    def _article(self, action: Action) -> Article:
-        return Article.of(action, self._illustrator.fetch(action.image, action.title))
+    async def _article(self, action: Action) -> Article:
+        return await asyncio.to_thread(lambda: Article.of(action, self._illustrator.fetch(action.image, action.title)))
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         if action.tool == WRITE_BLOG_ARTICLE.name:
-            return await self._target.publish(self._article(action))
+            return await self._target.publish(await self._article(action))
         return await (self._moderation.send(action) if self._moderation else super().send(action, save))
 
     async def look_up(self, action: Action) -> Receipt | None:
         # The blog lists only what is undecided, and does not say which way the rest went.
-        return await self._target.find(self._article(action)) if action.tool == WRITE_BLOG_ARTICLE.name else None
+        if action.tool != WRITE_BLOG_ARTICLE.name:
+            return None
+        return await self._target.find(await self._article(action))
 
     async def status(self) -> Mapping[str, str]:
         lines = {}

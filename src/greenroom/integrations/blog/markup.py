@@ -2,10 +2,12 @@
 
 import re
 from itertools import pairwise
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from greenroom.core.text import one_line, printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,})[^`\n]*\n(.*?)^ {0,3}\1[ \t]*$", re.MULTILINE | re.DOTALL)
 _INLINE = re.compile(
@@ -54,7 +56,9 @@ def safe_markdown(text: str) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     return MarkdownIt("commonmark", {"html": False}).disable("image")
 
 

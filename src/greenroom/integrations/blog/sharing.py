@@ -1,5 +1,6 @@
 """Asks for a published article to be shared, once a reader could open it."""
 
+import asyncio
 import html
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
@@ -25,6 +26,11 @@ def _page(url: str) -> tuple[str, int | None, str, str]:
     return host_of(url), parts.port, parts.path.rstrip("/"), parts.query
 
 
+def _shows(page: bytes, title: str) -> bool:
+    shown = words(html.unescape(page.decode(errors="replace")))
+    return " ".join(words(title)[:_TITLE_WORDS]) in " ".join(shown)
+
+
 async def is_reachable(http: Http, url: str, title: str) -> bool:
     """Many sites answer for a missing page with their front page, so the address and the title must both hold."""
     for _ in range(4):
@@ -36,8 +42,7 @@ async def is_reachable(http: Http, url: str, title: str) -> bool:
         except (ServiceError, ValueError):
             return False
         url = moved_to
-    shown = words(html.unescape(reply.body.decode(errors="replace")))
-    return reply.status == 200 and " ".join(words(title)[:_TITLE_WORDS]) in " ".join(shown)
+    return reply.status == 200 and await asyncio.to_thread(_shows, reply.body, title)
 
 
 def _key(article: Action) -> str:

@@ -67,10 +67,13 @@ class Site:
 
     async def find(self, article: Article) -> Receipt | None:
         try:
-            entry = await asyncio.to_thread(lambda: next(self._places(article)))
-            return self._receipt(entry) if entry.is_written else None
+            return await asyncio.to_thread(self._find, article)
         except OSError as error:
             raise AccountProblem(f"cannot read {self.root} ({error.strerror}). Check blog.folder.") from error
+
+    def _find(self, article: Article) -> Receipt | None:
+        entry = next(self._places(article))
+        return self._receipt(entry) if entry.is_written else None
 
     def _write(self, article: Article) -> Receipt:
         create_whole(self.root / self._layout.static / self._image_path(article), article.image)

@@ -52,22 +52,24 @@ class Illustrator:
         # SD-Turbo was trained at 512 by 512, and repeats its subject on a much larger canvas.
         return await diffuser.paint(Order(prompt=prompt, width=768, height=432))
 
-    async def _picture(self, prompt: str, title: str) -> tuple[bytes, str]:
+    async def _painted(self, prompt: str) -> tuple[bytes | None, str]:
         if not (painter := self._painter()):
-            return pictures.plain(title), "Plain image: no painter is set up."
+            return None, "Plain image: no painter is set up."
         seconds = self.context.settings.images.timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                return pictures.as_header(await painter(prompt)), f"Image of: {prompt}"
+                file = await painter(prompt)
+            return await asyncio.to_thread(pictures.as_header, file), f"Image of: {prompt}"
         except TimeoutError:
-            return pictures.plain(title), f"Plain image: painting took longer than {seconds:g} s."
+            return None, f"Plain image: painting took longer than {seconds:g} s."
         except Exception as error:  # noqa: BLE001 - drivers and decoders fail in many ways, and none may cost the article
             known = isinstance(error, GreenroomError)
             cause = one_line(str(error), 300) if known else f"the painter failed ({type(error).__name__})"
-            return pictures.plain(title), f"Plain image: {cause}"
+            return None, f"Plain image: {cause}"
 
     async def illustrate(self, prompt: str, title: str) -> Illustration:
-        file, remark = await self._picture(one_line(prompt or title, 500), title)
+        painted, remark = await self._painted(one_line(prompt or title, 500))
+        file = painted or await asyncio.to_thread(pictures.plain, title)
         name = f"{sha256(file).hexdigest()[:20]}.jpg"
         try:
             await asyncio.to_thread(create_whole, self.context.data / "media" / name, file, private=True)

@@ -5,10 +5,12 @@ import colorsys
 import io
 from collections.abc import Awaitable, Callable
 from random import Random
-
-from PIL import Image, ImageDraw
+from typing import TYPE_CHECKING
 
 from greenroom.core.errors import Refused
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 WIDTH, HEIGHT = 1024, 576
 _MOST_PIXELS = 4096 * 4096
@@ -17,7 +19,7 @@ Painter = Callable[[str], Awaitable[bytes]]
 """Turns a prompt into an image file of any common format."""
 
 
-def encoded(picture: Image.Image, kind: str = "JPEG") -> bytes:
+def encoded(picture: "Image", kind: str = "JPEG") -> bytes:
     file = io.BytesIO()
     picture.save(file, kind, quality=88)
     return file.getvalue()
@@ -25,6 +27,8 @@ def encoded(picture: Image.Image, kind: str = "JPEG") -> bytes:
 
 def as_header(file: bytes) -> bytes:
     """Only the pixels are kept, so nothing else that a service put in the file is published."""
+    from PIL import Image
+
     with Image.open(io.BytesIO(file), formats=("PNG", "JPEG", "WEBP")) as opened:
         if opened.width * opened.height > _MOST_PIXELS:
             raise Refused(f"the image is too large ({opened.width} by {opened.height})")
@@ -38,6 +42,8 @@ def as_header(file: bytes) -> bytes:
 
 def plain(seed: str) -> bytes:
     """Ridges in shades of one colour, the same for the same seed."""
+    from PIL import Image, ImageDraw
+
     random = Random(seed)
     hue, ridges = random.random(), 5
 
