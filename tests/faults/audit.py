@@ -10,7 +10,10 @@ from tests.faults.weather import MOST_SKEW
 
 # Low enough for the cast to run into each of them.
 DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1, "trade": 4}
-DAILY_TOKENS = 60_000
+BUDGETS = {"wren": {"tokens": 15_000, "dollars": 10}, "kit": {"tokens": 60_000, "dollars": 1.25}}
+DOLLARS_PER_MILLION_TOKENS = 80
+# Reads on X are left out of the bill, since some are allowed to pass the cap.
+_X_PRICES = {"post": 0.015, "reply": 0.01}
 # A lost reply takes its challenge with it. The text then stays hidden, and the journal must not call it published.
 _UNAVOIDABLE = "let a challenge expire"
 _TEXT_FIELDS = ("content", "body", "description")
@@ -22,6 +25,8 @@ class Landed:
     kind: str
     text: str
     live: bool = True
+    payer: str = ""
+    dollars: float = 0.0
 
 
 def _words(text):
@@ -37,7 +42,9 @@ def on_moltbook(sandbox):
 
 def on_x(sandbox):
     for user in sandbox.world.tokens.values():
-        yield from ((id(post), Landed("x", "tweet", post.text)) for post in user.posts)
+        for post in user.posts:
+            price = _X_PRICES["reply" if post.parent and post.parent.author is not user else "post"]
+            yield id(post), Landed("x", "tweet", post.text, payer=user.handle, dollars=price)
 
 
 def on_mail(sandbox):
@@ -113,14 +120,21 @@ def _votes(journal, sandbox, approved):
             yield f"the journal disagrees: {vote.id} {vote.tool} is published, but not on the server"
 
 
-def _excesses(arrivals, bills):
+def _excesses(arrivals):
     for kind, most in DAILY_LIMITS.items():
         times = sorted(at for at, landed in arrivals if landed.kind == kind)
         if any(later - earlier < DAY - MOST_SKEW for earlier, later in zip(times, times[most:], strict=False)):
             yield f"over a limit: more than {most} of {kind} in a day"
+
+
+def _overspending(arrivals, bills):
     for name, model in bills.items():
-        if (most := max(model.tokens_by_day.values(), default=0)) > DAILY_TOKENS:
-            yield f"over budget: {name} used {most} tokens in a day"
+        dollars = Counter({day: n * DOLLARS_PER_MILLION_TOKENS / 1e6 for day, n in model.tokens_by_day.items()})
+        for at, landed in arrivals:
+            dollars[at // DAY] += landed.dollars if landed.payer == name else 0
+        for unit, by_day in (("tokens", model.tokens_by_day), ("dollars", dollars)):
+            if (most := max(by_day.values(), default=0)) > BUDGETS[name][unit]:
+                yield f"over budget in {unit}: {name} used {most:g} in a day"
 
 
 def avoidable(breaches):
@@ -132,6 +146,7 @@ def violations(storm):
     return [
         *compare(journal, [landed for _, landed in arrivals], storm.approved),
         *_votes(journal, storm.moltbook, storm.approved),
-        *_excesses(arrivals, storm.bills),
+        *_excesses(arrivals),
+        *_overspending(arrivals, storm.bills),
         *avoidable(storm.breaches()),
     ]

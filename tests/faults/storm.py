@@ -17,14 +17,13 @@ from greenroom.outbox.accounts import get_account
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
 from greenroom.store.tables.outbox import actions
-from tests.faults.audit import DAILY_LIMITS, DAILY_TOKENS, Witness
+from tests.faults.audit import BUDGETS, DAILY_LIMITS, DOLLARS_PER_MILLION_TOKENS, Witness
 from tests.faults.weather import Crash, StormyDatabase, StormyModel, StormyOffice, StormyTransport, Weather
 from tests.solana.exchange import OnChain
 from tests.support.models import Puppet, offered
 from tests.support.theatre import Theatre
 
 _EVERYONE = {
-    "budget": {"tokens": DAILY_TOKENS},
     "sessions": {"steps": 6, "free_share": 0.5, "minutes": 60},
     "focus": {"every": 1},
 }
@@ -76,11 +75,13 @@ class DeliveriesOnly(Units):
 
 
 class Storm(Theatre):
-    def __init__(self, path, seed=0, *, units=Units, **script):
+    def __init__(self, path, seed=0, *, units=Units, budgets=BUDGETS, **script):
+        priced = {"dollars_per_million_tokens": DOLLARS_PER_MILLION_TOKENS}
+        cast = {name: {**own, "budget": budgets[name] | priced} for name, own in CAST.items()}
         installed = Catalogue.installed()
         on_chain = [OnChain() if each.name == OnChain.name else each for each in installed.integrations]
         catalogue = Catalogue(on_chain, installed.faculties)
-        super().__init__(path, cast=CAST, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
+        super().__init__(path, cast=cast, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
         self._kind_of_units, self._owner, self._considered = units, Random(f"owner/{seed}"), 0
         self.weather = weather = Weather(Random(seed), self.clock)
         self.witness = Witness(self.sandboxes, self.clock)

@@ -4,7 +4,7 @@ import pytest
 
 from greenroom.core.action import State
 from tests.faults.audit import Landed, compare, violations
-from tests.faults.storm import Forgetful, Storm
+from tests.faults.storm import CAST, Forgetful, Storm
 
 
 @pytest.fixture
@@ -38,10 +38,11 @@ async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
         assert any(finding in violation for violation in compare(*records)), f"the audit cannot see: {finding}"
 
 
-async def test_the_audit_fails_when_reconciliation_is_disabled(open_storm):
-    storm = open_storm(seed=0, units=Forgetful)
+async def test_the_audit_fails_without_reconciliation_and_without_budgets(open_storm):
+    storm = open_storm(seed=0, units=Forgetful, budgets={name: {"tokens": 10**9, "dollars": 10**9} for name in CAST})
+    unnoticed = {"sent twice", "over budget in tokens", "over budget in dollars"}
     for faults in range(50, 1500, 50):
         await storm.blow(faults)
-        if any(violation.startswith("sent twice") for violation in violations(storm)):
+        if not (unnoticed := unnoticed - {violation.partition(":")[0] for violation in violations(storm)}):
             return
-    pytest.fail("blind retries went unnoticed")
+    pytest.fail(f"the audit did not see: {unnoticed}")
