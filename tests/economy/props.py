@@ -107,6 +107,13 @@ def grant(theatre, xp):
         Ledger(tx, "wren").append(Line(Cause.BONUS, "gift", xp, "gift"), theatre.clock.now())
 
 
+def endowed(stage, settings, props, xp, *decisions):
+    """A character with so much XP, which makes these decisions in its free steps."""
+    theatre = stage(settings, catalogue=catalogue(props), model=in_free_steps(*decisions))
+    grant(theatre, xp)
+    return theatre
+
+
 def progress(theatre):
     with theatre.runtime.database.reading() as tx:
         return read_progress(tx, theatre.runtime.cast["wren"], sessions=200)

@@ -1,17 +1,5 @@
 from greenroom.economy.loops import penalty
-from tests.economy.props import (
-    FILE,
-    JOT,
-    SEEK,
-    Props,
-    catalogue,
-    free_requests,
-    grant,
-    in_free_steps,
-    lines,
-    progress,
-    screen,
-)
+from tests.economy.props import FILE, JOT, SEEK, Props, endowed, free_requests, lines, progress, screen
 from tests.support.models import offered, prompt_of
 
 LEISURE = {"focus": {"every": 0}, "sessions": {"steps": 20, "free_share": 0.5}}
@@ -28,8 +16,7 @@ class Echo(Props):
 
 async def looping(stage, *decisions, xp=500, kind=Echo):
     props = kind({"research": screen(JOT, SEEK), "memory": screen(FILE)})
-    theatre = stage(LEISURE, catalogue=catalogue(props), model=in_free_steps(*decisions))
-    grant(theatre, xp)
+    theatre = endowed(stage, LEISURE, props, xp, *decisions)
     await theatre.play(0.1)
     return theatre
 

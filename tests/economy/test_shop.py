@@ -12,8 +12,8 @@ from tests.economy.props import (
     Props,
     catalogue,
     choices,
+    endowed,
     free_requests,
-    grant,
     in_free_steps,
     lines,
     progress,
@@ -56,13 +56,12 @@ async def test_xp_that_arrives_between_sessions_opens_the_shop_once_though_the_f
 
 
 async def test_one_entry_unlocks_its_tools_and_the_shop_shows_their_measured_return(stage):
-    model = in_free_steps(buy("seek"), {"tool": "seek", "content": "tides"}, {"tool": "skim"})
-    theatre = stage({"economy": True, "focus": {"every": 0}}, catalogue=catalogue(Props(SCREENS)), model=model)
-    grant(theatre, 200)
+    decisions = buy("seek"), {"tool": "seek", "content": "tides"}, {"tool": "skim"}
+    theatre = endowed(stage, {"economy": True, "focus": {"every": 0}}, Props(SCREENS), 200, *decisions)
     await theatre.play(0.6)
 
-    assert "seek 15 XP from 2 uses" in prompt_of(model.offering("buy_tool")[1])
-    assert "visit_shop" in offered(model.offering("seek")[0])
+    assert "seek 15 XP from 2 uses" in prompt_of(theatre.model.offering("buy_tool")[1])
+    assert "visit_shop" in offered(theatre.model.offering("seek")[0])
 
 
 async def test_the_shop_sells_nothing_that_the_owner_has_disabled_or_not_set_up(stage):
@@ -77,8 +76,7 @@ async def test_the_shop_sells_nothing_that_the_owner_has_disabled_or_not_set_up(
 
 async def test_an_order_for_something_not_on_sale_costs_nothing(stage):
     settings = {"economy": True, "focus": {"every": 0}, "disabled_tools": ["jot"]}
-    theatre = stage(settings, catalogue=catalogue(Props(SCREENS)), model=in_free_steps(buy("jot"), buy("jot")))
-    grant(theatre, 100)
+    theatre = endowed(stage, settings, Props(SCREENS), 100, buy("jot"), buy("jot"))
     await theatre.play(0.1)
 
     assert theatre.actions(state="dropped")
