@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 
@@ -100,3 +102,19 @@ async def test_the_daily_cap_stops_reads_writes_and_the_model_until_midnight(on_
     assert len(scene.model.offering("x_reply")) == calls
     await scene.play(11)
     assert sum(len(post.answers) for post in posts) > 1
+
+
+async def test_restarts_do_not_overdraw_the_budget_again_and_a_raised_cap_ends_the_wait(on_x):
+    scene = on_x({"budget": {"dollars": 0.02}})
+    for number in range(3):
+        scene.mention(author=f"person{number}")
+        await scene.minutes(20)
+        scene.restart()
+    assert scene.dollars() == pytest.approx(0.01 + 0.015)
+
+    (wren,) = scene.theatre.cast
+    budget = wren.settings.budget.model_copy(update={"dollars": 1})
+    scene.theatre.cast = [replace(wren, settings=wren.settings.model_copy(update={"budget": budget}))]
+    scene.restart()
+    await scene.minutes(30)
+    assert len(scene.posts()) == 3

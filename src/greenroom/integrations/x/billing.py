@@ -21,15 +21,15 @@ class Meter:
     def __init__(self, context: Context[XSettings], app: App) -> None:
         self._context = context
         self._app = app
-        self._overdrawn_on: int | None = None
+        self._overdraft_key = f"overdrawn:{context.profile.id}"
 
     @property
     def _today(self) -> int:
         return int(self._context.clock.now() // DAY)
 
-    @property
-    def is_overdrawn(self) -> bool:
-        return self._overdrawn_on == self._today
+    async def is_overdrawn(self) -> bool:
+        """Saved, or each restart and each further worker would overdraw once more."""
+        return bool(await self._context.desk.load(self._overdraft_key) == self._today)
 
     async def require(self, dollars: float) -> None:
         """Raises unless so much could be spent now."""
@@ -51,7 +51,7 @@ class Meter:
         """Counts what has been billed already, whether or not it fits. A negative sum is a refund."""
         if dollars and not await self._context.desk.charge(dollars):
             await self._context.desk.charge(dollars, force=True)
-            self._overdrawn_on = self._today
+            await self._context.desk.save(self._overdraft_key, self._today)
 
     def _unbilled(self, kind: str, ids: Iterable[str]) -> set[str]:
         if self._app.billing_day != self._today:

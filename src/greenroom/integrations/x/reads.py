@@ -49,16 +49,17 @@ class Reads:
         """One page, newest first. `start` counts only while there is no `since_id`."""
         query = {"expansions": "author_id"} | ({"since_id": since_id} if since_id else {"start_time": _time(start)})
         read = partial(self._page, f"/users/{user_id}/mentions")
-        if self.meter.is_overdrawn:
-            raise OverCap
+        prices = self.client.context.settings.prices
+        each = prices.read_post + prices.read_user
+        if await self.meter.is_overdrawn():
+            await self.meter.require(_FEWEST * each)  # the owner may have raised the cap since
         if not token:
             # Nearly always empty and free, so nothing is reserved. Its small size bounds the overdraft.
             return _sound(await read({**query, "max_results": _FEWEST}))
-        prices = self.client.context.settings.prices
         for size in (MOST_AT_ONCE, 20, _FEWEST):
             with suppress(OverCap):
                 further: dict[str, str | int] = {**query, "pagination_token": token, "max_results": size}
-                return _sound(await read(further, size * (prices.read_post + prices.read_user)))
+                return _sound(await read(further, size * each))
         raise OverCap
 
     async def posts(self, ids: Collection[str]) -> Page:
