@@ -3,8 +3,6 @@
 `python -m benchmarks.crowd [CHARACTERS]`
 """
 
-import os
-import re
 import sqlite3
 import sys
 import tempfile
@@ -14,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks._data import data_file
+from benchmarks._timing import cpu_seconds, megabytes
 from greenroom.core.clock import DAY, RealClock
 from greenroom.core.integration import Stage
 from greenroom.integrations.moltbook.integration import Moltbook
@@ -22,15 +21,6 @@ from tests.support.servers import Command, serving, wait_until
 from tests.support.theatre import INTERESTS, write_character
 
 WATCH_SECONDS = 20
-
-
-def cpu_seconds(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_megabytes(process):
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
 def count(home, query):
@@ -70,7 +60,7 @@ def main(size):
             before = cpu_seconds(process)
             time.sleep(WATCH_SECONDS)
             share = (cpu_seconds(process) - before) / WATCH_SECONDS
-            print(f"between polls: {share:.1%} of a core; peak memory {peak_megabytes(process):.0f} MB")
+            print(f"between polls: {share:.1%} of a core; peak memory {megabytes(process.pid, peak=True):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,8 @@
-"""Simulated time on default settings, and Greenroom's own time for a step. The model is scripted."""
+"""Simulated time on default settings, and Greenroom's own time for a step. The model is scripted.
+
+The sandbox must share the simulated clock, so it runs in this process, and its time is given apart.
+`python -m benchmarks.simulation [RUN...]`
+"""
 
 import asyncio
 import sys
@@ -9,61 +13,60 @@ from random import Random
 from statistics import median, quantiles
 
 from benchmarks._data import data_file
+from benchmarks._timing import Stopwatch
 from greenroom.models.embeddings import MiniLM
 from greenroom.models.scripted import Scripted
 from greenroom.store.database import Database
 from tests.support.theatre import INTERESTS, Theatre
 
 
+class TimedTheatre(Theatre):
+    def __init__(self, folder, **options):
+        self.asking, self.embedding, self.serving = Stopwatch(), Stopwatch(), Stopwatch()
+        model, embedder = Scripted(), MiniLM()
+        model.complete, embedder.embed = self.asking.around(model.complete), self.embedding.around(embedder.embed)
+        super().__init__(folder, model=model, embedder=embedder, **options)
+        (app,) = self.moltbook.apps.values()
+        app.middleware_stack = self.serving.around(app.build_middleware_stack())
+
+    @property
+    def elsewhere(self):
+        return self.asking.seconds + self.embedding.seconds + self.serving.seconds
+
+
 async def simulate(folder, label, characters, hours, **script):
     cast = {f"c{number}": {"interests": Random(number).sample(INTERESTS, 4)} for number in range(characters)}
     started = time.perf_counter()
-    theatre = Theatre(folder, cast=cast, model=Scripted(), embedder=MiniLM(), **script)
+    theatre = TimedTheatre(folder, cast=cast, **script)
     await theatre.play(hours)
     seconds = time.perf_counter() - started
-    print(f"{label}: {seconds:.1f} s, {len(theatre.actions(state='published')):,} published", flush=True)
+    print(
+        f"{label}: {seconds:.1f} s, of which embedding {theatre.embedding.seconds:.1f} and the sandbox "
+        f"{theatre.serving.seconds:.1f}; {len(theatre.actions(state='published')):,} published, "
+        f"{len(theatre.breaches())} rule breaches",
+        flush=True,
+    )
     await theatre.close()
-
-
-class Stopwatch:
-    """Adds up the time spent in the calls that it wraps."""
-
-    def __init__(self):
-        self.seconds = 0.0
-
-    def around(self, call):
-        async def timed(*arguments, **options):
-            started = time.perf_counter()
-            try:
-                return await call(*arguments, **options)
-            finally:
-                self.seconds += time.perf_counter() - started
-
-        return timed
 
 
 async def step_time(folder, posts):
     """On the database of a live home, with its threads and its waits for the disk."""
-    others, model, embedder = Stopwatch(), Scripted(), MiniLM()
-    theatre = Theatre(folder, model=model, embedder=embedder, posts=posts, open_database=Database.in_folder)
-    asking = Stopwatch()
-    model.complete = others.around(asking.around(model.complete))
-    embedder.embed = others.around(embedder.embed)
-    (app,) = theatre.moltbook.apps.values()
-    app.middleware_stack = others.around(app.build_middleware_stack())
-    run, steps = theatre.units.run, []
+    theatre = TimedTheatre(folder, posts=posts, open_database=Database.in_folder)
+    run, steps, idle = theatre.units.run, [], []
 
     async def timed_run(unit):
-        started, elsewhere, asked = time.perf_counter(), others.seconds, asking.seconds
+        started, elsewhere, asked = time.perf_counter(), theatre.elsewhere, theatre.asking.seconds
         await run(unit)
-        if asking.seconds > asked:
-            steps.append((time.perf_counter() - started - (others.seconds - elsewhere)) * 1000)
+        own = (time.perf_counter() - started - (theatre.elsewhere - elsewhere)) * 1000
+        if unit.startswith("think/"):
+            (steps if theatre.asking.seconds > asked else idle).append(own)
 
     object.__setattr__(theatre.units, "run", timed_run)
     await theatre.play(72)
     print(
         f"Own time for a step (lease, any poll or ranking that it begins with, prompt, gate, journal): "
-        f"median {median(steps):.1f} ms, p95 {quantiles(steps, n=20)[-1]:.0f} ms, over {len(steps)} steps"
+        f"median {median(steps):.1f} ms, p95 {quantiles(steps, n=20)[-1]:.0f} ms, over {len(steps)} steps. "
+        f"For a waking without a step: median {median(idle):.1f} ms"
     )
     await theatre.close()
 

@@ -1,7 +1,6 @@
 """One worker against two, the ceiling that the write lock sets, and how soon a wake-up or a death is noticed."""
 
 import asyncio
-import os
 import signal
 import statistics
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks._crowd import crowd
+from benchmarks._timing import cpu_seconds
 from greenroom.store.database import Database
 from greenroom.store.fleet import next_turn
 from greenroom.store.leases import Lease, Wake, think_unit, wake
@@ -48,11 +48,6 @@ def ceiling():
             print(f"{count} writing flat out: {rate:.0f} short transactions a second")
 
 
-def cpu_seconds(processes):
-    fields = [Path(f"/proc/{each.pid}/stat").read_text().split() for each in processes]
-    return sum(int(each[13]) + int(each[14]) for each in fields) / os.sysconf("SC_CLK_TCK")
-
-
 def lock_use(server, seconds):
     """The share of moments at which somebody holds the write lock."""
     held, until = [], time.monotonic() + seconds
@@ -71,6 +66,20 @@ def scratch():
         yield Path(folder), server
 
 
+def cost_of(count, server, workers):
+    """How often a thing is done, and what doing it once takes."""
+
+    def readings():
+        return count(), cpu_seconds(*workers), execute(server, "SELECT txid_current()")[0][0]
+
+    before, held, after = readings(), lock_use(server, SECONDS), readings()
+    done, cpu, writes = (late - early for early, late in zip(before, after, strict=True))
+    return done / SECONDS, (
+        f"{1000 * cpu / done:.1f} ms of worker CPU, {writes / done:.1f} transactions "
+        f"and {1000 * held * SECONDS / done:.1f} ms of the lock"
+    )
+
+
 def throughput(count, slots, model_seconds):
     with scratch() as (path, server), crowd(path, server, CHARACTERS) as home:
         home.set_env(GREENROOM_WORKER_SLOTS=slots, GREENROOM_LEASE_SECONDS=15, MOLTBOOK_API_TIMEOUT=30)
@@ -78,16 +87,24 @@ def throughput(count, slots, model_seconds):
         with home.workers(count) as workers:
             wait_until(lambda: sum(bool(agent.comments) for agent in home.agents.values()) >= CHARACTERS / 2, 180)
 
-            def readings():
-                return len(home.written), cpu_seconds(workers), execute(server, "SELECT txid_current()")[0][0]
+            rate, cost = cost_of(lambda: len(home.written), server, workers)
+    print(f"{count} of {slots} slots, model {model_seconds} s: {rate:.1f} comments a second. Each took {cost}")
 
-            before, held, after = readings(), lock_use(server, SECONDS), readings()
-        texts, cpu, writes = (late - early for early, late in zip(before, after, strict=True))
-    print(
-        f"{count} of {slots} slots, model {model_seconds} s: {texts / SECONDS:.1f} comments a second. Each took "
-        f"{1000 * cpu / texts:.0f} ms of worker CPU, {writes / texts:.0f} transactions "
-        f"and {1000 * held * SECONDS / texts:.0f} ms of the lock"
-    )
+
+def polling():
+    """Characters with nothing to do but look for replies."""
+    settings = {**COMMENTS_ONLY, "moltbook": {"poll_seconds": 2}, "sessions": {"minutes": 600, "steps": 1}}
+    with scratch() as (path, server), ExitStack() as stack:
+        home = LiveCast(path, lambda app: stack.enter_context(serving(app)), server, 40, **settings)
+        home.sandbox.residents.fall_silent()
+
+        def looks():
+            return home.sandbox.requests.count("GET /notifications")
+
+        with home.workers(1) as workers:
+            wait_until(lambda: looks() > 5 * len(home.agents))
+            rate, cost = cost_of(looks, server, workers)
+    print(f"{rate:.1f} looks for replies a second. Each took {cost}")
 
 
 def reactions(stop):
@@ -128,6 +145,7 @@ def main():
     for slots, model_seconds in ((2, 1), (50, 0)):
         for count in (1, 2):
             throughput(count, slots, model_seconds)
+    polling()
     reactions(signal.SIGKILL)
     reactions(signal.SIGSTOP)
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from greenroom.core.action import IN_FLIGHT
+from greenroom.core.clock import HOUR
 from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.operations import pausing
 from greenroom.outbox.accounts import get_account
@@ -89,6 +90,19 @@ async def test_the_same_answer_is_repeated_when_verifying_fails(stage, after):
 
     assert action.state == "published"
     assert theatre.breaches() == []
+
+
+async def test_an_answer_that_arrived_is_found_though_the_challenge_is_long_over(stage):
+    theatre = stage(QUIET)
+    theatre.moltbook.faults.append(Fault(kind="error", request=VERIFY, after=True))
+    await theatre.play(1 / HOUR)
+    (action,) = theatre.actions(state="verifying")
+    theatre.clock.time += HOUR
+    theatre.moltbook.faults.append(Fault(kind="rate_limit", request=VERIFY))
+    await theatre.play(0.25)
+
+    assert (await theatre.review.get(action.id)).state == "published"
+    assert_journal_agrees(theatre)
 
 
 async def test_three_failed_challenges_freeze_writing_until_the_owner_resumes(stage):

@@ -1,34 +1,16 @@
 """A model that runs in this process, from the Hugging Face hub, a folder or a GGUF file."""
 
-import asyncio
 import json
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from greenroom.core.text import one_line
+from greenroom.core.threads import in_own_thread
 from greenroom.models.backend import CUT_OFF, LOCAL_TEMPERATURE, Completion, ModelDown, Request
 
-T = TypeVar("T")
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-
-
-async def _in_background(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but neither Ctrl-C nor a challenge's deadline has to wait for the work."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:  # noqa: BLE001 - handed to the waiting task
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
 
 
 def _with_whole_strings(schema: Any) -> Any:
@@ -101,4 +83,4 @@ class Embedded:
         return Completion(choice.message.content or "", usage.prompt_tokens, usage.completion_tokens, problem=problem)
 
     async def complete(self, request: Request) -> Completion:
-        return await _in_background(lambda: self._generate(request))
+        return await in_own_thread(lambda: self._generate(request))

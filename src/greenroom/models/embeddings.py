@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -20,6 +22,8 @@ DIMENSIONS = 384
 _MODEL_FILE = "onnx/model_quantized.onnx"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
 _loading = threading.Lock()
+# Not asyncio's own, which a cast that wakes together would fill while every DNS look-up waited.
+_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "embed")
 logger = logging.getLogger(__name__)
 
 
@@ -63,7 +67,7 @@ def embed_now(texts: Sequence[str]) -> "Vectors | None":
 
 class MiniLM:
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
-        return await asyncio.to_thread(embed_now, texts)
+        return await asyncio.get_running_loop().run_in_executor(_threads, embed_now, texts)
 
 
 class NoEmbedder:

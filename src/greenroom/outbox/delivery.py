@@ -133,9 +133,11 @@ class Delivery:
             receipt = await link.connection.verify(action, challenge)
         except ServiceError as error:
             failure = error
-            if isinstance(error, Suspended | Refused) or self._now() > challenge.expires_at + 10 * MINUTE:
+            if isinstance(error, Suspended | Refused):
                 await self._write(lambda tx: self.outcomes.challenge_lost(tx, action, failure))
                 return self._go_on()
+            if self._now() > challenge.expires_at + 10 * MINUTE:
+                return await self._reconcile(link, action)  # an earlier answer may have arrived
             wait = _VERIFY_RETRY
             if isinstance(error, RateLimited):
                 # A wait that outlasts the challenge is a sure strike, so there is one try just before the end.

@@ -17,7 +17,7 @@ from greenroom.integrations.moltbook.subjects import comment_url, post_url
 from greenroom.integrations.moltbook.tools import COMMENTS
 
 _UNVERIFIED = ("pending", "failed")
-_CHALLENGE_LOST = "it arrived, but the reply with its challenge was lost"
+_CHALLENGE_LOST = "it arrived, but its challenge or the answer was lost on the way"
 _SPAM = "Moltbook flagged it as spam"
 _SUBMOLT_CHALLENGE_SECONDS = 30.0
 _OPENING_WORDS = 12
