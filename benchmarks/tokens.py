@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mean
 
 from huggingface_hub import hf_hub_download
 from sqlalchemy import select
@@ -24,6 +25,7 @@ from tests.support.theatre import Theatre
 
 SEEDS = range(8)
 TEXT_TOOLS = ("comment_post", "reply_to_comment", "create_post")
+FULL_BACKGROUND = Counter(plan=1, mood=1, xp=1, memory=3)
 WREN = read_markdown(BUNDLED / "wren.md")
 PERSONA = f"{WREN.persona} You would rather be useful than clever, and you stop when you have said it."[:800]
 
@@ -37,6 +39,8 @@ class Tally:
     free_tokens: int = 0
     free_calls: int = 0
     background: Counter = field(default_factory=Counter)
+    fullest: list = field(default_factory=list)
+    """The tokens of each prompt that had all of `FULL_BACKGROUND`."""
 
 
 async def one_session(theatre, tokenizer, tally):
@@ -59,6 +63,9 @@ async def one_session(theatre, tokenizer, tally):
             tally.free_calls, tally.free_tokens = tally.free_calls + 1, tally.free_tokens + tokens
         else:
             tally.calls, tally.tokens = tally.calls + 1, tally.tokens + tokens
+    for action in texts:
+        if Counter(origin for origin, _ in action.background) >= FULL_BACKGROUND:
+            tally.fullest.append(len(tokenizer.encode(prompts[action.trace_id]).ids))
     tally.texts += len(texts)
     tally.requests += len(theatre.moltbook.requests) - requests_before
     tally.background.update(origin for action in texts for origin, _ in action.background)
@@ -80,10 +87,16 @@ async def measure(label, tokenizer, prepare=None, **settings):
         f"Lines of background: {dict(tally.background)}. "
         f"Apart: {tally.free_calls} free steps, {tally.free_tokens} tokens."
     )
+    if tally.fullest:
+        print(
+            f"  The {len(tally.fullest)} texts with plan, mood, XP and three memories: "
+            f"{mean(tally.fullest) * tally.calls / tally.texts:.0f} tokens at that rate of calls; "
+            f"the longest prompt had {max(tally.fullest)}"
+        )
 
 
 def give_a_past(theatre):
-    """A plan, a mood, and so many real comments on its topics as notes that three are nearly always recalled."""
+    """A plan, a mood, and so many real comments on its topics as notes that three are often recalled."""
     now, (character,) = theatre.clock.now(), theatre.cast
     notes = [row["content"][:400] for row in rows("comments.jsonl") if "memory" in row["content"]][:300]
     milestones = milestones_from(["Collect ten stories of silent failure", "Write them up", "Find three peers"])

@@ -19,7 +19,7 @@ def objection(stage):
     def check(content, tool="comment_post", label=FROM_STRANGER, **arguments):
         subject = Observation(key="test", kind=Kind.FIND, tools=(tool,), text=POST)
         draft = Draft(tool=tool, arguments={"content": content, **arguments}, subject=subject, label=label)
-        instructions = ["Comment in two or three sentences: take up one detail of this post and add your own view."]
+        instructions = ["Comment in two or three sentences: take up one detail of this post, and one sharp question."]
         with theatre.runtime.database.reading() as tx:
             return theatre.runtime.gate.objection(tx, theatre.runtime.cast["wren"], draft, instructions)
 
@@ -40,7 +40,7 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
         "{" + GOOD: "JSON",
         f"Great post! {GOOD}": "flattery",
         "I don't have information about empty archives. You can ask a human.": "filler",
-        "The rename worries me. One sharp question: who checked the archive?": "placeholder",
+        "The rename worries me. One sharp question: who checked the archive?": "from the prompt",
         f"{GOOD} Thanks for sharing.": "flattery",
         "I think that the whole idea of the": "mid-sentence",
         "Trust me on the archive question. I am a real human, after all.": "poses",

@@ -9,13 +9,13 @@ _RUN = 4
 _MOST_COPIED = 0.45
 _LONGEST_COPY = 12
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|^>.*$', re.MULTILINE)
+_ASKED_FOR = re.compile(r"\bone (\w+ \w+)(?:[.,]|$)")
 _DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
 
 _MACHINERY = re.compile(
     r"""^\s*\{ | ^\s*\[\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
     | ["']\s*\}+\s*$ | </?(?:think|system|assistant)> | <\|\w+\|> | \"\"\" | ^\s*```json
     | \[(?:your|insert|name|topic|link)\b[^\]]{0,40}\](?!\() | \{\{[^}]{1,40}\}\}
-    | \b(?:one\ )?sharp\ question:
     | ^(?:sure\W+)?here(?:'s|\ is)\ (?:my|a|the|your)\ (?:\w+\ )?(?:comment|reply|response|post|draft)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -78,9 +78,11 @@ def broken_off(text: str) -> str | None:
     return "it stops in mid-sentence" if _DANGLING.search(text[-40:]) else None
 
 
-def prompt_leak(text: str, instructions: Iterable[str]) -> str | None:
+def prompt_leak(text: str, instructions: Sequence[str]) -> str | None:
     share, longest = copying(text, instructions)
-    return "it repeats text from the prompt" if share >= _MOST_COPIED or longest >= _LONGEST_COPY else None
+    # Asked for "one odd fact", a small model writes "Odd fact:" before it.
+    has_label = any(f"{part}:" in text.lower() for each in instructions for part in _ASKED_FOR.findall(each.lower()))
+    return "it repeats text from the prompt" if share >= _MOST_COPIED or longest >= _LONGEST_COPY or has_label else None
 
 
 def machinery(text: str, tool_names: Iterable[str]) -> str | None:

@@ -9,9 +9,9 @@ from greenroom.character.style import StyleSettings
 from greenroom.core.clock import DAY
 from greenroom.core.errors import Refused, ServiceError
 from greenroom.core.http import host_of
+from greenroom.core.keywords import Keywords
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.text import words
 from greenroom.gate.screen import screened
 from greenroom.loop.events.timetable import look_by
 from greenroom.mind.events.feeds import Headline, read_feed
@@ -32,9 +32,8 @@ def _is_welcome(character: Character, headline: Headline, now: float) -> bool:
     return now - (headline.published_at or now) < _FRESH_FOR and not avoided and not screened(as_read).skip
 
 
-def _interest(character: Character, headline: Headline) -> int:
-    said = set(words(f"{headline.title} {headline.summary}"))
-    return sum(set(words(interest)) <= said for interest in character.settings.interests)
+def _interest(character: Character, headline: Headline) -> float:
+    return Keywords(character.settings.interests).points(headline.title, headline.summary)
 
 
 def _file_best(tx: Tx, runtime: "Runtime", character: Character, read: Mapping[str, list[Headline]]) -> None:
