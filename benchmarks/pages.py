@@ -19,6 +19,14 @@ REQUESTS = 40
 ENTRIES_A_DAY = 2740  # a million in a year
 
 
+async def milliseconds(client, method, path, body=None):
+    started = time.perf_counter()
+    response = await client.request(method, path, json=body)
+    if response.is_error:
+        sys.exit(f"{method} {path}: {response.status_code} {response.text}")
+    return (time.perf_counter() - started) * 1000
+
+
 async def measure(folder, entries):
     theatre = Theatre(
         folder,
@@ -33,11 +41,8 @@ async def measure(folder, entries):
     slowest = 0.0
     async with opened(theatre) as house:
         for path in PAGES:
-            times, cpu_before = [], time.process_time()
-            for _ in range(REQUESTS + 1):
-                started = time.perf_counter()
-                (await house.client.get(path)).raise_for_status()
-                times.append((time.perf_counter() - started) * 1000)
+            cpu_before = time.process_time()
+            times = [await milliseconds(house.client, "GET", path) for _ in range(REQUESTS + 1)]
             first, median, p95 = times[0], statistics.median(times[1:]), statistics.quantiles(times[1:], n=20)[-1]
             cpu = (time.process_time() - cpu_before) * 1000 / len(times)
             print(

@@ -9,6 +9,7 @@ _TIMES = {
     "actions": ("created_at", "updated_at"),
     "activity": ("at",),
     "ledger": ("at",),
+    "moods": ("at",),
     "sessions": ("started_at", "ended_at"),
 }
 _REFERENCES = {"action_id": "actions", "parent_id": "actions", "session_id": "sessions"}
@@ -46,7 +47,7 @@ def lengthen(theatre, entries, entries_a_day):
     """The copies come first, in id and in time, so that the rehearsed rows stay the newest."""
     tables = all_tables().tables
     with theatre.runtime.database.writing() as tx:
-        sizes = {name: tx.scalar(select(func.max(tables[name].c.id))) for name in _TIMES}
+        sizes = {name: tx.scalar(select(func.max(tables[name].c.id))) or 0 for name in _TIMES}
         copies = entries // sizes["actions"]
         seconds = sizes["actions"] / entries_a_day * 86400
         for name, times in _TIMES.items():

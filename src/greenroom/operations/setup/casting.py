@@ -17,7 +17,7 @@ from greenroom.core.whole_files import create_whole
 from greenroom.operations.opening import Studio
 from greenroom.outbox.approval import NotPossibleNow
 
-MOST_CHARACTERS = 200
+MOST_CHARACTERS = 1000
 PERSONA_FIELDS = """id name description interests angles custom_system_prompt rotating_system_prompts personality
 style_guide initial_memory behavior""".split()
 _PROVIDERS = ("openai", "grok")

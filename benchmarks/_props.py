@@ -1,0 +1,126 @@
+"""What a command needs in order to have work to do, made afresh for each run and outside its time."""
+
+import json
+import time
+from contextlib import closing, contextmanager
+from itertools import count
+from random import Random
+from string import ascii_lowercase
+
+from sqlalchemy import select, update
+
+from greenroom.character.home import Home
+from greenroom.core.action import QUEUED, State
+from greenroom.core.clock import DAY
+from greenroom.core.labels import FROM_STRANGER
+from greenroom.loop.learning.keywords import save_keywords
+from greenroom.loop.learning.suggestions import PROPOSE_IMPROVEMENT
+from greenroom.mind.events.records import Event, Origin, add_event
+from greenroom.mind.events.settings import EventType, Happening, Priority
+from greenroom.mind.memory import remember
+from greenroom.operations.storage.backup import backups_folder, backups_in
+from greenroom.store.choosing import MOVED_FILE_NAME
+from greenroom.store.database import FILE_NAME, Database, insert_row
+from greenroom.store.tables.outbox import actions
+from tests.support.databases import env_for
+from tests.support.theatre import write_character
+
+_COMMENT = select(actions).where(actions.c.tool == "comment_post", actions.c.character == "wren").limit(1)
+
+
+class Props:
+    """`"review approve {draft}".format_map(props)` calls `draft`. One that gives nothing only prepares the home."""
+
+    def __init__(self, live, scratch, postgres=None):
+        self._live, self._home, self._scratch, self._postgres = live, Home(live.path), scratch, postgres
+        self._numbers, self._random = count(), Random(0)
+        self._cast = set(self._home.characters.glob("*.md"))
+
+    def __getitem__(self, name):
+        return getattr(self, name)() or ""
+
+    def tidy(self):
+        """Sends away the characters that a command added."""
+        for path in {path for path in self._home.characters.iterdir() if path.is_file()} - self._cast:
+            path.unlink()
+
+    @contextmanager
+    def _writing(self):
+        # Closed each time, since a restore refuses a database that is open.
+        with closing(Database.in_folder(self._home.data)) as database, database.writing() as tx:
+            yield tx
+
+    def _action(self, state, **columns):
+        now = time.time()
+        new = {"arguments": {"content": self.text()}, "created_at": now, "updated_at": now, "expires_at": now + DAY}
+        with self._writing() as tx:
+            row = {**tx.execute(_COMMENT).mappings().one(), **new, "state": state, "once_key": None, **columns}
+            del row["id"]
+            return insert_row(tx, actions, row | {"progress": {}, "auto_at": None, "deadline": None})
+
+    def name(self):
+        return f"newcomer{next(self._numbers)}"
+
+    def text(self):
+        """Unlike any other, so that it passes the check for duplicates."""
+        words = ("".join(self._random.choices(ascii_lowercase, k=6)) for _ in range(14))
+        return f"{' '.join(words).capitalize()}."
+
+    def path(self):
+        return self._scratch / self.name()
+
+    def draft(self):
+        return self._action(State.WAITING)
+
+    def unknown(self):
+        return self._action(State.UNKNOWN)
+
+    def suggestion(self):
+        proposal = {"tool": PROPOSE_IMPROVEMENT.name, "account": "learning:wren", "arguments": {"proposal": "Rest."}}
+        return self._action(State.PUBLISHED, **proposal)
+
+    def empty_queue(self):
+        with self._writing() as tx:
+            tx.execute(update(actions).where(actions.c.state.in_(QUEUED)), {"state": State.EXPIRED})
+
+    def keyword(self):
+        with self._writing() as tx:
+            save_keywords(tx, "wren", ["tides"])
+        return "tides"
+
+    def memory(self, person=None):
+        known = {"category": "ideas", "label": FROM_STRANGER, "origin": "benchmark", "person": person}
+        with self._writing() as tx:
+            return remember(tx, "wren", self.text(), now=time.time(), **known)
+
+    def person(self):
+        self.memory(person := f"moltbook:{self.name()}")
+        return person
+
+    def event(self):
+        what = EventType.STORY, Happening(text="It rains."), Origin.INJECTED, time.time() + DAY, Priority.NORMAL
+        with self._writing() as tx:
+            return add_event(tx, Event("wren", self.name(), *what))
+
+    def post(self):
+        world = self._live.sandbox.world
+        world.publish(post := world.add_post(world.resident(self.name()), "general", "On tides", self.text()))
+        return post.id
+
+    def card(self):
+        path = self.path().with_suffix(".json")
+        path.write_text(json.dumps({"name": path.stem, "personality": "dry", "first_mes": self.text()}))
+        return path
+
+    def unregistered(self):
+        return write_character(self._home.path, self.name()).stem
+
+    def backup(self):
+        if not backups_in(backups_folder(self._home)):
+            self._live.command("backup")
+        return backups_in(backups_folder(self._home))[-1]
+
+    def empty_schema(self):
+        if (moved := self._home.data / MOVED_FILE_NAME).exists():
+            moved.rename(moved.with_name(FILE_NAME))
+        self._live.set_env(**env_for(self._postgres) | {"GREENROOM_DATABASE_SCHEMA": self.name()})
