@@ -1,6 +1,9 @@
 # Two workers for the home in ./home (or $GREENROOM_HOME), with PostgreSQL and Temporal. See docs/many-machines.md.
-#   POSTGRES_PASSWORD=... docker compose up --detach
-#   POSTGRES_PASSWORD=... docker compose run --rm worker review
+#   export POSTGRES_PASSWORD=...
+#   docker compose run --rm worker move-database   # once, if the home has a history in SQLite
+#   docker compose up --detach
+#   docker compose run --rm worker review
+# The control room is at http://127.0.0.1:8420, and its token in the home's data/web-token.
 name: greenroom
 
 services:
@@ -17,6 +20,12 @@ services:
       # Apart from the URL, so that the password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for PostgreSQL}
       TEMPORAL_ADDRESS: temporal:7233
+      # By default it listens only on the container's own loopback, which no published port reaches.
+      GREENROOM_HOST: 0.0.0.0
+      GREENROOM_PORT: 8420
+    ports:
+      # One for each worker.
+      - 127.0.0.1:8420-8421:8420
     volumes:
       # It must exist, and belong to user 1000.
       - type: bind
@@ -27,7 +36,7 @@ services:
       temporal: {condition: service_healthy}
     restart: unless-stopped
     # Long enough for a write in flight to be seen through.
-    stop_grace_period: 90s
+    stop_grace_period: 180s
 
   postgres:
     image: postgres:17
