@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import ValidationError
 from sqlalchemy import func, select
 
-from greenroom.character.actor import Actor
+from greenroom.character.actor import Actor, Link
 from greenroom.core.action import Action, Draft, State
 from greenroom.core.clock import MINUTE, span
-from greenroom.core.errors import GreenroomError
+from greenroom.core.errors import AccountProblem, GreenroomError, Refused
 from greenroom.core.flaws import first_flaw
-from greenroom.core.labels import FROM_OWNER
+from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
+from greenroom.gate.screen import screened
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import PACED, Slot
@@ -81,7 +83,24 @@ class Requests:
         replying = {self.actor.link_for[tool].name: tool for tool in _REPLY_TOOLS if tool in self.actor.tools}
         network, tool = self._choose(replying, network, "reply")
         subject = self._subject(tool, {"post_id": post_id}).but(title=f"Post {post_id}", place=network)
+        # First, so that nothing is read for an account that is frozen, or for a reply that could not be queued.
+        await self.runtime.database.read(lambda tx: self._check(tx, subject, Kind.TASK))
+        subject = await self._read(subject.but(label=FROM_STRANGER), self.actor.link_for[tool])
+        if subject.skip:
+            raise NotPossibleNow(f"post {post_id} is not answered: {subject.skip.rstrip('.')}.")
         return await self._propose(subject, {"content": content}, Kind.TASK)
+
+    async def _read(self, subject: Observation, link: Link) -> Observation:
+        """As a step reads its subject, so the same posts and authors are ruled out."""
+        try:
+            return screened(await link.connection.expand(subject))
+        except Refused as refusal:
+            return subject.but(skip=str(refusal))
+        except AccountProblem as problem:
+            await self.runtime.database.write(
+                partial(self.runtime.keeper.note_failure, account_id=link.account, error=problem)
+            )
+            raise
 
     def _choose(self, tools: Mapping[str, str | None], network: str | None, verb: str) -> tuple[str, str]:
         usable = {name: tool for name, tool in tools.items() if tool}
@@ -128,7 +147,7 @@ class Requests:
             arguments = tool.arguments.model_validate(runtime.journal.clean(texts)).model_dump(mode="json")
         except ValidationError as failure:
             raise GreenroomError(f"{first_flaw(failure)}.") from None
-        draft = Draft(tool=tool.name, arguments=arguments, subject=subject, label=FROM_OWNER, refs=subject.refs)
+        draft = Draft(tool=tool.name, arguments=arguments, subject=subject, label=subject.label, refs=subject.refs)
 
         def screen(tx: Tx) -> str | None:
             self._check(tx, subject, kind)

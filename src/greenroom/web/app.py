@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp
 
-from greenroom.core.errors import GreenroomError
+from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.operations.requests import TooSoon
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
@@ -30,6 +30,7 @@ _STATUSES: Mapping[type[Exception], int] = {
     NoSuchAction: 404,
     NotPossibleNow: 409,
     TooSoon: 429,
+    ServiceError: 502,
     StorageError: 503,
 }
 
@@ -41,7 +42,7 @@ def _explain(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         first = error.errors()[0]
         return 422, f"{'.'.join(map(str, first['loc'][1:] or first['loc']))}: {first['msg']}.", None
     wait = {"Retry-After": str(math.ceil(error.retry_after))} if isinstance(error, TooSoon) else None
-    return _STATUSES.get(type(error), 422), str(error), wait
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422), str(error), wait
 
 
 def build(room: Room, door: Door) -> ASGIApp:
