@@ -1,6 +1,8 @@
 """The `greenroom` command."""
 
+import atexit
 import errno
+import gc
 import importlib
 import io
 import os
@@ -87,6 +89,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # By default SIGTERM skips every `finally`, and so leaves temporary files behind.
     signal.signal(signal.SIGTERM, _terminate)
+    # Python would spend a sixth of a short command collecting its own modules as it exits.
+    atexit.register(gc.freeze)
     try:
         _run()
     except KeyboardInterrupt:
