@@ -1,7 +1,8 @@
 """Options and plumbing that the commands share."""
 
 import json
-from collections.abc import Awaitable, Callable
+import sys
+from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -45,3 +46,14 @@ def in_studio(home: Path, work: Callable[["Studio"], Awaitable[T]], *, dry_run: 
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_json_lines(items: Iterable[Any]) -> None:
+    sys.stdout.writelines(f"{json.dumps(item)}\n" for item in items)
+
+
+def print_json_array(items: Iterable[Any]) -> None:
+    """An item to a line, as each comes, for lists that grow with history."""
+    sys.stdout.write("[")
+    sys.stdout.writelines(f"{',' if at else ''}\n{json.dumps(item)}" for at, item in enumerate(items))
+    sys.stdout.write("\n]\n")

@@ -1,5 +1,6 @@
 """Shows actions in a terminal. Strangers' text is only ever put in as text, never as markup or escapes."""
 
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -10,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from greenroom.core.action import Action, State
+from greenroom.core.clock import DAY
 from greenroom.core.text import clip, one_line, printable
 from greenroom.store.activity import PROBLEM, Entry
 
@@ -39,9 +41,12 @@ def state_label(state: str) -> Text:
     return Text(state, _COLOURS.get(state, "dim"))
 
 
-def moment(at: float, *, utc: bool = False) -> str:
-    time = datetime.fromtimestamp(at, UTC)
-    return f"{time if utc else time.astimezone():%a %H:%M:%S}"
+def moment(at: float, *, simulated: bool = False) -> str:
+    """In local time, and with the date where a weekday would be ambiguous. Simulated time is UTC."""
+    then = datetime.fromtimestamp(at, UTC)
+    if simulated:
+        return f"{then:%a %H:%M:%S}"
+    return f"{then.astimezone():{'%a %H:%M:%S' if abs(at - time.time()) < 3 * DAY else '%Y-%m-%d %H:%M'}}"
 
 
 def _source(action: Action) -> str:
@@ -78,10 +83,10 @@ def card(action: Action) -> Panel:
     return Panel(Group(*parts), title=title, title_align="left")
 
 
-def show_entry(entry: Entry, action: Action | None, *, utc: bool = False) -> None:
+def show_entry(entry: Entry, action: Action | None, *, simulated: bool = False) -> None:
     if entry.kind in (State.SENDING, State.VERIFYING):
         return
-    line = Text.assemble((moment(entry.at, utc=utc), "dim"), " ", plain(entry.character, "bold"), " ")
+    line = Text.assemble((moment(entry.at, simulated=simulated), "dim"), " ", plain(entry.character, "bold"), " ")
     line.append(state_label(entry.kind))
     if action:
         line.append(plain(f" {action.id} {action.tool}"))

@@ -115,7 +115,7 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
                 raise GreenroomError(outage)
             bar.update(task, completed=rehearsal.hours)
             if not options.as_json and entry.kind != State.APPROVED:
-                show_entry(entry, action, utc=True)
+                show_entry(entry, action, simulated=True)
 
         await rehearsal.play(options.hours, watch)
 

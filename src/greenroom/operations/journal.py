@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -14,7 +15,7 @@ from greenroom.core.clock import iso
 from greenroom.core.text import printable
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import Entry, entries_after
-from greenroom.store.database import Tx
+from greenroom.store.database import Database, Tx
 from greenroom.store.tables.models import traces
 from greenroom.store.tables.outbox import actions, activity
 
@@ -24,6 +25,7 @@ MOST_WORDS = 8
 CSV_HEADER = "\ufeffid,created_at,character,tool,state,reason,title,content,summary,url,author,source,source_url\r\n"
 """With a byte order mark, which tells a spreadsheet that the file is UTF-8."""
 
+_BATCH = 500
 _NOTHING: ColumnElement[str] = literal("", Text)
 _SEARCHED = (
     *(actions.c.arguments[name].as_string() for name in ("title", "content")),
@@ -55,7 +57,7 @@ def _holds(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
     return or_(*(text.icontains(form, autoescape=True) for form in forms))
 
 
-def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
+def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[int], JournalFilter | None]:
     """One condition walks an index. The others are tried on the next `LOOKED_AT` entries that it gives."""
     conditions = [actions.c.state == wanted.states[0]] if len(wanted.states) == 1 else []
     conditions += [actions.c.character == wanted.character] if wanted.character else []
@@ -73,9 +75,30 @@ def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
         fits = [_holds(window.c.text, word) for word in words] or [window.c.text.is_not(None)]
         matches = select(window.c.id).where(*fits).order_by(window.c.id.desc())
     ids = tx.scalars(matches.limit(limit + 1)).all()
-    found = find_actions(tx, actions.c.id.in_(ids[:limit]))
     following = ids[limit] if len(ids) > limit else tx.scalar(walk.offset(LOOKED_AT).limit(1)) if is_sifted else None
-    return JournalPage(found, replace(wanted, before_id=following + 1) if following else None)
+    return ids[:limit], replace(wanted, before_id=following + 1) if following else None
+
+
+def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
+    ids, rest = _page_of_ids(tx, wanted, limit)
+    return JournalPage(find_actions(tx, actions.c.id.in_(ids)), rest)
+
+
+def read_all(
+    database: Database, wanted: JournalFilter, limit: int | None = None, *, oldest_first: bool = False
+) -> Iterator[list[Action]]:
+    """The newest matches, in batches. Only their ids are held all at once, and no transaction lasts between batches."""
+    batches, left = [], limit or sys.maxsize
+    rest: JournalFilter | None = wanted
+    while rest and left:
+        with database.reading() as tx:
+            ids, rest = _page_of_ids(tx, rest, min(left, _BATCH))
+        batches.append(ids)
+        left -= len(ids)
+    for ids in reversed(batches) if oldest_first else batches:
+        with database.reading() as tx:
+            found = find_actions(tx, actions.c.id.in_(ids), oldest_first=oldest_first)
+        yield found
 
 
 def read_history(tx: Tx, action_id: int) -> list[Entry]:

@@ -1,23 +1,20 @@
 """`journal`."""
 
-import json
 import sys
-from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json, print_json_array, print_json_lines
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.core.action import Action
-    from greenroom.operations.journal import JournalFilter
     from greenroom.operations.opening import Studio
 
 app = typer.Typer()
 _SHOWN = 30
-_PAGE = 1000
 
 
 @app.command()
@@ -50,36 +47,26 @@ def journal(
                 _show_one(action, journal.read_trace(tx, action.trace_id), as_json)
             return
         wanted = journal.JournalFilter(character_id, states, tool, search=search)
-        pages = _pages(studio, wanted, limit or (None if as_json or as_lines or as_csv else _SHOWN))
+        most, newest_first = limit or (None if as_json or as_lines or as_csv else _SHOWN), as_lines or as_csv
+        batches = journal.read_all(studio.runtime.database, wanted, most, oldest_first=not newest_first)
+        found = chain.from_iterable(batches)
         if as_csv:
             # As bytes, so that Windows does not double the line endings.
             sys.stdout.buffer.write(journal.CSV_HEADER.encode())
-            sys.stdout.buffer.writelines(journal.as_csv(page, studio.runtime.journal.clean).encode() for page in pages)
+            sys.stdout.buffer.writelines(
+                journal.as_csv(each, studio.runtime.journal.clean).encode() for each in batches
+            )
         elif as_lines:
-            sys.stdout.writelines(f"{json.dumps(journal.as_json(action))}\n" for page in pages for action in page)
+            print_json_lines(map(journal.as_json, found))
+        elif as_json:
+            print_json_array(map(journal.as_json, found))
         else:
-            _show_list([action for page in pages for action in page][::-1], as_json)
+            _show_list([*found])
 
     in_studio(home, work)
 
 
-def _pages(studio: "Studio", wanted: "JournalFilter | None", limit: int | None) -> Iterator[list["Action"]]:
-    from greenroom.operations.journal import read_page
-
-    left = limit or sys.maxsize
-    while wanted and left:
-        with studio.runtime.database.reading() as tx:
-            page = read_page(tx, wanted, min(left, _PAGE))
-        yield page.actions
-        wanted, left = page.rest, left - len(page.actions)
-
-
-def _show_list(actions: list["Action"], as_json: bool) -> None:
-    from greenroom.operations import journal
-
-    if as_json:
-        print_json([journal.as_json(action) for action in actions])
-        return
+def _show_list(actions: list["Action"]) -> None:
     from rich.table import Table
 
     from greenroom.cli.display import console, moment, plain, state_label

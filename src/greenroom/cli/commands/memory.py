@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json, print_json_array, print_json_lines
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
@@ -147,11 +147,7 @@ def export(
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:
-            rows = map(as_json, all_memories(tx, character_id))
-            if as_array:
-                print_json([*rows])
-            else:
-                sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
+            (print_json_array if as_array else print_json_lines)(map(as_json, all_memories(tx, character_id)))
 
     _with_character(home, character_id, work)
 
