@@ -95,7 +95,12 @@ def _advise(key: str, known_keys: Collection[str], endings: Collection[str]) -> 
     base = base_key(key, {*known_keys, *REPLACEMENTS})
     if base and (key == base or not endings or key.removeprefix(f"{base}_") in endings):
         return None if base in known_keys else Advice(key, "replaced", f"has no effect. {REPLACEMENTS[base]}")
-    spellings = [*known_keys, *(f"{known}_{ending}" for known in known_keys for ending in endings)]
+    # Either the name or the id is taken to be right. Every pair of them would take seconds with a large cast.
+    spellings = [
+        *known_keys,
+        *(f"{known}_{end}" for end in endings if key.upper().endswith(end) for known in known_keys),
+    ]
+    spellings += [f"{base}_{ending}" for ending in endings] if base in known_keys else []
     prefixed = [known for known in (_MOLTERGO + key, key.removeprefix(_MOLTERGO)) if known in known_keys]
     if close := prefixed or difflib.get_close_matches(key.upper(), spellings, n=1, cutoff=_CLOSE):
         return Advice(key, "misspelt", f"has no effect. Did you mean {close[0]}?")
