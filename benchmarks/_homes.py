@@ -59,8 +59,9 @@ def _mark_seen(tx):
 async def build(folder, shape):
     cast = {f"wren{number or ''}": shape.settings for number in range(shape.characters)}
     theatre = Theatre(folder, cast=cast, model=Scripted(), start=time.time() - shape.hours * HOUR - _REST)
-    await theatre.play(max(shape.hours - 1, 0))
-    theatre.script = replace(theatre.script, approve=shape.characters > 1)
+    if shape.hours > 1:
+        await theatre.play(shape.hours - 1)
+    theatre.script = replace(theatre.script, approve=False)  # so that drafts are waiting
     await theatre.play(min(shape.hours, 1))
     database = theatre.runtime.database
     if shape.actions:

@@ -13,6 +13,7 @@ import httpx2
 
 from tests.support.live import LiveHome
 from tests.support.servers import Command, wait_until
+from tests.support.theatre import write_character
 from tests.web.test_notifications import Phone
 
 
@@ -90,3 +91,12 @@ def test_a_rehearsal_can_stay_open_and_leaves_the_home_alone(tmp_path):
         assert browser.post("/api/agents", json={"id": "moss"}).status_code == 409
         process.terminate()
         assert process.wait(60) == 0
+
+
+def test_a_character_that_cannot_run_is_not_left_out_of_the_health_check(tmp_path, serve):
+    home = LiveHome(tmp_path, serve, sessions={"steps": 1})
+    write_character(tmp_path, "moss", moltbook=False)
+    with served(tmp_path, "run") as (_, browser):
+        assert "no account" in browser.get("/api/health").json()["problems"]["moss"]
+        assert [each["id"] for each in browser.get("/api/agents").json()] == ["moss", "wren"]
+    assert home.writes == []

@@ -1,11 +1,10 @@
 """The control room and the notifications, beside a command that has other work to do."""
 
-import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
+from greenroom.cli.companions import alongside
 from greenroom.cli.display import console, errors, plain
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_loopback
@@ -16,8 +15,6 @@ from greenroom.operations.running.notifications import Notifier
 if TYPE_CHECKING:
     from greenroom.web.room import Mode
     from greenroom.web.server import Address
-
-logger = logging.getLogger(__name__)
 
 
 def announce(address: "Address", settings: ControlRoomSettings) -> None:
@@ -47,12 +44,6 @@ async def page_if_possible(studio: Studio, mode: "Mode", settings: ControlRoomSe
         yield address.url if address else None
 
 
-def _report_failure(notifying: "asyncio.Task[None]") -> None:
-    if not notifying.cancelled() and (error := notifying.exception()):
-        logger.error("notifying failed", exc_info=error)
-        errors.print(plain("Notifications have stopped; the log has the traceback.", "red"))
-
-
 @asynccontextmanager
 async def attended(studio: Studio, settings: ControlRoomSettings, *, once: bool) -> AsyncIterator[None]:
     """Keeps the owner in touch while characters run. A single session serves nothing, and notifies at its end."""
@@ -62,10 +53,7 @@ async def attended(studio: Studio, settings: ControlRoomSettings, *, once: bool)
         notifier = Notifier(studio.runtime, settings, settings.public_url or url or settings.local_url())
         await notifier.begin()
         if not once:
-            notifying = asyncio.create_task(notifier.follow())
-            notifying.add_done_callback(_report_failure)
-            stack.push_async_callback(asyncio.wait, [notifying])
-            stack.callback(notifying.cancel)
+            await stack.enter_async_context(alongside(notifier.follow(), "The sending of notifications"))
         yield
         if once:
             await notifier.send_due(gather=False)

@@ -6,6 +6,7 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 
+from greenroom.cli.companions import alongside
 from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry
 from greenroom.cli.signals import Stopper
@@ -15,7 +16,7 @@ from greenroom.loop.drivers.units import Units
 from greenroom.operations.access import ControlRoomSettings
 from greenroom.operations.journal import news_after
 from greenroom.operations.opening import Studio
-from greenroom.operations.review import Review
+from greenroom.operations.review import Review, count_waiting
 from greenroom.operations.running.logs import log_to
 from greenroom.operations.running.reloading import Reloader
 from greenroom.operations.running.run_settings import RunSettings
@@ -24,12 +25,6 @@ from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)
 _REFRESH_SECONDS = 0.3
-
-
-def _report_failure(reloading: "asyncio.Task[None]") -> None:
-    if not reloading.cancelled():
-        logger.error("reloading failed", exc_info=reloading.exception())
-        errors.print(plain("Character files are no longer being reloaded; the log has the traceback.", "red"))
 
 
 class Live:
@@ -56,30 +51,26 @@ class Live:
             await self._drive(ids)
         await self._show_news()
         if self._once:
-            for status in await statuses(self._studio, ids):
+            for status in await statuses(self._studio, ids, with_details=False):
                 if status.state == "paused":
                     console.print(plain(f"{status.id}: {status.why}", "yellow"), soft_wrap=True)
                 for reason in status.held_back:
                     console.print(plain(f"{status.id}: holding back: {reason}", "dim"), soft_wrap=True)
-        if waiting := len(await Review(self._runtime).waiting()):
+        if waiting := await self._runtime.database.read(lambda tx: count_waiting(tx, self._runtime.clock.now())):
             console.print(f"{waiting} waiting for approval: `greenroom review`")
         problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
         if self._once and problems:
             raise GreenroomError(self._runtime.redactor.scrub("\n".join(dict.fromkeys(problems))))
 
     async def _drive(self, ids: Sequence[str]) -> None:
-        companions = [asyncio.create_task(self._follow())]
-        if not self._once:
-            companions.append(asyncio.create_task(Reloader(self._studio, self._units, ids).follow()))
-            companions[-1].add_done_callback(_report_failure)
-        if self._interactive:
-            companions.append(asyncio.create_task(self._take_approvals()))
-        try:
+        async with contextlib.AsyncExitStack() as stack:
+            await stack.enter_async_context(alongside(self._follow(), "The display of activity"))
+            if not self._once:
+                reloading = Reloader(self._studio, self._units, ids).follow()
+                await stack.enter_async_context(alongside(reloading, "The reloading of character files"))
+            if self._interactive:
+                await stack.enter_async_context(alongside(self._take_approvals(), "Review at this keyboard"))
             await (self._driver.once(self._cycles) if self._once else self._driver.forever())
-        finally:
-            for task in companions:
-                task.cancel()
-            await asyncio.gather(*companions, return_exceptions=True)
 
     def _introduce(self, problems: Sequence[str]) -> None:
         for problem in problems:

@@ -113,7 +113,7 @@ async def _reason(review: Review, action: Action) -> str:
 
 async def review_waiting(review: Review, skipped: set[int]) -> bool:
     """Goes through the queue. False if the owner quit."""
-    while action := next((each for each in await review.waiting() if each.id not in skipped), None):
+    while action := next((a for a in await review.waiting(limit=len(skipped) + 1) if a.id not in skipped), None):
         key = await decide(review, action)
         if key == "q":
             return False

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -86,23 +87,28 @@ async def embed_backlog(runtime: Runtime, character_id: str) -> None:
     await _searcher(runtime).embed_all(character_id)
 
 
+def _store(tx: Tx, runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
+    now, clean = runtime.clock.now(), runtime.journal.clean
+    return [
+        remember(
+            tx,
+            character_id,
+            clean(each.content),
+            label=Label(each.trust, clean(each.audience)),
+            now=each.created_at.timestamp() if each.created_at else now,
+            role=Role[each.role.upper()],
+            **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "role"})),
+        )
+        for each in new
+    ]
+
+
 async def add_memories(runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
     """Returns the id that holds each. Short transactions let a running character carry on meanwhile."""
-    now, ids, clean = runtime.clock.now(), list[int](), runtime.journal.clean
+    ids = []
     for start in range(0, len(new), _ROWS_A_TRANSACTION):
-        with runtime.database.writing() as tx:
-            ids += [
-                remember(
-                    tx,
-                    character_id,
-                    clean(each.content),
-                    label=Label(each.trust, clean(each.audience)),
-                    now=each.created_at.timestamp() if each.created_at else now,
-                    role=Role[each.role.upper()],
-                    **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "role"})),
-                )
-                for each in new[start : start + _ROWS_A_TRANSACTION]
-            ]
+        batch = new[start : start + _ROWS_A_TRANSACTION]
+        ids += await runtime.database.write(partial(_store, runtime=runtime, character_id=character_id, new=batch))
     limit = runtime.cast[character_id].character.section(MemorySettings).per_category
     await runtime.database.write(lambda tx: archive_overflow(tx, character_id, limit))
     await embed_backlog(runtime, character_id)

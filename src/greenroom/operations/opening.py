@@ -27,11 +27,14 @@ class Roll:
     characters: dict[str, Character] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def ids(self) -> list[str]:
+        return [*{**self.characters, **self.problems}]
+
     def only(self, ids: Sequence[str]) -> "Roll":
         """With no ids, everyone."""
-        known = [*self.characters, *self.problems]
-        for unknown in (name for name in ids if name not in known):
-            raise GreenroomError(f"there is no character {unknown}.{suggestion(unknown, known)}")
+        for unknown in (name for name in ids if name not in self.characters and name not in self.problems):
+            raise GreenroomError(f"there is no character {unknown}.{suggestion(unknown, self.ids)}")
         return Roll(
             {name: each for name, each in self.characters.items() if not ids or name in ids},
             {name: each for name, each in self.problems.items() if not ids or name in ids},
@@ -130,6 +133,7 @@ class Studio:
         chosen = self.roll.only(ids)
         catch_up(self.runtime, predecessor_of(self.home.environment))
         hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
+        self.roll.problems |= hindrances
         self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))
         problems = list(dict.fromkeys([*chosen.problems.values(), *hindrances.values()]))
         if not self.runtime.cast:

@@ -1,13 +1,22 @@
 """Stops and restarts characters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
 
 from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import reschedule
+from greenroom.operations.opening import Roll
 from greenroom.outbox.accounts import change_account, get_account
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import deliver_unit, think_unit, wake
 from greenroom.store.tables.loop import characters
+
+
+def concerned(tx: Tx, roll: Roll, ids: Sequence[str]) -> list[str]:
+    """With no ids, everyone. A file that does not load cannot tell its id, and its last good version may be running."""
+    ever_loaded = tx.scalars(select(characters.c.id)).all() if roll.problems and not ids else []
+    return [*dict.fromkeys([*roll.only(ids).ids, *ever_loaded])]
 
 
 def pause(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:

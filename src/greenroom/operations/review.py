@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import ColumnElement, func, select
+
 from greenroom.core.action import Action, State
 from greenroom.loop.runtime import Runtime
 from greenroom.store.actions import find_actions, get_action
@@ -10,14 +12,26 @@ from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
 
+def _is_waiting(now: float, character_id: str | None) -> list[ColumnElement[bool]]:
+    # An expression uses no index, which keeps the database on the queue and off the character's history.
+    whose = [actions.c.character.concat("") == character_id] if character_id else []
+    return [actions.c.state == State.WAITING, actions.c.expires_at > now, *whose]
+
+
+def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
+    return tx.scalar(select(func.count()).where(*_is_waiting(now, character_id))) or 0
+
+
 @dataclass(frozen=True)
 class Review:
     runtime: Runtime
 
-    async def waiting(self, character_id: str | None = None) -> list[Action]:
-        conditions = [actions.c.state == State.WAITING, actions.c.expires_at > self.runtime.clock.now()]
-        conditions += [actions.c.character == character_id] if character_id else []
-        return await self.runtime.database.read(lambda tx: find_actions(tx, *conditions, oldest_first=True))
+    async def waiting(self, character_id: str | None = None, limit: int | None = None) -> list[Action]:
+        """Oldest first."""
+        conditions = _is_waiting(self.runtime.clock.now(), character_id)
+        return await self.runtime.database.read(
+            lambda tx: find_actions(tx, *conditions, limit=limit, oldest_first=True)
+        )
 
     async def get(self, action_id: int) -> Action:
         return await self.runtime.database.read(lambda tx: get_action(tx, action_id))

@@ -11,7 +11,6 @@ from greenroom.operations.events import read_backstage
 from greenroom.operations.learning import read_learning
 from greenroom.operations.views import mind, overview
 from greenroom.operations.views.progress import read_ledger, read_progress
-from greenroom.operations.views.status import statuses
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart
@@ -26,13 +25,13 @@ _MEMORIES = 20
 async def cast(request: Request, room: InRoom) -> Response:
     if len(room.runtime.cast) == 1 and not room.studio.roll.problems:
         return RedirectResponse(f"/characters/{quote(next(iter(room.runtime.cast)))}", 303)
-    found = await statuses(room.studio)
+    found = await room.statuses(with_details=False)
     return await show(request, "cast", lambda tx: {"statuses": found, "loaded": [*room.runtime.cast]})
 
 
 @router.get("/{character_id}")
 async def character(request: Request, room: InRoom, actor: Named) -> Response:
-    status = (await statuses(room.studio, [actor.id]))[-1]
+    status = (await room.statuses([actor.id]))[-1]
 
     def read(tx: Tx) -> Values:
         mood = mind.read_mood(tx, room.runtime, actor.id, 3 * DAY)

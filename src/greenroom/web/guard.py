@@ -1,5 +1,6 @@
 """Stands before every route: checks the host, the origin and the token, and sets the headers that confine a page."""
 
+import asyncio
 import hmac
 import ipaddress
 import json
@@ -64,7 +65,7 @@ def _same(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
 
 
-def refusal(status: int, message: str) -> Response:
+def _refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
 
 
@@ -83,10 +84,10 @@ class Guard:
         door, headers, path = self.door, request.headers, request.scope["path"]
         host, reads = headers.get("host", "").lower(), request.method in ("GET", "HEAD")
         if not door.knows(host):
-            return refusal(421, "this host name is not known here. Set GREENROOM_PUBLIC_URL to the address you use.")
+            return _refusal(421, "this host name is not known here. Set GREENROOM_PUBLIC_URL to the address you use.")
         own_origins = (f"http://{host}", f"https://{host}", door.public_url)
         if not reads and "origin" in headers and headers["origin"].lower() not in own_origins:
-            return refusal(403, "requests from other sites are refused.")
+            return _refusal(403, "requests from other sites are refused.")
         if reads and path.startswith("/static/"):
             return None
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
@@ -97,10 +98,10 @@ class Guard:
             is_right = _same(request.query_params["token"].strip(), door.token)
             return self._sign_in(request, host) if is_right else self.sign_in_page(True)
         if _same(request.cookies.get(door.cookie_name, ""), door.cookie_value):
-            return None if reads or PAGE_HEADER in headers else refusal(403, "only the page itself may do this.")
+            return None if reads or PAGE_HEADER in headers else _refusal(403, "only the page itself may do this.")
         if is_page:
             return self.sign_in_page(False)
-        return refusal(401, "send the token in data/web-token as `Authorization: Bearer TOKEN`.")
+        return _refusal(401, "send the token in data/web-token as `Authorization: Bearer TOKEN`.")
 
     def _sign_in(self, request: Request, host: str) -> Response:
         """Swaps the token for a cookie, and takes it out of the address bar."""
@@ -112,6 +113,9 @@ class Guard:
             self.door.cookie_name, self.door.cookie_value, SIGN_IN_SECONDS, secure=is_tls, httponly=True, samesite="lax"
         )
         return response
+
+    def _scrubbed(self, body: bytes) -> bytes:
+        return json.dumps(self.clean(json.loads(body))).encode()
 
     def _confined(self, send: Send) -> Send:
         """Adds the headers, and takes secrets out of JSON. Templates and exports scrub their own text."""
@@ -127,7 +131,7 @@ class Guard:
                     held.append(message)
                     return
             elif held:
-                start, body = held.pop(), json.dumps(self.clean(json.loads(message["body"]))).encode()
+                start, body = held.pop(), await asyncio.to_thread(self._scrubbed, message["body"])
                 MutableHeaders(scope=start)["content-length"] = str(len(body))
                 await send(start)
                 message = {**message, "body": body}

@@ -12,6 +12,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response, StreamingR
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.operations import journal
+from greenroom.operations.review import count_waiting
 from greenroom.operations.views import overview
 from greenroom.operations.views.charts import read_trends
 from greenroom.operations.views.progress import xp_by_action
@@ -49,11 +50,12 @@ async def show(request: Request, template: str, read: Callable[[Tx], Values]) ->
 async def inbox(request: Request, room: InRoom, character: Short = "") -> Response:
     # Read before the drafts, so that the page cannot pass for newer than it is.
     glance = await room.read(lambda tx: overview.glance(tx, room.studio))
-    waiting = await room.review.waiting(character)
+    waiting = await room.review.waiting(character, _ROWS)
 
     def read(tx: Tx) -> Values:
         leaving, doubtful = overview.on_their_way(tx), overview.in_doubt(tx, room.now)
-        drafts = {"drafts": waiting[:_ROWS], "more": len(waiting[_ROWS:]), "leaving": leaving, "doubtful": doubtful}
+        more = max(count_waiting(tx, room.now, character) - _ROWS, 0)
+        drafts = {"drafts": waiting, "more": more, "leaving": leaving, "doubtful": doubtful}
         return {"glance": glance, "character": character, **drafts}
 
     return await show(request, "inbox", read)

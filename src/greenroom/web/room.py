@@ -1,7 +1,7 @@
 """What every route works with."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, TypeVar
 
@@ -13,6 +13,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.loop.runtime import Runtime
 from greenroom.operations.opening import Studio
 from greenroom.operations.review import Review
+from greenroom.operations.views.status import CharacterStatus, statuses
 from greenroom.store.database import Tx
 
 T = TypeVar("T")
@@ -49,6 +50,10 @@ class Room:
 
     async def write(self, work: Callable[[Tx], T]) -> T:
         return await self.runtime.database.write(work)
+
+    async def statuses(self, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
+        async with self._readers:
+            return await statuses(self.studio, ids, with_details=with_details)
 
     def actor(self, character_id: str) -> Actor:
         if actor := self.runtime.cast.get(character_id):

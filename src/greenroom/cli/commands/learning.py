@@ -23,7 +23,7 @@ def show(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption 
     async def work(studio: "Studio") -> None:
         roll, now = studio.roll.only(ids or []), studio.runtime.clock.now()
         with studio.runtime.database.reading() as tx:
-            reports = [read_learning(tx, name, now) for name in (*roll.characters, *roll.problems)]
+            reports = [read_learning(tx, name, now) for name in roll.ids]
         if as_json:
             print_json([report.model_dump(mode="json") for report in reports])
         else:

@@ -23,13 +23,23 @@ app.add_typer(review, name="review")
 Numbers = Annotated[list[int] | None, typer.Argument(metavar="[ID]...", help="Actions, as `review list` numbers them.")]
 Everything = Annotated[bool, typer.Option("--all", help="Every waiting draft.")]
 Whose = Annotated[str | None, typer.Option("--character", help="Only this character's drafts.")]
+Work = Callable[["Review"], Awaitable[list["Action"]]]
 
 
-def _decide(home: Path, as_json: bool, work: Callable[["Review"], Awaitable[list["Action"]]]) -> None:
-    from greenroom.operations import journal
+def _at_queue(home: Path, work: Work, whose: str | None) -> list["Action"]:
     from greenroom.operations.review import Review
 
-    decided = in_studio(home, lambda studio: work(Review(studio.runtime)))
+    async def checked(studio: "Studio") -> list["Action"]:
+        studio.roll.only([whose] if whose else [])
+        return await work(Review(studio.runtime))
+
+    return in_studio(home, checked)
+
+
+def _decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> None:
+    from greenroom.operations import journal
+
+    decided = _at_queue(home, work, whose)
     if as_json:
         print_json([journal.as_json(action) for action in decided])
     else:
@@ -39,6 +49,8 @@ def _decide(home: Path, as_json: bool, work: Callable[["Review"], Awaitable[list
 async def _picked(queue: "Review", ids: list[int] | None, everything: bool, whose: str | None) -> list[int]:
     if bool(ids) == everything:
         raise GreenroomError("give either the numbers of actions or --all.")
+    if ids and whose:
+        raise GreenroomError("--character goes with --all. Numbers name the drafts by themselves.")
     return ids or [action.id for action in await queue.waiting(whose)]
 
 
@@ -61,13 +73,8 @@ def interactively(context: typer.Context, as_json: JsonOption = False, home: Hom
 def list_waiting(whose: Whose = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show the waiting drafts, each with what it answers."""
     from greenroom.operations import journal
-    from greenroom.operations.review import Review
 
-    async def read(studio: "Studio") -> list["Action"]:
-        studio.roll.only([whose] if whose else [])
-        return await Review(studio.runtime).waiting(whose)
-
-    waiting = in_studio(home, read)
+    waiting = _at_queue(home, lambda queue: queue.waiting(whose), whose)
     if as_json:
         print_json([journal.as_json(action) for action in waiting])
         return
@@ -90,7 +97,7 @@ def approve(
     async def work(queue: "Review") -> list["Action"]:
         return await queue.approve(dict.fromkeys(await _picked(queue, ids, everything, whose), revision))
 
-    _decide(home, as_json, work)
+    _decide(home, as_json, work, whose)
 
 
 @review.command()
@@ -107,7 +114,7 @@ def reject(
     async def work(queue: "Review") -> list["Action"]:
         return await queue.reject(await _picked(queue, ids, everything, whose), reason)
 
-    _decide(home, as_json, work)
+    _decide(home, as_json, work, whose)
 
 
 @review.command()

@@ -35,18 +35,13 @@ def run(
     in_studio(home, work, dry_run=dry_run)
 
 
-def _chosen(studio: "Studio", ids: list[str] | None) -> list[str]:
-    roll = studio.roll.only(ids or [])
-    return [*roll.characters, *roll.problems]
-
-
 @app.command()
 def pause(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     """Stop characters before their next write."""
     from greenroom.operations import pausing
 
     async def work(studio: "Studio") -> None:
-        chosen = _chosen(studio, ids)
+        chosen = await studio.runtime.database.read(lambda tx: pausing.concerned(tx, studio.roll, ids or []))
         await studio.runtime.database.write(lambda tx: pausing.pause(tx, studio.runtime, chosen))
         print(f"Paused: {', '.join(chosen)}")
 
@@ -59,7 +54,7 @@ def resume(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     from greenroom.operations import pausing
 
     async def work(studio: "Studio") -> None:
-        chosen = _chosen(studio, ids)
+        chosen = await studio.runtime.database.read(lambda tx: pausing.concerned(tx, studio.roll, ids or []))
         thawed = await studio.runtime.database.write(lambda tx: pausing.resume(tx, studio.runtime, chosen))
         print(f"Resumed: {', '.join(chosen)}" + (f"\nNo longer frozen: {', '.join(thawed)}" if thawed else ""))
 

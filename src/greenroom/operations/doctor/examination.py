@@ -32,7 +32,7 @@ _CORRECT = "Correct that, and run `greenroom doctor` again."
 def _keys(home: Home, catalogue: Catalogue, roll: Roll) -> Iterator[Finding]:
     if (misnamed := home.path / ".env.txt").exists():  # as Notepad saves it, with the ending hidden
         yield note(".env", f"{misnamed} is not read.", "Its keys belong in a file named .env, without .txt.")
-    for each in advice(home.environment, known_keys(catalogue), [*roll.characters, *roll.problems]):
+    for each in advice(home.environment, known_keys(catalogue), roll.ids):
         problem, stop, fix = str(each).partition(". ")
         report = fail if each.kind == "misspelt" else note
         yield report(".env", problem + stop.strip(), fix)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import DAY
-from greenroom.mind.memory import Memory, to_memory
+from greenroom.mind.memory import Memory, find_memories
 from greenroom.operations.opening import Studio
+from greenroom.operations.review import count_waiting
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import NOTICE, PROBLEM, Entry, newest_id
 from greenroom.store.database import Tx
@@ -45,8 +46,7 @@ def glance(tx: Tx, studio: Studio) -> Glance:
         Member(name, names.get(name, name), name in paused, broken.get(name) or troubled.get(think_unit(name)))
         for name in sorted({*names, *broken})
     ]
-    is_waiting = actions.c.state == State.WAITING, actions.c.expires_at > studio.runtime.clock.now()
-    return Glance(newest_id(tx), tx.scalar(select(func.count()).where(*is_waiting)) or 0, cast)
+    return Glance(newest_id(tx), count_waiting(tx, studio.runtime.clock.now()), cast)
 
 
 def on_their_way(tx: Tx) -> list[Action]:
@@ -70,5 +70,4 @@ def recent_news(tx: Tx, character_id: str, limit: int = 8) -> list[Entry]:
 
 
 def recent_memories(tx: Tx, character_id: str, limit: int) -> list[Memory]:
-    query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id.desc())
-    return [to_memory(row) for row in tx.execute(query.limit(limit))]
+    return find_memories(tx, memories.c.character == character_id, limit=limit)

@@ -1,9 +1,9 @@
 """What each character is doing; or why it is not acting, and when it next will."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from greenroom.character.actor import Actor, Link
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
@@ -19,7 +19,19 @@ from greenroom.store.leases import deliver_unit, think_unit
 from greenroom.store.tables.loop import units
 from greenroom.store.tables.outbox import actions
 
+AILING = ("broken", "stuck", "stopped")
 _OVERDUE_SECONDS = 5
+_UNIT = select(units).where(units.c.name == bindparam("name"))
+# An expression uses no index, which keeps the database off the one that walks a character's whole history.
+_STATE = actions.c.state.concat("").label("counted")
+_BY_STATE = (
+    select(_STATE, func.count())
+    .where(actions.c.account.in_(bindparam("accounts", expanding=True)))
+    .where(actions.c.character.concat("") == bindparam("character"))
+    .group_by(_STATE)
+)
+_RECENT = _BY_STATE.where(actions.c.created_at > bindparam("since"))
+_OPEN = _BY_STATE.where(actions.c.state.in_((*QUEUED, *IN_FLIGHT, State.UNKNOWN)))
 
 
 class QuotaStatus(BaseModel):
@@ -61,21 +73,27 @@ class CharacterStatus(BaseModel):
     details: dict[str, str] = {}
 
 
-async def statuses(studio: Studio, ids: Sequence[str] = ()) -> list[CharacterStatus]:
+async def statuses(studio: Studio, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
+    """The details are half of the work."""
     roll = studio.roll.only(ids)
     found = [CharacterStatus(id=name, name=name, state="broken", why=why) for name, why in roll.problems.items()]
     actors = [studio.runtime.cast[name] for name in roll.characters if name in studio.runtime.cast]
-    loaded = await studio.runtime.database.read(lambda tx: [_status(tx, studio, actor) for actor in actors])
+    loaded = await studio.runtime.database.read(lambda tx: [_status(tx, studio, each, with_details) for each in actors])
     for actor, status in zip(actors, loaded, strict=True):
-        for link in actor.links.values():
+        for link in actor.links.values() if with_details else ():
             status.details |= await link.connection.status()
     return sorted([*found, *loaded], key=lambda status: status.id)
 
 
-def _status(tx: Tx, studio: Studio, actor: Actor) -> CharacterStatus:
+def ailments(tx: Tx, studio: Studio) -> dict[str, str]:
+    """What stops each character that is not acting, other than a pause."""
+    states = {actor.id: _activity(tx, studio, actor) for actor in [*studio.runtime.cast.values()]}
+    return studio.roll.problems | {name: why for name, (state, why, _) in states.items() if state in AILING}
+
+
+def _status(tx: Tx, studio: Studio, actor: Actor, with_details: bool) -> CharacterStatus:
     runtime, settings = studio.runtime, actor.character.settings
-    now, hindrance = runtime.clock.now(), studio.hindrance(actor.id)
-    state, why, next_at = ("broken", hindrance, None) if hindrance else _activity(tx, actor, now)
+    now, (state, why, next_at) = runtime.clock.now(), _activity(tx, studio, actor)
     cost, offers = spent(tx, actor.id, now), Offers(runtime, actor, tx)
     sources = [source for link in actor.links.values() for source in link.connection.sources]
     wanted = [(source.tool, source.kind) for source in sources if source.tool and source.kind is not Kind.POST]
@@ -86,24 +104,26 @@ def _status(tx: Tx, studio: Studio, actor: Actor) -> CharacterStatus:
         state=state,
         why=why,
         next_at=next_at if next_at and next_at < NEVER else None,
-        model=None if hindrance else runtime.models.of(actor.character)[0].name,
+        model=None if state == "broken" else runtime.models.of(actor.character)[0].name,
         approval=settings.approval,
         held_back=[obstacle for obstacle in dict.fromkeys(obstacles) if obstacle and obstacle != why],
-        drafts=dict(_drafts(tx, actor, now)),
+        drafts=_drafts(tx, actor, now),
         calls_today=cost.calls,
         tokens_today=cost.tokens,
         token_cap=settings.budget.tokens,
         dollars_today=round(cost.dollars, 6),
         dollar_cap=settings.budget.dollars,
         accounts=[_account(tx, link, now) for link in actor.links.values() if link.external],
-        details=runtime.details(tx, actor),
+        details=runtime.details(tx, actor) if with_details else {},
     )
 
 
-def _activity(tx: Tx, actor: Actor, now: float) -> tuple[str, str, float | None]:
-    situation = Situation.read(tx, actor)
+def _activity(tx: Tx, studio: Studio, actor: Actor) -> tuple[str, str, float | None]:
+    if hindrance := studio.hindrance(actor.id):
+        return "broken", hindrance, None
+    now, situation = studio.runtime.clock.now(), Situation.read(tx, actor)
     schedule = situation.schedule
-    unit = tx.execute(select(units).where(units.c.name == think_unit(actor.id))).first()
+    unit = tx.execute(_UNIT, {"name": think_unit(actor.id)}).first()
     if schedule.paused:
         return "paused", PAUSED, None
     if situation.is_stranded:
@@ -118,14 +138,9 @@ def _activity(tx: Tx, actor: Actor, now: float) -> tuple[str, str, float | None]
     return "idle", unit.problem or "between sessions", schedule.next_session_at
 
 
-def _drafts(tx: Tx, actor: Actor, now: float) -> Mapping[str, int]:
-    # An expression uses no index, which keeps the database off the one that walks a character's whole history.
-    state, character = actions.c.state.concat("").label("counted"), actions.c.character.concat("")
-    accounts = actions.c.account.in_([link.account for link in actor.links.values()])
-    mine = select(state, func.count()).where(accounts, character == actor.id).group_by(state)
-    recent = tx.execute(mine.where(actions.c.created_at > now - DAY)).all()
-    open_ones = tx.execute(mine.where(actions.c.state.in_((*QUEUED, *IN_FLIGHT, State.UNKNOWN)))).all()
-    return dict([*recent, *open_ones])
+def _drafts(tx: Tx, actor: Actor, now: float) -> dict[str, int]:
+    mine = {"accounts": [link.account for link in actor.links.values()], "character": actor.id}
+    return dict([*tx.execute(_RECENT, {**mine, "since": now - DAY}).all(), *tx.execute(_OPEN, mine).all()])
 
 
 def _account(tx: Tx, link: Link, now: float) -> AccountStatus:
@@ -138,12 +153,13 @@ def _account(tx: Tx, link: Link, now: float) -> AccountStatus:
             most_a_day=dict(quota.limit.windows).get(DAY),
             opens_at=opens_at if opens_at > now else None,
         )
+    delivering = tx.execute(_UNIT, {"name": deliver_unit(account.id)}).first()
     return AccountStatus(
         id=account.id,
         handle=account.standing.handle,
         frozen=account.frozen,
         problem=account.problem,
         strikes=account.strikes,
-        delivery=tx.scalar(select(units.c.why).where(units.c.name == deliver_unit(account.id))) or "",
+        delivery=delivering.why if delivering else "",
         quotas=quotas,
     )

@@ -15,7 +15,7 @@ from greenroom.operations.setup.casting import Newcomer, add_character
 from greenroom.operations.views import mind
 from greenroom.operations.views.overview import recent_memories
 from greenroom.operations.views.progress import Progress, read_progress
-from greenroom.operations.views.status import CharacterStatus, statuses
+from greenroom.operations.views.status import CharacterStatus
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
@@ -32,7 +32,7 @@ _CATEGORIES = dict.fromkeys(("core", "event", "general"), Category.OBSERVATIONS)
 @router.get("/agents")
 async def list_agents(room: InRoom) -> list[CharacterStatus]:
     """Every character, with what it is doing or why it is not."""
-    return await statuses(room.studio)
+    return await room.statuses()
 
 
 @router.post("/agents", status_code=201)
@@ -46,7 +46,7 @@ async def add_agent(room: InRoom, body: Persona) -> Newcomer:
 @router.get("/agents/{character_id}")
 async def read_agent(room: InRoom, actor: Named) -> CharacterStatus:
     """One character's state, budget, accounts and cooldowns."""
-    return (await statuses(room.studio, [actor.id]))[-1]
+    return (await room.statuses([actor.id]))[-1]
 
 
 @router.get("/agents/{character_id}/context")

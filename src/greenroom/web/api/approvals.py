@@ -92,15 +92,14 @@ async def read_action(room: InRoom, action_id: Number) -> Json:
     return await room.read(read)
 
 
-def _chosen(room: Room, body: Whom | None) -> list[str]:
-    roll = room.studio.roll.only(body.characters if body else [])
-    return [*{**roll.characters, **roll.problems}]
+async def _chosen(room: Room, body: Whom | None) -> list[str]:
+    return await room.read(lambda tx: pausing.concerned(tx, room.studio.roll, body.characters if body else []))
 
 
 @router.post("/pause")
 async def pause(room: InRoom, body: Whom | None = None) -> Json:
     """Stops characters before their next write."""
-    chosen = _chosen(room, body)
+    chosen = await _chosen(room, body)
     await room.write(lambda tx: pausing.pause(tx, room.runtime, chosen))
     return {"paused": chosen}
 
@@ -108,5 +107,5 @@ async def pause(room: InRoom, body: Whom | None = None) -> Json:
 @router.post("/resume")
 async def resume(room: InRoom, body: Whom | None = None) -> Json:
     """Lifts a pause, and any freeze on the characters' accounts."""
-    chosen = _chosen(room, body)
+    chosen = await _chosen(room, body)
     return {"resumed": chosen, "thawed": await room.write(lambda tx: pausing.resume(tx, room.runtime, chosen))}

@@ -1,5 +1,6 @@
 """Status, health and Prometheus metrics. All are read from the database, so any process gives the same."""
 
+import asyncio
 from collections.abc import Sequence
 
 from fastapi import APIRouter
@@ -9,26 +10,25 @@ from starlette.responses import PlainTextResponse
 from greenroom.core.action import State
 from greenroom.core.clock import iso
 from greenroom.operations.views.overview import glance
-from greenroom.operations.views.status import CharacterStatus, statuses
+from greenroom.operations.views.status import AILING, CharacterStatus, ailments
 from greenroom.store.activity import newest_id
 from greenroom.web.api.bodies import Json
 from greenroom.web.room import InRoom
 
 router = APIRouter(tags=["Monitoring"])
-_AILING = ("broken", "stuck", "stopped")
 
 
 @router.get("/api/status")
 async def read_status(room: InRoom) -> Json:
     """The home at a glance."""
     seen = await room.read(lambda tx: glance(tx, room.studio))
-    return {"mode": room.mode, "now": iso(room.now), "waiting": seen.waiting, "agents": await statuses(room.studio)}
+    return {"mode": room.mode, "now": iso(room.now), "waiting": seen.waiting, "agents": await room.statuses()}
 
 
 @router.get("/api/health")
 async def read_health(room: InRoom) -> Json:
     """`ok`, or `attention` with whatever stops each character. 503 if the database cannot be read."""
-    problems = {status.id: status.why for status in await statuses(room.studio) if status.state in _AILING}
+    problems = await room.read(lambda tx: ailments(tx, room.studio))
     return {"status": "attention" if problems else "ok", "problems": problems}
 
 
@@ -41,7 +41,8 @@ async def read_pulse(room: InRoom) -> Json:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def read_metrics(room: InRoom) -> str:
     """For Prometheus, which sends the token as a bearer credential."""
-    return room.runtime.redactor.scrub(_exposition(await statuses(room.studio)))
+    cast = await room.statuses(with_details=False)
+    return await asyncio.to_thread(lambda: room.runtime.redactor.scrub(_exposition(cast)))
 
 
 def _exposition(cast: Sequence[CharacterStatus]) -> str:
@@ -64,7 +65,7 @@ def _exposition(cast: Sequence[CharacterStatus]) -> str:
     strikes = gauge("account_strikes", "Challenges failed or lost in a row.", "account")
     writes = gauge("account_writes", "Writes in the last 24 hours.", "account", "limit")
     for status in cast:
-        healthy.labels(status.id).set(status.state not in _AILING)
+        healthy.labels(status.id).set(status.state not in AILING)
         paused.labels(status.id).set(status.state == "paused")
         for state in State:
             actions.labels(status.id, state).set(status.drafts.get(state, 0))
