@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp
 
-from greenroom.core.errors import GreenroomError, ServiceError
+from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.operations.requests import TooSoon
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
@@ -30,6 +30,7 @@ _STATUSES: Mapping[type[Exception], int] = {
     NoSuchAction: 404,
     NotPossibleNow: 409,
     TooSoon: 429,
+    Refused: 422,
     ServiceError: 502,
     StorageError: 503,
 }

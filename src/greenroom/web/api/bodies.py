@@ -21,7 +21,12 @@ class Problem(BaseModel):
     error: str
 
 
-class Approval(Settings):
+class Body(Settings):
+    # FastAPI silences a warning of Pydantic's only while it builds the routes, so the building cannot wait.
+    model_config = ConfigDict(defer_build=False)
+
+
+class Approval(Body):
     revision: Revision
     """The revision that was read. If the draft has been edited since, the answer is 409."""
 
@@ -33,12 +38,12 @@ class Edit(Approval):
     """Approves the new text as well."""
 
 
-class Rejection(Settings):
+class Rejection(Body):
     reason: Line = ""
     """The character learns from it."""
 
 
-class Whom(Settings):
+class Whom(Body):
     characters: list[Name] = Field(default=[], max_length=1000)
     """With none, every character."""
 
@@ -58,7 +63,7 @@ class Persona(BaseModel):
     behavior: Json | None = None
 
 
-class Post(Settings):
+class Post(Body):
     topic: Line = ""
     """What the character should write about."""
     thread_length: int = Field(default=1, ge=1, le=25, validation_alias=AliasChoices("threadLength", "thread_length"))
@@ -71,26 +76,26 @@ class Post(Settings):
     """Defaults to the first that the character can post on."""
 
 
-class Reply(Settings):
+class Reply(Body):
     post_id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$", validation_alias=AliasChoices("tweetId", "post_id"))
     content: Text
     network: Name | None = None
     """Defaults to X, where the character is on it."""
 
 
-class MoodShift(Settings):
+class MoodShift(Body):
     valence: float = Field(default=0, ge=-2, le=2, validation_alias=AliasChoices("valenceShift", "valence"))
     arousal: float = Field(default=0, ge=-1, le=1, validation_alias=AliasChoices("arousalShift", "arousal"))
     dominance: float = Field(default=0, ge=-1, le=1, validation_alias=AliasChoices("dominanceShift", "dominance"))
 
 
-class Recollection(Settings):
+class Recollection(Body):
     content: str = Field(min_length=1, max_length=MAX_MEMORY_CHARACTERS)
     type: Name = "general"
     """`core`, `event`, `interaction`, `general`, or a category of memory such as `learnings`."""
     importance: float = Field(default=0.5, ge=0, le=1)
 
 
-class NewEvent(Injection):
+class NewEvent(Injection, Body):
     delay: float = Field(default=0, ge=0, le=3650 * DAY * 1000)
     """Milliseconds, added to `delay_seconds`."""
