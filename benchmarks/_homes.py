@@ -34,8 +34,7 @@ class Shape:
 
     @property
     def settings(self):
-        """Research is off, since it has no address on loopback."""
-        return {"research": False, "sessions": {"steps": self.steps}}
+        return {"sessions": {"steps": self.steps}}
 
 
 SHAPES = {
