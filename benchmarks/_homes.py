@@ -16,8 +16,6 @@ from greenroom.store.tables.outbox import actions
 from tests.support.theatre import Theatre
 from tests.web.history import lengthen
 
-_REST = 4 * HOUR
-"""Between the rehearsal's end and now, so that the quotas have room for a session."""
 _SKETCHES = """
     INSERT INTO sketches SELECT random() >> 8, actions.id FROM actions, (SELECT 1 FROM actions LIMIT 24)
     WHERE tool IN ('comment_post', 'reply_to_comment', 'create_post') ORDER BY 1
@@ -57,7 +55,7 @@ def _mark_seen(tx):
 
 async def build(folder, shape):
     cast = {f"wren{number or ''}": shape.settings for number in range(shape.characters)}
-    theatre = Theatre(folder, cast=cast, model=Scripted(), start=time.time() - shape.hours * HOUR - _REST)
+    theatre = Theatre(folder, cast=cast, model=Scripted(), start=time.time() - shape.hours * HOUR)
     if shape.hours > 1:
         await theatre.play(shape.hours - 1)
     theatre.script = replace(theatre.script, approve=False)  # so that drafts are waiting

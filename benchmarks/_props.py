@@ -7,7 +7,7 @@ from itertools import count
 from random import Random
 from string import ascii_lowercase
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from greenroom.character.home import Home
 from greenroom.core.action import QUEUED, State
@@ -21,7 +21,7 @@ from greenroom.mind.memory import remember
 from greenroom.operations.storage.backup import backups_folder, backups_in
 from greenroom.store.choosing import MOVED_FILE_NAME
 from greenroom.store.database import FILE_NAME, Database, insert_row
-from greenroom.store.tables.outbox import actions
+from greenroom.store.tables.outbox import actions, sends
 from tests.support.databases import env_for
 from tests.support.theatre import write_character
 
@@ -80,7 +80,10 @@ class Props:
         return self._action(State.PUBLISHED, **proposal)
 
     def empty_queue(self):
+        """And unused quotas, or a home that has just had a busy day would write nothing."""
         with self._writing() as tx:
+            tx.execute(delete(sends).where(sends.c.at > (since := time.time() - DAY)))
+            tx.execute(update(actions).where(actions.c.created_at > since), {"limit_class": None})
             tx.execute(update(actions).where(actions.c.state.in_(QUEUED)), {"state": State.EXPIRED})
 
     def keyword(self):
