@@ -176,6 +176,7 @@ def measure(name, options, postgres):
         asyncio.run(embed_memories(home / "data"))
         live = LiveCast(home, lambda app: stack.enter_context(serving(app)), size=shape.characters, **shape.settings)
         live.set_env(GREENROOM_TOKEN=_TOKEN, GREENROOM_LEASE_SECONDS="", MOLTBOOK_API_TIMEOUT="")
+        live.sandbox.world.rules["read"] = ((), ())  # no owner runs sessions back to back
         props = Props(live, scratch, postgres)
         print(f"{name}: {(home / 'data' / 'greenroom.db').stat().st_size / 1e6:,.0f} MB", flush=True)
         routes = asyncio.run(time_routes(live, props, [*filter(is_wanted, ROUTES)], options.runs))
