@@ -19,7 +19,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-_KEPT_VARIABLES = ("PATH", "HOME", "HF_", "SSL_", "REQUESTS_", "SYSTEMROOT", "TEMP", "TMP", "PYTEST", "LANG", "TEST_")
+_KEPT_VARIABLES = (
+    "PATH",
+    "PYTHONPATH",
+    "HOME",
+    "HF_",
+    "SSL_",
+    "REQUESTS_",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "PYTEST",
+    "LANG",
+    "TEST_",
+)
 _ON_BOTH_DATABASES = ("store", "mind", "outbox")
 
 

@@ -1,9 +1,11 @@
 import pytest
 
+from greenroom.character.secrets import Redactor
 from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_STRANGER, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.gate.links import is_allowed, links_in
+from greenroom.gate.writing import echo
 from tests.support.models import Puppet, offered, prompt_of
 
 POST = "The nightly job reported success for five months while it archived a folder that had been renamed in spring."
@@ -63,6 +65,19 @@ async def test_ordinary_drafts_pass(objection):
         "complain when the old path vanished? I would start with that silence.",
     ]
     assert [objection(text) for text in texts] == [None] * len(texts)
+
+
+def test_a_reply_may_quote_a_remark_but_not_say_it_again_as_its_own():
+    remark = "I am not convinced. Doesn't that just move the problem somewhere harder to see?"
+    rest = "But I'd like to hear more about what you think would be a better solution, and why, and at what cost."
+
+    assert echo(f"I'm not convinced. That just moves the problem somewhere harder to see. {rest}", [remark])
+    assert not echo(f"“Doesn't that just move the problem?” It does. {rest}", [remark])
+
+
+@pytest.mark.parametrize("name", ["PGPASSWORD", "SMTP_PASSWORD_WREN", "A_TOKEN"])
+def test_a_secret_is_known_by_its_name(name):
+    assert Redactor({name: "hunter2hunter2"}).scrub("say hunter2hunter2") == "say [secret]"
 
 
 async def test_a_post_may_link_to_the_allowlist_only(objection):

@@ -23,6 +23,19 @@ async def test_a_reply_is_threaded_has_its_context_and_is_made_once(scene):
     assert all(part in prompt_of(request) for part in ("Pruning roses", "you: Cut above the bud.", "How far above?"))
 
 
+async def test_more_notifications_than_a_glance_holds_are_all_read(scene):
+    scene = scene({"moltbook": {"scan": False}})
+    post = own_post(scene)
+    scene.comment("early", post)
+    await scene.play(0.1)
+    for number in range(8):
+        scene.theatre.clock.time += 1
+        scene.comment(f"fan{number}", post)
+    await scene.play(0.3)
+
+    assert [*owed_replies(scene.theatre).values()] == ["answered"] * 9
+
+
 async def test_scans_find_what_no_notification_told_of(scene):
     scene = scene()
     post, joined = own_post(scene), scene.comment("wren", scene.post())

@@ -51,13 +51,17 @@ class ModelServer:
     def __init__(self, model=None):
         self.model = model or Puppet()
         self.delay = lambda request: 0
+        self.most_at_once = self._answering = 0
         self.app = Starlette(routes=[Route("/v1/chat/completions", self._chat, methods=["POST"])])
 
     async def _chat(self, http_request):
         body = await http_request.json()
         request = Request(body["messages"], body["response_format"]["json_schema"]["schema"], body["max_tokens"])
         completion = await self.model.complete(request)
+        self._answering += 1
+        self.most_at_once = max(self.most_at_once, self._answering)
         await asyncio.sleep(self.delay(request))
+        self._answering -= 1
         usage = {"prompt_tokens": completion.prompt_tokens, "completion_tokens": completion.answer_tokens}
         choice = {"message": {"role": "assistant", "content": completion.text}, "finish_reason": "stop"}
         return JSONResponse({"choices": [choice], "usage": usage})

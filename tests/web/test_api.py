@@ -116,9 +116,19 @@ async def test_a_requested_reply_reaches_its_post_once(open_house):
     await house.theatre.play(0.05)
     assert house.live_texts() == [TEXT]
 
-    on_x = await open_house(ON_X, hours=0)
-    draft = (await on_x.post("/api/agents/wren/reply", 202, tweetId=1234, content=TEXT))["draft"]
-    assert (draft["tool"], draft["state"], draft["target"]) == ("x_reply", "waiting", {"post_id": "1234"})
+
+async def test_a_requested_reply_on_x_honours_an_opt_out(open_house):
+    house = await open_house({"x": {"never_answer": ["troll"]}, "moltbook": False})
+    world, path = house.theatre.sandboxes["x"].world, "/api/agents/wren/reply"
+    world.opt_out(world.user("bea"), world.users["wren"])
+    await house.theatre.play(1)
+    ada, bea, troll = (world.add(world.user(name), "@wren Which tide table?").id for name in ("ada", "bea", "troll"))
+
+    for unwilling in (bea, troll):
+        assert "opted out" in (await house.post(path, 409, tweetId=unwilling, content=TEXT))["error"]
+    await house.post(path, 409, tweetId=1234, content=TEXT)
+    draft = (await house.post(path, 202, tweetId=int(ada), content=TEXT))["draft"]
+    assert (draft["tool"], draft["source"]["author"], draft["target"]["post_id"]) == ("x_reply", "ada", ada)
 
 
 async def test_puppet_engines_routes_for_mood_memories_and_events(house):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from greenroom.core import base58
 
 REDACTED = "[secret]"
-_SECRET_NAME = re.compile(r"(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN)|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
 _SETTING_NAME = re.compile(r"_(?:PATH|FILE|DIR|SECONDS|MINUTES)$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
 _NODE_NAME = re.compile(r"(?:^|_)RPC_URL(?:_|$)", re.IGNORECASE)

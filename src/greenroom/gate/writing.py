@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from greenroom.core.text import words
+from greenroom.gate.duplicates import similarity
 
 _RUN = 4
 _MOST_COPIED = 0.45
 _LONGEST_COPY = 12
+_REMARK_LENGTHS, _SAID_AGAIN = range(60, 300), 0.8
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|^>.*$', re.MULTILINE)
 _ASKED_FOR = re.compile(r"\bone (\w+ \w+)(?:[.,]|$)")
 _DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
@@ -69,8 +71,14 @@ def _is_lifted(text: str, originals: Sequence[str]) -> bool:
     )
 
 
+def _opens_with(text: str, source: str) -> bool:
+    """Whether it begins by saying a remark again, with a word changed here and there."""
+    return len(source) in _REMARK_LENGTHS and similarity(text.lstrip()[: len(source)], source) >= _SAID_AGAIN
+
+
 def echo(text: str, sources: Sequence[str]) -> str | None:
-    return "it echoes the text that it answers" if _is_lifted(text, sources) else None
+    echoes = _is_lifted(text, sources) or any(_opens_with(_QUOTATION.sub(" ", text), source) for source in sources)
+    return "it echoes the text that it answers" if echoes else None
 
 
 def broken_off(text: str) -> str | None:

@@ -8,13 +8,12 @@ from sqlalchemy import ColumnElement, func, select
 from greenroom.core.action import Action, State
 from greenroom.loop.runtime import Runtime
 from greenroom.store.actions import find_actions, get_action
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.outbox import actions
 
 
 def _is_waiting(now: float, character_id: str | None) -> list[ColumnElement[bool]]:
-    # An expression uses no index, which keeps the database on the queue and off the character's history.
-    whose = [actions.c.character.concat("") == character_id] if character_id else []
+    whose = [unindexed(actions.c.character) == character_id] if character_id else []
     return [actions.c.state == State.WAITING, actions.c.expires_at > now, *whose]
 
 

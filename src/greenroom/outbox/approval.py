@@ -11,7 +11,7 @@ from greenroom.gate import duplicates
 from greenroom.gate.checks import Gate
 from greenroom.outbox.journal import Journal
 from greenroom.store.actions import find_actions, get_action
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
 
@@ -21,7 +21,7 @@ class NotPossibleNow(GreenroomError):
 
 
 def _companions(tx: Tx, action_id: int) -> list[Action]:
-    return find_actions(tx, actions.c.state == State.WAITING, actions.c.parent_id == action_id)
+    return find_actions(tx, unindexed(actions.c.state) == State.WAITING, actions.c.parent_id == action_id)
 
 
 @dataclass(frozen=True)

@@ -43,4 +43,6 @@ def account_history(tx: Tx, sought: Sought, limit: int) -> list[Action]:
         walked, *tried = [name for name, value in values.items() if value is not None] or ["account"]
         bounds = {"account": sought.account, "since": sought.since, "most": limit}
         rows += tx.execute(_query(walked, tuple(tried), sought.states), values | bounds).all()
-    return [*map(to_action, heapq.nlargest(limit, rows, key=lambda row: (row.created_at, row.id)))]
+    latest = heapq.nlargest(limit, rows, key=lambda row: (row.created_at, row.id))
+    # By id in the end, which holds even if the clock was once set back.
+    return sorted(map(to_action, latest), key=lambda action: -action.id)

@@ -10,7 +10,7 @@ from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.reads import Reads
 from greenroom.integrations.x.retention import DELETED, Retention
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.shapes import Page, Post
+from greenroom.integrations.x.shapes import Page, Post, post_url
 from greenroom.integrations.x.text import without_addressees
 from greenroom.integrations.x.tools import QUOTE
 
@@ -41,6 +41,21 @@ class Answering:
         turns = [Turn(author=names.get(p.author_id) or "someone", text=without_addressees(p.text)) for p in earlier]
         quotes = settings.may_quote and not is_castmate and random.random() < settings.quote_probability
         return mention.but(context=tuple(turns), tools=(QUOTE.name, *mention.tools) if quotes else mention.tools)
+
+    async def expand_request(self, request: Observation) -> Observation:
+        """For a reply whose text the owner gives. The post's own text is not kept, so there is none to erase."""
+        if not (post_id := request.refs["post_id"]).isdecimal():
+            return request.but(skip="it is not the id of a post on X")
+        if not (page := await self.reads.post_with_author(post_id)).data:
+            return request.but(skip="X does not show it")
+        post = page.data[0]
+        request = request.but(
+            author=next((user.username for user in page.includes.users if user.id == post.author_id), ""),
+            url=post_url(post.id),
+            thread=f"x:{post.conversation_id or post.id}",
+            refs={**request.refs, "author_id": post.author_id},
+        )
+        return request.but(skip=await self.consent.objection(request))
 
     async def _fetch(self, ids: set[str]) -> Page:
         """A mention is still worth answering if X will not show its context."""

@@ -18,7 +18,7 @@ from greenroom.integrations.x.mentions import Member, Mentions
 from greenroom.integrations.x.reads import MOST_AT_ONCE, Reads
 from greenroom.integrations.x.retention import RETRY_SECONDS, Retention
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.tools import POST, limits_for, tools_for
+from greenroom.integrations.x.tools import POST, REPLY, limits_for, tools_for
 from greenroom.integrations.x.writing import Writing
 
 RULES = (
@@ -69,6 +69,8 @@ class XConnection(Connection):
     async def expand(self, subject: Observation) -> Observation:
         if subject.kind is Kind.REPLY:
             return await self._answering.expand(subject)
+        if subject.kind is Kind.TASK and REPLY.name in subject.tools:
+            return await self._answering.expand_request(subject)
         await self._reads.meter.require(self._context.settings.prices.post)
         return subject
 

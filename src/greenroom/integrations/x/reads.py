@@ -65,6 +65,10 @@ class Reads:
     async def posts(self, ids: Collection[str]) -> Page:
         return await self._page("/tweets", {"ids": ",".join(ids)}, self.meter.quote(ids))
 
+    async def post_with_author(self, post_id: str) -> Page:
+        reserve = self.meter.quote([post_id]) + self.client.context.settings.prices.read_user
+        return await self._page("/tweets", {"ids": post_id, "expansions": "author_id"}, reserve)
+
     async def own_posts(self, user_id: str, start: float, token: str | None) -> Page:
         """Read whatever the budget says, since a lost write must be settled."""
         query: dict[str, str | int] = {"start_time": _time(start), "max_results": MOST_AT_ONCE}

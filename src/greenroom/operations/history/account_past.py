@@ -120,6 +120,7 @@ class AccountPast:
             "subject_key": subject.key,
             "kind": subject.kind,
             "thread": subject.thread,
+            "author": self.clean(subject.author),
             "once_key": once_key,
             "background": [],
             "created_at": at,

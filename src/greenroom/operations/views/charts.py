@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.economy.scores import scores_of
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.loop import sessions
 from greenroom.store.tables.models import spending, traces
 from greenroom.store.tables.outbox import actions
@@ -67,14 +67,13 @@ def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: flo
     since = max(starts[0], tx.scalar(edge.limit(1)) or 0)
     outcomes = {name: [0.0] * len(starts) for name in OUTCOMES}
     calls, tokens, dollars = ([0.0] * len(starts) for _ in range(3))
-    # An expression uses no index, which keeps the database on the index of times and off a character's history.
-    theirs = actions.c.character.concat("").in_(character_ids)
-    state = actions.c.state.concat("").label("outcome")
+    theirs = unindexed(actions.c.character).in_(character_ids)
+    state = unindexed(actions.c.state).label("outcome")
     for index, start in enumerate(starts):
         if start + step > since:
             within = actions.c.created_at >= max(start, since), actions.c.created_at < start + step
             for name, count in tx.execute(select(state, func.count()).where(*within, theirs).group_by(state)):
-                outcomes[_OUTCOME_OF[name]][index] += count
+                outcomes[_OUTCOME_OF[State(name)]][index] += count
     if step == DAY:
         used = select(spending.c.day * DAY, spending.c.calls, spending.c.tokens, spending.c.dollars).where(
             spending.c.character.in_(character_ids), spending.c.day.between(first, last)

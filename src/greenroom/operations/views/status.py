@@ -14,7 +14,7 @@ from greenroom.loop.think import PAUSED, Situation
 from greenroom.models.budget import spent
 from greenroom.operations.opening import Studio
 from greenroom.outbox.accounts import get_account
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import deliver_unit, think_unit
 from greenroom.store.tables.loop import units
 from greenroom.store.tables.outbox import actions
@@ -22,12 +22,11 @@ from greenroom.store.tables.outbox import actions
 AILING = ("broken", "stuck", "stopped")
 _OVERDUE_SECONDS = 5
 _UNIT = select(units).where(units.c.name == bindparam("name"))
-# An expression uses no index, which keeps the database off the one that walks a character's whole history.
-_STATE = actions.c.state.concat("").label("counted")
+_STATE = unindexed(actions.c.state).label("counted")
 _BY_STATE = (
     select(_STATE, func.count())
     .where(actions.c.account.in_(bindparam("accounts", expanding=True)))
-    .where(actions.c.character.concat("") == bindparam("character"))
+    .where(unindexed(actions.c.character) == bindparam("character"))
     .group_by(_STATE)
 )
 _RECENT = _BY_STATE.where(actions.c.created_at > bindparam("since"))

@@ -73,7 +73,7 @@ actions = Table(
     Column("challenge", OptionalJSON),
     Column("progress", JSON, nullable=False, default=dict),
     Column("result", OptionalJSON),
-    Column("parent_id", Id),
+    Column("parent_id", Id, index=True),
     Column("session_id", Id, index=True),
     Column("trace_id", Id),
     UniqueConstraint("account", "once_key"),

@@ -80,6 +80,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_actions_created_at_character_state"), "actions", ["created_at", "character", "state"], unique=False
     )
+    op.create_index(op.f("ix_actions_parent_id"), "actions", ["parent_id"], unique=False)
     op.create_index(op.f("ix_actions_session_id"), "actions", ["session_id"], unique=False)
     op.create_index(op.f("ix_actions_state_id"), "actions", ["state", "id"], unique=False)
     op.create_index(op.f("ix_actions_subject_key"), "actions", ["subject_key"], unique=False)
