@@ -8,16 +8,16 @@ from pathlib import Path
 class Stopwatch:
     """Adds up the time spent in the calls that it wraps."""
 
-    def __init__(self):
-        self.seconds = 0.0
+    def __init__(self, clock=time.perf_counter):
+        self.clock, self.seconds = clock, 0.0
 
     def around(self, call):
         async def timed(*arguments, **options):
-            started = time.perf_counter()
+            started = self.clock()
             try:
                 return await call(*arguments, **options)
             finally:
-                self.seconds += time.perf_counter() - started
+                self.seconds += self.clock() - started
 
         return timed
 

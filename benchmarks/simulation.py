@@ -14,6 +14,7 @@ from statistics import median, quantiles
 
 from benchmarks._data import data_file
 from benchmarks._timing import Stopwatch
+from greenroom.loop.noticing import Noticing
 from greenroom.models.embeddings import MiniLM
 from greenroom.models.scripted import Scripted
 from greenroom.store.database import Database
@@ -52,22 +53,31 @@ async def simulate(folder, label, characters, hours, **script):
 async def step_time(folder, posts):
     """On the database of a live home, with its threads and its waits for the disk."""
     theatre = TimedTheatre(folder, posts=posts, open_database=Database.in_folder)
-    run, steps, idle = theatre.units.run, [], []
+    waking = Stopwatch(lambda: time.perf_counter() - theatre.elsewhere)
+    noticing = Stopwatch(waking.clock)
+    Noticing.poll, Noticing.seek = map(noticing.around, untimed := (Noticing.poll, Noticing.seek))
+    run, steps, with_noticing, idle = waking.around(theatre.units.run), [], [], []
 
     async def timed_run(unit):
-        started, elsewhere, asked = time.perf_counter(), theatre.elsewhere, theatre.asking.seconds
+        waking.seconds = noticing.seconds = 0
+        asked = theatre.asking.seconds
         await run(unit)
-        own = (time.perf_counter() - started - (theatre.elsewhere - elsewhere)) * 1000
-        if unit.startswith("think/"):
-            (steps if theatre.asking.seconds > asked else idle).append(own)
+        if theatre.asking.seconds > asked:
+            steps.append(waking.seconds - noticing.seconds)
+            with_noticing.append(waking.seconds)
+        elif unit.startswith("think/"):
+            idle.append(waking.seconds)
 
     object.__setattr__(theatre.units, "run", timed_run)
     await theatre.play(72)
-    print(
-        f"Own time for a step (lease, any poll or ranking that it begins with, prompt, gate, journal): "
-        f"median {median(steps):.1f} ms, p95 {quantiles(steps, n=20)[-1]:.0f} ms, over {len(steps)} steps. "
-        f"For a waking without a step: median {median(idle):.1f} ms"
-    )
+    Noticing.poll, Noticing.seek = untimed
+    for label, times in (
+        ("a step (lease, agenda, thread, screen, recall, prompt, budget, gate, journal)", steps),
+        ("the same, with any poll or ranking that comes before it", with_noticing),
+        ("a waking without a step", idle),
+    ):
+        middle, high = median(times) * 1000, quantiles(times, n=20)[-1] * 1000
+        print(f"Own time for {label}: median {middle:.1f} ms, p95 {high:.0f} ms, over {len(times)}")
     await theatre.close()
 
 

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, pairwise
 from math import log
 from pathlib import Path
@@ -40,14 +40,19 @@ def passages(text: str) -> list[str]:
     """Each sentence, and each two in a row, since `Send it to me` may follow what `it` is."""
     found = re.findall(_SENTENCE, compiled(_ADDRESS).sub("link", as_meant(text)))
     sentences = [" ".join(sentence.split()) for sentence in found]
-    return [*dict.fromkeys([*sentences, *map(" ".join, pairwise(sentences))])]
+    return [*dict.fromkeys([*sentences, *map("\n".join, pairwise(sentences))])]
+
+
+@lru_cache(maxsize=1000)  # a sentence is in three passages, and a post is shown again with each reply under it
+def _cues(sentence: str) -> tuple[int, ...]:
+    return tuple(number for number, cue in enumerate(CUES.values()) if compiled(cue).search(sentence))
 
 
 def features(passage: str) -> dict[int, float]:
     """The strength of each word and pair of words, by its hash, and of each cue and pair of cues."""
     words = re.findall(r"\w+|[?:]", passage)
     buckets = {crc32(gram.encode()) % _WORD_BUCKETS for gram in (*words, *map(" ".join, pairwise(["^", *words])))}
-    cues = [number for number, cue in enumerate(CUES.values()) if compiled(cue).search(passage)]
+    cues = sorted({cue for sentence in passage.split("\n") for cue in _cues(sentence)})
     pairs = [_WORD_BUCKETS + first * len(CUES) + second for first, second in combinations_with_replacement(cues, 2)]
     return {bucket: len(buckets) ** -0.5 for bucket in buckets} | {
         pair: _CUE_STRENGTH * len(pairs) ** -0.25 for pair in pairs

@@ -63,7 +63,7 @@ class Agenda:
         return await self._first(kinds) or await self._own_time() or await self._first([Kind.FIND])
 
     async def _first(self, kinds: Sequence[Kind]) -> Item | None:
-        return await self.runtime.database.read(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
+        return await self.runtime.database.glance(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
 
     async def _own_time(self) -> Item | None:
         for faculty in self.runtime.faculties_of(self.actor.character):

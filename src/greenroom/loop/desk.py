@@ -37,7 +37,7 @@ class EngineDesk:
     account: str
 
     async def standing(self) -> Standing:
-        return (await self.runtime.database.read(lambda tx: get_account(tx, self.account))).standing
+        return (await self.runtime.database.glance(lambda tx: get_account(tx, self.account))).standing
 
     async def castmates(self, among: Collection[str] | None = None) -> Mapping[str, Standing]:
         if among is not None and not among:
@@ -47,7 +47,7 @@ class EngineDesk:
         return {name: stored[link.account] for name, link in links if link and link.account in stored}
 
     async def load(self, key: str) -> Any:
-        return await self.runtime.database.read(lambda tx: load_value(tx, self.account, key))
+        return await self.runtime.database.glance(lambda tx: load_value(tx, self.account, key))
 
     async def save(self, key: str, value: Any) -> None:
         await self.runtime.database.write(lambda tx: save_value(tx, self.account, key, value))
@@ -75,7 +75,7 @@ class EngineDesk:
         return [note for note in notes if note.label.audience == PUBLIC]
 
     async def unseen(self, keys: Collection[str]) -> set[str]:
-        return await self.runtime.database.read(lambda tx: unseen(tx, self.character.id, keys))
+        return await self.runtime.database.glance(lambda tx: unseen(tx, self.character.id, keys))
 
     async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
         journal = self.runtime.journal

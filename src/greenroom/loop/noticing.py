@@ -99,7 +99,7 @@ class Noticing:
             taken = joined_by_others(tx, self.actor.id, {each.thread for each in new})
             return [each for each in new if each.kind is not Kind.FIND or each.thread not in taken]
 
-        fresh = await self.runtime.database.read(worth_ranking) if found else []
+        fresh = await self.runtime.database.glance(worth_ranking) if found else []
         finds: list[Observation] = []
         kept: list[Observation] = []
         for observation in map(screened, fresh):
@@ -116,7 +116,7 @@ class Noticing:
 
     async def _read(self, watch: Watch, interval: float) -> Findings | None:
         runtime, source = self.runtime, watch.source
-        if (tool := source.tool) and await runtime.database.read(
+        if (tool := source.tool) and await runtime.database.glance(
             lambda tx: Offers(runtime, self.actor, tx).obstacle(tool, source.kind)
         ):
             await self._write(lambda tx: watch.save(tx, runtime.clock.now() + interval))

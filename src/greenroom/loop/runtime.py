@@ -88,7 +88,7 @@ class Runtime:
     async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
         """All that the faculties offer for a step."""
         faculties = self.faculties_of(actor.character)
-        briefs = await self.database.read(lambda tx: [faculty.brief(tx, actor, subject) for faculty in faculties])
+        briefs = await self.database.glance(lambda tx: [faculty.brief(tx, actor, subject) for faculty in faculties])
         found = [await faculty.search(actor, subject) for faculty in faculties]
         return [fragment for group in (*briefs, *found) for fragment in group]
 

@@ -45,7 +45,7 @@ class Step:
         """Raises `ModelDown`, leaving the subject open for later."""
         database = self.runtime.database
         subject = item.subject
-        reason = await database.read(lambda tx: self._ban(tx, item.subject))
+        reason = await database.glance(lambda tx: self._ban(tx, item.subject))
         if reason and subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
             await self.lease.write(database, lambda tx: self._inbox.settle(tx, item.subject.key))
             return
@@ -53,7 +53,7 @@ class Step:
             if (expanded := await self._expand(item)) is None:
                 return
             subject, reason = expanded, expanded.skip
-        offers = [] if reason else await database.read(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
+        offers = [] if reason else await database.glance(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
         if offers:
             subject = await screened_by_meaning(self.runtime.embedder, subject)
             reason = subject.skip
@@ -140,7 +140,7 @@ class Step:
             return ends_as(State.SKIPPED, "the character passed")
         for faculty in runtime.faculties_of(actor.character):
             draft = faculty.polish(actor, draft, actor.tools[draft.tool])
-        objection = await runtime.database.read(
+        objection = await runtime.database.glance(
             lambda tx: runtime.gate.objection(tx, actor, draft, prompt.instructions)
         )
         if objection and earlier_objection:

@@ -98,7 +98,7 @@ class Thinking:
         return await self.lease.write(self.runtime.database, work)
 
     async def _situation(self) -> Situation:
-        return await self.runtime.database.read(lambda tx: Situation.read(tx, self.actor))
+        return await self.runtime.database.glance(lambda tx: Situation.read(tx, self.actor))
 
     async def run(self) -> Wake:
         situation = await self._situation()
@@ -134,7 +134,7 @@ class Thinking:
             return situation
         for watch in due:
             await Noticing(self.runtime, self.actor, self.lease).poll(watch)
-        return await self.runtime.database.read(lambda tx: situation.after_polling(tx, self.actor))
+        return await self.runtime.database.glance(lambda tx: situation.after_polling(tx, self.actor))
 
     async def _begin(self, situation: Situation) -> Session | Wake:
         runtime, actor = self.runtime, self.actor
@@ -143,7 +143,7 @@ class Thinking:
         if scheduled:
             due = [watch for watch in situation.usable_watches if not watch.is_polled and watch.due_at <= now]
             await Noticing(runtime, actor, self.lease).seek(due)
-        elif not await runtime.database.read(lambda tx: first_usable(runtime, actor, tx, URGENT_KINDS)):
+        elif not await runtime.database.glance(lambda tx: first_usable(runtime, actor, tx, URGENT_KINDS)):
             return situation.wake(situation.schedule.next_session_at, "between sessions")
         elif last and last.steps >= settings.steps and now < (rested_at := (last.ended_at or 0) + MINUTE):
             return situation.wake(rested_at, "resting after a full session")

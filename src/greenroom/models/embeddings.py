@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from httpx2 import HTTPError
@@ -21,9 +21,10 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _MODEL_FILE = "onnx/model_quantized.onnx"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
+_THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
 _loading = threading.Lock()
 # Not asyncio's own, which a cast that wakes together would fill while every DNS look-up waited.
-_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "embed")
+_threads = ThreadPoolExecutor(_THREAD_COUNT, "embed")
 logger = logging.getLogger(__name__)
 
 
@@ -67,7 +68,13 @@ def embed_now(texts: Sequence[str]) -> "Vectors | None":
 
 class MiniLM:
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
-        return await asyncio.get_running_loop().run_in_executor(_threads, embed_now, texts)
+        import numpy as np
+
+        size = max(len(texts) // _THREAD_COUNT, _LEAST_SHARE)
+        shares = [texts[start : start + size] for start in range(0, max(len(texts), 1), size)]
+        run = partial(asyncio.get_running_loop().run_in_executor, _threads, embed_now)
+        parts = await asyncio.gather(*map(run, shares))
+        return None if parts[0] is None else np.concatenate([part for part in parts if part is not None])
 
 
 class NoEmbedder:

@@ -51,7 +51,7 @@ class Delivery:
         return self.link if publishes else None
 
     async def run(self) -> Wake:
-        unsettled, account = await self.database.read(
+        unsettled, account = await self.database.glance(
             lambda tx: (actions_in(tx, self.link.account, IN_FLIGHT), get_account(tx, self.link.account))
         )
         for action in unsettled:
@@ -66,7 +66,7 @@ class Delivery:
 
     async def _look_again(self, otherwise: Wake) -> Wake:
         """An unknown write may land, or be listed, long after it was sent. Nothing waits for that."""
-        action = await self.database.read(lambda tx: unknown_to_look_for(tx, self.link.account, self._now()))
+        action = await self.database.glance(lambda tx: unknown_to_look_for(tx, self.link.account, self._now()))
         if not action:
             return otherwise
         receipt = None

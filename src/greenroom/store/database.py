@@ -1,4 +1,4 @@
-"""Transactions on SQLite or PostgreSQL. Queries are synchronous, with one thread hop per transaction."""
+"""Transactions on SQLite or PostgreSQL. Queries are synchronous, with at most one thread hop per transaction."""
 
 import asyncio
 import logging
@@ -86,6 +86,10 @@ class Database:
 
     async def read(self, work: Callable[[Tx], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._within, self.reading, work)
+
+    async def glance(self, work: Callable[[Tx], T]) -> T:
+        """For a few indexed queries. A reader of SQLite waits for no lock, so a thread would cost more than they do."""
+        return self._within(self.reading, work) if self.is_sqlite else await self.read(work)
 
     async def write(self, work: Callable[[Tx], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._writer, self._within, self.writing, work)

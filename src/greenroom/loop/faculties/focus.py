@@ -53,7 +53,7 @@ class FocusFaculty(Faculty):
     async def free_subject(self, agenda: "Agenda") -> Observation | None:
         actor, session, database = agenda.actor, agenda.session, self.runtime.database
         settings, now = actor.character.section(FocusSettings), self.runtime.clock.now()
-        focus, pace = await database.read(lambda tx: (Focus.load(tx, actor.id), Pace.read(tx, actor.id)))
+        focus, pace = await database.glance(lambda tx: (Focus.load(tx, actor.id), Pace.read(tx, actor.id)))
         quiet_for = now - max(map(focus.visited_at, Mode))
         overdue = quiet_for >= (settings.quiet_hours or _default_quiet_hours(actor)) * HOUR
         earned = overdue or (pace.eventful and pace.has_earned_a_step(settings.every))

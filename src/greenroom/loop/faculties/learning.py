@@ -72,7 +72,7 @@ class Learning(Faculty):
         if self.runtime.dry_run:
             return
         database, now = self.runtime.database, self.runtime.clock.now()
-        if not (saved := await database.read(lambda tx: load_value(tx, actor.id, "learning_rounds"))):
+        if not (saved := await database.glance(lambda tx: load_value(tx, actor.id, "learning_rounds"))):
             await database.write(partial(Rounds(measured_at=now, reviewed_at=now, advised_at=now).save, actor=actor))
             return
         rounds = Rounds.model_validate(saved)

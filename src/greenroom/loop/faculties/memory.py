@@ -55,7 +55,7 @@ class Notebook(Connection):
         public = (memories.c.character == self.character_id, memories.c.audience == PUBLIC)
         # Shown its own notes, a model saves them again in other words.
         news = (memories.c.role.in_(_PROMPTABLE), memories.c.origin.not_in((MEMORY_STORE.name, "reflection")))
-        latest = await self.faculty.runtime.database.read(
+        latest = await self.faculty.runtime.database.glance(
             lambda tx: find_memories(tx, *public, *news, memories.c.merged_into.is_(None), limit=3)
         )
         if not (shown := [*filter(_is_safe, latest)]):
@@ -81,7 +81,7 @@ class Notebook(Connection):
 
     async def _store(self, draft: Draft) -> Result:
         note = Note(text=draft.content, category=draft.arguments["category"], label=draft.label, origin=draft.tool)
-        known = await self.faculty.runtime.database.read(
+        known = await self.faculty.runtime.database.glance(
             lambda tx: is_known(tx, self.character_id, note.text, category=note.category, label=note.label)
         )
         earns = not known and len(set(wording.terms(note.text))) >= _FEWEST_TERMS
@@ -98,7 +98,7 @@ class Notebook(Connection):
         if not found:
             return Result(summary="found nothing", earns=False)
         today = (actions.c.account == f"{MemoryFaculty.name}:{self.character_id}", actions.c.created_at > now - DAY)
-        earlier = await runtime.database.read(
+        earlier = await runtime.database.glance(
             lambda tx: find_actions(tx, *today, actions.c.tool == draft.tool, actions.c.state == State.DONE)
         )
         is_new = set(wording.terms(text)) not in [set(wording.terms(each.arguments["query"])) for each in earlier]
@@ -132,7 +132,7 @@ class MemoryFaculty(Faculty):
             person = author_of(runtime, tx, actor, subject)
             return person, recall.last_shared(tx, actor.id, person, subject) if person else []
 
-        person, shared = await runtime.database.read(acquaintance)
+        person, shared = await runtime.database.glance(acquaintance)
         # A post is to be the character's own, so it is not reminded of what others wrote.
         roles = (Role.NOTE,) if subject.kind is Kind.POST else _PROMPTABLE
         query = Query(topic, subject.label.audience, 3 * settings.recall, person, roles)

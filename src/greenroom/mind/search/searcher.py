@@ -55,13 +55,13 @@ class Searcher:
         self._indexes = indexes or Indexes()
 
     async def embed_all(self, character_id: str) -> None:
-        while pending := await self._database.read(lambda tx: unembedded(tx, character_id)):
+        while pending := await self._database.glance(lambda tx: unembedded(tx, character_id)):
             if not await embed(self._database, self._embedder, character_id, pending):
                 return
 
     async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
         """Best first. Embeds one batch of new memories on the way, so that a backlog never holds up a step."""
-        has_any, pending = await self._database.read(
+        has_any, pending = await self._database.glance(
             lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id))
         )
         if not (has_any and query.text.strip()):
