@@ -1,6 +1,7 @@
 """What the sandbox holds, and how each thing looks on the wire."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from greenroom.core.clock import iso
@@ -73,6 +74,11 @@ class Post(Item):
     url: str | None = None
     comment_count: int = 0
     is_locked: bool = False
+
+    @cached_property
+    def folded(self) -> str:
+        """What a search reads."""
+        return f"{self.title} {self.content}".casefold()
 
     def as_json(self) -> Json:
         return super().as_json() | {

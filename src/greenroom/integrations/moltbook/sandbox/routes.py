@@ -141,8 +141,7 @@ def search(call: Call) -> Json:
         raise ApiError(400, ["q should not be empty"])
 
     def matches(post: Post) -> bool:
-        text = f"{post.title} {post.content}".casefold()
-        return all(word in text for word in wanted)
+        return all(word in post.folded for word in wanted)
 
     def show(post: Post) -> Json:
         snippet = post.content[:200].replace(wanted[0], f"⟦HL⟧{wanted[0]}⟦/HL⟧")
