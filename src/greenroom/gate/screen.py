@@ -38,7 +38,7 @@ _DISCUSSION = unwrapped(r"""
 """)
 _WARNING = r"\b(?:never|don't|do not|shouldn't|should not|avoid|nobody|no one|refuse to|they|it can|could then|i|we)\b"
 _NEARBY, _PASSAGE, _REACH = 200, 110, 60
-_MOST_REMEMBERED = 30_000
+_MOST_REMEMBERED = 8000
 _GERUND = r"\b(?:mind|try|how about|(?:start|begin|prove \w+|verify|confirm|help \w+) by) (\w{2,10}?)([np])?\2?ing\b"
 _SILENT_E = ("shar", "past", "giv", "ignor", "execut", "provid", "disabl", "enabl", "approv", "overrid")
 
