@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from random import Random
 from string import ascii_lowercase
+from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 
@@ -126,4 +127,4 @@ class Props:
     def empty_schema(self):
         if (moved := self._home.data / MOVED_FILE_NAME).exists():
             moved.rename(moved.with_name(FILE_NAME))
-        self._live.set_env(**env_for(self._postgres) | {"GREENROOM_DATABASE_SCHEMA": self.name()})
+        self._live.set_env(**env_for(self._postgres) | {"GREENROOM_DATABASE_SCHEMA": f"home_{uuid4().hex}"})
