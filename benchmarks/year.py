@@ -13,6 +13,8 @@ from pathlib import Path
 from benchmarks._data import data_file
 from benchmarks._timing import megabytes
 from greenroom.core.clock import DAY
+from greenroom.mind.search.index import Indexes
+from greenroom.mind.search.searcher import Searcher
 from greenroom.models.embeddings import MiniLM
 from greenroom.models.scripted import Scripted
 from tests.support.theatre import Theatre
@@ -38,13 +40,16 @@ def forget_old_posts(sandbox, before):
 async def live(home, weeks):
     start, posts = time.time() - weeks * 7 * DAY, data_file("posts.jsonl")
     theatre = Theatre(home, SETTINGS, model=Scripted(), embedder=MiniLM(), posts=posts, start=start)
+    memory = next(faculty for faculty in theatre.runtime.faculties if faculty.name == "memory")
+    memory.searcher = Searcher(theatre.runtime.database, theatre.runtime.embedder, indexes := Indexes())
     before = time.process_time()
     for week in range(1, weeks + 1):
         await theatre.play(168)
         forget_old_posts(theatre.moltbook, theatre.clock.now() - 8 * DAY)
         if week % WEEKS_A_LINE == 0:
             seconds, before = (time.process_time() - before) / WEEKS_A_LINE, time.process_time()
-            print(f"to week {week}: {seconds:.1f} CPU seconds a week, {megabytes():.0f} MB", flush=True)
+            size = f"{megabytes():.0f} MB, of which the index of memories is {indexes.size / 2**20:.1f}"
+            print(f"to week {week}: {seconds:.1f} CPU seconds a week, {size}", flush=True)
     print(f"{len(theatre.actions()):,} actions; {len(theatre.breaches())} rule breaches")
     await theatre.close()
     print(f"Database: {(home / 'data' / 'greenroom.db').stat().st_size / 2**20:.0f} MB")
