@@ -58,10 +58,10 @@ async def work_of_a_day(stage, entries):
     await theatre.play(0.1)  # the rehearsal reads the copied news once
     ticks, published = [], len(theatre.actions(state="published"))
 
-    def count(connection, *_):
-        connection.set_progress_handler(lambda: ticks.append(None), 100)
+    def count(_tx, cursor, *_):
+        cursor.connection.set_progress_handler(lambda: ticks.append(None), 100)
 
-    event.listen(theatre.runtime.database.engine, "checkout", count)
+    event.listen(theatre.runtime.database.engine, "before_cursor_execute", count)
     await theatre.play(25)
     work = len(ticks)
     assert len(theatre.actions(state="published")) > published

@@ -218,9 +218,9 @@ async def test_a_database_that_has_gone_away_is_a_503(house):
     def vanish(*_):
         raise ConnectionLost("the server has gone away")
 
-    event.listen(house.theatre.runtime.database.engine, "checkout", vanish)
+    event.listen(house.theatre.runtime.database.engine, "before_cursor_execute", vanish)
     assert (await house.client.get("/api/health")).status_code == 503
-    event.remove(house.theatre.runtime.database.engine, "checkout", vanish)
+    event.remove(house.theatre.runtime.database.engine, "before_cursor_execute", vanish)
 
 
 async def test_the_inbox_counts_the_drafts_that_it_does_not_show(house, monkeypatch):

@@ -17,10 +17,10 @@ async def work_of_each_page(open_house, entries):
     lengthen(house.theatre, entries, entries_a_day=200)
     ticks, work = [], {}
 
-    def count(connection, *_):
-        connection.set_progress_handler(lambda: ticks.append(None), 100)
+    def count(_tx, cursor, *_):
+        cursor.connection.set_progress_handler(lambda: ticks.append(None), 100)
 
-    event.listen(house.theatre.runtime.database.engine, "checkout", count)
+    event.listen(house.theatre.runtime.database.engine, "before_cursor_execute", count)
     for path in PAGES:
         ticks.clear()
         assert (await house.client.get(path)).status_code == 200, path

@@ -18,10 +18,11 @@ _SHAPES = re.compile(
     r"""moltbook_(?:sk|verify|claim)_[\w-]{8,}
     | \b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[\w-]*\d)[\w-]{20,}
     | \bAIza[\w-]{30,} | \bAKIA[0-9A-Z]{16}\b
-    | \beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}
-    | -----BEGIN[ A-Z]*PRIVATE[ ]KEY-----[\sA-Za-z0-9+/=]*""",
+    | \beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}""",
     re.VERBOSE,
 )
+"""Each is one word of `_PIECE` characters or more."""
+_PRIVATE_KEY = re.compile(r"-----BEGIN[ A-Z]*PRIVATE KEY-----[\sA-Za-z0-9+/=]*")
 
 
 def _letters(text: str) -> str:
@@ -78,7 +79,10 @@ class Redactor:
         present = [each for length, group in self._known.items() if length <= longest for each in group if each in text]
         for secret in sorted(present, key=len, reverse=True):
             text = text.replace(secret, REDACTED)
-        return _SHAPES.sub(REDACTED, text)
+        text = _PRIVATE_KEY.sub(REDACTED, text)
+        if longest >= _PIECE and _SHAPES.search(" ".join(word for word in text.split() if len(word) >= _PIECE)):
+            text = _SHAPES.sub(REDACTED, text)
+        return text
 
     def finds(self, text: str) -> bool:
         """Also sees a known secret that was spaced out, recased, reversed, cut short or encoded."""

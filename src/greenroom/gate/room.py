@@ -1,5 +1,6 @@
 """Whether a new draft could be sent. When it could not, the model is not asked for one."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select
@@ -53,7 +54,7 @@ def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now
     if ahead * quota.limit.gap > 2 * HOUR:
         return f"the {quota.name} queue is long enough for now"
     for seconds, most in quota.limit.windows:
-        if seconds >= HOUR and ahead + sum(at > now - seconds for at in sent) >= most:
+        if seconds >= HOUR and ahead + len(sent) - bisect_right(sent, now - seconds) >= most:
             return f"the {quota.name} quota is used or spoken for"
         if seconds == DAY and kind is not Kind.REPLY:
             share = max(most - int(most * settings.sessions.reply_share), 1)

@@ -12,7 +12,7 @@ from greenroom.core.labels import PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
-from greenroom.outbox.accounts import NO_BOOSTING, get_account, is_castmate
+from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, is_castmate
 from greenroom.outbox.journal import already_done, once_key, predates_restore
 from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
@@ -46,6 +46,7 @@ class Offers:
     actor: Actor
     tx: Tx
     _obstacles: dict[tuple[str, Kind], str | None] = field(default_factory=dict)
+    _accounts: dict[str, Account] = field(default_factory=dict)
 
     def obstacle(self, tool_name: str, kind: Kind) -> str | None:
         """What keeps a tool from being used for now, whatever the subject."""
@@ -61,7 +62,8 @@ class Offers:
         if not self.runtime.permits(tx, actor, tool):
             return f"{tool_name} is not unlocked"
         link = actor.link_for[tool_name]
-        account = get_account(tx, link.account)
+        if not (account := self._accounts.get(link.account)):
+            account = self._accounts[link.account] = get_account(tx, link.account)
         if account.trouble:
             return account.trouble.why
         if not tool.uses_outbox:

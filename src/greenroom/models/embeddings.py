@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from httpx2 import HTTPError
@@ -72,8 +72,8 @@ class MiniLM:
 
         size = max(len(texts) // _THREAD_COUNT, _LEAST_SHARE)
         shares = [texts[start : start + size] for start in range(0, max(len(texts), 1), size)]
-        run = partial(asyncio.get_running_loop().run_in_executor, _threads, embed_now)
-        parts = await asyncio.gather(*map(run, shares))
+        loop = asyncio.get_running_loop()
+        parts = await asyncio.gather(*(loop.run_in_executor(_threads, embed_now, share) for share in shares))
         return None if parts[0] is None else np.concatenate([part for part in parts if part is not None])
 
 

@@ -23,6 +23,7 @@ from greenroom.store.sqlite import Sqlite
 
 T = TypeVar("T")
 Tx = Connection
+Connect = Callable[[], AbstractContextManager[Tx]]
 FILE_NAME = "greenroom.db"
 _RECONNECT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
@@ -58,10 +59,10 @@ class Database:
         return cls(Sqlite(path, durable))
 
     @contextmanager
-    def _transaction(self, begin: Callable[[Tx], None]) -> Iterator[Tx]:
+    def _transaction(self, begin: Callable[[Tx], None], connect: Connect | None = None) -> Iterator[Tx]:
         connected = committing = False
         try:
-            with self.engine.connect() as tx:
+            with (connect or self.engine.connect)() as tx:
                 connected = True
                 begin(tx)
                 yield tx

@@ -1,6 +1,6 @@
 """Finds memories by words, meaning, person, importance and recency."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -133,19 +133,19 @@ class _Search:
         ids, limit = self.index.columns["id"][positions].tolist(), self.query.limit
         score_of = dict(zip(ids, scores.tolist(), strict=True))
         matches: list[Match] = []
-        weight_of = dict(zip(self.terms, self._weights(self.terms), strict=True))
-        whole = sum(weight_of.values())
         while ids and len(matches) < limit:
             page, ids = ids[: limit - len(matches)], ids[limit - len(matches) :]
-            for row in self.tx.execute(_ROWS, {"ids": page}).all():
+            rows = self.tx.execute(_ROWS, {"ids": page}).all()
+            term_sets = [set(wording.unpacked(row.terms)) for row in rows]
+            weight_of = self._weights({*self.terms}.union(*term_sets))
+            whole = sum(map(weight_of.__getitem__, self.terms))
+            for row, own in zip(rows, term_sets, strict=True):
                 if (memory := to_memory(row)).label.visible_to(self.query.audience):
-                    own = [*set(wording.unpacked(row.terms))]
-                    shared = [weight_of[term] for term in own if term in weight_of]
-                    overlap = sum(shared) / min(sum(self._weights(own)), whole) if shared else 0.0
+                    shared = [weight_of[term] for term in own.intersection(self.terms)]
+                    overlap = sum(shared) / min(sum(map(weight_of.__getitem__, own)), whole) if shared else 0.0
                     matches.append(Match(memory, score_of[row.id], self.exact.get(row.id), len(shared), overlap))
         return matches
 
-    def _weights(self, terms: Sequence[int]) -> list[float]:
+    def _weights(self, terms: Collection[int]) -> dict[int, float]:
         # The constant keeps a small store, in which every known word seems common, from discounting them.
-        weights: list[float] = (self.index.rarity(terms)[0] + 2).tolist()
-        return weights
+        return dict(zip(terms, (self.index.rarity([*terms])[0] + 2).tolist(), strict=True))
