@@ -6,10 +6,12 @@ The posts carry no feeds, and are ranked at the time of the last. `--words` leav
 import asyncio
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks._data import rows
 from greenroom.character.files import BUNDLED
+from greenroom.gate.screen import screened
 from greenroom.integrations.moltbook.shapes import Post
 from greenroom.integrations.moltbook.subjects import post_subject
 from greenroom.loop.ranking.shortlist import shortlist
@@ -35,6 +37,12 @@ async def rank(folder):
     embedder = NoEmbedder() if "--words" in sys.argv else MiniLM()
     theatre = Theatre(folder, cast=CAST, files=FILES, embedder=embedder)
     theatre.clock.time = max(post.created_at for post in posts)
+    wren = theatre.runtime.cast["wren"]
+    await shortlist(theatre.runtime, wren, [*map(post_subject, posts[:40])])  # loads the model
+    for some in (posts[40:400], posts[400:]):
+        started = time.perf_counter()
+        await shortlist(theatre.runtime, wren, [screened(post_subject(post)) for post in some])
+        print(f"{len(some):,} new posts screened and ranked in {time.perf_counter() - started:.2f} s")
     for actor in theatre.runtime.cast.values():
         print(f"\n{actor.id}: {', '.join(actor.character.settings.interests)}")
         for find in (await shortlist(theatre.runtime, actor, [*map(post_subject, posts)]))[:10]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
-_KEEP_PREPARED = {"cached_statements": 1000}
+# Room for all of the loop's statements. More would fill up over months with lists of ids of every length.
+_KEEP_PREPARED = {"cached_statements": 300}
 
 
 @dataclass(frozen=True)
