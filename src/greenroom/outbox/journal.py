@@ -19,6 +19,7 @@ from greenroom.gate.limits import UNCLASSED
 from greenroom.store import activity
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx, insert_row
+from greenroom.store.history import author_key
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value
@@ -106,7 +107,7 @@ class Journal:
             "subject_key": draft.subject.key,
             "kind": draft.subject.kind,
             "thread": draft.subject.thread,
-            "author": self.clean(draft.subject.author),
+            "author": author_key(self.clean(draft.subject.author)),
             "background": self.clean([(part.origin, part.text) for part in provenance.background]),
             **draft.label.columns,
             "created_at": now,

@@ -8,9 +8,15 @@ from typing import Any
 from sqlalchemy import Row, Select, bindparam, select
 
 from greenroom.core.action import Action, State
+from greenroom.core.text import printable
 from greenroom.store.actions import to_action
 from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
+
+
+def author_key(author: str) -> str:
+    """A stranger's name may be longer than PostgreSQL can index."""
+    return printable(author)[:200]
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ def account_history(tx: Tx, sought: Sought, limit: int) -> list[Action]:
     """Newest first."""
     rows: list[Row[Any]] = []
     for tool in dict.fromkeys(sought.tools) or (None,):
-        values = {"thread": sought.thread or None, "author": sought.author, "tool": tool}
+        values = {"thread": sought.thread or None, "author": sought.author and author_key(sought.author), "tool": tool}
         walked, *tried = [name for name, value in values.items() if value is not None] or ["account"]
         bounds = {"account": sought.account, "since": sought.since, "most": limit}
         rows += tx.execute(_query(walked, tuple(tried), sought.states), values | bounds).all()

@@ -22,6 +22,7 @@ from greenroom.operations.history.moltbook_deeds import VOTES
 from greenroom.operations.history.records import Deed, History
 from greenroom.outbox.journal import unrecorded_key
 from greenroom.store.database import Tx, insert_row
+from greenroom.store.history import author_key
 from greenroom.store.tables.loop import observations, saved_values
 from greenroom.store.tables.moving import imported
 from greenroom.store.tables.outbox import accounts, actions, sends
@@ -120,7 +121,7 @@ class AccountPast:
             "subject_key": subject.key,
             "kind": subject.kind,
             "thread": subject.thread,
-            "author": self.clean(subject.author),
+            "author": author_key(self.clean(subject.author)),
             "once_key": once_key,
             "background": [],
             "created_at": at,
