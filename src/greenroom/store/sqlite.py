@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
-# Room for all of the loop's statements. More would fill up over months with lists of ids of every length.
+# Room for all of the loop's statements. More would only hold lists of ids of every length.
 _KEEP_PREPARED = {"cached_statements": 300}
 
 
