@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, select
 
 from greenroom.economy.ledger import Cause, Ledger, Tallies
 from greenroom.economy.scores import clean_streak
+from greenroom.store.database import add_rows
 from greenroom.store.tables.economy import badges
 
 FIRST_POST_OF_DAY = "first_post_of_day"
@@ -76,5 +77,5 @@ def award(ledger: Ledger, now: float) -> list[Badge]:
     held, feats = won(ledger), Feats.read(ledger)
     new = [badge for badge in BADGES if badge.id not in held and badge.count(feats) >= badge.needed]
     for badge in new:
-        ledger.tx.execute(insert(badges), {"character": ledger.character, "badge": badge.id, "at": now})
+        add_rows(ledger.tx, badges, {"character": ledger.character, "badge": badge.id, "at": now})
     return new

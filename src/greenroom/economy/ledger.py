@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from greenroom.economy.levels import Level
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.economy import ledger, tallies
 
 _MINE = ledger.c.character == bindparam("character")
@@ -131,10 +131,10 @@ class Ledger:
             "action_id": line.action_id,
             "session_id": line.session_id,
         }
-        self.tx.execute(insert(ledger), row)
+        add_rows(self.tx, ledger, row)
         moved = abs(lifetime_change or change)
         paid = int(moved > 0)
         counted = {"who": self.character, "cause": line.cause, "what": line.name, "was_paid": paid, "sum": moved}
         if not self.tx.execute(_COUNT, counted).rowcount:
-            self.tx.execute(insert(tallies), {**whose, "times": 1, "paid": paid, "xp": moved})
+            add_rows(self.tx, tallies, {**whose, "times": 1, "paid": paid, "xp": moved})
         return True

@@ -7,11 +7,11 @@ from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import BindParameter, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import BindParameter, Row, bindparam, delete, func, select, update
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.economy.ledger import Cause
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.economy import ledger, verdicts
 from greenroom.store.tables.loop import sessions
 from greenroom.store.tables.outbox import actions
@@ -128,7 +128,7 @@ def trend(values: Sequence[float | None]) -> float | None:
 
 def await_verdict(tx: Tx, character_id: str, session_id: int) -> None:
     if not tx.execute(_VERDICT, {"session": session_id}).first():
-        tx.execute(insert(verdicts), {"session_id": session_id, "character": character_id})
+        add_rows(tx, verdicts, {"session_id": session_id, "character": character_id})
 
 
 def judge(tx: Tx, session_id: int) -> Outcomes | None:

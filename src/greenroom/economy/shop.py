@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action
@@ -12,7 +12,7 @@ from greenroom.core.text import one_line
 from greenroom.core.tool import Tool
 from greenroom.economy.ledger import Cause, Ledger, Line, Tally
 from greenroom.economy.settings import EconomySettings
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.economy import purchases
 
 STARTERS = ("comment_post", "navigate_to_mode", "pin_to_workspace", "email_list")
@@ -109,5 +109,5 @@ class Shop:
             "reasoning": one_line(order.arguments["reasoning"], _REASONING_LENGTH),
             **order.label.columns,
         }
-        self.tx.execute(insert(purchases), row)
+        add_rows(self.tx, purchases, row)
         return entry

@@ -30,7 +30,7 @@ class Quota:
 
     def sent_times(self, now: float) -> list[float]:
         longest = max(DAY, self.limit.gap, *(seconds for seconds, _ in self.limit.windows))
-        return [*self._tx.scalars(_SENT, {**self._key, "since": now - longest}).all()]
+        return list(self._tx.scalars(_SENT, {**self._key, "since": now - longest}))
 
     def next_slot(self, now: float, sent_times: list[float] | None = None) -> tuple[float, str]:
         """When the next write may go, and what holds it until then."""

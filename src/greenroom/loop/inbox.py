@@ -13,13 +13,12 @@ from greenroom.core.clock import DAY
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
 from greenroom.outbox.journal import NO_PROVENANCE, Journal, Provenance
-from greenroom.store.database import Tx, add_rows, one_of
+from greenroom.store.database import Tx, add_rows, change_row, one_of
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.loop import observations
 
 DEFAULT_LIFETIME = 2 * DAY
 _MINE = observations.c.character == bindparam("character_id")
-_ONE = _MINE & (observations.c.key == bindparam("subject_key"))
 
 
 class Status(StrEnum):
@@ -37,8 +36,8 @@ _OPEN = (
     .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
 )
 _OPEN_KINDS = select(observations.c.kind).where(_MINE, _IS_OPEN).distinct()
-_CHANGE = update(observations).where(_ONE)
 _DROP_FINDS = delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND)
+# Naming every status lets the index reach the kind, rather than walk all that the character has met.
 _DROP_SCREENS = delete(observations).where(
     _MINE, one_of(observations.c.status, Status), observations.c.kind == Kind.FREE
 )
@@ -101,7 +100,7 @@ class Inbox:
 
     def settle(self, tx: Tx, key: str, *, dry_run: bool = False) -> None:
         change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None}
-        tx.execute(_CHANGE, {**self._mine, "subject_key": key, **change})
+        change_row(tx, observations, {"character": self.actor.id, "key": key}, change)
 
     def skip(self, tx: Tx, subject: Observation, reason: str, provenance: Provenance = NO_PROVENANCE) -> None:
         self.settle(tx, subject.key)

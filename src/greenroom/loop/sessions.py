@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, select
 
-from greenroom.store.database import Tx, insert_row
+from greenroom.store.database import Tx, change_row, insert_row
 from greenroom.store.tables.loop import characters, sessions
 
 _SCHEDULE = select(characters).where(characters.c.id == bindparam("character"))
-_RESCHEDULE = update(characters).where(characters.c.id == bindparam("character"))
 _LATEST = select(sessions).where(sessions.c.character == bindparam("character")).order_by(sessions.c.id.desc()).limit(1)
-_CHANGE = update(sessions).where(sessions.c.id == bindparam("session"))
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def get_schedule(tx: Tx, character_id: str) -> Schedule:
 
 
 def reschedule(tx: Tx, character_id: str, **columns: Any) -> None:
-    tx.execute(_RESCHEDULE, {"character": character_id, **columns})
+    change_row(tx, characters, {"id": character_id}, columns)
 
 
 def latest_session(tx: Tx, character_id: str) -> Session | None:
@@ -55,8 +53,8 @@ def start_session(tx: Tx, character_id: str, now: float, *, scheduled: bool) -> 
 
 
 def count_step(tx: Tx, session: Session, *, free: bool) -> None:
-    tx.execute(_CHANGE, {"session": session.id, "steps": session.steps + 1, "free_steps": session.free_steps + free})
+    change_row(tx, sessions, {"id": session.id}, {"steps": session.steps + 1, "free_steps": session.free_steps + free})
 
 
 def close_session(tx: Tx, session: Session, now: float) -> None:
-    tx.execute(_CHANGE, {"session": session.id, "ended_at": now})
+    change_row(tx, sessions, {"id": session.id}, {"ended_at": now})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Link
 from greenroom.core.clock import HOUR, MINUTE, NEVER
@@ -14,7 +14,7 @@ from greenroom.core.integration import Standing
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.journal import Journal
-from greenroom.store.database import Database, Tx
+from greenroom.store.database import Database, Tx, add_rows, change_row
 from greenroom.store.leases import Wake
 from greenroom.store.tables.outbox import accounts
 
@@ -28,7 +28,6 @@ _CASTMATE = select(accounts.c.id).where(
 )
 _STANDINGS = select(accounts.c.id, accounts.c.standing).where(accounts.c.service == bindparam("service"))
 _STANDINGS_AMONG = _STANDINGS.where(accounts.c.handle.in_(bindparam("handles", expanding=True)))
-_UPDATE = update(accounts).where(accounts.c.id == bindparam("account"))
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def has_unchecked_accounts(tx: Tx, service: str) -> bool:
 
 
 def change_account(tx: Tx, account_id: str, **columns: Any) -> None:
-    tx.execute(_UPDATE, {"account": account_id, **columns})
+    change_row(tx, accounts, {"id": account_id}, columns)
 
 
 def assign_accounts(tx: Tx, service: str, identities: dict[str, str]) -> dict[str, str]:
@@ -105,7 +104,7 @@ def assign_accounts(tx: Tx, service: str, identities: dict[str, str]) -> dict[st
         if account in stored:
             change_account(tx, account, fingerprint=fingerprint, check_at=0, problem=None)
         else:
-            tx.execute(insert(accounts), {"id": account, "service": service, "fingerprint": fingerprint})
+            add_rows(tx, accounts, {"id": account, "service": service, "fingerprint": fingerprint})
         known[fingerprint] = account
     return {character: known[fingerprint] for character, fingerprint in wanted.items()}
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import bindparam, case, func, insert, or_, select, update
+from sqlalchemy import bindparam, case, func, or_, select, update
 
 from greenroom.core.clock import NEVER
-from greenroom.store.database import Database, Tx
+from greenroom.store.database import Database, Tx, add_rows
 from greenroom.store.tables.loop import units
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ _RELEASE = update(units).where(_HELD).values(due_at=_SOONER, leased_until=None)
 def wake(tx: Tx, unit: str, at: float) -> None:
     """Brings a unit forward. Never delays it."""
     if not tx.execute(_WAKE, {"unit": unit, "at": at}).rowcount:
-        tx.execute(insert(units), {"name": unit, "due_at": at})
+        add_rows(tx, units, {"name": unit, "due_at": at})
 
 
 def due_units(tx: Tx, now: float) -> list[str]:

@@ -1,7 +1,5 @@
 """Carries backstage talk from one character to the next, and lets it change how they stand."""
 
-from sqlalchemy import insert
-
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, Result, State
@@ -14,7 +12,7 @@ from greenroom.loop.faculty import Faculty
 from greenroom.mind.events.settings import BackstageSettings
 from greenroom.mind.relationships import adjust_relationship
 from greenroom.mind.settings import RelationshipSettings
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.cast import backstage_lines
 
 _WARMTH = {"warmer": 0.08, "same": 0.0, "cooler": -0.08}
@@ -42,7 +40,7 @@ class Backstage(Faculty):
         refs, feeling = action.refs, action.arguments["feeling"]
         line = {"conversation": refs["conversation"], "turn": int(refs["turn"]), "text": action.content}
         who = {"speaker": actor.id, "listener": refs["listener"], "feeling": feeling, "at": action.created_at}
-        tx.execute(insert(backstage_lines), {**line, **who, **action.label.columns})
+        add_rows(tx, backstage_lines, {**line, **who, **action.label.columns})
         self._grow(tx, actor, refs["listener"], _WARMTH[feeling])
         if not (listener := self.runtime.cast.get(refs["listener"])):
             return

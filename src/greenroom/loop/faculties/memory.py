@@ -55,7 +55,7 @@ class Notebook(Connection):
         public = (memories.c.character == self.character_id, memories.c.audience == PUBLIC)
         # Shown its own notes, a model saves them again in other words.
         news = (memories.c.role.in_(_PROMPTABLE), memories.c.origin.not_in((MEMORY_STORE.name, "reflection")))
-        latest = await self.faculty.runtime.database.glance(
+        latest = await self.faculty.runtime.database.read(
             lambda tx: find_memories(tx, *public, *news, memories.c.merged_into.is_(None), limit=3)
         )
         if not (shown := [*filter(_is_safe, latest)]):
