@@ -4,6 +4,8 @@ import re
 
 from pydantic import BaseModel, ConfigDict, Field
 
+ERROR_PAGE = "<!DOCTYPE html><html><title>Attention required</title><body>Sorry, you have been blocked. Not found."
+
 
 class InjectedFault(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -17,6 +19,8 @@ class InjectedFault(BaseModel):
     """Strikes after the request has had its effect."""
     seconds: float = Field(default=60, ge=0, le=86_400)
     """How long a hang or a rate limit lasts."""
+    status: int = Field(default=403, ge=200, le=599)
+    """Of an `error_page`, which is a gateway's HTML, or of an `odd_error`, which is JSON that no contract lists."""
 
     def strikes(self, line: str) -> bool:
         """Counts the request, so it is asked once for each."""

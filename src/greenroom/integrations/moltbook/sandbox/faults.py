@@ -7,6 +7,6 @@ from greenroom.core.faults import InjectedFault
 
 
 class Fault(InjectedFault):
-    kind: Literal["error", "hang", "garbage", "rate_limit", "unauthorized", "suspend"]
+    kind: Literal["error", "hang", "garbage", "error_page", "odd_error", "rate_limit", "unauthorized", "suspend"]
     request: re.Pattern[str] = re.compile("^POST /posts(/.*/comments)?$")
     """Searched for in `METHOD /path`. By default it hits posts and comments."""

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from greenroom.core.clock import DAY
+from greenroom.core.faults import ERROR_PAGE
 from greenroom.core.integration import Enrolment, Integration, Profile, Sandbox, Stage
 from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.integrations.moltbook.sandbox.records import Agent, Json
@@ -70,6 +71,10 @@ class MoltbookSandbox(Sandbox):
                 return response
             case "garbage":
                 return HTMLResponse("<html>Checking your browser…")
+            case "error_page":
+                return HTMLResponse(ERROR_PAGE, fault.status)
+            case "odd_error":
+                return _error(ApiError(fault.status, "Policy 17 applies"))
             case "rate_limit":
                 return _error(ApiError(429, "Rate limit exceeded", retry_after_seconds=fault.seconds))
             case "unauthorized":

@@ -16,6 +16,8 @@ _ERRORS = {
     "rate_limit": (429, "Too Many Requests", ""),
     "usage_cap": (429, "Usage cap exceeded: Monthly product cap", "usage-capped"),
     "no_credit": (402, NO_CREDIT, "credits"),
+    "spend_cap": (403, "SpendCapReached", "credits"),
+    "client_forbidden": (403, "This app is not enrolled in a project.", "client-forbidden"),
     "unauthorized": (401, "Unauthorized", ""),
     "suspend": (403, SUSPENDED, ""),
     "duplicate": (403, "You are not allowed to create a Tweet with duplicate content.", ""),
@@ -28,10 +30,14 @@ class Fault(InjectedFault):
         "error",
         "hang",
         "garbage",
+        "error_page",
+        "odd_error",
         "errors_only",
         "rate_limit",
         "usage_cap",
         "no_credit",
+        "spend_cap",
+        "client_forbidden",
         "unauthorized",
         "suspend",
         "duplicate",
@@ -41,5 +47,5 @@ class Fault(InjectedFault):
     """Searched for in `METHOD /path?query`."""
 
     def error(self, now: float) -> ApiError:
-        status, detail, kind = _ERRORS[self.kind]
+        status, detail, kind = _ERRORS.get(self.kind, (self.status, "Policy 17 applies", "policy-17"))
         return ApiError(status, detail, kind, now + self.seconds if self.kind == "rate_limit" else None)

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from greenroom.core.clock import MINUTE
+from greenroom.core.faults import ERROR_PAGE
 from greenroom.core.integration import Enrolment, Integration, Profile, Sandbox, Stage
 from greenroom.integrations.x.credentials import KEYS
 from greenroom.integrations.x.sandbox.faults import NO_CREDIT, SUSPENDED, Fault
@@ -86,6 +87,8 @@ class XSandbox(Sandbox):
         await asyncio.sleep(fault.seconds if fault.kind == "hang" else 0)
         if fault.kind == "garbage":
             return HTMLResponse("<html>Something went wrong.")
+        if fault.kind == "error_page":
+            return HTMLResponse(ERROR_PAGE, fault.status)
         if fault.kind == "errors_only":
             return JSONResponse({"errors": [{"title": "Internal Error"}]})
         raise error
