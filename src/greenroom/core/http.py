@@ -23,6 +23,12 @@ MAX_REPLY_BYTES = 8_000_000
 USER_AGENT = "Greenroom/0.1"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _MALFORMED = (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError)
+_PRIVATE_NETWORKS = [
+    ipaddress.ip_network(each)
+    for each in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7", "fe80::/10")
+]
+# One label, as a container has, or an ending that is reserved for local use.
+_PRIVATE_NAME = re.compile(r"[a-z][\w-]*|[\w.-]+\.(?:localhost|local|lan|internal|home\.arpa)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -110,12 +116,19 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
+def is_private(host: str) -> bool:
+    """Whether a host is on this machine or the owner's own network: by its address, or by a name that is not public."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return bool(_PRIVATE_NAME.fullmatch(host))
+    return address.is_loopback or any(address in network for network in _PRIVATE_NETWORKS)
+
+
 def is_confidential(url: str) -> bool:
-    """Whether nobody on the way can read a request: it goes over TLS, or stays on this machine."""
+    """Whether a key may go to an address: over TLS, or with `http://` to a private host, which no proxy is told of."""
     parts = urlsplit(url)
-    return bool(
-        parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname)))
-    )
+    return bool(parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_private(parts.hostname))))
 
 
 def check_key(name: str, key: str) -> None:

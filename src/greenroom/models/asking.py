@@ -39,8 +39,8 @@ class Question(Generic[T]):
     priority: Priority = Priority.ROUTINE
     temperature: float | None = None
     session_id: int | None = None
-    retry: bool = True
-    """Whether an unusable answer gets a second try."""
+    calls: int = 2
+    """The most calls that this question may cost, those to a fallback model included."""
 
 
 def plain_question(purpose: str, prompt: str, answer: type[AnswerT], label: Label) -> Question[AnswerT]:
@@ -54,6 +54,10 @@ class Answer(Generic[T]):
     """None when both tries failed."""
     problem: str | None
     trace_id: int
+    calls: int = 1
+    """How many were spent on this prompt."""
+    may_pass: bool = False
+    """Whether the failure may be temporary, so that asking later is worthwhile."""
 
 
 class Models:
@@ -89,12 +93,12 @@ class Models:
 
     async def _ask_twice(self, character: Character, model: Model, question: Question[T]) -> Answer[T]:
         answer = await self._call(character, model, question)
-        if answer.problem is None or not question.retry:
+        if answer.problem is None or question.calls < 2:
             return answer
         *earlier, last = question.messages
         advice = "Be much briefer." if answer.problem == CUT_OFF else "Answer in the JSON form asked for."
         again: Message = {"role": "user", "content": f"{last['content']}\n{advice}"}
-        return await self._call(character, model, replace(question, messages=[*earlier, again]))
+        return replace(await self._call(character, model, replace(question, messages=[*earlier, again])), calls=2)
 
     async def _call(self, character: Character, model: Model, question: Question[T]) -> Answer[T]:
         messages = map_strings(question.messages, self._redactor.scrub)

@@ -54,7 +54,7 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
 
 def question(character: Character, known: Sequence[str], most: int) -> Question[Ideas]:
     prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=known, most=most)
-    return replace(plain_question("learning", prompt, Ideas, FOR_OWNERS_EYES), retry=False)
+    return replace(plain_question("learning", prompt, Ideas, FOR_OWNERS_EYES), calls=1)
 
 
 def proposal_drafts(ideas: Ideas, known: Sequence[str], earlier: Sequence[Action]) -> list[Draft]:
