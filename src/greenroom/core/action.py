@@ -122,6 +122,9 @@ class Action(Draft):
     sent_at: float | None = None
     deadline: float | None = None
     attempts: int = 0
+    setbacks: int = Field(default=0, exclude=True)
+    """How often in a row it was turned away without a verdict."""
+    retry_at: float | None = Field(default=None, exclude=True)
     remote_id: str | None = None
     url: str | None = None
     challenge: Challenge | None = Field(default=None, exclude=True)

@@ -10,7 +10,7 @@ class ServiceError(GreenroomError):
 
 
 class NotSent(ServiceError):
-    """The request surely had no effect, so it may be repeated."""
+    """The request surely had no effect, so it may be repeated. Unless a subclass says more, only this item waits."""
 
     def __init__(self, message: str, retry_after: float = 30.0) -> None:
         super().__init__(message)
@@ -29,7 +29,7 @@ class AccountProblem(NotSent):
 
 
 class Suspended(AccountProblem):
-    """Freezes the account until the owner resumes it."""
+    """Freezes the account until the owner lifts the freeze."""
 
 
 class Uncertain(ServiceError):
@@ -37,4 +37,8 @@ class Uncertain(ServiceError):
 
 
 class Refused(ServiceError):
-    """A final no. Repeating the request would not help."""
+    """The service's own, understood and final no. Repeating the request would not help."""
+
+
+class Withheld(Refused):
+    """No request was made, because a block list, an opt-out or another rule forbids it."""

@@ -51,6 +51,7 @@ class Claims:
                     approved.append(self.approvals.approve(tx, action.id, by="`approval: auto`"))
                 else:
                     waits.append(Wake(action.auto_at, "the approval window", busy=True))
+        approved.sort(key=lambda action: action.setbacks)
         for outcome in (self._claim(tx, action, now) for action in approved):
             if isinstance(outcome, Action):
                 return outcome
@@ -74,6 +75,8 @@ class Claims:
             return Wake(NEVER)
         if held := account.trouble or self.hold(tx, actor, action):
             return held
+        if action.retry_at and action.retry_at > now:
+            return Wake(action.retry_at, action.reason, busy=True)
         quota = account.quota(tx, link, actor.tools[action.tool])
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:

@@ -9,7 +9,16 @@ from typing import Any, TypeVar
 from greenroom.character.actor import Link
 from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
 from greenroom.core.clock import HOUR, MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, ServiceError, Suspended, Uncertain
+from greenroom.core.errors import (
+    AccountProblem,
+    NotSent,
+    RateLimited,
+    Refused,
+    ServiceError,
+    Suspended,
+    Uncertain,
+    Withheld,
+)
 from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.claiming import Claims
@@ -109,6 +118,10 @@ class Delivery:
         except NotSent as error:
             failure = error
             await self._write(lambda tx: self.outcomes.not_sent(tx, action, failure))
+            return self._go_on()
+        except Withheld as error:
+            why = str(error)
+            await self._write(lambda tx: self.outcomes.withheld(tx, action, why))
             return self._go_on()
         except (Uncertain, TimeoutError) as error:
             cause = journal.clean(str(error) or "the service did not answer in time")

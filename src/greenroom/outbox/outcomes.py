@@ -5,15 +5,18 @@ from itertools import chain
 from typing import Any
 
 from greenroom.core.action import Action, Receipt, State
-from greenroom.core.clock import DAY
-from greenroom.core.errors import AccountProblem, NotSent, ServiceError, Suspended
+from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceError, Suspended
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import Keeper, add_strike, change_account
 from greenroom.outbox.journal import Journal
+from greenroom.store import activity
+from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
 
 _SOONEST_LOOK = 10.0
+_LONGEST_WAIT = 15 * MINUTE
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,25 @@ class Outcomes:
             self.keeper.note_failure(tx, action.account or "", error)
         else:
             quota.hold(self.journal.clock.now() + error.retry_after, self.journal.clean(str(error)))
-        return self.journal.move(tx, action, State.APPROVED, f"not sent yet: {error}", attempts=action.attempts - 1)
+        is_its_own = error.retry_after and not isinstance(error, AccountProblem | RateLimited)
+        setback = self._setback(tx, action, error) if is_its_own else {}
+        reason = f"not sent yet: {error}"
+        return self.journal.move(tx, action, State.APPROVED, reason, attempts=action.attempts - 1, **setback)
+
+    def _setback(self, tx: Tx, action: Action, error: NotSent) -> dict[str, Any]:
+        """The fault may be this draft's alone, so it waits ever longer and the others go first."""
+        held = actions_in(tx, action.account or "", (State.APPROVED,))
+        if not any(each.setbacks for each in (action, *held)):
+            news = f"{action.account}: {error}. Approved drafts are kept, and will be tried again."
+            self.journal.tell(tx, action.character, news, activity.PROBLEM)
+        wait = min(error.retry_after * 2 ** min(action.setbacks, 10), _LONGEST_WAIT)
+        return {"setbacks": action.setbacks + 1, "retry_at": self.journal.clock.now() + wait}
+
+    def withheld(self, tx: Tx, action: Action, why: str) -> Action:
+        self._quota(tx, action).refund(action.deadline or 0)
+        # The first parts of a thread are out, and must go on counting as sent.
+        state = State.FAILED if action.remote_id else State.BLOCKED
+        return self.journal.move(tx, action, state, why, attempts=action.attempts - 1)
 
     def unknown(self, tx: Tx, action: Action, cause: str) -> Action:
         # The service may hide the write until its challenge is answered, and count the silence against us.

@@ -60,6 +60,9 @@ observations = Table(
     Column("expires_at", Double, nullable=False),
     Column("body", JSON(none_as_null=True)),
     *label_columns(),
+    Column("tries", Integer, nullable=False, server_default="0"),
+    Column("setbacks", Integer, nullable=False, server_default="0"),
+    Column("problem", Text),
     Index(None, "character", "status", "kind", "noticed_at"),
 )
 

@@ -76,6 +76,8 @@ actions = Table(
     Column("parent_id", Id, index=True),
     Column("session_id", Id, index=True),
     Column("trace_id", Id),
+    Column("setbacks", Integer, nullable=False, server_default="0"),
+    Column("retry_at", Double),
     UniqueConstraint("account", "once_key"),
     Index(None, "account", "state", "created_at"),
     Index(None, "account", "created_at"),
