@@ -70,6 +70,7 @@ COMMANDS = (
     "events cancel {event}",
     "pause",
     "resume",
+    "unfreeze --yes",
     "rehearse wren --model scripted --json",
     "run wren --once {empty_queue}",
     "run --once {empty_queue}",
@@ -104,6 +105,7 @@ ROUTES = {
     "DELETE /api/events/{event}": None,
     "POST /api/pause": None,
     "POST /api/resume": None,
+    "POST /api/unfreeze": None,
     "POST /api/agents": {"id": "{name}", "description": "{text}"},
 }
 _TOKEN = "a-token-for-the-benchmark-alone"

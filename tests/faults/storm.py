@@ -145,4 +145,4 @@ class Storm(Theatre):
         with self.runtime.database.writing() as tx:
             for actor in self.runtime.cast.values():
                 if any(get_account(tx, link.account).frozen for link in actor.links.values() if link.external):
-                    pausing.resume(tx, self.runtime, [actor.id])
+                    pausing.unfreeze(tx, self.runtime, pausing.freezes(tx, self.runtime, [actor.id]))

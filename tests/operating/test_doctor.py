@@ -86,7 +86,7 @@ async def test_an_x_account_is_checked_and_the_rules_are_told(home, serve):
     [
         ("UPDATE alembic_version SET version_num = '9999'", "Upgrade Greenroom"),
         ("DROP TABLE sketches", "greenroom restore"),
-        ("UPDATE accounts SET frozen = 'suspended' WHERE service = 'moltbook'", "greenroom resume"),
+        ("UPDATE accounts SET frozen = 'suspended' WHERE service = 'moltbook'", "greenroom unfreeze"),
     ],
 )
 async def test_what_is_wrong_within_the_database(home, statement, words):

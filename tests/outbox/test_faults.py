@@ -105,7 +105,7 @@ async def test_an_answer_that_arrived_is_found_though_the_challenge_is_long_over
     assert_journal_agrees(theatre)
 
 
-async def test_three_failed_challenges_freeze_writing_until_the_owner_resumes(stage):
+async def test_three_failed_challenges_freeze_writing_until_the_owner_lifts_it(stage):
     theatre = stage(QUIET)
     solvable = theatre.moltbook.world.make_puzzle
     theatre.moltbook.world.make_puzzle = lambda random: (solvable(random)[0], "-1.00")
@@ -116,10 +116,11 @@ async def test_three_failed_challenges_freeze_writing_until_the_owner_resumes(st
 
     assert len(written(theatre)) == len(theatre.actions(state="unverified")) == 3
     assert len(theatre.model.requests) == calls
-    assert "greenroom resume" in theatre.told("problem")[-1]
+    assert "greenroom unfreeze" in theatre.told("problem")[-1]
 
     theatre.moltbook.world.make_puzzle = solvable
-    await theatre.runtime.database.write(lambda tx: pausing.resume(tx, theatre.runtime, ["wren"]))
+    with theatre.runtime.database.writing() as tx:
+        pausing.unfreeze(tx, theatre.runtime, pausing.freezes(tx, theatre.runtime, ["wren"]))
     await theatre.play(0.5)
     assert theatre.actions(state="published")
     assert account_of(theatre).strikes == 0

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 _HEADINGS = {
     "Setting up": ("init", "import", "rehearse", "register", "doctor"),
-    "Running": ("run", "review", "status", "journal", "pause", "resume", "web"),
+    "Running": ("run", "review", "status", "journal", "pause", "resume", "unfreeze", "web"),
     "Shaping characters": ("memory", "events", "backstage", "learning", "reset-seen"),
     "Keeping data": ("backup", "restore", "move-database"),
 }

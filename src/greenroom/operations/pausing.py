@@ -1,6 +1,6 @@
-"""Stops and restarts characters."""
+"""Pauses and resumes characters, and lifts the freezes of their accounts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import select
 
@@ -8,6 +8,7 @@ from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import reschedule
 from greenroom.operations.opening import Roll
 from greenroom.outbox.accounts import change_account, get_account
+from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import deliver_unit, think_unit, wake
 from greenroom.store.tables.loop import characters
@@ -27,19 +28,36 @@ def pause(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:
         runtime.journal.tell(tx, character_id, "paused by the owner")
 
 
-def resume(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> list[str]:
-    """Lifts pauses and freezes. Returns the accounts that were frozen."""
-    now, thawed = runtime.clock.now(), []
+def resume(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:
+    """Lifts pauses. A frozen account stays frozen."""
+    now = runtime.clock.now()
     for character_id in ids:
         reschedule(tx, character_id, paused=False, rest_until=0)
         wake(tx, think_unit(character_id), now)
         runtime.journal.tell(tx, character_id, "resumed by the owner")
-        for link in runtime.cast[character_id].links.values() if character_id in runtime.cast else ():
-            wake(tx, deliver_unit(link.account), now)
-            if get_account(tx, link.account).frozen:
-                change_account(tx, link.account, frozen=None, strikes=0, problem=None, check_at=0)
-                thawed.append(link.account)
-    for actor in runtime.cast.values():
-        if any(map(actor.uses, thawed)):
-            wake(tx, think_unit(actor.id), now)
-    return thawed
+        for account in _accounts_of(runtime, [character_id]):
+            wake(tx, deliver_unit(account), now)
+
+
+def _accounts_of(runtime: Runtime, ids: Iterable[str]) -> list[str]:
+    return [link.account for each in ids if each in runtime.cast for link in runtime.cast[each].links.values()]
+
+
+def freezes(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> dict[str, str]:
+    """The characters' frozen accounts, each with the cause."""
+    return {account: cause for account in _accounts_of(runtime, ids) if (cause := get_account(tx, account).frozen)}
+
+
+def unfreeze(tx: Tx, runtime: Runtime, shown: Mapping[str, str]) -> None:
+    """Lifts the freezes whose causes the owner was shown. A paused character stays paused."""
+    now = runtime.clock.now()
+    for account, cause in shown.items():
+        if get_account(tx, account).frozen != cause:
+            raise NotPossibleNow(f"the freeze of {account} has changed since it was shown. Look at it again.")
+        change_account(tx, account, frozen=None, strikes=0, problem=None, check_at=0)
+        wake(tx, deliver_unit(account), now)
+        for actor in runtime.cast.values():
+            if actor.uses(account):
+                reschedule(tx, actor.id, rest_until=0)
+                wake(tx, think_unit(actor.id), now)
+                runtime.journal.tell(tx, actor.id, f"the owner lifted the freeze of {account}")

@@ -43,7 +43,7 @@ class Account:
     def trouble(self) -> Wake | None:
         """Why the account cannot be used, and when that is next looked at."""
         if self.frozen:
-            why = f"{self.id} is frozen: {self.frozen.rstrip('.')}. When that is settled, run `greenroom resume`."
+            why = f"{self.id} is frozen: {self.frozen.rstrip('.')}. When that is settled, run `greenroom unfreeze`."
             return Wake(NEVER, why, why)
         if self.problem:
             why = f"{self.id}: {self.problem}"

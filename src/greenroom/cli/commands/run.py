@@ -1,11 +1,14 @@
-"""`run`, `pause` and `resume`."""
+"""`run`, `pause`, `resume` and `unfreeze`."""
 
+import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_studio
+from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.operations.opening import Studio
@@ -50,12 +53,49 @@ def pause(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
 
 @app.command()
 def resume(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
-    """Lift a pause, and any freeze on the characters' accounts."""
+    """Lift a pause."""
     from greenroom.operations import pausing
 
     async def work(studio: "Studio") -> None:
         chosen = await studio.runtime.database.read(lambda tx: pausing.concerned(tx, studio.roll, ids or []))
-        thawed = await studio.runtime.database.write(lambda tx: pausing.resume(tx, studio.runtime, chosen))
-        print(f"Resumed: {', '.join(chosen)}" + (f"\nNo longer frozen: {', '.join(thawed)}" if thawed else ""))
+        await studio.runtime.database.write(lambda tx: pausing.resume(tx, studio.runtime, chosen))
+        print(f"Resumed: {', '.join(chosen)}")
+        if _show_freezes(studio, chosen):
+            print("When that is settled, run `greenroom unfreeze`.")
 
     in_studio(home, work)
+
+
+@app.command()
+def unfreeze(
+    ids: IdsArgument = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Show why accounts are frozen, and lift the freeze. A pause stays."""
+    from greenroom.operations import pausing
+
+    async def show(studio: "Studio") -> dict[str, str]:
+        return _show_freezes(studio, studio.roll.only(ids or []).ids)
+
+    if not (shown := in_studio(home, show)):
+        print("No account is frozen.")
+        return
+    if not yes and not sys.stdin.isatty():
+        raise GreenroomError("nothing was lifted. Once the cause is settled, run this in a terminal or add --yes.")
+    if not yes:
+        typer.confirm("Writing to a suspended account can prolong its suspension. Lift the freeze?", abort=True)
+    in_studio(
+        home, lambda studio: studio.runtime.database.write(lambda tx: pausing.unfreeze(tx, studio.runtime, shown))
+    )
+    print(f"Unfrozen: {', '.join(shown)}")
+
+
+def _show_freezes(studio: "Studio", ids: Iterable[str]) -> dict[str, str]:
+    from greenroom.operations import pausing
+
+    with studio.runtime.database.reading() as tx:
+        causes = pausing.freezes(tx, studio.runtime, ids)
+    for account, cause in causes.items():
+        print(f"{account} is frozen: {cause}")
+    return causes

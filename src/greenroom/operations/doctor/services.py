@@ -63,7 +63,7 @@ async def check_account(link: Link) -> Finding:
     try:
         standing = await link.connection.check()
     except Suspended as error:
-        return fail(link.account, error, "Settle it with the service, then run `greenroom resume`.")
+        return fail(link.account, error, "Settle it with the service, then run `greenroom unfreeze`.")
     except RateLimited as error:
         return note(link.account, f"not checked: {error}", "Try again later.")
     except AccountProblem as error:

@@ -67,7 +67,7 @@ def _contents(tx: Tx, place: object) -> Iterator[Finding]:
     else:
         yield ok(_DATABASE, f"{place} is sound, in format {stored}.")
         for account in tx.execute(select(accounts).where(accounts.c.frozen.is_not(None))):
-            yield fail(account.id, f"frozen: {account.frozen}", "When that is settled, run `greenroom resume`.")
+            yield fail(account.id, f"frozen: {account.frozen}", "When that is settled, run `greenroom unfreeze`.")
         for character_id in tx.scalars(select(characters.c.id).where(characters.c.paused)):
             yield note(character_id, "paused.", f"`greenroom resume {character_id}` continues.")
 

@@ -12,7 +12,7 @@ from greenroom.operations.journal import JournalFilter, as_json, read_history, r
 from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
-from greenroom.web.api.bodies import Approval, Edit, Json, Rejection, Whom
+from greenroom.web.api.bodies import Approval, Edit, Json, Rejection, Unfreezing, Whom
 from greenroom.web.room import LARGEST_ID, InRoom, Number, Room
 
 router = APIRouter(prefix="/api", tags=["Approvals and the journal"])
@@ -106,6 +106,17 @@ async def pause(room: InRoom, body: Whom | None = None) -> Json:
 
 @router.post("/resume")
 async def resume(room: InRoom, body: Whom | None = None) -> Json:
-    """Lifts a pause, and any freeze on the characters' accounts."""
+    """Lifts a pause. Accounts that are frozen stay so, and are listed with the cause."""
     chosen = await _chosen(room, body)
-    return {"resumed": chosen, "thawed": await room.write(lambda tx: pausing.resume(tx, room.runtime, chosen))}
+    await room.write(lambda tx: pausing.resume(tx, room.runtime, chosen))
+    return {"resumed": chosen, "frozen": await room.read(lambda tx: pausing.freezes(tx, room.runtime, chosen))}
+
+
+@router.post("/unfreeze")
+async def unfreeze(room: InRoom, body: Unfreezing | None = None) -> Json:
+    """Lifts the freezes of the characters' accounts, and answers with their causes. A pause stays."""
+    chosen, only = await _chosen(room, body), body and body.account
+    causes = await room.read(lambda tx: pausing.freezes(tx, room.runtime, chosen))
+    lifted = {account: cause for account, cause in causes.items() if only in (None, account)}
+    await room.write(lambda tx: pausing.unfreeze(tx, room.runtime, lifted))
+    return {"unfrozen": lifted}

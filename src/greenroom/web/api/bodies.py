@@ -48,6 +48,11 @@ class Whom(Body):
     """With none, every character."""
 
 
+class Unfreezing(Whom):
+    account: Name | None = None
+    """Only this account, such as `moltbook:wren`."""
+
+
 class Persona(BaseModel):
     """A Puppet Engine character. Fields that grant permissions are left out, and secrets are refused."""
 

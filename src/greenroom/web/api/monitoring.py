@@ -61,7 +61,7 @@ def _exposition(cast: Sequence[CharacterStatus]) -> str:
         "dollars_today": gauge("dollars_today", "Dollars since midnight UTC.", "character"),
         "dollar_cap": gauge("dollars_cap", "The daily cap on dollars.", "character"),
     }
-    frozen = gauge("account_frozen", "1 until the owner resumes it.", "account")
+    frozen = gauge("account_frozen", "1 until the owner lifts the freeze.", "account")
     strikes = gauge("account_strikes", "Challenges failed or lost in a row.", "account")
     writes = gauge("account_writes", "Writes in the last 24 hours.", "account", "limit")
     for status in cast:

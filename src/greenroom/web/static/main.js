@@ -7,9 +7,9 @@ import { refresh } from "./live.js";
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-post], [data-delete]");
   if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
-  const { post, character } = button.dataset;
+  const { post, character, account } = button.dataset;
   try {
-    if (post) await call("POST", post, character ? { characters: [character] } : {});
+    if (post) await call("POST", post, character ? { characters: [character], account } : {});
     else await call("DELETE", button.dataset.delete);
     await refresh();
   } catch (error) {
