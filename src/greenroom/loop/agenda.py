@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
-from greenroom.core.observation import Kind, Observation
-from greenroom.loop.inbox import Inbox
+from greenroom.core.observation import Kind
+from greenroom.loop.confining import confined
+from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.offers import Offers
 from greenroom.loop.sessions import Session
 from greenroom.store.database import Tx
@@ -17,20 +18,13 @@ if TYPE_CHECKING:
 URGENT_KINDS = (Kind.REPLY, Kind.POST, Kind.TASK)
 
 
-@dataclass(frozen=True)
-class Item:
-    subject: Observation
-    link: str | None = None
-    """The connection that noticed it, and can say more about it."""
-
-
 def first_usable(runtime: "Runtime", actor: Actor, tx: Tx, kinds: Sequence[Kind]) -> Item | None:
     inbox, offers = Inbox(runtime.journal, actor), Offers(runtime, actor, tx)
     present = inbox.open_kinds(tx)
     for kind in (kind for kind in kinds if kind in present):
-        for link, subject in inbox.waiting(tx, kind):
-            if offers.on(subject) if kind is Kind.FREE else not offers.obstacle(subject.tools[0], kind):
-                return Item(subject, link)
+        for item in inbox.waiting(tx, kind):
+            if offers.on(item.subject) if kind is Kind.FREE else not offers.obstacle(item.subject.tools[0], kind):
+                return item
     return None
 
 
@@ -67,6 +61,7 @@ class Agenda:
 
     async def _own_time(self) -> Item | None:
         for faculty in self.runtime.faculties_of(self.actor.character):
-            if subject := await faculty.free_subject(self):
-                return Item(subject)
+            async with confined(self.runtime.keeper, self.actor, faculty.name):
+                if subject := await faculty.free_subject(self):
+                    return Item(subject)
         return None

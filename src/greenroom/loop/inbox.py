@@ -31,17 +31,36 @@ class Status(StrEnum):
 _IS_OPEN = observations.c.status == Status.OPEN
 _SEEN = select(observations.c.key).where(_MINE, observations.c.key.in_(bindparam("keys", expanding=True)))
 _OPEN = (
-    select(observations.c.link, cast(observations.c.body, Text).label("body"))  # decoded only as far as they are read
+    select(observations.c.link, observations.c.tries, observations.c.setbacks)
+    .add_columns(cast(observations.c.body, Text).label("body"))  # decoded only as far as they are read
     .where(_MINE, _IS_OPEN, observations.c.kind == bindparam("kind"), observations.c.ready_at <= bindparam("now"))
     .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
 )
 _OPEN_KINDS = select(observations.c.kind).where(_MINE, _IS_OPEN).distinct()
-_DROP_FINDS = delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND)
+# One that has been tried is kept, or it would be found again with all its tries before it.
+_DROP_FINDS = delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND, observations.c.tries == 0)
 # Naming every status lets the index reach the kind, rather than walk all that the character has met.
 _DROP_SCREENS = delete(observations).where(
     _MINE, one_of(observations.c.status, Status), observations.c.kind == Kind.FREE
 )
-_EXPIRED = select(observations.c.body).where(_MINE, _IS_OPEN, observations.c.expires_at <= bindparam("now"))
+_EXPIRED = select(observations.c.body, observations.c.problem).where(
+    _MINE, _IS_OPEN, observations.c.expires_at <= bindparam("now")
+)
+
+
+_MOST_SETBACKS = 12  # waits grow with the count, and have long reached their limit by then
+
+
+@dataclass(frozen=True)
+class Item:
+    """A subject that is up for a step."""
+
+    subject: Observation
+    link: str | None = None
+    """The connection that noticed it, and can say more about it."""
+    tries: int = 0
+    setbacks: int = 0
+    """How often it has been put off."""
 
 
 def unseen(tx: Tx, character_id: str, keys: Collection[str]) -> set[str]:
@@ -73,6 +92,8 @@ class Inbox:
 
     def _with_own_tools(self, observation: Observation) -> Observation:
         usable = tuple(name for name in observation.tools if name in self.actor.tools)
+        if not observation.tools and observation.kind is not Kind.FREE:
+            return observation.but(tools=(PASS.name,), skip=observation.skip or "no tool fits it")
         return observation.but(tools=usable or observation.tools)
 
     def _row(self, link: str, observation: Observation, now: float, ready_at: float) -> dict[str, Any]:
@@ -93,19 +114,26 @@ class Inbox:
     def open_kinds(self, tx: Tx) -> set[str]:
         return set(tx.scalars(_OPEN_KINDS, self._mine))
 
-    def waiting(self, tx: Tx, kind: Kind) -> Iterator[tuple[str, Observation]]:
-        """Pairs of link name and observation, best first."""
+    def waiting(self, tx: Tx, kind: Kind) -> Iterator[Item]:
+        """Best first."""
         for row in tx.execute(_OPEN, {**self._mine, "kind": kind, "now": self.journal.clock.now()}).all():
-            yield row.link, Observation.model_validate_json(row.body)
+            yield Item(Observation.model_validate_json(row.body), row.link, row.tries, row.setbacks)
 
     def settle(self, tx: Tx, key: str, *, dry_run: bool = False) -> None:
-        change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None}
-        change_row(tx, observations, {"character": self.actor.id, "key": key}, change)
+        change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None, "problem": None}
+        self._change(tx, key, **change)
 
-    def skip(self, tx: Tx, subject: Observation, reason: str, provenance: Provenance = NO_PROVENANCE) -> None:
+    def skip(
+        self,
+        tx: Tx,
+        subject: Observation,
+        reason: str,
+        provenance: Provenance = NO_PROVENANCE,
+        state: State = State.SKIPPED,
+    ) -> None:
         self.settle(tx, subject.key)
         draft = Draft(tool=PASS.name, subject=subject, label=subject.label, refs=subject.refs)
-        self.journal.record(tx, self.actor, draft, State.SKIPPED, reason, provenance)
+        self.journal.record(tx, self.actor, draft, state, reason, provenance)
 
     def withdraw(self, tx: Tx, keys: Collection[str], reason: str) -> None:
         unsettled = select(observations.c.body).where(
@@ -114,17 +142,29 @@ class Inbox:
         for body in tx.scalars(unsettled, self._mine).all():
             self.skip(tx, Observation.model_validate(body), reason)
 
-    def postpone(self, tx: Tx, link: str, until: float, key: str | None = None) -> None:
-        """Holds back one subject, or everything from a service, that cannot be read for now."""
+    def postpone(self, tx: Tx, link: str, until: float) -> None:
+        """Holds back everything from a service that cannot be read for now."""
         held = update(observations).where(_MINE, _IS_OPEN, observations.c.link == link, observations.c.ready_at < until)
-        tx.execute(held.where(observations.c.key == key) if key else held, {**self._mine, "ready_at": until})
+        tx.execute(held, {**self._mine, "ready_at": until})
         wake(tx, think_unit(self.actor.id), until)
 
+    def put_off(self, tx: Tx, item: Item, until: float, problem: str, tries: int) -> None:
+        setback = {"setbacks": min(item.setbacks + 1, _MOST_SETBACKS), "problem": self.journal.clean(problem)}
+        self._change(tx, item.subject.key, ready_at=until, tries=tries, **setback)
+        wake(tx, think_unit(self.actor.id), until)
+
+    def count_tries(self, tx: Tx, key: str, tries: int) -> None:
+        self._change(tx, key, tries=tries)
+
+    def _change(self, tx: Tx, key: str, **columns: Any) -> None:
+        change_row(tx, observations, {"character": self.actor.id, "key": key}, columns)
+
     def expire(self, tx: Tx) -> None:
-        for body in tx.scalars(_EXPIRED, {**self._mine, "now": self.journal.clock.now()}).all():
+        for body, problem in tx.execute(_EXPIRED, {**self._mine, "now": self.journal.clock.now()}).all():
             subject = Observation.model_validate(body)
             if subject.kind in (Kind.REPLY, Kind.TASK):
-                self.skip(tx, subject, "there was no room to answer it in time")
+                reason = f"it could not be answered in time: {problem}" if problem else None
+                self.skip(tx, subject, reason or "there was no room to answer it in time")
             else:
                 self.settle(tx, subject.key)
 

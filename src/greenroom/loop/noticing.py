@@ -1,7 +1,7 @@
 """Reads a character's sources when they are due, and files what they yield."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import bindparam, select
@@ -10,10 +10,11 @@ from greenroom.character.actor import Actor, Link
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
-from greenroom.gate.screen import screened
+from greenroom.loop.admission import admitted, storable_key
 from greenroom.loop.inbox import Inbox, unseen
 from greenroom.loop.offers import Offers, joined_by_others
 from greenroom.loop.ranking.shortlist import shortlist
+from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import Lease
 from greenroom.store.tables.loop import sources
@@ -81,7 +82,7 @@ class Noticing:
             for recipient in {observation.recipient or self.actor.id for observation in findings.observations}:
                 found = [each for each in findings.observations if (each.recipient or self.actor.id) == recipient]
                 actor = self.runtime.cast.get(recipient, self.actor)
-                Inbox(self.runtime.journal, actor).add(tx, watch.link.name, [*map(screened, found)])
+                Inbox(self.runtime.journal, actor).add(tx, watch.link.name, found)
             wait = interval if findings.again_in is None else findings.again_in
             watch.save(tx, self.runtime.clock.now() + wait, findings.cursor)
 
@@ -94,17 +95,15 @@ class Noticing:
         found = {each.key: each for _, findings in read for each in findings.observations}
 
         def worth_ranking(tx: Tx) -> list[Observation]:
-            keys = unseen(tx, self.actor.id, found)
-            new = [each for key, each in found.items() if key in keys]
-            taken = joined_by_others(tx, self.actor.id, {each.thread for each in new})
-            return [each for each in new if each.kind is not Kind.FIND or each.thread not in taken]
+            taken = joined_by_others(tx, self.actor.id, {each.thread for each in found.values()})
+            return [each for each in found.values() if each.kind is not Kind.FIND or each.thread not in taken]
 
         fresh = await self.runtime.database.glance(worth_ranking) if found else []
         finds: list[Observation] = []
         kept: list[Observation] = []
-        for observation in map(screened, fresh):
+        for observation in fresh:
             (finds if observation.kind is Kind.FIND and not observation.skip else kept).append(observation)
-        kept += await shortlist(self.runtime, self.actor, finds)
+        kept += await self._shortlist(finds)
 
         def file(tx: Tx) -> None:
             for watch, findings in read:
@@ -114,6 +113,29 @@ class Noticing:
 
         await self._write(file)
 
+    async def _shortlist(self, finds: list[Observation]) -> list[Observation]:
+        """If ranking fails, each find is tried alone, so that the one at fault can be left out."""
+        ranked = await self._rank(finds)
+        if isinstance(ranked, list):
+            return ranked
+        alone = [(find, await self._rank([find])) for find in finds]
+        faulty = [find.but(skip=f"it cannot be ranked: {how}") for find, how in alone if isinstance(how, InternalError)]
+        rest = await self._rank([find for find, how in alone if isinstance(how, list)])
+        return [*faulty, *(rest if isinstance(rest, list) else ())]
+
+    async def _rank(self, finds: list[Observation]) -> list[Observation] | InternalError:
+        try:
+            with bugs_as_errors():
+                return await shortlist(self.runtime, self.actor, finds)
+        except InternalError as error:
+            return error
+
+    async def _admit_new(self, found: Sequence[Observation]) -> list[Observation]:
+        """Leaves out what this character has met, since screening costs far more than looking."""
+        mine = {storable_key(each) for each in found if each.recipient in (None, self.actor.id)}
+        met = mine - await self.runtime.database.glance(lambda tx: unseen(tx, self.actor.id, mine)) if mine else mine
+        return [admitted(each) for each in found if each.recipient or storable_key(each) not in met]
+
     async def _read(self, watch: Watch, interval: float) -> Findings | None:
         runtime, source = self.runtime, watch.source
         if (tool := source.tool) and await runtime.database.glance(
@@ -122,7 +144,9 @@ class Noticing:
             await self._write(lambda tx: watch.save(tx, runtime.clock.now() + interval))
             return None
         try:
-            return await source.read(watch.cursor)
+            with bugs_as_errors():
+                findings = await source.read(watch.cursor)
+            return replace(findings, observations=await self._admit_new(findings.observations))
         except ServiceError as error:
             failure = error
 

@@ -114,9 +114,9 @@ class Slot:
         """Closes the slot, and drops the occasions that piled up while no post could be written."""
         self._open_at(self._posting.draw_next(action.created_at, self.runtime.random))
         inbox = Inbox(self.runtime.journal, self.actor)
-        for link, occasion in inbox.waiting(self.tx, Kind.POST):
-            if link == self.link.name:
-                inbox.settle(self.tx, occasion.key)
+        for occasion in inbox.waiting(self.tx, Kind.POST):
+            if occasion.link == self.link.name:
+                inbox.settle(self.tx, occasion.subject.key)
 
     def note_post(self, action: Action) -> None:
         before, at = self.last, action.updated_at

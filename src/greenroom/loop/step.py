@@ -1,26 +1,27 @@
 """One step: show the model one subject, check what it writes, and record what comes of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Draft, State
-from greenroom.core.clock import MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
+from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
-from greenroom.gate.screen import screened
-from greenroom.loop.agenda import Item
-from greenroom.loop.inbox import Inbox
+from greenroom.loop.admission import admitted
+from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.offers import Offer, Offers
 from greenroom.loop.prompt import Prompt, admit
 from greenroom.loop.screening import screened_by_meaning
 from greenroom.loop.sessions import Session, count_step
+from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
+from greenroom.models.backend import ModelDown
 from greenroom.models.queue import Priority
+from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.outbox.journal import Provenance
-from greenroom.store.database import Tx
+from greenroom.store.database import StorageError, Tx
 from greenroom.store.leases import Lease
 
 if TYPE_CHECKING:
@@ -30,78 +31,89 @@ DRY_RUN = "dry run: nothing was queued"
 Outcome = Callable[[Tx], object]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     runtime: "Runtime"
     actor: Actor
     lease: Lease
     session: Session
+    item: Item
+    _tries: int = field(init=False)
+    _asking: str | None = None
+    """The service that was asked last, and so is behind a `ServiceError`."""
+
+    def __post_init__(self) -> None:
+        self._tries = self.item.tries
 
     @property
     def _inbox(self) -> Inbox:
         return Inbox(self.runtime.journal, self.actor)
 
-    async def take(self, item: Item) -> None:
-        """Raises `ModelDown`, leaving the subject open for later."""
-        database = self.runtime.database
-        subject = item.subject
-        reason = await database.glance(lambda tx: self._ban(tx, item.subject))
-        if reason and subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
-            await self.lease.write(database, lambda tx: self._inbox.settle(tx, item.subject.key))
-            return
-        if not reason:
-            if (expanded := await self._expand(item)) is None:
-                return
-            subject, reason = expanded, expanded.skip
-        offers = [] if reason else await database.glance(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
-        if offers:
-            subject = await screened_by_meaning(self.runtime.embedder, subject)
-            reason = subject.skip
-        is_free = subject.kind is Kind.FREE
-        if (offers and reason) or (not offers and not is_free):
-            why, provenance = reason or "no tool fits it", Provenance(self.session.id)
-            await self.lease.write(database, lambda tx: self._inbox.skip(tx, subject, why, provenance))
-            return
-        outcome = await self._decide(await self._prompt(subject, offers)) if offers else None
+    async def _write(self, work: Outcome) -> None:
+        await self.lease.write(self.runtime.database, work)
 
+    async def take(self) -> None:
+        """Raises `ModelDown`, leaving the subject open for later. Any other failure costs only this subject."""
+        self.runtime.models.of(self.actor.character)  # a fault in the settings is no subject's
+        try:
+            with bugs_as_errors():
+                await self._write(await self._outcome())
+        except (ModelDown, StorageError):
+            raise
+        except GreenroomError as error:
+            await self._write(self._setback(error))
+
+    def _setback(self, error: GreenroomError) -> Outcome:
+        setbacks, item, service = Setbacks(self.runtime.keeper, self.actor, self.session), self.item, self._asking
+        if service and isinstance(error, ServiceError) and not isinstance(error, InternalError):
+            return lambda tx: setbacks.unavailable(tx, item, service, error, self._tries)
+        return lambda tx: setbacks.failed(tx, item, str(error), max(self._tries, item.tries + 1))
+
+    async def _outcome(self) -> Outcome:
+        subject = self.item.subject
+        if self._tries >= MOST_TRIES:
+            raise GreenroomError("its step was never finished")
+        if reason := await self.runtime.database.glance(self._ban):
+            if subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
+                return lambda tx: self._inbox.settle(tx, subject.key)
+            return self._skipping(subject, reason)
+        subject = await self._expand()
+        if not (offers := [] if subject.skip else await self._offers(subject)):
+            if subject.kind is Kind.FREE:
+                return self._finishing(lambda tx: None)
+            return self._skipping(subject, subject.skip or "no tool fits it")
+        subject = await screened_by_meaning(self.runtime.embedder, subject)
+        if subject.skip:
+            return self._skipping(subject, subject.skip)
+        return self._finishing(await self._decide(await self._prompt(subject, offers)))
+
+    def _skipping(self, subject: Observation, reason: str) -> Outcome:
+        return lambda tx: self._inbox.skip(tx, subject, reason, Provenance(self.session.id))
+
+    def _finishing(self, outcome: Outcome) -> Outcome:
         def finish(tx: Tx) -> None:
-            self._inbox.settle(tx, item.subject.key, dry_run=self.runtime.dry_run)
-            count_step(tx, self.session, free=is_free)
-            if outcome:
-                outcome(tx)
+            self._inbox.settle(tx, self.item.subject.key, dry_run=self.runtime.dry_run)
+            count_step(tx, self.session, free=self.item.subject.kind is Kind.FREE)
+            outcome(tx)
 
-        await self.lease.write(database, finish)
+        return finish
 
-    def _ban(self, tx: Tx, subject: Observation) -> str | None:
-        if subject.kind is Kind.FREE:
+    def _ban(self, tx: Tx) -> str | None:
+        if (subject := self.item.subject).kind is Kind.FREE:
             return None
         return Offers(self.runtime, self.actor, tx).ban(self.actor.tools[subject.tools[0]], subject)
 
-    async def _expand(self, item: Item) -> Observation | None:
-        """None when the service cannot be read for now."""
-        if not (link := self.actor.links.get(item.link or "")):
-            return item.subject
+    async def _offers(self, subject: Observation) -> list[Offer]:
+        return await self.runtime.database.glance(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
+
+    async def _expand(self) -> Observation:
+        if not (link := self.actor.links.get(self.item.link or "")):
+            return self.item.subject
+        self._asking = link.name
         try:
-            return screened(await link.connection.expand(item.subject))
+            return admitted(await link.connection.expand(self.item.subject))
         except Refused as error:
-            return item.subject.but(skip=str(error))
-        except ServiceError as error:
-            failure = error
-
-        def postpone(tx: Tx) -> None:
-            if isinstance(failure, AccountProblem):
-                self.runtime.keeper.note_failure(tx, link.account, failure)
-            now = self.runtime.clock.now()
-            if isinstance(failure, NotSent):
-                self._inbox.postpone(tx, link.name, now + max(failure.retry_after, 1))
-            else:  # it may be this one thread that the service chokes on
-                self._inbox.postpone(tx, link.name, now + 15 * MINUTE, item.subject.key)
-                self.runtime.journal.tell(
-                    tx, self.actor.id, f"{item.subject.url or link.name} could not be read: {failure}"
-                )
-
-        await self.lease.write(self.runtime.database, postpone)
-        return None
+            return self.item.subject.but(skip=str(error))
 
     async def _prompt(self, subject: Observation, offers: Sequence[Offer]) -> Prompt:
         character = self.actor.character
@@ -121,8 +133,13 @@ class Step:
             max_tokens=prompt.max_tokens,
             priority=Priority.REPLY if prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
             session_id=self.session.id,
+            calls=min(2, MOST_TRIES - self._tries),
         )
-        return await self.runtime.models.ask(self.actor.character, question)
+        answer = await self.runtime.models.ask(self.actor.character, question)
+        self._tries += answer.calls
+        if answer.may_pass:
+            raise GreenroomError(answer.problem)
+        return answer
 
     async def _decide(self, prompt: Prompt, earlier_objection: str | None = None) -> Outcome:
         """Asks, and asks once more if the gate objects."""
@@ -143,30 +160,34 @@ class Step:
         objection = await runtime.database.glance(
             lambda tx: runtime.gate.objection(tx, actor, draft, prompt.instructions)
         )
-        if objection and earlier_objection:
+        if objection and (earlier_objection or self._tries >= MOST_TRIES):
             return ends_as(State.BLOCKED, objection)
         if objection:
-            await self.lease.write(runtime.database, ends_as(State.BLOCKED, objection))
+            await self._write(ends_as(State.BLOCKED, objection))
             return await self._decide(prompt, objection)
         if runtime.dry_run:
             return ends_as(State.SKIPPED, DRY_RUN)
         try:
             return await self._act(draft, provenance)
         except ServiceError as error:
-            return ends_as(State.FAILED, str(error))
+            if isinstance(error, Refused) or prompt.subject.kind is Kind.FREE or self._tries >= MOST_TRIES:
+                return ends_as(State.FAILED, str(error))
+            raise
 
     async def _act(self, draft: Draft, provenance: Provenance) -> Outcome:
         journal, link = self.runtime.journal, self.actor.link_for[draft.tool]
+        self._asking = link.name
         if self.actor.tools[draft.tool].uses_outbox:
             drafts = await link.connection.prepare(draft)
             return lambda tx: self._propose(tx, drafts, provenance)
         result = await link.connection.run(draft)
+        shown_next = result.next and admitted(result.next.but(label=result.next.label | draft.label))
 
         def done(tx: Tx) -> None:
             stored = journal.clean(result.model_dump(mode="json"))
             journal.record(tx, self.actor, draft, State.DONE, result.summary, provenance, result=stored)
-            if result.next:
-                self._inbox.add(tx, link.name, [screened(result.next.but(label=result.next.label | draft.label))])
+            if shown_next:
+                self._inbox.add(tx, link.name, [shown_next])
 
         return done
 

@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, delete
 from greenroom.character.actor import Actor
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.loop.agenda import URGENT_KINDS, Agenda, first_usable
+from greenroom.loop.confining import confined
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import Noticing, Watch, watches
 from greenroom.loop.sessions import (
@@ -162,10 +163,11 @@ class Thinking:
         # After a long outage its finds are stale, so the session makes way for a new one.
         is_stale = runtime.clock.now() - session.started_at > 4 * max(settings.sessions.minutes, 30) * MINUTE
         if not is_stale and (item := await Agenda(runtime, actor, session).next_item()):
-            await Step(runtime, actor, self.lease, session).take(item)
+            await Step(runtime, actor, self.lease, session, item).take()
             return situation.wake(runtime.clock.now(), "in a session", busy=True)
         for faculty in runtime.faculties_of(actor.character):
-            await faculty.end_session(actor, session)
+            async with confined(runtime.keeper, actor, faculty.name):
+                await faculty.end_session(actor, session)
         now = runtime.clock.now()
 
         def close(tx: Tx) -> Situation:

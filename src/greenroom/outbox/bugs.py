@@ -1,0 +1,30 @@
+"""Confines an unforeseen exception to the one item that caused it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.exc import DBAPIError
+
+from greenroom.core.errors import GreenroomError, Uncertain
+from greenroom.core.text import one_line
+from greenroom.store.leases import LeaseLost
+
+logger = logging.getLogger(__name__)
+
+
+class InternalError(Uncertain):
+    """A bug. Nobody knows how far the work had come."""
+
+
+@contextmanager
+def bugs_as_errors() -> Iterator[None]:
+    """Logs an unforeseen exception, and raises it as an `InternalError`."""
+    try:
+        yield
+    except (GreenroomError, LeaseLost, DBAPIError):
+        raise
+    except Exception as error:
+        logger.exception("an internal error")
+        cause = one_line(f"{type(error).__name__}: {error}", 200)
+        raise InternalError(f"an internal error ({cause}); the log has the traceback") from error
