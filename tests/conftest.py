@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
+from greenroom.outbox import bugs
 from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.store.database import Database
 from tests.support.databases import DATABASE_URL, HOW_TO_START, throwaway_schema
@@ -48,6 +49,7 @@ def pytest_generate_tests(metafunc):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "downloads: may fetch a model from the Hugging Face hub")
+    config.addinivalue_line("markers", "with_bugs: plants internal errors")
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +70,15 @@ def sealed(request, monkeypatch):
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(autouse=True)
+def no_bugs(request, caplog):
+    """The engine survives its own bugs, so a test has to look in the log for them."""
+    yield
+    logged = [record for record in caplog.get_records("call") if record.name == bugs.logger.name]
+    if logged and not request.node.get_closest_marker("with_bugs"):
+        raise logged[0].exc_info[1]
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from greenroom.models.budget import spent
 from tests.support.models import Puppet, offered
 
 
-class Crash(Exception):
+class Crash(BaseException):
     """Stands for the death of the process: nothing catches it, and nothing more is written."""
 
 

@@ -14,7 +14,7 @@ from greenroom.loop.admission import admitted, storable_key
 from greenroom.loop.inbox import Inbox, unseen
 from greenroom.loop.offers import Offers, joined_by_others
 from greenroom.loop.ranking.shortlist import shortlist
-from greenroom.outbox.bugs import InternalError, bugs_as_errors
+from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import Lease
 from greenroom.store.tables.loop import sources
@@ -125,8 +125,7 @@ class Noticing:
 
     async def _rank(self, finds: list[Observation]) -> list[Observation] | InternalError:
         try:
-            with bugs_as_errors():
-                return await shortlist(self.runtime, self.actor, finds)
+            return await guarded(shortlist(self.runtime, self.actor, finds))
         except InternalError as error:
             return error
 
@@ -144,8 +143,7 @@ class Noticing:
             await self._write(lambda tx: watch.save(tx, runtime.clock.now() + interval))
             return None
         try:
-            with bugs_as_errors():
-                findings = await source.read(watch.cursor)
+            findings = await guarded(source.read(watch.cursor))
             return replace(findings, observations=await self._admit_new(findings.observations))
         except ServiceError as error:
             failure = error

@@ -30,7 +30,7 @@ from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.outbox.accounts import Keeper, assign_accounts
 from greenroom.outbox.approval import Approvals
-from greenroom.outbox.journal import Journal
+from greenroom.outbox.journal import Journal, Listener
 from greenroom.store.database import Database, Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
@@ -69,10 +69,12 @@ class Runtime:
         self.redactor = Redactor(surroundings.environment.values)
         self.models = Models(surroundings.resolve_model, self.database, self.clock, self.redactor)
         self.gate = Gate(self.redactor, self.permits, self._objection)
-        self.journal = Journal(self.clock, self.redactor, self.cast, [partial(keep_time, self), self._record])
+        listeners: list[Listener] = [partial(keep_time, self)]
+        self.journal = Journal(self.clock, self.redactor, self.cast, listeners)
         self.approvals = Approvals(self.journal, self.gate)
         self.keeper = Keeper(self.database, self.journal)
         self.faculties = [faculty(self) for faculty in surroundings.catalogue.faculties]
+        listeners += [partial(self._record, faculty) for faculty in self.faculties]
 
     def faculties_of(self, character: Character) -> list[Faculty]:
         return [faculty for faculty in self.faculties if character.sections[faculty.name].enabled]
@@ -102,8 +104,8 @@ class Runtime:
         objections = (faculty.objection(actor, draft, tool) for faculty in self.faculties_of(actor.character))
         return next(filter(None, objections), None)
 
-    def _record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        for faculty in self.faculties_of(actor.character):
+    def _record(self, faculty: Faculty, tx: Tx, actor: Actor, action: Action) -> None:
+        if actor.character.sections[faculty.name].enabled:
             faculty.record(tx, actor, action)
 
     def secret(self, character: Character, key: str) -> str | None:

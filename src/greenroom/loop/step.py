@@ -19,7 +19,7 @@ from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.queue import Priority
-from greenroom.outbox.bugs import InternalError, bugs_as_errors
+from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.journal import Provenance
 from greenroom.store.database import StorageError, Tx
 from greenroom.store.leases import Lease
@@ -56,8 +56,7 @@ class Step:
         """Raises `ModelDown`, leaving the subject open for later. Any other failure costs only this subject."""
         self.runtime.models.of(self.actor.character)  # a fault in the settings is no subject's
         try:
-            with bugs_as_errors():
-                await self._write(await self._outcome())
+            await guarded(self._write(await guarded(self._outcome())))
         except (ModelDown, StorageError):
             raise
         except GreenroomError as error:

@@ -13,6 +13,7 @@ from greenroom.core.errors import NotSent, ServiceError, Suspended
 from greenroom.core.integration import Standing
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
+from greenroom.outbox.bugs import guarded
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Database, Tx, add_rows, change_row
 from greenroom.store.leases import Wake
@@ -137,7 +138,7 @@ class Keeper:
             return account
         outcome: Standing | ServiceError
         try:
-            outcome = await link.connection.check()
+            outcome = await guarded(link.connection.check())
         except ServiceError as error:
             outcome = error
 

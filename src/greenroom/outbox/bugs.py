@@ -1,8 +1,9 @@
 """Confines an unforeseen exception to the one item that caused it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
@@ -10,6 +11,7 @@ from greenroom.core.errors import GreenroomError, Uncertain
 from greenroom.core.text import one_line
 from greenroom.store.leases import LeaseLost
 
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -28,3 +30,9 @@ def bugs_as_errors() -> Iterator[None]:
         logger.exception("an internal error")
         cause = one_line(f"{type(error).__name__}: {error}", 200)
         raise InternalError(f"an internal error ({cause}); the log has the traceback") from error
+
+
+async def guarded(work: Awaitable[T]) -> T:
+    """Awaits some work under `bugs_as_errors`."""
+    with bugs_as_errors():
+        return await work

@@ -11,6 +11,7 @@ from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
+from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
@@ -81,7 +82,12 @@ class Claims:
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:
             return Wake(opens_at, cause, busy=True)
-        objection = self.approvals.gate.objection(tx, actor, action)
+        try:
+            with bugs_as_errors():
+                objection = self.approvals.gate.objection(tx, actor, action)
+        except InternalError as error:
+            journal.move(tx, action, State.FAILED, f"it could not be checked: {error}")
+            return Wake(NEVER)
         if actor.tools[action.tool].boosts:
             # On a home's first run, a castmate's name may not have been known when this was drafted.
             if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, link.name):

@@ -21,6 +21,7 @@ from greenroom.core.errors import (
 )
 from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
+from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.outcomes import Outcomes
 from greenroom.store.actions import actions_in, get_action, unknown_to_look_for
@@ -80,7 +81,7 @@ class Delivery:
             return otherwise
         receipt = None
         with suppress(ServiceError):
-            receipt = await link.connection.look_up(action) if (link := self._link_of(action)) else None
+            receipt = await guarded(link.connection.look_up(action)) if (link := self._link_of(action)) else None
 
         def record(tx: Tx) -> None:
             if get_action(tx, action.id).state is not State.UNKNOWN:
@@ -114,7 +115,7 @@ class Delivery:
             if self._now() >= deadline:
                 raise NotSent("this process stalled past the deadline for sending", retry_after=0)
             async with asyncio.timeout(deadline - self._now()):
-                outcome = await link.connection.send(action, save)
+                outcome = await guarded(link.connection.send(action, save))
         except NotSent as error:
             failure = error
             await self._write(lambda tx: self.outcomes.not_sent(tx, action, failure))
@@ -137,13 +138,13 @@ class Delivery:
         assert challenge is not None
         if self._now() < (action.deadline or 0):  # a new draft has woken the account early
             return Wake(action.deadline or 0, action.reason, busy=True)
-        if challenge.answer is None:
-            # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
-            challenge = challenge.but(answer=await link.connection.solve(challenge))
-            answered = challenge.model_dump()
-            await self._write(lambda tx: self.outcomes.journal.amend(tx, action, challenge=answered))
         try:
-            receipt = await link.connection.verify(action, challenge)
+            if challenge.answer is None:
+                # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
+                challenge = challenge.but(answer=await guarded(link.connection.solve(challenge)))
+                answered = challenge.model_dump()
+                await self._write(lambda tx: self.outcomes.journal.amend(tx, action, challenge=answered))
+            receipt = await guarded(link.connection.verify(action, challenge))
         except ServiceError as error:
             failure = error
             if isinstance(error, Suspended | Refused):
@@ -168,7 +169,7 @@ class Delivery:
         if self._now() < deadline:
             return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
         try:
-            receipt = await link.connection.look_up(action)
+            receipt = await guarded(link.connection.look_up(action))
         except Refused as error:
             reason = str(error)
             await self._write(lambda tx: self.outcomes.journal.move(tx, action, State.FAILED, reason))
@@ -177,7 +178,7 @@ class Delivery:
             failure = error
             if isinstance(error, AccountProblem):
                 await self._write(lambda tx: self.outcomes.keeper.note_failure(tx, self.link.account, failure))
-            if self._now() < deadline + _PATIENCE:
+            if self._now() < deadline + _PATIENCE and not isinstance(error, InternalError):
                 wait = error.retry_after if isinstance(error, RateLimited | AccountProblem) else _LOOK_UP_RETRY
                 return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)
             receipt = None

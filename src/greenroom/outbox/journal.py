@@ -16,6 +16,7 @@ from greenroom.core.text import map_strings, printable
 from greenroom.core.tool import Approval, Tool
 from greenroom.gate import duplicates
 from greenroom.gate.limits import UNCLASSED
+from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.store import activity
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx, insert_row
@@ -72,6 +73,17 @@ def predates_restore(tx: Tx, subject: Observation, now: float) -> bool:
 def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:
     until = tool.family and load_value(tx, account, unrecorded_key(tool.family))
     return bool(until and (draft.subject.created_at or 0) <= until)
+
+
+def _failure_of(tx: Tx, listeners: Sequence[Listener], actor: Actor, action: Action) -> InternalError | None:
+    """Calls listeners. If one fails, what they all wrote is undone."""
+    try:
+        with bugs_as_errors(), tx.begin_nested():
+            for listener in listeners:
+                listener(tx, actor, action)
+    except InternalError as error:
+        return error
+    return None
 
 
 @dataclass(frozen=True)
@@ -158,9 +170,11 @@ class Journal:
     def _announce(self, tx: Tx, action_id: int) -> Action:
         action = get_action(tx, action_id)
         activity.log(tx, action.updated_at, action.character, action.state, action.reason, action.id)
-        if actor := self.cast.get(action.character):
+        if (actor := self.cast.get(action.character)) and _failure_of(tx, self.listeners, actor, action):
+            # One listener's bug must neither undo what has happened nor keep the others from learning of it.
             for listener in self.listeners:
-                listener(tx, actor, action)
+                if error := _failure_of(tx, [listener], actor, action):
+                    self.tell(tx, actor.id, f"not all was learnt from action {action.id}, because of {error}")
         return action
 
     def tell(self, tx: Tx, character_id: str, message: str, kind: str = activity.NOTICE) -> None:
