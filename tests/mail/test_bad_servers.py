@@ -54,12 +54,8 @@ async def test_a_stalled_server_holds_no_shared_thread_and_is_hung_up_on():
     [
         {b"EXAMINE": b"* OK [UIDVALIDITY soon] hm\r\n"},
         {b"SEARCH": b"* SEARCH one two\r\n"},
-        {
-            b"SEARCH": b"* SEARCH 1\r\n",
-            b"FETCH": b'* 1 FETCH (INTERNALDATE "01-Mai-2026 10:00:00 +0000" BODY[HEADER] {2}\r\n\r\n)\r\n',
-        },
     ],
-    ids=["validity", "search", "date"],
+    ids=["validity", "search"],
 )
 async def test_a_garbled_answer_is_the_servers_failure(answers):
     async with Scripted(answers).mailbox() as mailbox:

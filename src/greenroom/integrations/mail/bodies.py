@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from email.message import Message
 
 from greenroom.core.charsets import decoded
+from greenroom.core.html_walk import HtmlWalk
 from greenroom.core.text import clip, printable
 
 TEXT_CHARACTERS = 1500
@@ -15,20 +16,22 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
 
 
-class _VisibleText:
-    """A target for lxml's parser, which balances the tags. Quotations come out as in plain text."""
+class _VisibleText(HtmlWalk):
+    """Quotations come out as in plain text."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._hidden_depth = self._quote_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
         hidden = tag in _HIDDEN_TAGS or "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
         self._hidden_depth += bool(hidden or self._hidden_depth)
         self._quote_depth += tag == "blockquote"
         self._separate(tag)
 
     def end(self, tag: str) -> None:
+        super().end(tag)
         self._hidden_depth -= bool(self._hidden_depth)
         self._quote_depth -= tag == "blockquote"
         self._separate(tag)
@@ -43,16 +46,9 @@ class _VisibleText:
         if not self._hidden_depth:
             self._pieces.append(re.sub(r"\s+", " ", text))
 
-    def close(self) -> str:
+    def of(self, html: str) -> str:
+        self.through(html)
         return "".join(self._pieces)
-
-
-def _from_html(html: str) -> str:
-    from lxml import etree  # type: ignore[import-untyped]
-
-    parser = etree.HTMLParser(target=_VisibleText(), encoding="utf-8")
-    parser.feed(html.encode() + b"<p>")
-    return str(parser.close())
 
 
 def _parts(message: Message) -> Iterator[Message]:
@@ -73,7 +69,7 @@ def _is_body(part: Message) -> bool:
 def _text(part: Message) -> str:
     data = part.get_payload(decode=True)
     text = printable(decoded(data[:_DECODED_BYTES], part.get_content_charset())) if isinstance(data, bytes) else ""
-    return _from_html(text) if part.get_content_subtype() == "html" else text
+    return _VisibleText().of(text) if part.get_content_subtype() == "html" else text
 
 
 def _tidy(text: str) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
+from hashlib import sha256
 
 from greenroom.core.action import Action
 from greenroom.core.text import one_line, printable
@@ -24,6 +25,12 @@ class Envelope:
     name: str
     sender: str
     recipient: str
+
+    def message_id(self, action: Action) -> str:
+        """The same in every copy of a home, and at every resending, so that mail programs show the mail once."""
+        occasion = action.refs["message"] if action.tool == REPLY.name else f"{action.subject.key} {action.created_at}"
+        digest = sha256(f"{self.sender}\n{action.tool}\n{occasion}".encode()).hexdigest()[:32]
+        return action.progress.get("message_id") or f"<{digest}@{self.sender.partition('@')[2]}>"
 
     def compose(self, action: Action, message_id: str) -> bytes:
         message, title = EmailMessage(_POLICY), action.title

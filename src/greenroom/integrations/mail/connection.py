@@ -8,7 +8,7 @@ from greenroom.core.integration import Connection, Context, SaveProgress, Standi
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
 from greenroom.integrations.mail.composing import Envelope
-from greenroom.integrations.mail.post_office import PostOffice
+from greenroom.integrations.mail.post_office import Mailbox, PostOffice
 from greenroom.integrations.mail.reading import Reading
 from greenroom.integrations.mail.servers import Servers
 from greenroom.integrations.mail.settings import RELAY_PASSWORD, MailSettings, is_address
@@ -16,16 +16,17 @@ from greenroom.integrations.mail.tools import MAILBOX_TOOLS, MODE, REPLY, REPORT
 from greenroom.integrations.mail.writing import Reporting, Writing
 
 
-def _reporting(context: Context[MailSettings], office: PostOffice, *, has_mailbox: bool) -> Reporting:
+def _reporting(context: Context[MailSettings], office: PostOffice, mailbox: Mailbox | None = None) -> Reporting:
     settings, name = context.settings, context.profile.name
     if not (recipient := settings.report_to or settings.owner):
         raise GreenroomError("reports are on, but have nowhere to go. Set EMAIL_TO in .env.")
     if settings.relay_user and context.secrets(RELAY_PASSWORD):
         sender = settings.relay_from or (settings.relay_user if is_address(settings.relay_user) else recipient)
-        return Reporting(office.courier(Servers(context).relay()), Envelope(name, sender, recipient), has_mailbox)
-    if not has_mailbox:
+        return Reporting(office.courier(Servers(context).relay()), Envelope(name, sender, recipient), bool(mailbox))
+    if not mailbox:
         raise GreenroomError(f"reports are on, but nothing can send them. Set SMTP_USER and {RELAY_PASSWORD} in .env.")
-    return Reporting(office.courier(Servers(context).smtp()), Envelope(name, settings.address or "", recipient), False)
+    envelope = Envelope(name, settings.address or "", recipient)
+    return Reporting(office.courier(Servers(context).smtp()), envelope, False, mailbox)
 
 
 class _Mail(Connection):
@@ -43,7 +44,7 @@ class ReportsConnection(_Mail):
 
     def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
         super().__init__(context.settings)
-        self._reporting = _reporting(context, office, has_mailbox=False)
+        self._reporting = _reporting(context, office)
 
     async def check(self) -> Standing:
         await self._reporting.courier.check()
@@ -62,7 +63,7 @@ class MailboxConnection(_Mail):
         mailbox = office.mailbox(Servers(context).imap())
         self._reading = Reading(context, mailbox)
         self._writing = Writing(context, mailbox, office.courier(Servers(context).smtp()))
-        self._reporting = _reporting(context, office, has_mailbox=True) if settings.reports else None
+        self._reporting = _reporting(context, office, mailbox) if settings.reports else None
         self.tools = (*MAILBOX_TOOLS, REPORT) if settings.reports else MAILBOX_TOOLS
         self.sources = (
             Source("inbox", Kind.REPLY, self._reading.arrivals, REPLY.name, every=settings.poll_seconds, shared=True),

@@ -13,14 +13,15 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from imap_tools.errors import ImapToolsError, MailboxLoginError
+from imap_tools.imap_utf7 import utf7_decode
 from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxUnencrypted
 from imap_tools.query import AND
 from imap_tools.utils import encode_folder
 
-from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
+from greenroom.core.errors import NotSent, ServiceError, Uncertain
 from greenroom.core.text import one_line
 from greenroom.core.threads import in_own_thread
-from greenroom.integrations.mail.letters import read_letter
+from greenroom.integrations.mail.letters import Letter, read_letter
 from greenroom.integrations.mail.post_office import Filed, Folder, Place
 from greenroom.integrations.mail.servers import Server
 
@@ -30,14 +31,23 @@ _HEADER_BYTES = 100_000
 _CANDIDATES = 100
 _PASSING = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|THROTTLED|SERVERBUG)\]|too many", re.IGNORECASE)
 _FAILURES = (OSError, imaplib.IMAP4.error, ImapToolsError)
+_BROKEN = (OSError, imaplib.IMAP4.abort)
 _GARBLED = (ValueError, TypeError, LookupError, OverflowError)
 """How the libraries, and `int`, meet an answer that is not IMAP."""
+_PERSONAL_PREFIX = re.compile(rb'\(\("([^"]*)"')
 # Names are localised, so the flags of RFC 6154 come first. Gmail archives to All Mail.
 _KNOWN_AS = {
     Folder.SENT: (r"\sent", "sent", "sent items", "sent messages", "sent mail"),
     Folder.TRASH: (r"\trash", "trash", "deleted items", "deleted messages", "bin"),
     Folder.ARCHIVE: (r"\archive", r"\all", "archive", "archives"),
 }
+
+
+def _arrival(facts: bytes) -> float:
+    with suppress(*_GARBLED):
+        if arrived := imaplib.Internaldate2tuple(facts):
+            return time.mktime(arrived)
+    return time.time()
 
 
 class _Visit:
@@ -70,13 +80,21 @@ class _Visit:
             if isinstance(item, tuple):
                 facts = item[0] + b"".join(data[index + 1 : index + 2])  # some servers put the flags last
                 flags = frozenset(flag.decode(errors="replace").title() for flag in imaplib.ParseFlags(facts))
-                arrived = imaplib.Internaldate2tuple(facts)
-                letter = read_letter(item[1], whole=whole)
-                return Filed(letter, self.validity, uid, flags, time.mktime(arrived) if arrived else 0)
+                return Filed(read_letter(item[1], whole=whole), self.validity, uid, flags, _arrival(facts))
         return None
 
     def listing(self, uids: Sequence[int]) -> list[Filed]:
-        return [filed for uid in uids if (filed := self.read(uid))]
+        """A message that the server chokes on is listed blank. If that broke the connection, it is the last."""
+        found: list[Filed | None] = []
+        for uid in uids:
+            try:
+                found.append(self.read(uid))
+            except (*_FAILURES, *_GARBLED) as error:
+                blank = Letter(f"{self.validity}:{uid}")
+                found.append(Filed(blank, self.validity, uid, frozenset(), time.time(), is_blank=True))
+                if isinstance(error, _BROKEN):
+                    break
+        return [*filter(None, found)]
 
     def locate(self, place: Place) -> int | None:
         if place.validity == self.validity:
@@ -84,14 +102,26 @@ class _Visit:
         if not place.fingerprint:
             return None
         uids = self.with_id(place.message_id) if place.message_id else self.search("UNDELETED")
-        candidates = self.listing(uids[-_CANDIDATES:])
+        candidates = filter(None, map(self.read, uids[-_CANDIDATES:]))
         return next((each.uid for each in candidates if each.letter.fingerprint == place.fingerprint), None)
+
+    @cached_property
+    def _abilities(self) -> list[bytes]:
+        """Asked again, because servers name few of them before the login."""
+        return b" ".join(self.box.client.capability()[1]).upper().split()
+
+    @cached_property
+    def _prefix(self) -> str:
+        """What the names of the user's own folders start with, such as `INBOX.` (RFC 2342)."""
+        found = b"NAMESPACE" in self._abilities and _PERSONAL_PREFIX.match(self.box.client.namespace()[1][-1] or b"")
+        return utf7_decode(found[1]) if found else ""
 
     @cached_property
     def _folders(self) -> dict[str, str]:
         """Full names, by flag and by the last part of the name."""
         found = [each for each in self.box.folder.list() if r"\noselect" not in map(str.lower, each.flags)]
-        by_name = {re.sub(r"^inbox[./]", "", each.name.lower()): each.name for each in found}
+        prefix = re.compile(f"^(?:inbox[./]|{re.escape(self._prefix.lower())})")
+        by_name = {prefix.sub("", each.name.lower()): each.name for each in found}
         return by_name | {flag.lower(): each.name for each in found for flag in each.flags}
 
     def folder(self, wanted: Folder) -> str | None:
@@ -99,7 +129,7 @@ class _Visit:
 
     def made_folder(self, wanted: Folder) -> str:
         if not (name := self.folder(wanted)):
-            self.box.folder.create(name := wanted.value)
+            self.box.folder.create(name := self._prefix + wanted.value)
         return name
 
     def has_sent(self, message_id: str) -> bool:
@@ -110,14 +140,12 @@ class _Visit:
 
     def move(self, uid: int, folder: Folder) -> None:
         target = encode_folder(self.made_folder(folder))
-        # Asked again, because servers name few of their abilities before the login.
-        abilities = b" ".join(self.box.client.capability()[1]).upper().split()
-        if b"MOVE" in abilities:
+        if b"MOVE" in self._abilities:
             self.command("MOVE", str(uid), target)
             return
         self.command("COPY", str(uid), target)
         self.command("STORE", str(uid), "+FLAGS", r"(\Deleted)")
-        if b"UIDPLUS" in abilities:
+        if b"UIDPLUS" in self._abilities:
             self.command("EXPUNGE", str(uid))
 
 
@@ -147,14 +175,18 @@ class ImapMailbox:
                 # As a literal, the model's words cannot be read as a command.
                 visit.box.client.literal = containing.encode()  # type: ignore[assignment]
                 criteria = ["CHARSET", "UTF-8", "UNDELETED", "TEXT"]
-            return visit.listing(visit.search(*criteria)[::-1][:limit])
+            return [each for each in visit.listing(visit.search(*criteria)[::-1][:limit]) if not each.is_blank]
 
         return await self._visit(work)
 
     async def fetch(self, place: Place) -> Filed | None:
         def work(visit: _Visit) -> Filed | None:
             visit.open_inbox()
-            return visit.read(uid, whole=True) if (uid := visit.locate(place)) else None
+            uid = visit.locate(place)
+            try:
+                return visit.read(uid, whole=True) if uid else None
+            except imaplib.IMAP4.error as error:  # it may be this one message, for which the others must not wait
+                raise Uncertain(f"{self._server} did not give out a message ({one_line(str(error), 200)})") from error
 
         return await self._visit(work)
 
@@ -250,7 +282,7 @@ class _Call:
 
     def _sorted(self, error: Exception, logged_in: bool) -> ServiceError:
         server, detail = self._server, one_line(str(error), 200)
-        broke = isinstance(error, OSError | imaplib.IMAP4.abort)
+        broke = isinstance(error, _BROKEN)
         if isinstance(error, ssl.SSLCertVerificationError):
             return server.untrusted(error)
         if not broke and _PASSING.search(detail):
@@ -259,4 +291,7 @@ class _Call:
             return server.refused_login()
         if not logged_in:
             return NotSent(f"cannot connect to {server} ({detail})", retry_after=60)
-        return Uncertain(f"the connection to {server} broke ({detail})") if broke else Refused(f"{server}: {detail}")
+        if broke:
+            return Uncertain(f"the connection to {server} broke ({detail})")
+        # A full mailbox, a missing right or a locked folder can all pass, so no refusal of a command is final.
+        return NotSent(f"{server} refused a command ({detail})", retry_after=300)

@@ -137,6 +137,6 @@ def read_letter(raw: bytes, *, whole: bool = True) -> Letter:
         if not whole:
             return letter
         text, attachments = read_body(_parsed(raw))
-    except (RecursionError, ValueError, TypeError):  # the standard library's answers to absurd nesting or parameters
+    except Exception:  # noqa: BLE001 - the parsers answer absurd nesting or parameters in many ways
         return replace(letter, unanswerable="too malformed to read")
     return replace(letter, text=text, attachments=tuple(_readable(name, 60) for name in attachments))

@@ -44,6 +44,8 @@ class Filed:
     uid: int
     flags: frozenset[str]
     arrived_at: float
+    is_blank: bool = False
+    """The server would not give it out, so only its place is known."""
 
     @property
     def place(self) -> Place:

@@ -16,6 +16,7 @@ from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, LIST, MARK_READ, READ, REPLY, SEARCH, SEND
 
 GONE = "the message has left the inbox"
+BLOCKED = "the address is in mail.blocked_senders"
 _BATCH = 20
 _LISTED = 8
 
@@ -36,7 +37,8 @@ class Reading:
         if not found:
             return Findings()
         observations = [self._subject(filed).but(skip=self._never_answered(filed.letter)) for filed in found]
-        return Findings(observations, {"uid": found[-1].place.refs["uid"]}, 1 if len(found) == _BATCH else None)
+        may_be_more = len(found) == _BATCH or found[-1].is_blank
+        return Findings(observations, {"uid": found[-1].place.refs["uid"]}, 1 if may_be_more else None)
 
     async def expand(self, subject: Observation) -> Observation:
         """Bodies are fetched only for the mail that reaches a step."""
@@ -145,6 +147,8 @@ class Reading:
         return subject.but(text="\n".join(filter(None, (letter.text, attached, signed))), context=tuple(answered[:1]))
 
     def _never_answered(self, letter: Letter) -> str | None:
+        if self.context.settings.blocks(letter.sender):
+            return BLOCKED
         what = "the character's own mail" if letter.sender == self.context.settings.address else letter.unanswerable
         return f"it is {what}, which is never answered" if what else None
 

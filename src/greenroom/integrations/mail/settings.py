@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from greenroom.core.settings import Env, Section
+from greenroom.core.settings import Env, Section, Words
 
 MAILBOX_PASSWORD = "AGENT_MAIL_BOX_PASSWORD"  # noqa: S105
 RELAY_PASSWORD = "SMTP_PASSWORD"  # noqa: S105
@@ -80,6 +80,8 @@ class MailSettings(Section):
     """The owner's address, which is the contact named `owner`."""
     contacts: Annotated[Mapping[str, Address], BeforeValidator(_named)] = {}
     """Whom the character may write to first, as `name: address`. The model sees only the names."""
+    blocked_senders: Words = ()
+    """Addresses, or whole domains, that get no mail. Checked again just before sending."""
     reports: Annotated[bool, Env("ENABLE_EMAIL_REPORTS")] = False
     """Mails reports to the owner. The `reports` section says when."""
     report_to: Annotated[Address | None, Env("EMAIL_TO")] = None
@@ -98,3 +100,8 @@ class MailSettings(Section):
     @property
     def address_book(self) -> Mapping[str, str]:
         return {**self.contacts, OWNER: self.owner} if self.owner else self.contacts
+
+    def blocks(self, address: str) -> bool:
+        entries = (entry.lower().lstrip("@") for entry in self.blocked_senders)
+        domain = f".{address.partition('@')[2]}"
+        return any(address == entry or domain.endswith(f".{entry}") for entry in entries)

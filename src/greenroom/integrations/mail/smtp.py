@@ -1,5 +1,6 @@
 """Sends over SMTP, one command at a time, so that each failure says exactly what is safe next."""
 
+import re
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,6 +13,14 @@ from greenroom.integrations.mail.servers import Server
 
 _LATER = 300.0
 _LOGIN_NEEDED = 530
+# The codes are those of RFC 3463. Many servers give only words.
+_FINAL_CODE = re.compile(r"5\.(?:1\.(?:[1236]|10)|2\.[13]|3\.4|6\.\d+)\b")
+_FINAL_WORDS = re.compile(
+    r"no such (?:user|mailbox|recipient)|(?:unknown|invalid) (?:user|recipient)|user unknown|does not exist"
+    r"|mailbox (?:not found|unavailable)|\b(?:spam|virus)\b|too (?:big|large)",
+    re.IGNORECASE,
+)
+_ALLOWANCE = re.compile(r"quota|limit|too many|exceed|\bfull\b|try (?:again|later)|temporar|suspend|sender|relay", re.I)
 _FAILURES = (SMTPException, OSError)
 
 
@@ -76,22 +85,30 @@ class SmtpCourier:
         if smtp.supports_extension("auth"):
             await smtp.login(server.user, server.password)
 
-    def _verdict(self, error: Exception) -> ServiceError | None:
-        """The server's answer about this message, if it gave one."""
+    def _answer(self, error: Exception) -> tuple[int, str]:
+        """The server's refusal, as a code and in words. The code is 0 if it gave none."""
         if not isinstance(error, SMTPResponseException) or not 400 <= error.code < 600:
+            return 0, ""
+        return error.code, f"{self._server} said {error.code} {one_line(error.message, 200)}"
+
+    def _verdict(self, error: Exception) -> ServiceError | None:
+        """Final only if it is plainly about this recipient or this message."""
+        code, said = self._answer(error)
+        if not isinstance(error, SMTPResponseException) or not code:
             return None
-        message = f"{self._server} said {error.code} {one_line(error.message, 200)}"
-        if error.code == _LOGIN_NEEDED:
-            return AccountProblem(message)
-        return NotSent(message, _LATER) if error.code < 500 else Refused(message)
+        if code == _LOGIN_NEEDED:
+            return AccountProblem(said)
+        is_final = _FINAL_CODE.match(error.message) or (_FINAL_WORDS.search(said) and not _ALLOWANCE.search(said))
+        return Refused(said) if code >= 500 and is_final else NotSent(said, _LATER)
 
     def _before_any_message(self, error: Exception) -> ServiceError:
         """A final no at this stage is about the account, so the draft is kept."""
         for cause in (error, error.__cause__):
             if isinstance(cause, ssl.SSLCertVerificationError):
                 return self._server.untrusted(cause)
-        verdict = self._verdict(error)
-        if isinstance(verdict, Refused):
-            is_login = isinstance(error, SMTPAuthenticationError)
-            return self._server.refused_login() if is_login else AccountProblem(str(verdict))
-        return verdict or NotSent(f"cannot connect to {self._server} ({one_line(str(error), 200)})", retry_after=60)
+        code, said = self._answer(error)
+        if code >= 500:
+            return self._server.refused_login() if isinstance(error, SMTPAuthenticationError) else AccountProblem(said)
+        if code:
+            return NotSent(said, _LATER)
+        return NotSent(f"cannot connect to {self._server} ({one_line(str(error), 200)})", retry_after=60)

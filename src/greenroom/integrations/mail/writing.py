@@ -1,26 +1,32 @@
 """Sends mail once, and changes the mailbox."""
 
-import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 
-from greenroom.core.action import Action, Draft, Receipt
-from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
+from greenroom.core.action import QUEUED, Action, Draft, Receipt
+from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError, Withheld
 from greenroom.core.integration import Context, SaveProgress
 from greenroom.core.labels import Label, Trust
 from greenroom.integrations.mail.composing import Envelope
 from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Courier, Folder, Mailbox, Place
-from greenroom.integrations.mail.reading import GONE, audience_of
+from greenroom.integrations.mail.reading import BLOCKED, GONE, audience_of
 from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, REPLY, SEND
 
 _FOLDERS = {ARCHIVE.name: Folder.ARCHIVE, DELETE.name: Folder.TRASH}
+_MAILS = (REPLY.name, SEND.name)
 _NO_CONTACT = "its recipient is no longer one of the contacts"
-TRY_AGAIN = Receipt(unfinished=True, note="it was interrupted, and is safe to repeat")
+
+
+def _not_handed_over(action: Action) -> Receipt | None:
+    return (
+        None if action.state in QUEUED else Receipt(unfinished=True, note="it was interrupted, and is safe to repeat")
+    )
 
 
 async def _post(courier: Courier, envelope: Envelope, action: Action, save: SaveProgress) -> str:
-    """Returns the Message-ID. A mail that the owner resends keeps it, so that mail programs show it once."""
-    message_id = action.progress.get("message_id") or f"<{uuid.uuid4().hex}@{envelope.sender.partition('@')[2]}>"
+    """Returns the Message-ID."""
+    message_id = envelope.message_id(action)
     raw = envelope.compose(action, message_id)
     try:
         await courier.send(envelope.sender, envelope.recipient, raw, lambda: save({"message_id": message_id}))
@@ -39,19 +45,26 @@ class Reporting:
     envelope: Envelope
     shares_account: bool
     """A relay beside a mailbox: its troubles must not stop the mailbox."""
+    mailbox: Mailbox | None = None
+    """Where the reports come from, unless a relay sends them."""
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         try:
-            return Receipt(remote_id=await _post(self.courier, self.envelope, action, save))
+            message_id = await _post(self.courier, self.envelope, action, save)
         except AccountProblem as problem:
             if self.shares_account:
                 raise NotSent(str(problem), problem.retry_after) from problem
             raise
+        if self.mailbox:
+            with suppress(ServiceError):
+                await self.mailbox.keep_sent(message_id, self.envelope.compose(action, message_id))
+        return Receipt(remote_id=message_id)
 
     async def look_up(self, action: Action) -> Receipt | None:
-        if not action.progress:
-            return TRY_AGAIN
-        return Receipt(remote_id=action.progress["message_id"]) if action.progress.get("accepted") else None
+        message_id = self.envelope.message_id(action)
+        if action.progress.get("accepted") or (self.mailbox and await self.mailbox.has_sent(message_id)):
+            return Receipt(remote_id=message_id)
+        return None if action.progress else _not_handed_over(action)
 
 
 @dataclass(frozen=True)
@@ -68,21 +81,28 @@ class Writing:
             private = Label(Trust.OWNER, audience_of(address))
             subject = draft.subject.but(label=draft.subject.label | private, thread=private.audience)
             draft = draft.but(subject=subject, label=draft.label | private, refs={"to": address})
-        if draft.tool in (REPLY.name, SEND.name):
-            return draft.but(summary=f"To {self._envelope(draft).recipient}")
+        if draft.tool in _MAILS:
+            if objection := self._objection(draft):
+                raise Refused(objection)
+            return draft.but(summary=f"To {draft.refs['to']}")
         folder = _FOLDERS.get(draft.tool)
         return draft.but(summary=f"Move this message to {folder}" if folder else "Mark this message as read")
 
-    def _envelope(self, draft: Draft) -> Envelope:
+    def _objection(self, draft: Draft) -> str | None:
         settings, recipient = self.context.settings, draft.refs["to"]
         if not draft.label.visible_to(audience_of(recipient)):
-            raise Refused("it draws on material that is private to somebody else")
+            return "it draws on material that is private to somebody else"
         if draft.tool == SEND.name and recipient not in settings.address_book.values():
-            raise Refused(_NO_CONTACT)
-        return Envelope(self.context.profile.name, settings.address or "", recipient)
+            return _NO_CONTACT
+        return BLOCKED if settings.blocks(recipient) else None
+
+    def _envelope(self, draft: Draft) -> Envelope:
+        return Envelope(self.context.profile.name, self.context.settings.address or "", draft.refs["to"])
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        if action.tool in (REPLY.name, SEND.name):
+        if action.tool in _MAILS:
+            if objection := self._objection(action):
+                raise Withheld(objection)
             return await self._sent(action, await _post(self.courier, self._envelope(action), action, save))
         place, folder = Place.of(action.refs), _FOLDERS.get(action.tool)
         if await (self.mailbox.move(place, folder) if folder else self.mailbox.flag(place, SEEN)):
@@ -92,12 +112,18 @@ class Writing:
         raise Refused(GONE)
 
     async def look_up(self, action: Action) -> Receipt | None:
-        # Filing can be repeated, and a mail without a saved id was never handed over.
-        if not (message_id := action.progress.get("message_id")):
-            return TRY_AGAIN
+        if action.tool not in _MAILS:
+            return _not_handed_over(action)  # filing can be repeated
+        message_id = self._envelope(action).message_id(action)
         if action.progress.get("accepted") or await self.mailbox.has_sent(message_id):
             return await self._sent(action, message_id)
-        return None
+        if action.progress:
+            return None
+        # This database never handed it over, but a copy may have, and been unable to file it.
+        original = await self.mailbox.fetch(Place.of(action.refs)) if action.tool == REPLY.name else None
+        if original and ANSWERED in original.flags:
+            return Receipt(note="the mailbox shows the message as answered")
+        return _not_handed_over(action)
 
     async def _sent(self, action: Action, message_id: str) -> Receipt:
         """The mail has left, so no failure here may count against it."""
