@@ -88,6 +88,22 @@ async def test_a_failed_image_becomes_a_plain_one_and_says_why(tmp_path, answer,
     assert opened(tmp_path, made).size == (1024, 576)
 
 
+@pytest.mark.parametrize("answer", [never, lambda request: httpx2.Response(200, html="<h1>Done</h1>")])
+async def test_an_image_that_fal_may_have_billed_is_counted(tmp_path, answer):
+    purse = Purse()
+    made = await illustrator(tmp_path, answer, purse=purse, timeout_seconds=0.02).illustrate("a red field", "Title")
+    assert made.remark.startswith("Plain image") and purse.dollars == pytest.approx(0.997)
+
+
+@pytest.mark.parametrize(("url", "requests"), [("http://gpu.example.org:8000", 0), ("http://192.168.1.9:8000", 1)])
+async def test_the_proxys_key_does_not_cross_the_internet_in_the_clear(tmp_path, url, requests):
+    asked, secrets = [], {"OLLAMA_PROXY_API_KEY": "a-key-for-this-test"}
+    painter = illustrator(tmp_path, fal(asked), secrets, proxy=True, proxy_url=url)
+    made = await painter.illustrate("a red field", "Title")
+    assert len(asked) == requests
+    assert ("OLLAMA_PROXY_URL" in made.remark) == bool(painter.notices) == (not requests)
+
+
 async def test_a_local_painter_that_cannot_load_gives_a_plain_image(tmp_path):
     (tmp_path / "empty").mkdir()
     made = await illustrator(tmp_path, local=True, model="empty").illustrate("a red field", "Title")

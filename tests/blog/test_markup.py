@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -129,3 +130,16 @@ async def test_a_folder_that_cannot_be_written_keeps_the_article_for_later(tmp_p
     (tmp_path / "content").write_text("in the way")
     with pytest.raises(AccountProblem, match=r"Check blog\.folder"):
         await Site(tmp_path, "hugo", None).publish(article())
+
+
+@pytest.mark.parametrize("line", ["\n", "- \n", "```a\n"])
+def test_endless_blank_lines_and_unclosed_fences_are_read_in_one_pass(line):
+    text = f"{line * 100_000}The end."
+    assert meta_commentary({"content": text}) is None and safe_markdown(text).endswith("The end.")
+
+
+async def test_an_article_is_found_though_it_was_edited_and_its_image_is_lost(tmp_path):
+    site = Site(tmp_path, "hugo", "https://example.org")
+    receipt = await site.publish(article())
+    assert await site.find(replace(article(text="They really do."), image=b"plain")) == receipt
+    assert await site.find(replace(article(), written_at=datetime(2026, 3, 5, tzinfo=UTC))) is None

@@ -181,3 +181,10 @@ async def test_what_is_not_a_page_is_refused_with_the_reason(answer, why):
 async def test_a_page_cannot_choose_a_codec_that_is_no_character_set():
     answer = httpx2.Response(200, content=b"well-read", headers={"Content-Type": "text/plain; charset=punycode"})
     assert (await Web({"example.org/": answer}).pages.read("https://example.org/")).text == "well-read"
+
+
+async def test_an_element_with_endless_attributes_is_refused_before_it_is_built():
+    attributes = " ".join(f"a{number}=1" for number in range(5000))
+    web = Web({"example.org/": httpx2.Response(200, html=f"<html><body><p {attributes}>{PROSE}</p></body></html>")})
+    with pytest.raises(Refused, match="attributes"):
+        await web.pages.read("https://example.org/")

@@ -111,6 +111,7 @@ def wikipedia(answer, asked=None):
 async def test_results_come_in_wikipedias_order_without_disambiguation_pages():
     pages = [
         {"title": "Second", "index": 3, "fullurl": "https://w.example/2"},
+        {"title": None, "extract": ["odd"]},
         {"title": "List", "index": 1, "fullurl": "https://w.example/0", "pageprops": {"disambiguation": ""}},
         {"title": "First", "index": 2, "fullurl": "https://w.example/1", "extract": "An\nintro."},
     ]
@@ -127,7 +128,9 @@ async def test_results_come_in_wikipedias_order_without_disambiguation_pages():
         (httpx2.Response(200, json={"query": {"pages": [{"title": "Gone", "missing": True}]}}), Refused, "no text"),
         (httpx2.Response(200, json={"error": {"code": "x", "info": "Bad title"}}), Refused, "Bad title"),
         (httpx2.Response(200, json={"error": {"code": "ratelimited"}}), RateLimited, "pause"),
-        (httpx2.Response(200, html="<h1>Hello</h1>"), Refused, "research.wiki_url"),
+        (httpx2.Response(200, html="<h1>Hello</h1>"), RateLimited, "research.wiki_url"),
+        (httpx2.Response(451, json={}), RateLimited, "status 451"),
+        (httpx2.Response(200, json={"error": {"code": "readonly"}}), RateLimited, "pause"),
         (httpx2.Response(403), RateLimited, "research.contact"),
     ],
 )

@@ -1,8 +1,12 @@
 """What Pydantic found wrong, in words for a message."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+
+ShapeT = TypeVar("ShapeT", bound=BaseModel)
 
 
 class Flaw(NamedTuple):
@@ -22,3 +26,12 @@ def first_flaw(failure: ValidationError) -> Flaw:
     """Unlike the error's own text, it does not quote the input, which may be a secret."""
     error = failure.errors()[0]
     return Flaw(tuple(map(str, error["loc"])), error["msg"].removeprefix("Value error, "), error["type"])
+
+
+def readable(shape: type[ShapeT], rows: Iterable[object]) -> list[ShapeT]:
+    """The rows of a listing that fit their shape, so that an odd one costs only itself."""
+    found = []
+    for row in rows:
+        with suppress(ValidationError):
+            found.append(shape.model_validate(row))
+    return found

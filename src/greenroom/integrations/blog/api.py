@@ -1,5 +1,6 @@
 """The PHP blog of moltbook-local-agent: articles, and the moderation of comments and key requests."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urljoin
@@ -8,19 +9,27 @@ from pydantic import BaseModel, ConfigDict
 
 from greenroom.core.action import Receipt
 from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.errors import AccountProblem, RateLimited, Refused, Uncertain
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, Uncertain
+from greenroom.core.flaws import readable
 from greenroom.core.http import Http, Reply
 from greenroom.core.text import one_line, words
-from greenroom.integrations.blog.article import Article, slug_of
+from greenroom.integrations.blog.article import Article
 from greenroom.integrations.blog.images.pictures import data_uri
 from greenroom.integrations.blog.markup import to_html
 from greenroom.integrations.blog.settings import API_KEY
-from greenroom.integrations.blog.sharing import is_reachable
+from greenroom.integrations.blog.sharing import opened, shows
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 COMMENTS, KEYS = "auto_moderate_comments.php", "auto_approve_keys.php"
 # In bytes, which is what PHP counts.
 MOST_TITLE, MOST_EXCERPT, MOST_CONTENT = 200, 500, 50_000
+_LONGEST_SLUG = 100
+_NAMESAKES = 5
+_VERDICT = re.compile(
+    r"(?:title|excerpt|content) too long|missing required field|invalid (?:image|parameters)"
+    r"|(?:comment|request) (?:not found|already)",
+    re.IGNORECASE,
+)
 
 
 class _Shape(BaseModel):
@@ -43,11 +52,11 @@ class KeyRequest(_Shape):
 
 
 class _Comments(_Shape):
-    comments: list[Comment]
+    comments: list[Any]
 
 
 class _Requests(_Shape):
-    requests: list[KeyRequest]
+    requests: list[Any]
 
 
 class _Title(_Shape):
@@ -55,7 +64,7 @@ class _Title(_Shape):
 
 
 class _Articles(_Shape):
-    articles: list[_Title | str]
+    articles: list[Any]
 
 
 class _Created(_Shape):
@@ -74,6 +83,12 @@ def _fit(text: str, most_bytes: int) -> str:
     return text if len(whole) <= most_bytes else whole[: most_bytes - 3].decode(errors="ignore").rstrip() + "…"
 
 
+def _slug(title: str) -> str:
+    """The blog deletes all but ASCII letters, digits, spaces and hyphens."""
+    kept = re.sub(rb"[^a-z0-9\s-]", b"", title.encode().lower())
+    return "-".join(kept.decode().replace("-", " ").split())[:_LONGEST_SLUG]
+
+
 def _check(reply: Reply) -> None:
     body = reply.json if isinstance(reply.json, dict) else {}
     if 200 <= reply.status < 300 and body.get("success") is not False:
@@ -83,11 +98,14 @@ def _check(reply: Reply) -> None:
         raise Uncertain(f"the blog answered {reply.status} ({wording})")
     if reply.status == 429:
         raise RateLimited("the blog's rate limit", min(reply.retry_after or MINUTE, DAY))
-    if reply.status in (401, 403):
+    is_own = body.get("success") is False
+    if is_own and reply.status == 401:
         raise AccountProblem(f"the blog refused the key ({wording}). Check {API_KEY} in .env.")
     if 300 <= reply.status < 400 or (reply.status == 404 and not body):
         raise AccountProblem(f"the blog's API is not at that address ({wording}). Check BLOG_API_URL in .env.")
-    raise Refused(f"the blog says: {wording}")
+    if is_own and _VERDICT.match(wording):
+        raise Refused(f"the blog says: {wording}")
+    raise NotSent(f"the blog, or a gateway before it, turned the request away ({wording})", MINUTE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +123,9 @@ class Api:
 
     async def _titles(self) -> list[str]:
         listed = (await self._call("get_articles.php", _Articles)).articles
-        return [each if isinstance(each, str) else each.title for each in listed]
+        return [
+            each.title for each in readable(_Title, ({"title": row} if isinstance(row, str) else row for row in listed))
+        ]
 
     async def check(self) -> None:
         await self._titles()
@@ -125,19 +145,27 @@ class Api:
             raise Uncertain("the blog's reply gives the article a malformed address") from None
 
     async def find(self, article: Article) -> Receipt | None:
-        if words(_fit(article.title, MOST_TITLE)) not in map(words, await self._titles()):
-            return None
-        # The listing holds titles alone, so the address is worked out, and believed only if the article is there.
-        url = f"{self.base_url}/article.php?slug={slug_of(article.title)}"
-        if await is_reachable(self.http, url, article.title):
-            return Receipt(url=url)
-        return Receipt(note="the blog lists it, but its address was lost, so it will not be shared")
+        """The listing holds ten titles alone, so the address is worked out, and the page must show this article."""
+        title = _fit(article.title, MOST_TITLE)
+        is_listed, slug = words(title) in map(words, await self._titles()), _slug(title)
+        # A slug that is taken gets the time added, which only the front page tells.
+        front = await opened(self.http, f"{self.base_url}/index.php") if is_listed else ""
+        later = [*dict.fromkeys(re.findall(rf"slug=({slug}-\d{{9,11}})\b", front))][:_NAMESAKES]
+        urls, has_namesake = [f"{self.base_url}/article.php?slug={each}" for each in (slug, *later)], False
+        for url in urls:
+            page = await opened(self.http, url)
+            if await shows(page, title):
+                if await shows(page, article.excerpt, 100):
+                    return Receipt(url=url)
+                has_namesake = True
+        # Its page may be down for now. It is tried again before the article is shared.
+        return Receipt(url=urls[0]) if is_listed and not has_namesake else None
 
     async def comments(self) -> list[Comment]:
-        return (await self._call(COMMENTS, _Comments)).comments
+        return readable(Comment, (await self._call(COMMENTS, _Comments)).comments)
 
     async def key_requests(self) -> list[KeyRequest]:
-        return (await self._call(KEYS, _Requests)).requests
+        return readable(KeyRequest, (await self._call(KEYS, _Requests)).requests)
 
     async def decide_comment(self, comment_id: str, verdict: str) -> None:
         number = int(comment_id) if comment_id.isdecimal() else comment_id

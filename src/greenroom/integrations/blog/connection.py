@@ -84,9 +84,8 @@ class BlogConnection(Connection):
         return await (self._moderation.send(action) if self._moderation else super().send(action, save))
 
     async def look_up(self, action: Action) -> Receipt | None:
-        # The blog lists only what is undecided, and does not say which way the rest went.
         if action.tool != WRITE_BLOG_ARTICLE.name:
-            return None
+            return await self._moderation.look_up(action) if self._moderation else None
         return await self._target.find(await self._article(action))
 
     async def status(self) -> Mapping[str, str]:

@@ -1,6 +1,7 @@
 """Makes a model's Markdown harmless to whatever publishes it."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from greenroom.core.text import one_line, printable
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,})[^`\n]*\n(.*?)^ {0,3}\1[ \t]*$", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(r" {0,3}(`{3,}+|~{3,}+)([^`]*)")
 _INLINE = re.compile(
     r"""(?P<link>\[(?P<words>[^\[\]\n]{1,200})\]\((?P<url>https?://[\w.:/?=&%#+~@,;!*-]+)\))
     | `(?P<code>[^`\n]+)` | (?P<bare>(?<![\w/])https?://[\w.:/?=&%#+~@,;!*-]*[\w/])""",
@@ -49,11 +50,28 @@ def _code(text: str) -> str:
     return f"{fence}\n{re.sub('{(?=[{%])', '{ ', text)}{fence}"
 
 
+def _blocks(lines: list[str]) -> Iterator[str]:
+    """A fence opens code only if the same fence closes it."""
+    closed_at: dict[int, int] = {}
+    next_bare: dict[str, int] = {}
+    for number in reversed(range(len(lines))):
+        if fence := _FENCE.fullmatch(lines[number]):
+            if fence[1] in next_bare:
+                closed_at[number] = next_bare[fence[1]]
+            if not fence[2].strip(" \t"):
+                next_bare[fence[1]] = number
+    position = 0
+    for start, end in reversed(closed_at.items()):
+        if start >= position:
+            yield _prose("\n".join(lines[position:start]))
+            yield _code("".join(f"{line}\n" for line in lines[start + 1 : end]))
+            position = end + 1
+    yield _prose("\n".join(lines[position:]))
+
+
 def safe_markdown(text: str) -> str:
     """Keeps headings, emphasis, lists, quotes, code and web links. HTML, Liquid and shortcodes become text."""
-    pieces = _FENCED.split("\n".join(printable(text.replace("\r", "\n")).splitlines()))
-    blocks = (_code(piece) if index % 3 else _prose(piece) for index, piece in enumerate(pieces) if index % 3 != 1)
-    return "\n\n".join(filter(None, blocks))
+    return "\n\n".join(filter(None, _blocks(printable(text.replace("\r", "\n")).splitlines())))
 
 
 def _parser() -> "MarkdownIt":

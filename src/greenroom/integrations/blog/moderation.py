@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from greenroom.core.action import Action, Draft, Receipt, Result
+from greenroom.core.action import QUEUED, Action, Draft, Receipt, Result
 from greenroom.core.integration import Desk
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
@@ -14,6 +14,7 @@ from greenroom.integrations.blog.tools import APPROVE_COMMENT, APPROVE_COMMENT_K
 MOST_AT_ONCE = 4
 """So that a flood of comments cannot take a whole session."""
 _BACKLOG = "backlog"
+_MOST_TRIES = 3
 _SHOWN_CHARACTERS = 1800
 _LINK_OR_TAG = re.compile(r"://|www\.|<[a-z/!]|\w\.(?:com|org|net|io|ai|xyz|ru|cn)\b|\w\.[a-z]{2,}/", re.IGNORECASE)
 
@@ -70,8 +71,11 @@ class Moderation:
         """How many were left over at the last look."""
         return int(await self.desk.load(_BACKLOG) or 0)
 
+    async def _undecided(self) -> list[Observation]:
+        return [*map(_comment_task, await self.api.comments()), *map(_key_task, await self.api.key_requests())]
+
     async def _take(self, most: int) -> list[Observation]:
-        tasks = [*map(_comment_task, await self.api.comments()), *map(_key_task, await self.api.key_requests())]
+        tasks = await self._undecided()
         new = await self.desk.unseen([task.key for task in tasks]) if tasks else set()
         if (left := max(len(new) - most, 0)) != await self.backlog():
             await self.desk.save(_BACKLOG, left)
@@ -92,3 +96,10 @@ class Moderation:
         else:
             await self.api.decide_comment(action.refs["comment_id"], verdict)
         return Receipt()
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        """The blog does not say which way a decision went. It takes only one, so an open one is safe to repeat."""
+        if action.state in QUEUED or action.attempts >= _MOST_TRIES:
+            return None
+        is_open = action.subject.key in (task.key for task in await self._undecided())
+        return Receipt(unfinished=True, note="the blog still lists it as undecided") if is_open else None

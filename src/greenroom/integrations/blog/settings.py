@@ -24,7 +24,7 @@ def _address(url: str) -> str:
 
 def _encrypted(url: str) -> str:
     if not is_confidential(url):
-        raise ValueError("the blog's key is sent only over https, or to this machine")
+        raise ValueError("the blog's key is sent only over https, or to this machine or a private address")
     return url
 
 

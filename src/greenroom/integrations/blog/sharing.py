@@ -18,7 +18,6 @@ from greenroom.integrations.blog.tools import WRITE_BLOG_ARTICLE
 
 SHARE_LINK = "share_link"
 SHARE_WITHIN = 7 * DAY
-_TITLE_WORDS = 8
 
 
 def _page(url: str) -> tuple[str, int | None, str, str]:
@@ -26,13 +25,14 @@ def _page(url: str) -> tuple[str, int | None, str, str]:
     return host_of(url), parts.port, parts.path.rstrip("/"), parts.query
 
 
-def _shows(page: bytes, title: str) -> bool:
-    shown = words(html.unescape(page.decode(errors="replace")))
-    return " ".join(words(title)[:_TITLE_WORDS]) in " ".join(shown)
+async def shows(page: str, text: str, characters: int = 45) -> bool:
+    """Whether the page holds the start of the text, however it is punctuated."""
+    wanted = " ".join(words(text))[:characters]
+    return bool(page) and await asyncio.to_thread(lambda: wanted in " ".join(words(html.unescape(page))))
 
 
-async def is_reachable(http: Http, url: str, title: str) -> bool:
-    """Many sites answer for a missing page with their front page, so the address and the title must both hold."""
+async def opened(http: Http, url: str) -> str:
+    """The page at this very address, or nothing. Many sites answer for a missing page with their front page."""
     for _ in range(4):
         try:
             reply = await http.request("GET", url, seconds=10)
@@ -40,9 +40,13 @@ async def is_reachable(http: Http, url: str, title: str) -> bool:
             if moved_to == url or _page(moved_to) != _page(url):
                 break
         except (ServiceError, ValueError):
-            return False
+            return ""
         url = moved_to
-    return reply.status == 200 and await asyncio.to_thread(_shows, reply.body, title)
+    return reply.body.decode(errors="replace") if reply.status == 200 else ""
+
+
+async def is_reachable(http: Http, url: str, title: str) -> bool:
+    return await shows(await opened(http, url), title)
 
 
 def _key(article: Action) -> str:

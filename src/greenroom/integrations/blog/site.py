@@ -1,6 +1,7 @@
 """Publishes into the folder of a Hugo or Jekyll site. Building and deploying it is left to the owner's tools."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
@@ -32,6 +33,11 @@ LAYOUTS = {
     "hugo": Layout("content/posts/{slug}.md", ("content/posts/{slug}.*", "content/posts/{slug}/*"), "static", "images"),
     "jekyll": Layout("_posts/{day}-{slug}.md", ("_posts/????-??-??-{slug}.*",), ".", "assets/images"),
 }
+
+
+def _stem(article: Article) -> str:
+    stem = slug_of(article.title)[:_LONGEST_SLUG].strip("-") or f"article-{article.written_at:%Y%m%d}"
+    return f"{stem}-article" if stem == "index" else stem  # Hugo would hide the other posts behind it
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,13 @@ class Site:
             raise AccountProblem(f"cannot read {self.root} ({error.strerror}). Check blog.folder.") from error
 
     def _find(self, article: Article) -> Receipt | None:
-        entry = next(self._places(article))
-        return self._receipt(entry) if entry.is_written else None
+        """By its name and its second of writing, which outlast an edit and a lost image."""
+        stem, post = _stem(article), self._layout.post
+        for path in sorted(self.root.glob(post.format(slug=f"{stem}*", day=f"{article.written_at:%Y-%m-%d}"))):
+            named = re.search(rf"{stem}(?:-\d+)?$", path.stem)
+            if named and path.is_file() and article.written_at.isoformat().encode() in path.read_bytes():
+                return self._receipt(_Entry(named.group(), path, b""))
+        return None
 
     def _write(self, article: Article) -> Receipt:
         create_whole(self.root / self._layout.static / self._image_path(article), article.image)
@@ -82,8 +93,7 @@ class Site:
 
     def _places(self, article: Article) -> Iterator[_Entry]:
         """The names that are free, or that hold this very article already."""
-        stem = slug_of(article.title)[:_LONGEST_SLUG].strip("-") or f"article-{article.written_at:%Y%m%d}"
-        stem = f"{stem}-article" if stem == "index" else stem  # Hugo would hide the other posts behind it
+        stem = _stem(article)
         for number in count(1):
             slug = stem if number == 1 else f"{stem}-{number}"
             path = self.root / self._layout.post.format(slug=slug, day=f"{article.written_at:%Y-%m-%d}")

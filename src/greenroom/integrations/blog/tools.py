@@ -15,9 +15,10 @@ _META = re.compile(
         (?:write|draft|compose|create|generate)\ (?:an?|the|this|my)\ (?:\w+\ ){{0,2}}{_PIECE}\b
     | \b(?:let\ me|I\ (?:was|have\ been)\ (?:asked|told)\ to)\ (?:write|draft)\ (?:an?|the|this)\ (?:\w+\ )?{_PIECE}\b
     | \bthis\ {_PIECE}\ (?:will|would|should|is\ going\ to)\ (?:explore|discuss|cover|examine|delve|be\ about|contain)\b
-    | ^\W*(?:(?:sure|certainly|okay)\W+)?(?:here(?:'s|\ is)|below\ is)\ (?:an?|the|my|your)\ (?:\w+\ ){{0,2}}{_PIECE}\b
-    | ^\W*as\ requested\b | \blet\ me\ know\ if\ you(?:'d|\ would)?\ (?:like|want|need)\ (?:any|me\ to)\b
-    | ^\W*(?:title|content|excerpt|image\ prompt|word\ count)\W{{0,2}}: | [(\[]\s*(?:about\ )?\d+\ words\s*[)\]]
+    | ^[^\w\n]*+(?:(?:sure|certainly|okay)\W+)?
+        (?:here(?:'s|\ is)|below\ is)\ (?:an?|the|my|your)\ (?:\w+\ ){{0,2}}{_PIECE}\b
+    | ^[^\w\n]*+as\ requested\b | \blet\ me\ know\ if\ you(?:'d|\ would)?\ (?:like|want|need)\ (?:any|me\ to)\b
+    | ^[^\w\n]*+(?:title|content|excerpt|image\ prompt|word\ count)\W{{0,2}}: | [(\[]\s*(?:about\ )?\d+\ words\s*[)\]]
     | \b(?:content|article|text|title)\ goes\ here\b | \blorem\ ipsum\ dolor\b""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )

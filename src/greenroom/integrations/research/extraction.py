@@ -2,18 +2,22 @@
 
 import codecs
 import re
+from collections.abc import Mapping
 from email.message import Message
 
 import trafilatura
 
 from greenroom.core.charsets import decoded
 from greenroom.core.errors import Refused
+from greenroom.core.html_walk import HtmlWalk
 from greenroom.core.http import Reply
-from greenroom.core.text import one_line
+from greenroom.core.text import one_line, printable
 from greenroom.integrations.research.records import Lead, Page
 
 _MOST_ELEMENTS = 30_000
 """Extraction runs in a thread, which no timeout can stop, so its work is bounded beforehand."""
+_MOST_ATTRIBUTES = 200
+"""Of one element. The time to build it grows with their square."""
 _MOST_LINKS = 200
 _MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _DECLARED = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
@@ -34,16 +38,27 @@ def extract(url: str, reply: Reply) -> Page:
     kind = header.get_content_type()
     if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
         raise Refused(f"{url} is {one_line(kind, 60)}, not a page of text")
-    source = _decoded(reply.body, header.get_content_charset())
+    source = printable(_decoded(reply.body, header.get_content_charset()))
     page = _from_html(url, source) if "html" in kind else Page(title="", url=url, text=source.strip())
     if not page.text:
         raise Refused(f"{url} has no text that can be read without running its scripts")
     return page.but(title=page.title or url.partition("://")[2])
 
 
+class _Widest(HtmlWalk):
+    attributes = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
+        self.attributes = max(self.attributes, len(attributes))
+
+
 def _from_html(url: str, source: str) -> Page:
     if source.count("<") > 2 * _MOST_ELEMENTS:
         raise Refused(f"{url} has more than {_MOST_ELEMENTS:,} elements")
+    (widest := _Widest()).through(source)
+    if widest.attributes > _MOST_ATTRIBUTES:
+        raise Refused(f"{url} has an element with more than {_MOST_ATTRIBUTES} attributes")
     if (tree := trafilatura.load_html(source)) is None:
         return Page(title="", url=url, text="")
     anchors = ((one_line(each.text_content(), 70), each.get("href").strip()) for each in tree.xpath(_LINKS))

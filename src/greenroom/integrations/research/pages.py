@@ -25,7 +25,12 @@ def _extract(url: str, reply: Reply) -> Page:
     """Imports here, so that the slow loading of the extractor is off the event loop too."""
     from greenroom.integrations.research.extraction import extract
 
-    return extract(url, reply)
+    try:
+        return extract(url, reply)
+    except Refused:
+        raise
+    except Exception as error:  # parsers fail in many ways, and none may cost more than the page
+        raise Refused(f"{url} is too malformed to read ({type(error).__name__})") from error
 
 
 @dataclass(frozen=True)

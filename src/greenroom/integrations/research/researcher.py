@@ -18,7 +18,7 @@ from greenroom.integrations.research.settings import ResearchSettings
 from greenroom.integrations.research.tools import READ_PAGE, RESEARCH_COMPLETE, TOOLS, WIKI_READ, WIKI_SEARCH
 from greenroom.integrations.research.wikipedia import Wikipedia
 
-_INQUIRY, _PAUSE, _VISITED = "inquiry", "paused until", "visited"
+_INQUIRY, _PAUSE, _CAUSE, _VISITED = "inquiry", "paused until", "paused because", "visited"
 _REPEAT_WINDOW = 30 * DAY
 _MOST_VISITED = 500
 _MOST_LEADS = 6
@@ -100,6 +100,7 @@ class Researcher(Connection):
                 result = await self._read(inquiry, draft)
         except RateLimited as error:
             await self._desk.save(_PAUSE, self._context.clock.now() + error.retry_after)
+            await self._desk.save(_CAUSE, str(error))
             raise
         return result.but(next=result.next and await self._within_limits(result.next))
 
@@ -165,5 +166,5 @@ class Researcher(Connection):
         if inquiry.articles or inquiry.read:
             lines["research"] = f"{inquiry.query or inquiry.read[0].title}: {len(inquiry.read)} read so far"
         if (wait := (await self._desk.load(_PAUSE) or 0) - self._context.clock.now()) > 0:
-            lines["wikipedia"] = f"left alone for another {span(wait)}, as it asked"
+            lines["wikipedia"] = f"left alone for another {span(wait)}: {await self._desk.load(_CAUSE) or 'it asked'}"
         return lines

@@ -3,17 +3,20 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import RateLimited, Refused
+from greenroom.core.flaws import readable
 from greenroom.core.http import USER_AGENT, Http
 from greenroom.core.text import one_line
 from greenroom.integrations.research.records import Lead, Page
 from greenroom.integrations.research.settings import ResearchSettings
 
 _RESULTS = 4
+_PASSING = re.compile("ratelimited|maxlag|readonly|internal_api_error|busy|backend|timeout")
 _HEADING = re.compile(r"^=+ .* =+$", re.MULTILINE)
 
 
@@ -26,7 +29,7 @@ class _Article(BaseModel):
 
 
 class _Query(BaseModel):
-    pages: list[_Article] = []
+    pages: list[Any] = []
 
 
 class _Error(BaseModel):
@@ -80,8 +83,10 @@ class Wikipedia:
         try:
             answer = _Answer.model_validate(reply.json if reply.status == 200 else None)
         except ValidationError:
-            raise Refused(f"research.wiki_url did not answer as a MediaWiki API does (status {reply.status})") from None
+            cause = f"research.wiki_url did not answer as a MediaWiki API does (status {reply.status})"
+            raise RateLimited(cause, pause.retry_after) from None
         if answer.error:
-            limited = answer.error.code in ("ratelimited", "maxlag")
+            limited = _PASSING.search(answer.error.code)
             raise pause if limited else Refused(f"Wikipedia says: {one_line(answer.error.info, 200)}")
-        return [each for each in answer.query.pages if each.fullurl and "disambiguation" not in each.pageprops]
+        articles = readable(_Article, answer.query.pages)
+        return [each for each in articles if each.fullurl and "disambiguation" not in each.pageprops]

@@ -7,12 +7,13 @@ from functools import partial
 from hashlib import sha256
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.http import is_confidential
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
 from greenroom.core.whole_files import create_whole
 from greenroom.integrations.blog.images import pictures
 from greenroom.integrations.blog.images.local import MISSING_EXTRA, Diffuser, Order, is_installed
-from greenroom.integrations.blog.images.remote import from_fal, from_proxy
+from greenroom.integrations.blog.images.remote import EXPOSED, from_fal, from_proxy
 from greenroom.integrations.blog.settings import FAL_KEY, PROXY_KEY, BlogSettings
 
 
@@ -33,6 +34,8 @@ class Illustrator:
         settings = self.context.settings.images
         if settings.local:
             return [] if is_installed() else [f"Articles get plain images, because {MISSING_EXTRA}"]
+        if settings.proxy and not is_confidential(settings.proxy_url):
+            return [f"Articles get plain images, because {EXPOSED}"]
         if settings.proxy and not self.context.secrets(PROXY_KEY):
             return [f"The proxy refuses images without a key. Set {PROXY_KEY} in .env."]
         return []

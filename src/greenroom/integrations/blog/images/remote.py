@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field
 
 from greenroom.core.errors import NotSent, Refused
-from greenroom.core.http import Reply
+from greenroom.core.http import Reply, is_confidential
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
 from greenroom.integrations.blog.images.local import Order
@@ -14,6 +14,7 @@ from greenroom.integrations.blog.settings import FAL_KEY, PROXY_KEY, BlogSetting
 
 FAL_HOST = "fal.run"
 FAL_FILES = "fal.media"
+EXPOSED = "the proxy's key goes only over https, or to a private address. Check OLLAMA_PROXY_URL in .env."
 
 
 class _Painted(BaseModel):
@@ -39,6 +40,8 @@ def _accepted(reply: Reply, service: str, key_name: str) -> Reply:
 
 async def from_proxy(context: Context[BlogSettings], prompt: str) -> bytes:
     settings = context.settings.images
+    if not is_confidential(settings.proxy_url):
+        raise Refused(EXPOSED)
     reply = await context.http.request(
         "POST",
         f"{settings.proxy_url}/api/generate-image",

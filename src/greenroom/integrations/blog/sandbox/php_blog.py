@@ -3,16 +3,23 @@
 import re
 from dataclasses import asdict, dataclass, field
 from html import escape
+from string import ascii_letters, digits
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from greenroom.integrations.blog.api import COMMENTS, KEYS, MOST_CONTENT, MOST_EXCERPT, MOST_TITLE
-from greenroom.integrations.blog.article import slug_of
 
 _MOST_BYTES = {"title": MOST_TITLE, "excerpt": MOST_EXCERPT, "content": MOST_CONTENT}
 PENDING = "pending"
+_EPOCH = 1_800_000_000
+
+
+def _slug(title: str) -> str:
+    """Written apart from the client's, so that each checks the other."""
+    kept = "".join(sign for sign in title if sign in f"{ascii_letters}{digits} -")
+    return re.sub("[ -]+", "-", kept).strip("-").lower()[:100]
 
 
 @dataclass
@@ -70,7 +77,11 @@ class PhpBlog:
     def page(self, slug: str) -> Response:
         if not (article := next((each for each in self.articles if each.slug == slug), None)):
             return RedirectResponse("index.php", 302)
-        return HTMLResponse(f"<h1>{escape(article.title)}</h1>{article.content}")
+        return HTMLResponse(f"<h1>{escape(article.title)}</h1><p>{escape(article.excerpt)}</p>{article.content}")
+
+    def front_page(self) -> Response:
+        links = (f'<a href="article.php?slug={each.slug}">{escape(each.title)}</a>' for each in self.articles[::-1])
+        return HTMLResponse("".join(links))
 
     async def api(self, script: str, request: Request) -> Response:
         if request.headers.get("x-api-key") != self.key:
@@ -91,15 +102,17 @@ class PhpBlog:
 
     def _post(self, body: dict[str, Any]) -> Response:
         for name, most in _MOST_BYTES.items():
-            if not 0 < len(body.get(name, "").encode()) <= most:
-                return self._refuse(400, f"{name} must have 1 to {most} bytes")
+            if not body.get(name):
+                return self._refuse(400, f"Missing required field: {name}")
+            if len(body[name].encode()) > most:
+                return self._refuse(400, f"{name.title()} too long")
         if not re.match(r"data:image/(png|jpe?g|webp);base64,.", body.get("image_data", "")):
-            return self._refuse(400, "image_data must be a base64 data URI")
-        slug, number = slug_of(body["title"]), len(self.articles) + 1
-        if any(each.title == body["title"] for each in self.articles):
+            return self._refuse(400, "Invalid image data format")
+        slug, number = _slug(body["title"]), len(self.articles) + 1
+        if any((each.title, each.content) == (body["title"], body["content"]) for each in self.articles):
             self.breaches.append(f"the article “{body['title']}” was published twice")
         if any(each.slug == slug for each in self.articles):
-            slug += f"-{number}"
+            slug += f"-{_EPOCH + number}"
         self.articles.append(Posted(body["title"], body["excerpt"], body["content"], body["image_data"], slug))
         if self.visitors:
             self.comment("marlow", "I am not sure that this holds at a larger scale. What would change your mind?")
@@ -117,10 +130,13 @@ class PhpBlog:
             item = next((each for each in self.applications if each.request_id == body.get("request_id")), None)
         else:
             item = next((each for each in self.comments if each.id == body.get("comment_id")), None)
+        kind = "Request" if script == KEYS else "Comment"
+        if body.get("action") not in ("approve", "reject"):
+            return self._refuse(400, "Invalid parameters")
         if not item:
-            return self._refuse(404, "Not found")
-        if item.status != PENDING or body.get("action") not in ("approve", "reject"):
-            return self._refuse(400, "Already decided, or not an action")
+            return self._refuse(404, f"{kind} not found")
+        if item.status != PENDING:
+            return self._refuse(400, f"{kind} already processed")
         item.status = body["action"]
         granted = {"api_key": f"comment-key-{body['request_id']}"} if (script, item.status) == (KEYS, "approve") else {}
         return JSONResponse({"success": True, "action": item.status, **granted})

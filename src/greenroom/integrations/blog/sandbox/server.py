@@ -47,6 +47,7 @@ class BlogSandbox(Sandbox):
             Route("/api/generate-image", self._paint, methods=["POST"]),
             Route("/{owner}/api/{script}", self._api, methods=["GET", "POST"]),
             Route("/{owner}/article.php", self._article),
+            Route("/{owner}/index.php", lambda request: self.blogs[request.path_params["owner"]].front_page()),
             Route("/{owner}/posts/{slug}/", self._post),
         ]
         self.apps = {HOST: Starlette(routes=routes)}
