@@ -125,3 +125,13 @@ async def test_an_unknown_address_is_refused_without_being_repeated(stage):
     with pytest.raises(GreenroomError, match="GREENROOM_NOTIFY: address 1") as failure:
         Notifier(stage().runtime, ControlRoomSettings(notify="nowhere://hunter2hunter2"), PAGE)
     assert "hunter2" not in str(failure.value)
+
+
+async def test_no_address_may_cross_the_internet_unencrypted(stage):
+    runtime = stage().runtime
+    for address in ("ntfy://ada:hunter2@example.org/topic", "gotify://example.org/hunter2", "json://example.org/x"):
+        with pytest.raises(GreenroomError, match="address 1 would cross the internet unencrypted") as failure:
+            Notifier(runtime, ControlRoomSettings(notify=address), PAGE)
+        assert "hunter2" not in str(failure.value)
+    for address in ("ntfy://topic", "gotifys://example.org/key", "gotify://192.168.1.9/key", "tgram://123456789:a_b/1"):
+        Notifier(runtime, ControlRoomSettings(notify=address), PAGE)

@@ -2,7 +2,10 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
 
 from greenroom.character.model import Character
 from greenroom.character.style import StyleSettings
@@ -14,7 +17,8 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.gate.screen import screened
 from greenroom.loop.events.timetable import look_by
-from greenroom.mind.events.feeds import Headline, read_feed
+from greenroom.mind.events.feeds import read_feed
+from greenroom.mind.events.headlines import Headline
 from greenroom.mind.events.records import Event, Origin, add_event, key_of, known_keys
 from greenroom.mind.events.settings import EventSettings, EventType, Happening
 from greenroom.store import activity
@@ -36,20 +40,25 @@ def _interest(character: Character, headline: Headline) -> float:
     return Keywords(character.settings.interests).points(headline.title, headline.summary)
 
 
-def _file_best(tx: Tx, runtime: "Runtime", character: Character, read: Mapping[str, list[Headline]]) -> None:
-    now = runtime.clock.now()
-    offered = {key_of(each.url or each.title): (feed, each) for feed, found in read.items() for each in found}
-    known = known_keys(tx, character.id, list(offered))
-    new = [key for key, (_, each) in offered.items() if key not in known and _is_welcome(character, each, now)]
-    if not new:
-        return
-    key = max(new, key=lambda key: (_interest(character, offered[key][1]), offered[key][1].published_at or 0))
-    feed, best = offered[key]
-    # An item without a link must not bring the feed's own address, which can hold a token, into a post.
-    told = {"text": best.title, "description": best.summary, "url": best.url or f"https://{host_of(feed)}"}
-    data = Happening(**runtime.journal.clean(told), importance=0.6 if _interest(character, best) else 0.4)
-    add_event(tx, Event(character.id, key, EventType.NEWS, data, Origin.FEED, now, label=FROM_STRANGER))
-    look_by(tx, character.id, now)
+def _candidates(runtime: "Runtime", character: Character, read: Mapping[str, list[Headline]]) -> dict[str, Happening]:
+    """By key, the best first."""
+    now, candidates = runtime.clock.now(), {}
+    welcome = [(feed, each) for feed, found in read.items() for each in found if _is_welcome(character, each, now)]
+    welcome.sort(key=lambda pair: (_interest(character, pair[1]), pair[1].published_at or 0), reverse=True)
+    for feed, each in welcome:
+        # An item without a link must not bring the feed's own address, which can hold a token, into a post.
+        told = {"text": each.title, "description": each.summary, "url": each.url or f"https://{host_of(feed)}"}
+        with suppress(ValidationError):
+            data = Happening(**runtime.journal.clean(told), importance=0.6 if _interest(character, each) else 0.4)
+            candidates[key_of(each.url or each.title)] = data
+    return candidates
+
+
+def _file_best(tx: Tx, character: Character, candidates: Mapping[str, Happening], now: float) -> None:
+    known = known_keys(tx, character.id, list(candidates))
+    if key := next((key for key in candidates if key not in known), None):
+        add_event(tx, Event(character.id, key, EventType.NEWS, candidates[key], Origin.FEED, now, label=FROM_STRANGER))
+        look_by(tx, character.id, now)
 
 
 async def gather_news(runtime: "Runtime", character: Character) -> None:
@@ -67,10 +76,11 @@ async def gather_news(runtime: "Runtime", character: Character) -> None:
     await asyncio.gather(*map(fetch, feeds))
     if not read:
         raise Refused("; ".join(sorted(problems)))
+    candidates = _candidates(runtime, character, {feed: read[feed] for feed in feeds if feed in read})
 
     def file(tx: Tx) -> None:
         for problem in problems:
             runtime.journal.tell(tx, character.id, problem, activity.PROBLEM)
-        _file_best(tx, runtime, character, {feed: read[feed] for feed in feeds if feed in read})
+        _file_best(tx, character, candidates, runtime.clock.now())
 
     await runtime.database.write(file)

@@ -8,12 +8,14 @@ import asyncio
 import logging
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Any
 
 from sqlalchemy import select
 
 from greenroom.core.action import State
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
+from greenroom.core.http import is_confidential
 from greenroom.core.observation import Record
 from greenroom.core.text import one_line
 from greenroom.loop.runtime import Runtime
@@ -53,6 +55,13 @@ def _listed(lines: list[str]) -> list[str]:
     return [*lines[:_LISTED], *([f"… and {len(lines) - _LISTED} more"] if lines[_LISTED:] else [])]
 
 
+def _is_exposed(service: Any) -> bool:
+    """Whether it has an encrypted form, and the address asks for the plain one across the internet."""
+    is_plain = not service.secure or getattr(service, "secure_mode", "") == "insecure"
+    has_own_host = service.protocol and service.secure_protocol and getattr(service, "mode", "") != "cloud"
+    return bool(is_plain and has_own_host and service.host and not is_confidential(f"http://{service.host}"))
+
+
 class Notifier:
     def __init__(self, runtime: Runtime, settings: ControlRoomSettings, page_url: str) -> None:
         self._runtime, self._page_url, self._gap = runtime, page_url, settings.notify_minutes * MINUTE
@@ -64,6 +73,11 @@ class Notifier:
             if not (service := Apprise(address)):
                 raise GreenroomError(
                     f"GREENROOM_NOTIFY: address {number} is not one that Apprise knows, such as ntfys://my-topic."
+                )
+            if any(map(_is_exposed, service)):
+                raise GreenroomError(
+                    f"GREENROOM_NOTIFY: address {number} would cross the internet unencrypted, with its key. "
+                    "Use the scheme that ends in s, such as ntfys:// or jsons://."
                 )
             self._services[sha256(address.encode()).hexdigest()[:16]] = service
 
