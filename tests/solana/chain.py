@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from solders.account import Account
+from solders.address_lookup_table_account import AddressLookupTable
 from solders.instruction import AccountMeta, Instruction
 from solders.litesvm import LiteSVM
 from solders.pubkey import Pubkey
@@ -16,7 +17,8 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tests.solana.router import JUPITER, POOL, program
+from tests.solana.parsing import shown
+from tests.solana.router import AMM, JUPITER, LENDER, POOL, program
 
 TOKEN = Pubkey.from_string("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
 TOKEN_2022 = Pubkey.from_string("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -46,12 +48,14 @@ def _shown(account):
 class Landing:
     at: float
     meta: dict
+    keys: list
 
 
 class Chain:
     def __init__(self, clock):
         self.clock, self.svm = clock, LiteSVM().with_sigverify(False)
-        self.svm.add_program(JUPITER, program())
+        for address in (JUPITER, AMM, LENDER):
+            self.svm.add_program(address, program())
         self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
         self.programs = {}
         self.landed = {}
@@ -59,6 +63,7 @@ class Chain:
         """Every signed transaction that has reached the outside world, by signature."""
         self.dropping = False
         """Transactions are accepted and never land."""
+        self.shows_calls = True
         self.trouble = lambda method: None
         """May return a response to give instead."""
         self._blockhash_at = self.height
@@ -74,22 +79,22 @@ class Chain:
             self._blockhash_at = self.height
         return self.svm.latest_blockhash()
 
-    def _put(self, address, data, owner, extra=0):
+    def put(self, address, data, owner, extra=0):
         lamports = self.svm.minimum_balance_for_rent_exemption(len(data)) + extra
         self.svm.set_account(address, Account(lamports, data, owner))
 
     def add_mint(self, mint, decimals, token_program=TOKEN):
         self.programs[mint] = token_program
-        self._put(mint, struct.pack("<36xQB?36x", 2**62, decimals, True), token_program)
+        self.put(mint, struct.pack("<36xQB?36x", 2**62, decimals, True), token_program)
         self.give(POOL, mint, 10**17 if mint != WSOL else 10**12)
 
     def give(self, owner, mint, amount):
         rent, native = self.svm.minimum_balance_for_rent_exemption(165), mint == WSOL
         data = bytes(mint) + bytes(owner) + struct.pack("<Q36xBIQ44x", amount, 1, native, rent * native)
-        self._put(self.account_of(owner, mint), data, self.programs[mint], amount * native)
+        self.put(self.account_of(owner, mint), data, self.programs[mint], amount * native)
 
     def add_lookup_table(self, address, entries):
-        self._put(address, struct.pack("<IQ44x", 1, 2**64 - 1) + b"".join(map(bytes, entries)), LOOKUP_TABLES)
+        self.put(address, struct.pack("<IQ44x", 1, 2**64 - 1) + b"".join(map(bytes, entries)), LOOKUP_TABLES)
 
     def account_of(self, owner, mint):
         return get_associated_token_address(owner, mint, self.programs[mint])
@@ -98,8 +103,16 @@ class Chain:
         account = self.svm.get_account(self.account_of(owner, mint))
         return struct.unpack_from("<Q", account.data, 64)[0] if account and account.data else 0
 
-    def _balances(self, owner):
-        held = {mint: self.tokens(owner, mint) for mint in self.programs}
+    def _keys(self, message):
+        keys = [*message.account_keys]
+        for indexes in ("writable_indexes", "readonly_indexes"):
+            for lookup in message.address_table_lookups:
+                table = AddressLookupTable.deserialize(self.svm.get_account(lookup.account_key).data).addresses
+                keys += [table[index] for index in getattr(lookup, indexes)]
+        return [*map(str, keys)]
+
+    def _balances(self, owner, keys):
+        held = {mint: self.tokens(owner, mint) for mint in self.programs if str(mint) in keys}
         tokens = [{"mint": str(m), "owner": str(owner), "uiTokenAmount": {"amount": str(n)}} for m, n in held.items()]
         return [self.svm.get_balance(owner)], tokens
 
@@ -110,21 +123,27 @@ class Chain:
         self.received[signature] = transaction
         if self.dropping or signature in self.landed or transaction.message.recent_blockhash != self.blockhash():
             return signature
-        before, result = self._balances(payer), _apart(self.svm.send_transaction, transaction)
-        after, err = self._balances(payer), str(result.err()) if isinstance(result, FailedTransactionMetadata) else None
+        keys = self._keys(transaction.message)
+        before, result = self._balances(payer, keys), _apart(self.svm.send_transaction, transaction)
+        after = self._balances(payer, keys)
+        err = str(result.err()) if isinstance(result, FailedTransactionMetadata) else None
         names = ("preBalances", "preTokenBalances", "postBalances", "postTokenBalances")
-        self.landed[signature] = Landing(self.clock.now(), dict(zip(names, before + after, strict=True), err=err))
+        self.landed[signature] = Landing(self.clock.now(), dict(zip(names, before + after, strict=True), err=err), keys)
         return signature
 
-    def _simulate(self, encoded, options):
+    def simulate(self, encoded, options):
         transaction = VersionedTransaction.from_bytes(base64.b64decode(encoded))
         if transaction.message.recent_blockhash != self.blockhash():
             return {"err": "BlockhashNotFound", "accounts": None}
         result = _apart(self.svm.simulate_transaction, transaction)
         if isinstance(result, FailedTransactionMetadata):
             return {"err": str(result.err()), "logs": result.meta().logs(), "accounts": None}
-        after, keys = dict(result.post_accounts()), map(Pubkey.from_string, options["accounts"]["addresses"])
-        return {"err": None, "accounts": [_shown(after.get(key) or self.svm.get_account(key)) for key in keys]}
+        after, asked = dict(result.post_accounts()), options.get("accounts", {}).get("addresses", ())
+        accounts = [_shown(after.get(key) or self.svm.get_account(key)) for key in map(Pubkey.from_string, asked)]
+        keys, made = self._keys(transaction.message), enumerate(result.meta().inner_instructions())
+        calls = [{"index": at, "instructions": [shown(call, keys) for call in each]} for at, each in made if each]
+        shows_calls = self.shows_calls and options.get("innerInstructions")
+        return {"err": None, "accounts": accounts, "innerInstructions": calls if shows_calls else None}
 
     def _answer(self, method, first=None, second=None, *_):
         key = Pubkey.from_string
@@ -143,7 +162,7 @@ class Chain:
                     "value": [_shown(a and (Account(1, b"code", a.owner) if a.executable else a)) for a in accounts]
                 }
             case "simulateTransaction":
-                return {"value": self._simulate(first, second)}
+                return {"value": self.simulate(first, second)}
             case "getLatestBlockhash":
                 blockhash = str(self.blockhash())
                 return {"value": {"blockhash": blockhash, "lastValidBlockHeight": self._blockhash_at + VALID_BLOCKS}}
@@ -155,7 +174,11 @@ class Chain:
                 found = [self.landed.get(signature) for signature in first]
                 return {"value": [f and {"err": f.meta["err"], "confirmationStatus": "finalized"} for f in found]}
             case "getTransaction":
-                return {"meta": self.landed[first].meta}
+                landing = self.landed[first]
+                return {"meta": landing.meta, "transaction": {"message": {"accountKeys": landing.keys}}}
+            case "getSignaturesForAddress":
+                found = [(name, each) for name, each in reversed(self.landed.items()) if first in each.keys]
+                return [{"signature": name, "blockTime": int(each.at)} for name, each in found[: second["limit"]]]
         raise AssertionError(method)
 
     async def _rpc(self, request):

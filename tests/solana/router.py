@@ -10,7 +10,9 @@ from solders.instruction import AccountMeta, Instruction
 from solders.pubkey import Pubkey
 
 JUPITER = Pubkey.from_string("JUP6LkbZbjS1jKKwapdHNy74zcZ3tLUZoi5QNyVTaV4")
-POOL, _BUMP = Pubkey.find_program_address([], JUPITER)
+AMM, LENDER = Pubkey(bytes([21] * 32)), Pubkey(bytes([22] * 32))
+"""The same code stands at these addresses too, as a pool's program and as one that has no part in a swap."""
+POOL = Pubkey.find_program_address([], JUPITER)[0]
 ROUTE_V2, SHARED_ROUTE_V2 = bytes.fromhex("bb64facc31c4af14"), bytes.fromhex("d19853937cfed8e9")
 _PLAN_AT = 32
 _OPCODES = {
@@ -37,8 +39,10 @@ next:
     add 2 0 0 1; add 3 0 0 56; jump 0 0 account 0
 plan:
     load 7 1 0 0; add 1 0 0 8; addr 7 1 0 0; movr 6 1 0 0; add 6 0 0 {_PLAN_AT}     # r6 to r7: the plan
-    store 10 6 -16 0; mov 4 0 0 1; store 10 4 -8 0; add 6 0 0 1                     # the pool's seed
-    movr 5 10 0 0; add 5 0 0 -16; store 10 5 -32 0; store 10 4 -24 0
+    load8 2 6 0 0; load8 3 6 1 0; add 6 0 0 2                                       # the signer's seed, in 3 parts
+    store 10 6 -128 0; store 10 2 -120 0; addr 6 2 0 0; store 10 6 -112 0; store 10 2 -104 0; addr 6 2 0 0
+    store 10 6 -96 0; store 10 3 -88 0; addr 6 3 0 0
+    movr 5 10 0 0; add 5 0 0 -128; store 10 5 -32 0; mov 4 0 0 3; store 10 4 -24 0
 step:
     jeqr 6 7 done 0
     load8 4 6 0 0; mul 4 0 0 56; addr 4 9 0 0; load 4 4 0 0; store 10 4 -72 0       # the program
@@ -96,15 +100,24 @@ def program():
     return header + struct.pack("<IIQQQQQQ", 1, 6, text, text, text, len(body), len(body), 8) + body + sections
 
 
-def route(head, accounts, calls):
-    """`head` is the data before the plan, and `accounts` are those that have fixed places."""
+def keeper(program_id, seeds=()):
+    return Pubkey.find_program_address([*seeds], program_id)[0]
+
+
+def relayed(program_id, calls, accounts, head=b"\xff", seeds=()):
+    """Has the program make the calls, signing for the address of its `seeds`.
+
+    `head` is the data before the plan, and `accounts` are those that have fixed places.
+    """
+    signer, bump = Pubkey.find_program_address([*seeds], program_id)
     metas = [*accounts]
     for call in calls:
         wanted = [AccountMeta(call.program_id, False, False), *call.accounts]
-        metas += [AccountMeta(m.pubkey, m.is_signer and m.pubkey != POOL, m.is_writable) for m in wanted]
+        metas += [AccountMeta(m.pubkey, m.is_signer and m.pubkey != signer, m.is_writable) for m in wanted]
     keys = [meta.pubkey for meta in metas]
-    plan = bytes([_BUMP])
+    seed = b"".join(seeds) + bytes([bump])
+    plan = bytes([len(seed) // 3, len(seed) - len(seed) // 3 * 2]) + seed
     for call in calls:
         plan += bytes([keys.index(call.program_id), len(call.accounts), len(call.data)])
         plan += b"".join(bytes([keys.index(m.pubkey), m.is_writable, m.is_signer]) for m in call.accounts) + call.data
-    return Instruction(JUPITER, head.ljust(_PLAN_AT, b"\0") + plan, metas)
+    return Instruction(program_id, head.ljust(_PLAN_AT, b"\0") + plan, metas)

@@ -1,6 +1,7 @@
 """Real transactions in LiteSVM: sound orders move real balances, and harmful ones are never signed."""
 
 import struct
+from random import Random
 
 import pytest
 from solders.pubkey import Pubkey
@@ -12,6 +13,7 @@ from greenroom.integrations.solana.trades import Terms
 from tests.solana.chain import TOKEN, WSOL, instruction
 from tests.solana.desk import LIVE, change_settings, open_desk, status_of, trader, trades
 from tests.solana.exchange import FUNDS, OWNER, STRANGER, pay
+from tests.solana.harms import Harms
 from tests.solana.router import JUPITER, ROUTE_V2
 
 BUY, SELL = ("buy_token", "full"), ("sell_token", "full")
@@ -22,11 +24,12 @@ def only(theatre, exchange, symbol):
     return exchange.mint(symbol)
 
 
+@pytest.mark.parametrize("temporary", [False, True], ids=["associated", "temporary"])
 @pytest.mark.parametrize(("symbol", "shared"), [("KELP", False), ("MOTH", True)], ids=["token", "token-2022"])
-async def test_signed_swaps_move_real_balances(stage, symbol, shared):
+async def test_signed_swaps_move_real_balances(stage, symbol, shared, temporary):
     theatre, exchange = open_desk(stage, trader(("buy_token", "half"), SELL), LIVE)
     chain, mint = exchange.chain, only(theatre, exchange, symbol)
-    exchange.tamper = lambda swap: setattr(swap, "shared", shared)
+    exchange.tamper = lambda swap: vars(swap).update(shared=shared, temporary=temporary)
     await theatre.play(0.5)
     (purchase,) = trades(theatre)
     assert (purchase.state, [*chain.landed]) == ("published", [purchase.remote_id]), purchase.reason
@@ -42,6 +45,13 @@ async def test_signed_swaps_move_real_balances(stage, symbol, shared):
     status = await status_of(theatre)
     realised = float(status["profit and loss"].split()[0])
     assert "positions" not in status and realised == pytest.approx((chain.svm.get_balance(OWNER) - FUNDS) / 1e9, 1e-3)
+
+
+async def test_a_congested_chain_is_met_with_a_fee_cap(stage):
+    theatre, exchange = open_desk(stage, trader(BUY), LIVE)
+    exchange.usual_unit_price = 10**7
+    await theatre.play(0.1)
+    assert trades(theatre)[0].state == "published" and exchange.swaps[0].unit_price * 0.4 == 995_000
 
 
 def approval(swap):
@@ -92,7 +102,21 @@ def nonce(swap):
     return advance_nonce_account({"nonce_pubkey": STRANGER, "authorized_pubkey": OWNER})
 
 
+def harm(kind):
+    return inside(lambda swap: getattr(Harms(swap, Random(kind)), kind)())
+
+
+def in_temporary(tamper):
+    return lambda swap: (setattr(swap, "temporary", True), tamper(swap))
+
+
 HARMFUL = {
+    "SOL from a nonce account": (harm("sol_from_a_nonce_account"), "that the wallet controls"),
+    "SOL from a seeded account": (harm("sol_from_a_seeded_account"), "SOL from another account"),
+    "delegated tokens": (harm("delegated_tokens"), "that the wallet controls"),
+    "a mint's authority": (harm("a_mints_authority"), "that the wallet controls"),
+    "temporary account left open": (in_temporary(changing("unwraps", lambda swap: False)), "never closed"),
+    "temporary account overfilled": (in_temporary(after(lambda swap: pay(swap.own_sol, 10**8))), "an extra transfer"),
     "extra transfer of one lamport": (after(lambda swap: pay(STRANGER, 1)), "an extra transfer"),
     "extra transfer of a token": (after(savings_transfer), "an extra transfer"),
     "extra transfer inside the route": (inside(lambda swap: pay(STRANGER, 1)), "loses more"),
@@ -170,4 +194,4 @@ def test_jupiters_own_helpers_for_opening_and_unwrapping_pass():
         Instruction(jupiter, accounts, ROUTE_V2 + struct.pack("<QQHHH", 2_500_000, 10_000_000, 100, 2, 0)),
         Instruction(jupiter, [wrapped, wallet], bytes.fromhex("cb816785c57d6b56")),
     ]
-    assert Inspection(terms, 100).fee(swap) == 5_000
+    assert Inspection(terms, 100, 0).fee(swap) == 5_000

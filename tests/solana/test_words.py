@@ -97,6 +97,7 @@ async def test_on_moltbook_the_post_goes_only_where_crypto_is_allowed(stage, sub
     [
         ("You should really grab some.", False),
         ("Feeling good. Get in now", False),
+        ("Well... (buy it)", False),
         ("Don’t miss this one", False),
         ("Already up 40 on the day", False),
         ("I nearly doubled my money", False),
@@ -109,6 +110,12 @@ async def test_on_moltbook_the_post_goes_only_where_crypto_is_allowed(stage, sub
 )
 def test_what_a_post_may_say(text, allowed):
     assert allowed != any(re.search(pattern, text, re.IGNORECASE) for pattern in FORBIDDEN)
+
+
+@pytest.mark.parametrize("unit", [". ", "\n", "so ", "you ", "a", "-"])
+def test_a_very_long_post_is_read_once(unit):
+    """A pattern that read the rest of the run at each stop would take many minutes."""
+    assert not any(re.search(pattern, unit * 100_000, re.IGNORECASE) for pattern in FORBIDDEN)
 
 
 async def test_free_steps_get_only_the_reports_that_methods_leave_open(stage):

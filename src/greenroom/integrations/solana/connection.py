@@ -95,7 +95,7 @@ class SolanaConnection(Connection):
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         return await self._trading.send(action, save)
 
-    async def look_up(self, action: Action) -> Receipt:
+    async def look_up(self, action: Action) -> Receipt | None:
         return await self._trading.look_up(action)
 
     async def status(self) -> Mapping[str, str]:

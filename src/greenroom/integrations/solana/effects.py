@@ -1,13 +1,13 @@
-"""Judges what a simulation did to the wallet. This sees inside the route, where reading instructions cannot."""
+"""Judges the accounts that a transaction can write, as they are before and after its simulation."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from greenroom.core import base58
 from greenroom.core.errors import Refused
-from greenroom.integrations.solana.instructions import SYSTEM, TOKEN_PROGRAMS
-from greenroom.integrations.solana.rpc import Account
+from greenroom.integrations.solana.answers import Account
+from greenroom.integrations.solana.instructions import JITO_TIPS, SYSTEM, TOKEN_PROGRAMS
 from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SOL
 
@@ -55,15 +55,39 @@ def _token_account(account: Account | None) -> TokenAccount | None:
     return TokenAccount(base58.encode(data[:32]), int.from_bytes(data[64:72], "little"), account.lamports, control)
 
 
+def token_accounts(accounts: Accounts) -> dict[str, TokenAccount]:
+    return {address: read for address, account in accounts.items() if (read := _token_account(account))}
+
+
 def _owned(wallet: str, accounts: Accounts) -> dict[str, TokenAccount]:
-    read = {address: _token_account(account) for address, account in accounts.items()}
-    return {address: each for address, each in read.items() if each and each.control.owner == wallet}
+    return {address: each for address, each in token_accounts(accounts).items() if each.control.owner == wallet}
 
 
-def watched(wallet: str, before: Accounts) -> list[str]:
-    """Whatever is the wallet's or could become so: its token accounts, and addresses that hold no data yet."""
-    empty = [address for address, each in before.items() if not each or (each.owner == SYSTEM and not each.content)]
-    return [*dict.fromkeys([wallet, *_owned(wallet, before), *empty])]
+def check_reach(wallet: str, accounts: Accounts) -> None:
+    """Whatever program keeps it, an account that holds the wallet's address is taken to obey the wallet.
+
+    Being writable is enough, since a program can behave well in a simulation and badly on the chain.
+    """
+    key, owned = base58.decode(wallet), _owned(wallet, accounts)
+    if any(each and key in each.content and address not in owned for address, each in accounts.items()):
+        raise Refused("the order can write to an account that the wallet controls, and that is no part of a swap")
+
+
+def check_others(wallet: str, before: Accounts, after: Accounts, opened: Collection[str | None]) -> None:
+    """Pools move tokens and change their own data. They lose nothing else, and pass to nobody else."""
+    # Jito empties its tip accounts at any moment.
+    exempt = {wallet, *_owned(wallet, before), *opened, *JITO_TIPS}
+    old, new = token_accounts(before), token_accounts(after)
+    for address, was in before.items():
+        if not was or address in exempt:
+            continue
+        now = after[address]
+        if address in old:
+            is_whole = address in new and new[address].control == old[address].control
+        else:
+            is_whole = now is not None and now.owner == was.owner and now.lamports >= was.lamports
+        if not is_whole:
+            raise Refused("the order would take SOL from another account, or change who controls it")
 
 
 @dataclass(frozen=True)
@@ -73,7 +97,7 @@ class Allowance:
     reserve: int
 
 
-def check_effects(terms: Terms, before: Accounts, after: Accounts, allowance: Allowance) -> None:
+def check_wallet(terms: Terms, before: Accounts, after: Accounts, allowance: Allowance) -> None:
     wallet = terms.book
     was, now = before[wallet], after[wallet]
     if not (was and now) or (now.owner, now.content) != (SYSTEM, b""):

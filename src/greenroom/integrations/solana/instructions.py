@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from solders.pubkey import Pubkey
 from solders.token.associated import get_associated_token_address
@@ -51,13 +51,26 @@ class Route:
     destination: int
     mints: int
     other_destination: int | None = None
+    fee_accounts: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Swap:
+    """What the route instruction says that it will do."""
+
+    source: str
+    quoted: int
+    fee_bps: int
+    fee_accounts: Sequence[str]
+    """Where Jupiter's share goes, if it is taken from what the wallet receives."""
 
 
 # The first eight bytes of each instruction in the Jupiter program's interface.
 _ROUTE_V2, _SHARED_ACCOUNTS_ROUTE_V2 = bytes.fromhex("bb64facc31c4af14"), bytes.fromhex("d19853937cfed8e9")
 _OPEN_ACCOUNT, _UNWRAP = bytes.fromhex("5368c096b4479cc6"), bytes.fromhex("cb816785c57d6b56")
+_OPEN_TEMPORARY = bytes.fromhex("93f17b64f484ae76")
 _ROUTES = {
-    _ROUTE_V2: Route(8, authority=0, source=1, destination=2, mints=3, other_destination=7),
+    _ROUTE_V2: Route(8, authority=0, source=1, destination=2, mints=3, other_destination=7, fee_accounts=(10, 11)),
     _SHARED_ACCOUNTS_ROUTE_V2: Route(9, authority=1, source=2, destination=5, mints=6),
 }
 
@@ -72,11 +85,14 @@ class Inspection:
 
     terms: Terms
     slippage_bps: int
+    rent: int
+    """The most that may go into Jupiter's temporary account beyond the amount. It comes back at the closing."""
+    swaps: list[Swap] = field(default_factory=list)
     _units: int = _MOST_COMPUTE_UNITS
     _unit_price: int = 0
     _tips: int = 0
     _wrapped: int = 0
-    _routes: int = 0
+    _temporary_is_open: bool = False
 
     def fee(self, instructions: Sequence[Instruction]) -> int:
         """The base fee, priority fee and tips in lamports, if every instruction passes."""
@@ -89,13 +105,22 @@ class Inspection:
                 readers[instruction.program](instruction)
         except (IndexError, struct.error):
             raise _offence("an instruction that is cut short") from None
-        if self._routes != 1:
-            raise _offence("more than one swap" if self._routes else "no swap")
+        if len(self.swaps) != 1:
+            raise _offence("more than one swap" if self.swaps else "no swap")
+        if self._temporary_is_open:
+            raise _offence("a temporary account that is never closed")
         return SIGNATURE_FEE + -(-self._units * self._unit_price // 1_000_000) + self._tips
+
+    @property
+    def _temporary(self) -> str:
+        """Where Jupiter may keep the wallet's wrapped SOL for the length of one transaction."""
+        seeds = [b"token_account", *(bytes(Pubkey.from_string(each)) for each in (self.terms.book, SOL))]
+        return str(Pubkey.find_program_address(seeds, Pubkey.from_string(JUPITER))[0])
 
     def _own(self, mint: str) -> list[str]:
         wallet, token = Pubkey.from_string(self.terms.book), Pubkey.from_string(mint)
-        return [str(get_associated_token_address(wallet, token, Pubkey.from_string(each))) for each in TOKEN_PROGRAMS]
+        own = [str(get_associated_token_address(wallet, token, Pubkey.from_string(each))) for each in TOKEN_PROGRAMS]
+        return [*own, self._temporary] if mint == SOL else own
 
     def _budget(self, instruction: Instruction) -> None:
         match instruction.data[0]:
@@ -116,7 +141,9 @@ class Inspection:
             self._tips += amount
             return
         self._wrapped += amount
-        if not (self.terms.buying and recipient in self._own(SOL) and self._wrapped <= self.terms.amount):
+        self._temporary_is_open |= (is_temporary := recipient == self._temporary)
+        most = (self.terms.amount if self.terms.buying else 0) + (self.rent if is_temporary else 0)
+        if recipient not in self._own(SOL) or self._wrapped > most:
             raise _offence("an extra transfer")
 
     def _associated(self, instruction: Instruction) -> None:
@@ -131,6 +158,7 @@ class Inspection:
     def _closing(self, instruction: Instruction) -> None:
         if instruction.accounts[0] not in self._own(SOL) or instruction.accounts[1] != self.terms.book:
             raise _offence("the closing of an account, other than to unwrap the wallet's SOL")
+        self._temporary_is_open &= instruction.accounts[0] != self._temporary
 
     def _token(self, instruction: Instruction) -> None:
         if instruction.data == _CLOSE_ACCOUNT:
@@ -142,6 +170,10 @@ class Inspection:
         name = instruction.data[:8]
         if name == _OPEN_ACCOUNT:
             self._opening(instruction)
+        elif name == _OPEN_TEMPORARY:
+            if [*instruction.accounts[:3]] != [self._temporary, self.terms.book, SOL]:
+                raise _offence("a temporary account that is not for the wallet's SOL")
+            self._temporary_is_open = True
         elif name == _UNWRAP:
             self._closing(instruction)
         elif name in _ROUTES:
@@ -153,7 +185,9 @@ class Inspection:
         """These figures bind the program on the chain, where a simulation shows only one moment."""
         terms, accounts = self.terms, instruction.accounts
         amount, quoted, slippage_bps, fee_bps = struct.unpack_from("<QQHH", instruction.data, route.amounts_at)
-        self._routes += 1
+        fee_accounts = [accounts[place] for place in route.fee_accounts if place < len(accounts)]
+        self.swaps.append(Swap(accounts[route.source], quoted, fee_bps, fee_accounts))
+        self._temporary_is_open |= self._temporary in accounts
         if (accounts[route.mints], accounts[route.mints + 1]) != (terms.gives, terms.gets):
             raise _offence("a swap of another mint")
         if accounts[route.authority] != terms.book or accounts[route.source] not in self._own(terms.gives):

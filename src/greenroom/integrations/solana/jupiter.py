@@ -9,15 +9,18 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from greenroom.core.errors import Refused
+from greenroom.core.http import Reply
 from greenroom.core.integration import Context
 from greenroom.integrations.solana.replies import Shape, fetch, parsed
 from greenroom.integrations.solana.settings import JUPITER_KEY, SolanaSettings
-from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, Address, short
+from greenroom.integrations.solana.units import SIGNATURE_FEE, SOL, SOL_DECIMALS, Address, lamports, short
 
 _SERVICE = "Jupiter"
 _MOST_MINTS = 50
 # Their orders run other programs, or have another fee payer, and so could not be checked before signing.
 _OTHER_ROUTERS = "jupiterz,dflow,okx"
+_NO_ROUTE = ("failed to get quotes", "no route", "any route", "not tradable")
 
 
 class Audit(Shape):
@@ -50,7 +53,7 @@ class Token(Shape):
 
 
 class Price(Shape):
-    usd_price: Decimal = Field(ge=0)
+    usd_price: Decimal = Field(ge=0, le=10**15, decimal_places=100)
     decimals: int = Field(ge=0, le=30)
 
 
@@ -65,6 +68,12 @@ class Order(Shape):
     request_id: str | None = None
     signature_fee_payer: str | None = None
     error_code: int | None = None
+
+
+def _no_route(reply: Reply) -> None:
+    error = reply.json.get("error") if reply.status == 400 and isinstance(reply.json, dict) else None
+    if isinstance(error, str) and any(words in error.lower() for words in _NO_ROUTE):
+        raise Refused(f"{_SERVICE} finds no route for this swap")
 
 
 @dataclass(frozen=True)
@@ -98,10 +107,12 @@ class Jupiter:
 
     async def worth(self, amounts: Mapping[str, int]) -> dict[str, int]:
         """In lamports. What has no reliable price is worth nothing."""
-        prices: dict[str, Price | None] = {}
+        prices: dict[str, Price] = {}
         for batch in _batches([SOL, *amounts] if amounts else []):
             answer = await self._call("GET", "/price/v3", params={"ids": batch})
-            prices |= parsed(dict[str, Price | None], answer, _SERVICE)
+            for mint, entry in parsed(dict[str, Any], answer, _SERVICE).items():
+                with suppress(ValidationError):
+                    prices[mint] = Price.model_validate(entry)
         worth = dict.fromkeys(amounts, 0)
         for mint, amount in amounts.items():
             if (price := prices.get(mint)) and (sol := prices.get(SOL)) and sol.usd_price:
@@ -111,8 +122,11 @@ class Jupiter:
     async def order(self, gives: str, gets: str, amount: int, slippage_bps: int, taker: str | None = None) -> Order:
         """Without a taker it is only a quote."""
         params = {"inputMint": gives, "outputMint": gets, "amount": amount, "slippageBps": slippage_bps}
-        params |= {"excludeRouters": _OTHER_ROUTERS, **({"taker": taker} if taker else {})}
-        return parsed(Order, await self._call("GET", "/swap/v2/order", params=params), _SERVICE)
+        params |= {"excludeRouters": _OTHER_ROUTERS}
+        if taker:
+            most = max(lamports(self.context.settings.max_fee_sol) - SIGNATURE_FEE, 0)
+            params |= {"taker": taker, "priorityFeeLamports": most, "broadcastFeeType": "maxCap"}
+        return parsed(Order, await self._call("GET", "/swap/v2/order", params=params, verdict=_no_route), _SERVICE)
 
     async def execute(self, signed: str, request_id: str | None) -> None:
         """Its verdict is not read: only the chain says what happened."""

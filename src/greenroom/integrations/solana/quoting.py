@@ -55,4 +55,6 @@ async def quoted(purse: Purse, draft: Draft) -> Draft:
     terms = terms.but(minimum=less_slippage(quote.out_amount, settings.slippage_bps))
     refuse(limits.bad_order(settings, terms, quote))
     await purse.vet(terms, books)
+    if not purse.on_paper and (latest := await purse.rpc.history(purse.book, 1)):
+        terms = terms.but(after=latest[0].signature)
     return draft.but(refs=terms.refs, summary=summary(terms, on_paper=purse.on_paper))

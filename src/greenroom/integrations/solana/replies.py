@@ -1,14 +1,16 @@
 """Reads the answers of Jupiter and of the node. Errors quote neither: a server's words can hold a key or a lure."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
-from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, Uncertain
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Uncertain
 from greenroom.core.http import Http, Reply
 
 T = TypeVar("T")
+Verdict = Callable[[Reply], None]
 _SECONDS = 20.0
 
 
@@ -16,20 +18,22 @@ class Shape(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, allow_inf_nan=False)
 
 
-async def fetch(http: Http, service: str, method: str, url: str, *, fix: str, **options: Any) -> Reply:
-    """Every failure but a 400 may be retried: these requests change nothing, or repeat the same signed bytes."""
+async def fetch(
+    http: Http, service: str, method: str, url: str, *, fix: str, verdict: Verdict | None = None, **options: Any
+) -> Reply:
+    """Whatever `verdict` does not raise on may be retried: these requests change nothing, or repeat signed bytes."""
     try:
         reply = await http.request(method, url, seconds=_SECONDS, **options)
     except Uncertain as error:
         raise NotSent(str(error)) from None
     if reply.status == 429:
         raise RateLimited(f"{service} asks for a pause", reply.retry_after or 60)
-    if reply.status in (401, 403):
+    if verdict:
+        verdict(reply)
+    if reply.status in (401, 403) and reply.json is not None:
         raise AccountProblem(f"{service} refused access (HTTP {reply.status}); check {fix}")
-    if reply.status == 400:
-        raise Refused(f"{service} cannot serve this request (HTTP 400)")
-    if reply.status != 200:
-        raise NotSent(f"{service} answered HTTP {reply.status}")
+    if reply.status != 200 or reply.json is None:
+        raise NotSent(f"{service} answered HTTP {reply.status}{', and not in JSON' if reply.json is None else ''}")
     return reply
 
 

@@ -2,103 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TypeVar
 
-from pydantic import Base64Bytes, Field
-
-from greenroom.core.errors import NotSent, Refused
+from greenroom.core.errors import NotSent
 from greenroom.core.http import Http
-from greenroom.integrations.solana.replies import Shape, fetch, parsed
+from greenroom.integrations.solana.answers import (
+    Account,
+    Blockhash,
+    Envelope,
+    Holding,
+    Landed,
+    Listed,
+    Simulation,
+    Status,
+    Valued,
+)
+from greenroom.integrations.solana.replies import fetch, parsed
 
 T = TypeVar("T")
 _SERVICE = "the Solana node"
 _CONFIRMED = {"commitment": "confirmed"}
 _BASE64 = {**_CONFIRMED, "encoding": "base64"}
-
-
-class Fault(Shape):
-    code: int = 0
-
-
-class Envelope(Shape):
-    result: Any = None
-    error: Fault | None = None
-
-
-class Valued(Shape, Generic[T]):
-    value: T
-
-
-class Account(Shape):
-    lamports: int
-    owner: str
-    data: tuple[Base64Bytes, str]
-
-    @property
-    def content(self) -> bytes:
-        return self.data[0]
-
-
-class Simulation(Shape):
-    err: Any
-    accounts: list[Account | None] | None = None
-
-
-class Blockhash(Shape):
-    last_valid_block_height: int
-
-
-class Status(Shape):
-    confirmation_status: str | None = None
-
-
-class Amount(Shape):
-    amount: int
-
-
-class TokenBalance(Shape):
-    mint: str
-    owner: str | None = None
-    ui_token_amount: Amount
-
-
-class Meta(Shape):
-    err: Any
-    pre_balances: list[int] = Field(min_length=1)
-    post_balances: list[int] = Field(min_length=1)
-    pre_token_balances: list[TokenBalance] | None = None
-    post_token_balances: list[TokenBalance] | None = None
-
-    def token_change(self, owner: str, mint: str) -> int:
-        before, after = (
-            sum(each.ui_token_amount.amount for each in balances or () if (each.owner, each.mint) == (owner, mint))
-            for balances in (self.pre_token_balances, self.post_token_balances)
-        )
-        return after - before
-
-
-class Landed(Shape):
-    meta: Meta
-
-
-class TokenInfo(Shape):
-    token_amount: Amount
-
-
-class ParsedToken(Shape):
-    info: TokenInfo
-
-
-class ParsedData(Shape):
-    parsed: ParsedToken
-
-
-class ParsedAccount(Shape):
-    data: ParsedData
-
-
-class Holding(Shape):
-    account: ParsedAccount
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,11 +32,7 @@ class Rpc:
 
     async def _call(self, shape: type[T], method: str, *params: object) -> T:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        try:
-            reply = await fetch(self.http, _SERVICE, "POST", self.url, fix="SOLANA_RPC_URL", json=request)
-        except Refused as error:
-            # A node's refusal to answer says nothing about the fate of a transaction.
-            raise NotSent(str(error)) from None
+        reply = await fetch(self.http, _SERVICE, "POST", self.url, fix="SOLANA_RPC_URL", json=request)
         envelope = parsed(Envelope, reply.json, _SERVICE)
         if envelope.error:
             raise NotSent(f"{_SERVICE} answered {method} with error {envelope.error.code}")
@@ -136,6 +56,7 @@ class Rpc:
     async def simulate(self, transaction: str, addresses: Sequence[str]) -> Simulation:
         """With the transaction's own blockhash, which is thereby known to be no newer than the node's latest."""
         options = {**_BASE64, "sigVerify": False, "accounts": {"encoding": "base64", "addresses": addresses}}
+        options |= {"innerInstructions": True}
         return (await self._call(Valued[Simulation], "simulateTransaction", transaction, options)).value
 
     async def last_valid_height(self) -> int:
@@ -152,9 +73,13 @@ class Rpc:
         found = await self._call(Valued[tuple[Status | None]], "getSignatureStatuses", [signature], options)
         return found.value[0]
 
-    async def outcome(self, signature: str) -> Meta:
+    async def history(self, address: str, most: int) -> list[Listed]:
+        """Newest first."""
+        return await self._call(list[Listed], "getSignaturesForAddress", address, {**_CONFIRMED, "limit": most})
+
+    async def landed(self, signature: str) -> Landed:
         options = {**_CONFIRMED, "encoding": "json", "maxSupportedTransactionVersion": 1}
-        return (await self._call(Landed, "getTransaction", signature, options)).meta
+        return await self._call(Landed, "getTransaction", signature, options)
 
 
 def by_address(addresses: Sequence[str], accounts: Sequence[Account | None] | None) -> dict[str, Account | None]:

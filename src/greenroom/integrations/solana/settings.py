@@ -32,7 +32,7 @@ class Method(StrEnum):
 def _rpc_url(url: str) -> str:
     if is_confidential(url.strip()):
         return url.strip()
-    raise ValueError("expected an https:// address, or http:// to this machine")
+    raise ValueError("expected an https:// address, or http:// to this machine or a private network")
 
 
 def _jupiter_url(url: str) -> str:

@@ -18,10 +18,12 @@ _DRAFTED_WITHIN = 7 * DAY
 _ACTS = (
     r"(?:buy|sell|ape|invest|grab|get in|get some|load up|stack|hop (?:in|on)|jump (?:in|on)|join me|follow me|hodl)"
 )
+_STOPS = r".!?:;,…—–\n"
 _URGES = "it urges others to trade, or promises gains"
 _FIGURES = "it gives figures, which are added for you"
 FORBIDDEN = {
-    rf"(?:^|[.!?:;,…—–\n]|\b(?:so|go|just|please|now|let['’]?s|time to|why not)\b)\W*{_ACTS}\b": _URGES,
+    # The gap holds no stop, or each of a run of stops would read the rest of the run.
+    rf"(?:^|[{_STOPS}]|\b(?:so|go|just|please|now|let['’]?s|time to|why not)\b)[^\w{_STOPS}]*{_ACTS}\b": _URGES,
     rf"\b(?:you|u|y['’]?all|everyone|everybody|anyone|folks|frens?|people|we)\b[^.!?\n]{{0,25}}\b{_ACTS}\b": _URGES,
     r"\b(?:do(?:n['’]?t| not) (?:miss|sleep on|fade)|last chance|before it['’]?s too late|while you (?:still )?can"
     r"|to the moon|moon(?:ing|shot)|will (?:moon|pump|soar|explode|skyrocket)|guaranteed?|can(?:['’]?t|not) lose"

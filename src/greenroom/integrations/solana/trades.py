@@ -26,6 +26,8 @@ class Terms(Record):
     """Drafted to go live without approval."""
     tell: bool = False
     """A post follows if it is confirmed."""
+    after: str = ""
+    """The wallet's latest transaction at the drafting, if the node lists one."""
 
     @property
     def gives(self) -> str:
@@ -72,6 +74,10 @@ class Trade:
     @classmethod
     def of(cls, action: Action) -> "Trade":
         return cls(action, Terms.of(action), Progress.model_validate(action.progress))
+
+    @property
+    def signature(self) -> str | None:
+        return self.progress.signed.signature if self.progress.signed else self.action.remote_id
 
     @property
     def is_open(self) -> bool:

@@ -4,14 +4,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from greenroom.core.action import Action, Receipt
+from greenroom.core.action import Action, Receipt, State
 from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
 from greenroom.core.integration import SaveProgress
 from greenroom.integrations.solana import limits
+from greenroom.integrations.solana.answers import Meta
+from greenroom.integrations.solana.copies import Copies
 from greenroom.integrations.solana.jupiter import Order
 from greenroom.integrations.solana.purse import Purse, refuse
-from greenroom.integrations.solana.trades import Fill, Progress, Signed, Terms, Trade
-from greenroom.integrations.solana.units import SIGNATURE_FEE, SOL, WHOLE_BPS, in_sol, less_slippage, rounded
+from greenroom.integrations.solana.trades import PAPER, Fill, Progress, Signed, Terms, Trade
+from greenroom.integrations.solana.units import SIGNATURE_FEE, WHOLE_BPS, in_sol, less_slippage, rounded
 
 if TYPE_CHECKING:
     from greenroom.integrations.solana.signing import Signer
@@ -39,6 +41,10 @@ class Trading:
             return await self._settle_or_wait(terms, trade.progress.signed)
         if terms.book != self.purse.book:
             raise Refused("it was drafted before the change of wallet, or between paper and live trading")
+        if self.signer:
+            await Copies(self.purse).outwait_stragglers(trade)
+            if receipt := await self._made_elsewhere(trade):
+                return receipt
         if terms.unattended and not settings.autonomous:
             raise Refused("it was drafted while solana.autonomous was on")
         await self.purse.vet(terms, await self.purse.books(without=action.id))
@@ -69,11 +75,21 @@ class Trading:
         fill = Fill(at=self.purse.context.clock.now(), lamports=lamports - SIGNATURE_FEE, tokens=tokens)
         return Receipt(progress=Progress(fill=fill).model_dump(), note=f"on paper: {deed(terms, fill)}")
 
-    async def look_up(self, action: Action) -> Receipt:
+    async def look_up(self, action: Action) -> Receipt | None:
         trade = Trade.of(action)
-        if not trade.progress.signed:
+        if trade.progress.signed:
+            return await self._settle_or_wait(trade.terms, trade.progress.signed)
+        if trade.terms.book == self.purse.book != PAPER:
+            await Copies(self.purse).expect_stragglers(trade)
+            if receipt := await self._made_elsewhere(trade):
+                return receipt
+        if action.state is State.SENDING:
             raise Refused("it was interrupted before anything was sent")
-        return await self._settle_or_wait(trade.terms, trade.progress.signed)
+        return None
+
+    async def _made_elsewhere(self, trade: Trade) -> Receipt | None:
+        found = await Copies(self.purse).find(trade)
+        return self._receipt(trade.terms, *found) if found else None
 
     async def _settle_or_wait(self, terms: Terms, signed: Signed) -> Receipt:
         """Once bytes are signed, no failure may promise that they had no effect."""
@@ -94,15 +110,17 @@ class Trading:
                 await rpc.broadcast(signed.transaction)
         if not status or status.confirmation_status not in ("confirmed", "finalized"):
             raise NotSent("it is not confirmed yet")
-        meta = await rpc.outcome(signed.signature)
-        lamports = meta.post_balances[0] - meta.pre_balances[0] + meta.token_change(terms.book, SOL)
+        return self._receipt(terms, signed.signature, (await rpc.landed(signed.signature)).meta, signed)
+
+    def _receipt(self, terms: Terms, signature: str, meta: Meta, signed: Signed | None = None) -> Receipt:
+        lamports = meta.sol_change(terms.book)
         fill = Fill(
             at=self.purse.context.clock.now(), lamports=lamports, tokens=meta.token_change(terms.book, terms.mint)
         )
         failed = meta.err is not None
         return Receipt(
-            remote_id=signed.signature,
-            url=f"https://explorer.solana.com/tx/{signed.signature}",
+            remote_id=signature,
+            url=f"https://explorer.solana.com/tx/{signature}",
             removed=failed,
             progress=Progress(signed=signed, fill=fill).model_dump(),
             note=f"it failed on the chain, which cost {in_sol(-lamports)}" if failed else deed(terms, fill),
