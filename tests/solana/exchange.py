@@ -3,6 +3,7 @@
 import base64
 import struct
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from solders.address_lookup_table_account import AddressLookupTableAccount
 from solders.compute_budget import set_compute_unit_limit, set_compute_unit_price
@@ -61,6 +62,8 @@ class Swap:
     """Wrapped SOL is kept in Jupiter's temporary account, and not in the associated one."""
     through_pool: bool = False
     """The transfers are made by a pool's program, which is handed the wallet's signature."""
+    via: Pubkey | None = None
+    """A token on the way, which passes through the wallet."""
     takes_fee: bool = False
     pool_pays: bool = True
     all_in_table: bool = False
@@ -93,12 +96,20 @@ class Swap:
         pool_in, pool_out = (self.chain.account_of(POOL, mint) for mint in (self.gives, self.gets))
         fees = self.chain.account_of(FEE_TAKER, self.gets)
         fee = self.pays // 1000 if self.takes_fee and not self.shared else 0
-        payment = struct.pack("<BQ", 3, self.pays + fee)
-        calls = [self.token_call(self.gives, struct.pack("<BQ", 3, self.takes), source, pool_in)]
-        if self.pool_pays:
-            calls += [instruction(programs[self.gets], payment, writes=[pool_out, destination], signer=POOL)]
-        if self.through_pool or self.inside_pool:
-            calls = [relayed(AMM, calls + self.inside_pool, [])]
+        stops = [(self.gives, self.takes), *([(self.via, 10**6)] if self.via else []), (self.gets, self.pays + fee)]
+        calls = []
+        for (gives, taken), (gets, paid) in pairwise(stops):
+            is_last, vault = gets == self.gets, self.chain.account_of(POOL, gets)
+            leg = [
+                self.token_call(
+                    gives, struct.pack("<BQ", 3, taken), self.own(gives), self.chain.account_of(POOL, gives)
+                )
+            ]
+            if self.pool_pays or not is_last:
+                accounts = [vault, destination if is_last else self.own(gets)]
+                leg += [instruction(programs[gets], struct.pack("<BQ", 3, paid), writes=accounts, signer=POOL)]
+            extra = self.inside_pool if is_last else []
+            calls += [relayed(AMM, leg + extra, [])] if self.through_pool or extra else leg
         calls += self.inside
         if fee:
             calls += [self.token_call(self.gets, struct.pack("<BQ", 3, fee), destination, fees)]
@@ -129,7 +140,7 @@ class Swap:
 
     def instructions(self):
         budget = [set_compute_unit_limit(400_000), set_compute_unit_price(self.unit_price)]
-        opening = [] if self.gets == WSOL else [self.opening(self.gets)]
+        opening = [self.opening(mint) for mint in (self.via, self.gets) if mint not in (None, WSOL)]
         unwrap = [self.token_call(WSOL, b"\x09", self.own_sol, OWNER)] if self.unwraps else []
         swap = [*budget, *self._wrapping(), *opening, self._route(), *unwrap, *self.after]
         return [] if self.empty else swap

@@ -96,6 +96,10 @@ class Harms:
     def sol_from_the_wallet(self):
         return pay(STRANGER, self._amount % 10**6 + 1)
 
+    def sol_parked_in_a_token_account(self):
+        swap = self._swap
+        return pay(swap.own(swap.gets if swap.gives == WSOL else swap.gives), self._amount % 10**6 + 1)
+
     def the_wallet_itself(self):
         return system.assign({"pubkey": OWNER, "owner": LENDER})
 

@@ -29,6 +29,7 @@ class Orders:
         random = self.random
         swap.temporary, swap.shared, swap.through_pool, swap.takes_fee = (random.random() < 0.5 for _ in range(4))
         swap.unit_price = random.choice([463, 10_000, 1_740_592])  # priority fees of 186 to 696,237 lamports
+        swap.via = random.choice([None, None, self.exchange.mint("ANVIL")])
         swap.all_in_table = random.random() < 0.5
         swap.pays += random.randint(-swap.pays // 500, swap.pays // 500)
         if swap.temporary and random.random() < 0.2:

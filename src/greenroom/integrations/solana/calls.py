@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from greenroom.core.errors import Refused
-from greenroom.integrations.solana.answers import Call
+from greenroom.integrations.solana.answers import Call, CallInfo
 from greenroom.integrations.solana.effects import Accounts, token_accounts
 from greenroom.integrations.solana.instructions import ASSOCIATED_TOKEN, SYSTEM, TOKEN_PROGRAMS, Swap
 from greenroom.integrations.solana.trades import Terms
@@ -47,17 +47,21 @@ def _moves(calls: Iterable[Call]) -> list[Move]:
     return moves
 
 
+def _openings(calls: Iterable[Call]) -> list[CallInfo]:
+    return [call.info for call in calls if call.program_id in TOKEN_PROGRAMS and call.kind in _OPENING]
+
+
 def _misuse(what: str) -> Refused:
     return Refused(f"in simulation the route {what}")
 
 
 class Trace:
-    """The calls under each of a transaction's instructions, read against the approved terms."""
+    """The calls under a transaction's instructions, in order, read against the approved terms."""
 
     def __init__(self, terms: Terms, calls: Sequence[Call], before: Accounts, after: Accounts) -> None:
         self._terms, self._calls = terms, calls
         # An account for wrapped SOL lives only inside the transaction, so nothing but its opening shows it.
-        opened = [call.info for call in calls if call.program_id in TOKEN_PROGRAMS and call.kind in _OPENING]
+        opened = _openings(calls)
         known = [(info.account, info.mint, info.owner) for info in opened]
         for accounts in (before, after):
             known += [(address, each.mint, each.control.owner) for address, each in token_accounts(accounts).items()]
@@ -68,18 +72,20 @@ class Trace:
 
     def check(self, swap: Swap) -> None:
         for index, call in enumerate(self._calls):
+            later = self._calls[index + 1 :]
             if not call.parsed:
                 if call.names(self._terms.book):
-                    self._check_pool(call, self._calls[index + 1 :])
-            elif not self._is_allowed(call):
+                    self._check_pool(call, later)
+            elif not self._is_allowed(call, later):
                 raise _misuse("makes a call that a swap does not need")
         self._check_spending(swap)
 
-    def _is_allowed(self, call: Call) -> bool:
+    def _is_allowed(self, call: Call, later: Sequence[Call]) -> bool:
         wallet, info = self._terms.book, call.info
         if call.program_id == SYSTEM:
             if call.kind in ("transfer", "createAccount"):
-                return info.source != wallet or (info.destination or info.new_account) in self.opened
+                needing_rent = {each.account for each in _openings(later)} & self._own
+                return info.source != wallet or (info.destination or info.new_account) in needing_rent
             return call.kind in ("allocate", "assign") and info.account != wallet
         if call.program_id in TOKEN_PROGRAMS:
             if call.kind in _TRANSFERS:
