@@ -4,79 +4,16 @@ import asyncio
 import json
 
 import pytest
-from pydantic import BaseModel
-from sqlalchemy import select
-from starlette.applications import Starlette
-from starlette.responses import JSONResponse
-from starlette.routing import Route
 
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
-from greenroom.core.labels import FROM_OWNER
-from greenroom.models.asking import Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import OverBudget, spent
 from greenroom.models.providers import Providers
 from greenroom.models.queue import CallQueue, Priority
-from greenroom.models.schema import strict_schema
-from greenroom.store.tables.models import traces
+from tests.models.bench import HELLO, KEY, chat
 from tests.support.servers import closed_port
-
-KEY = "sk-test-0123456789abcdefghij"
-HELLO = '{"greeting": "hello"}'
-
-
-class Greeting(BaseModel):
-    greeting: str
-
-
-def chat(content=HELLO, finish="stop", **message):
-    choice = {"message": {"content": content, **message}, "finish_reason": finish}
-    return 200, {"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 100}}
-
-
-class Bench:
-    """A character whose model is behind a server that gives prepared replies."""
-
-    def __init__(self, stage, serve, http, settings, replies, environment):
-        self.replies, self.received = list(replies), []
-        url = serve(Starlette(routes=[Route("/{path:path}", self._answer, methods=["POST"])]))
-        values = {key: value.format(url=url) for key, value in environment.items()}
-        self.theatre = stage(settings, resolve_model=Providers(Environment(values), http, None).resolve)
-        self.theatre.runtime.redactor.learn(values)
-
-    async def _answer(self, request):
-        self.received.append(
-            {"path": request.url.path, "key": request.headers.get("authorization"), **await request.json()}
-        )
-        status, body = self.replies.pop(0)
-        return JSONResponse(body, status)
-
-    async def ask(self, text="Say hello.", **options):
-        messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": text}]
-        question = Question("test", messages, strict_schema(Greeting), Greeting.model_validate, FROM_OWNER, **options)
-        return await self.theatre.runtime.models.ask(self.theatre.cast[0], question)
-
-    def read(self, work):
-        with self.theatre.runtime.database.reading() as tx:
-            return work(tx)
-
-    @property
-    def traces(self):
-        return self.read(lambda tx: tx.execute(select(traces)).all())
-
-
-@pytest.fixture
-async def bench(stage, serve):
-    http = Http()
-
-    def build(*replies, settings=None, **environment):
-        environment = environment or {"OPENAI_BASE_URL": "{url}/v1", "OPENAI_API_KEY": KEY}
-        return Bench(stage, serve, http, settings, replies, environment)
-
-    yield build
-    await http.close()
 
 
 async def test_an_openai_shaped_call_is_strict_priced_and_traced(bench):
@@ -84,7 +21,7 @@ async def test_an_openai_shaped_call_is_strict_priced_and_traced(bench):
     assert (await model.ask()).value.greeting == "hello"
 
     (sent,), (trace,) = model.received, model.traces
-    assert (sent["path"], sent["key"], sent["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "gpt-4o-mini")
+    assert (sent["path"], sent["key"], sent["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "gpt-6-luna")
     assert sent["response_format"]["json_schema"]["strict"] is True
     assert (trace.messages, trace.answer, trace.prompt_tokens, trace.answer_tokens) == (
         sent["messages"],
@@ -94,15 +31,14 @@ async def test_an_openai_shaped_call_is_strict_priced_and_traced(bench):
     )
     cost = model.read(lambda tx: spent(tx, "wren", trace.at))
     assert (cost.calls, cost.tokens) == (1, 1100)
-    assert cost.dollars == pytest.approx(trace.dollars) == pytest.approx(0.00021)
+    assert cost.dollars == pytest.approx(trace.dollars) == pytest.approx(0.00015)
 
 
 @pytest.mark.parametrize(
     ("bad", "problem"),
     [
         (chat('{"greeting": "hel', "length"), "cut off"),
-        (chat(None, refusal="No."), "refused"),
-        (chat("", "content_filter"), "refused"),
+        (chat(""), "empty"),
         (chat("hello"), "not JSON"),
         (chat('{"farewell": "bye"}'), "greeting"),
         (chat('{"a":' * 5000), "not JSON"),
@@ -136,9 +72,9 @@ async def test_ollama_is_given_a_context_and_forbidden_to_truncate(bench):
     sent = model.received[0]
     assert (sent["path"], sent["model"], sent["options"]["num_ctx"]) == ("/api/chat", "qwen3:8b", 32768)
     assert [sent[name] for name in ("stream", "think", "truncate", "shift")] == [False] * 4
-    for fix in ("NUM_CTX_OLLAMA", "ollama pull qwen3:8b"):
-        with pytest.raises(ModelDown, match=fix):
-            await model.ask()
+    assert "NUM_CTX_OLLAMA" in (await model.ask()).problem
+    with pytest.raises(ModelDown, match="ollama pull qwen3:8b"):
+        await model.ask()
 
 
 async def test_chatbase_falls_back_and_the_trace_names_who_answered(bench):
@@ -155,7 +91,7 @@ async def test_chatbase_falls_back_and_the_trace_names_who_answered(bench):
     answers = [await model.ask(), await model.ask()]
 
     named = {trace.id: trace.model for trace in model.traces}
-    assert [named[answer.trace_id] for answer in answers] == ["chatbase:bot1", "openai:gpt-4o-mini"]
+    assert [named[answer.trace_id] for answer in answers] == ["chatbase:bot1", "openai:gpt-6-luna"]
     assert [sent["key"] for sent in model.received] == ["Bearer chatbase-key", "Bearer chatbase-key", None]
 
 
@@ -195,7 +131,7 @@ async def test_a_dead_model_stops_the_character_and_loses_nothing(bench):
     ("spec", "environment", "expected"),
     [
         (None, {}, "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"),
-        (None, {"GROQ_API_KEY": "k"}, "groq:llama-3.1-8b-instant"),
+        (None, {"GROQ_API_KEY": "k"}, "groq:openai/gpt-oss-20b"),
         (None, {"GEMINI_API_KEY_WREN": "k", "GEMINI_MODEL_NAME": "g"}, "gemini:g"),
         ("grok", {"GROK_API_KEY": "k", "OPENAI_API_KEY": "k"}, "grok:grok-4.3"),
         ("openrouter:a/b:free", {"OPENROUTER_API_KEY": "k"}, "openrouter:a/b:free"),

@@ -32,16 +32,16 @@ def model_for(keys, http=None):
 @pytest.mark.parametrize(
     ("keys", "name"),
     [
-        (KEYS | {"USE_GEMINI": "true", "USE_OPENROUTER": "true"}, "gemini:gemini-2.5-flash"),
+        (KEYS | {"USE_GEMINI": "true", "USE_OPENROUTER": "true"}, "gemini:gemini-3.5-flash-lite"),
         (
             KEYS | {"USE_GEMINI": "False", "USE_OPENROUTER": "True", "FREE_MODELS": '["a/b:free"]'},
             "openrouter:a/b:free",
         ),
         (KEYS | {"USE_GEMINI": "false", "USE_OPENROUTER": "false"}, "ollama:qwen3:8b"),
-        (KEYS | {"MOLTBOOK_LLM_PROVIDER": "OpenAI"}, "openai:gpt-4o-mini"),
+        (KEYS | {"MOLTBOOK_LLM_PROVIDER": "OpenAI"}, "openai:gpt-6-luna"),
         (KEYS | {"MOLTBOOK_LLM_PROVIDER": "auto", "CHATBASE_API_KEY": "k", "CHATBASE_AGENT_ID": "b"}, "chatbase:b"),
         ({"MOLTBOOK_LLM_PROVIDER": "ollama"}, "ollama:llama3.1:8b"),
-        ({"GROQ_BASE_URL": "https://api.groq.com/openai/v1/", "OPENAI_API_KEY": "k"}, "openai:gpt-4o-mini"),
+        ({"GROQ_BASE_URL": "https://api.groq.com/openai/v1/", "OPENAI_API_KEY": "k"}, "openai:gpt-6-luna"),
         ({"OPENAI_API_KEY": "your_api_key_here", "GROK_API_KEY": "k", "GROK_MODEL": "grok-1"}, "grok:grok-1"),
         ({"GROK_API_KEY": "your_key", "GROK_API_ENDPOINT": "https://a.example/v1", "LOCAL_MODEL": "m"}, "local:m"),
     ],
@@ -123,8 +123,8 @@ async def test_a_moltergo_folder_is_a_home_whose_drafts_wait(tmp_path):
     builder = studio.runtime.cast["ergo_builder"].character
     assert (builder.name, builder.settings.approval, studio.runtime.dry_run) == ("Builder", "manual", True)
     assert [model.name for model in studio.runtime.models.of(builder)] == [
-        "groq:llama-3.1-8b-instant",
-        "openai:gpt-4o-mini",
+        "groq:openai/gpt-oss-20b",
+        "openai:gpt-6-luna",
     ]
     assert builder.sections["notes"].files == (str(tmp_path / "docs" / "CELAUT.md"),)
     await studio.close()

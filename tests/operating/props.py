@@ -24,6 +24,6 @@ def ollama(*names):
     async def chat(request):
         if (name := (await request.json())["model"]) not in names:
             return JSONResponse({"error": f"model '{name}' not found"}, 404)
-        return JSONResponse({"message": {"content": '{"ready": true}'}})
+        return JSONResponse({"message": {"content": '{"action": {"tool": "pass"}}'}})
 
     return Starlette(routes=[Route("/api/tags", tags), Route("/api/chat", chat, methods=["POST"])])

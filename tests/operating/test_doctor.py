@@ -15,8 +15,9 @@ from greenroom.store.database import Database
 from tests.operating.props import contents, ollama
 from tests.support.databases import env_for, execute
 from tests.support.live import LiveHome
+from tests.support.models import offered, prompt_of
 from tests.support.servers import closed_port
-from tests.support.theatre import write_character
+from tests.support.theatre import PERSONA, write_character
 
 
 @pytest.fixture
@@ -34,11 +35,11 @@ async def told(home, status="fail"):
     return [f"{each.about}: {each.message} → {each.fix}" for each in findings if each.status == status]
 
 
-async def test_a_sound_home_passes_with_one_small_call_for_its_whole_cast(home):
+async def test_a_sound_home_passes_with_one_call_for_its_whole_cast(home):
     write_character(home.path, "moss")
     assert await told(home) == []
     (request,) = home.models.model.requests
-    assert request.max_tokens <= 20
+    assert "pass" in offered(request) and PERSONA in prompt_of(request)
     assert any("signed in as wren" in line for line in await told(home, "ok"))
 
 

@@ -64,7 +64,7 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
 
 
 async def rehearse(home: Home, options: Options) -> None:
-    catalogue, http = Catalogue.installed(), Http()
+    catalogue, http = Catalogue.installed(), Http(environment=home.environment.values)
     providers = Providers(home.environment, http, home.path)
     stand_in = Model(f"{scripted.NAME} (not a real model)", scripted.Scripted(options.seed), scripted.NAME)
     script = Script(

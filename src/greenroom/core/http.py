@@ -4,7 +4,8 @@ import asyncio
 import ipaddress
 import re
 import ssl
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -14,15 +15,19 @@ from urllib.parse import urlsplit
 import httpx2
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
+from socksio import SOCKSError
 
 from greenroom.core.errors import GreenroomError, NotSent, Uncertain
 from greenroom.core.flaws import first_flaw
+from greenroom.core.proxies import adopt_network_settings, network_settings_problem, proxy_key_for
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 MAX_REPLY_BYTES = 8_000_000
 USER_AGENT = "Greenroom/0.1"
-_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError, SOCKSError)
 _MALFORMED = (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError)
+# The first group is what to keep: an escaped backslash, or a whole pair.
+_HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE | re.ASCII)
 _PRIVATE_NETWORKS = [
     ipaddress.ip_network(each)
     for each in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7", "fe80::/10")
@@ -39,11 +44,14 @@ class Reply:
 
     @cached_property
     def json(self) -> Any:
-        """None when the body is not JSON, or is nested more than 200 deep."""
-        try:
+        """None when the body is not JSON, or is nested more than 200 deep. A broken character becomes U+FFFD."""
+        with suppress(ValueError):
             return from_json(self.body)
-        except ValueError:
-            return None
+        with suppress(ValueError):
+            return from_json(
+                _HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", self.body.decode("utf-8-sig", "replace"))
+            )
+        return None
 
     def read_as(self, shape: type[ShapeT], service: str) -> ShapeT:
         try:
@@ -58,30 +66,41 @@ class Reply:
 
 
 class Http:
-    def __init__(self, transport: httpx2.AsyncBaseTransport | None = None) -> None:
+    def __init__(
+        self, transport: httpx2.AsyncBaseTransport | None = None, *, environment: Mapping[str, str] | None = None
+    ) -> None:
+        """`environment` is a home's, whose proxy settings then hold for the whole process."""
+        adopt_network_settings(environment or {})
         self._transport = transport
+        self._clients: dict[bool, httpx2.AsyncClient] = {}
 
-    @cached_property
-    def _client(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(
-            transport=self._transport,
-            # A proxy from the environment would see a loopback request's key in the clear.
-            mounts=None if self._transport else dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            headers={"User-Agent": USER_AGENT},
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=50),
-        )
+    def _client(self, is_direct: bool) -> httpx2.AsyncClient:
+        if is_direct not in self._clients:
+            if (problem := network_settings_problem()) and not is_direct:
+                raise NotSent(problem)
+            self._clients[is_direct] = httpx2.AsyncClient(
+                transport=self._transport,
+                trust_env=not is_direct,
+                verify=bool(self._transport) or httpx2.create_ssl_context(trust_env=not problem),
+                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+                headers={"User-Agent": USER_AGENT},
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=50),
+            )
+        return self._clients[is_direct]
 
     async def request(
         self, method: str, url: str, *, seconds: float = 30.0, max_bytes: int = MAX_REPLY_BYTES, **options: Any
     ) -> Reply:
         """Returns a reply of any status. `options` are those of httpx2: headers, params, json, content."""
-        host = urlsplit(url).netloc.rpartition("@")[2]
+        parts = urlsplit(url)
+        host, name = parts.netloc.rpartition("@")[2], parts.hostname or ""
+        # A proxy would see the key in a request that has no TLS.
+        is_direct = bool(self._transport) or is_loopback(name) or (parts.scheme == "http" and is_private(name))
         timeout = httpx2.Timeout(None, connect=min(10.0, seconds / 2))
         try:
             async with (
                 asyncio.timeout(seconds),
-                self._client.stream(method, url, timeout=timeout, **options) as response,
+                self._client(is_direct).stream(method, url, timeout=timeout, **options) as response,
             ):
                 body = bytearray()
                 async for chunk in response.aiter_bytes():
@@ -90,7 +109,8 @@ class Http:
                         raise Uncertain(f"{host} sent more than the limit of {max_bytes:,} bytes")
                 return Reply(response.status_code, response.headers, bytes(body))
         except _NEVER_LEFT as error:
-            raise NotSent(f"cannot connect to {host} ({error or 'timed out'})") from error
+            way = f" through the proxy in {key}" if not is_direct and (key := proxy_key_for(url)) else ""
+            raise NotSent(f"cannot connect to {host}{way} ({str(error) or 'timed out'})") from error
         except _MALFORMED as error:
             # The library's message can quote a header, and so a key.
             raise NotSent(f"cannot form a request to {host or url!r}; check the address and key") from error
@@ -100,8 +120,8 @@ class Http:
             raise Uncertain(f"the connection to {host} broke ({type(error).__name__})") from error
 
     async def close(self) -> None:
-        if "_client" in self.__dict__:
-            await self._client.aclose()
+        for client in self._clients.values():
+            await client.aclose()
 
 
 def is_loopback(host: str) -> bool:

@@ -27,10 +27,11 @@ from greenroom.loop.desk import EngineDesk
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.posting import keep_time, too_soon
 from greenroom.models.asking import Models, Resolve
-from greenroom.models.embeddings import Embedder, MiniLM
+from greenroom.models.embeddings import FIX, Embedder, MiniLM
 from greenroom.outbox.accounts import Keeper, assign_accounts
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
+from greenroom.store import activity
 from greenroom.store.database import Database, Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
@@ -60,6 +61,7 @@ class Runtime:
         self.clock = surroundings.clock
         self.random = surroundings.random
         self.embedder = surroundings.embedder
+        self._is_embedder_reported = False
         self.dry_run = surroundings.dry_run
         self.cast: dict[str, Actor] = {}
         self.accounts: dict[str, Link] = {}
@@ -92,6 +94,9 @@ class Runtime:
         faculties = self.faculties_of(actor.character)
         briefs = await self.database.glance(lambda tx: [faculty.brief(tx, actor, subject) for faculty in faculties])
         found = [await faculty.search(actor, subject) for faculty in faculties]
+        if self.embedder.problem and not self._is_embedder_reported:
+            self._is_embedder_reported, message = True, f"{self.embedder.problem} {FIX}"
+            await self.database.write(lambda tx: self.journal.tell(tx, actor.id, message, activity.PROBLEM))
         return [fragment for group in (*briefs, *found) for fragment in group]
 
     def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:

@@ -1,6 +1,5 @@
-"""The one way to ask a model: queued, budgeted, validated, tried twice and traced."""
+"""The one way to ask a model, which tells a bad prompt from an outage."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -9,22 +8,28 @@ from pydantic import ValidationError
 
 from greenroom.character.model import Character
 from greenroom.character.secrets import Redactor
-from greenroom.core.clock import Clock
+from greenroom.core.clock import MINUTE, Clock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.integration import AnswerT
-from greenroom.core.labels import Label
-from greenroom.core.text import estimate_tokens, map_strings, printable
-from greenroom.models.backend import CUT_OFF, Completion, Message, ModelDown, Request
-from greenroom.models.budget import price, spend
+from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.text import map_strings, printable
+from greenroom.models.backend import CUT_OFF, Fault, Message, ModelDown, Request
+from greenroom.models.calling import Call, Caller, Outcome
 from greenroom.models.providers import Model
-from greenroom.models.queue import CallQueue, Priority
-from greenroom.models.schema import read_json, strict_schema
-from greenroom.store.database import Database, Tx, insert_row
-from greenroom.store.tables.models import traces
+from greenroom.models.queue import Priority
+from greenroom.models.schema import read_json, strict_object, strict_schema, with_schema_in_prompt
+from greenroom.store.database import Database
 
 T = TypeVar("T")
 Resolve = Callable[[str | None, str], Model]
+_PROBE = Request(
+    [{"role": "user", "content": "Ready? Answer in JSON."}],
+    strict_object({"ready": {"type": "boolean"}}),
+    max_tokens=24,
+    is_probe=True,
+)
+_LONGEST_WAIT_MINUTES = 5
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,16 @@ class Question(Generic[T]):
     calls: int = 2
     """The most calls that this question may cost, those to a fallback model included."""
 
+    @property
+    def trace_columns(self) -> dict[str, Any]:
+        return {"purpose": self.purpose, "session_id": self.session_id, **self.label.columns}
+
+    def read(self, text: str) -> T:
+        try:
+            return self.parse(map_strings(read_json(text), printable))
+        except ValidationError as failure:
+            raise ValueError(f"the answer does not fit: {first_flaw(failure)}") from None
+
 
 def plain_question(purpose: str, prompt: str, answer: type[AnswerT], label: Label) -> Question[AnswerT]:
     """One message, with no persona, whose answer has the fields of a model."""
@@ -51,7 +66,7 @@ def plain_question(purpose: str, prompt: str, answer: type[AnswerT], label: Labe
 @dataclass(frozen=True)
 class Answer(Generic[T]):
     value: T | None
-    """None when both tries failed."""
+    """None when there is a problem."""
     problem: str | None
     trace_id: int
     calls: int = 1
@@ -63,10 +78,7 @@ class Answer(Generic[T]):
 class Models:
     def __init__(self, resolve: Resolve, database: Database, clock: Clock, redactor: Redactor) -> None:
         self._resolve = resolve
-        self._database = database
-        self._clock = clock
-        self._redactor = redactor
-        self._queues: dict[str, CallQueue] = {}
+        self._caller = Caller(database, clock, redactor)
 
     def of(self, character: Character) -> list[Model]:
         """The character's model, then its fallback if it names one."""
@@ -81,85 +93,84 @@ class Models:
                 raise GreenroomError(f"{character.path}: {field}: {error}") from error
         return found
 
-    async def ask(self, character: Character, question: Question[T]) -> Answer[T]:
-        """Raises `ModelDown` when no model answers or the budget is spent."""
-        *preferred, last = self.of(character)
-        for model in preferred:
-            try:
-                return await self._ask_twice(character, model, question)
-            except ModelDown:
-                continue
-        return await self._ask_twice(character, last, question)
+    async def ask(self, character: Character, question: Question[T], only: Model | None = None) -> Answer[T]:
+        """Raises `ModelDown` when no model would answer any prompt, or the budget is spent."""
+        return await _Asking(self._caller, character, question).among([only] if only else self.of(character))
 
-    async def _ask_twice(self, character: Character, model: Model, question: Question[T]) -> Answer[T]:
-        answer = await self._call(character, model, question)
-        if answer.problem is None or question.calls < 2:
-            return answer
-        *earlier, last = question.messages
-        advice = "Be much briefer." if answer.problem == CUT_OFF else "Answer in the JSON form asked for."
-        again: Message = {"role": "user", "content": f"{last['content']}\n{advice}"}
-        return replace(await self._call(character, model, replace(question, messages=[*earlier, again])), calls=2)
 
-    async def _call(self, character: Character, model: Model, question: Question[T]) -> Answer[T]:
-        messages = map_strings(question.messages, self._redactor.scrub)
-        temperature = character.settings.temperature if question.temperature is None else question.temperature
-        request = Request(messages, question.schema, question.max_tokens + model.extra_tokens, temperature)
-        prompt_tokens = sum(estimate_tokens(message["content"]) for message in messages)
-        budget = character.settings.budget
-        # The schema is billed as prompt on most servers.
-        most = Completion("", prompt_tokens + estimate_tokens(str(question.schema)), request.max_tokens)
-        reserved = price(model, budget, most)
-        urgent = question.priority is Priority.URGENT
-        outage = None
-        async with self._queues.setdefault(model.queue, CallQueue(model.concurrency)).turn(question.priority):
-            at = self._clock.now()
-            await self._database.write(lambda tx: spend(tx, character, at, reserved, force=urgent))
-            started = time.perf_counter()
+class _Asking(Generic[T]):
+    """The calls that are made for one question."""
+
+    def __init__(self, caller: Caller, character: Character, question: Question[T]) -> None:
+        self._caller = caller
+        self._character = character
+        self._question = question
+        self._temperature = character.settings.temperature if question.temperature is None else question.temperature
+        self._calls = 0
+
+    async def among(self, models: Sequence[Model]) -> Answer[T]:
+        outage = ModelDown("no model was asked")
+        unexplained: list[tuple[Model, Outcome[T], bool]] = []
+        for model in models:
+            if self._calls >= max(self._question.calls, 1):
+                break
             try:
-                completion = await model.backend.complete(request)
+                if was_probed := model.habits.doubts > 0:
+                    await self._probe(model)
+                outcome = await self._try(model)
             except ModelDown as error:
-                outage = ModelDown(self._redactor.scrub(str(error)), error.retry_after)
-                completion = Completion("", problem=str(outage))
-            seconds = time.perf_counter() - started
-        if not completion.prompt_tokens and not outage:
-            completion = replace(
-                completion, prompt_tokens=prompt_tokens, answer_tokens=estimate_tokens(completion.text)
-            )
-        value, problem = _read(completion, question)
-        cost = price(model, budget, completion)
-        trace = {
-            "character": character.id,
-            "session_id": question.session_id,
-            "at": at,
-            "purpose": question.purpose,
-            "model": model.name,
-            "messages": messages,
-            "answer": self._redactor.scrub(printable(completion.text)),
-            "problem": problem and self._redactor.scrub(problem),
-            "prompt_tokens": completion.prompt_tokens,
-            "answer_tokens": completion.answer_tokens,
-            "cached_tokens": completion.cached_tokens,
-            "dollars": cost.dollars,
-            "seconds": seconds,
-            **question.label.columns,
-        }
+                outage = error
+                continue
+            if not model.habits.is_suspect(outcome.completion):
+                return self._answer(outcome, may_pass=bool(unexplained) and outcome.completion.fault is Fault.ANSWER)
+            model.habits.doubts = 1
+            unexplained.append((model, outcome, was_probed))
+        for model, outcome, was_probed in unexplained:
+            # A probe just before is as good as one after, and also catches a prompt that brings the server down.
+            if not was_probed:
+                try:
+                    if await self._probe(model):
+                        self._calls -= 1  # it was an option that the server refused, not the prompt
+                        return await self.among(models)
+                except ModelDown as error:
+                    outage = error
+                    continue
+            return self._answer(outcome, may_pass=outcome.completion.fault is Fault.UNCLEAR)
+        raise outage
 
-        def settle(tx: Tx) -> int:
-            spend(tx, character, at, -reserved if outage else cost + -reserved, force=True)
-            return insert_row(tx, traces, trace)
+    def _answer(self, outcome: Outcome[T], may_pass: bool) -> Answer[T]:
+        problem = outcome.completion.problem
+        return Answer(outcome.value, problem, outcome.trace_id, self._calls, may_pass and problem is not None)
 
-        trace_id = await self._database.write(settle)
-        if outage:
-            raise outage
-        return Answer(value, problem, trace_id)
+    async def _try(self, model: Model) -> Outcome[T]:
+        """Asks until the answer is usable, the fault is not the answer's, or the calls are spent."""
+        question, habits, advice = self._question, model.habits, ""
+        while True:
+            *earlier, last = question.messages
+            messages: list[Message] = [*earlier, {"role": last["role"], "content": last["content"] + advice}]
+            request = Request(messages, question.schema, question.max_tokens + habits.room, self._temperature)
+            if habits.ignores_schemas:
+                request = replace(request, messages=with_schema_in_prompt(request))
+            call = Call(self._character, model, request, question.priority, question.read, question.trace_columns)
+            completion = (outcome := await self._caller.make(call)).completion
+            if completion.fault is Fault.FORM:
+                continue
+            self._calls += 1
+            habits.learn(request, completion)
+            if not completion.problem or completion.fault is not Fault.ANSWER or self._calls >= question.calls:
+                return outcome
+            advice = "\nBe much briefer." if completion.problem == CUT_OFF else "\nAnswer in the JSON form asked for."
 
-
-def _read(completion: Completion, question: Question[T]) -> tuple[T | None, str | None]:
-    if completion.problem:
-        return None, completion.problem
-    try:
-        return question.parse(map_strings(read_json(completion.text), printable)), None
-    except ValidationError as failure:
-        return None, f"the answer does not fit: {first_flaw(failure)}"
-    except ValueError as error:
-        return None, str(error)
+    async def _probe(self, model: Model) -> bool:
+        """Raises `ModelDown` unless a harmless prompt is answered. Returns whether an option had to be left out."""
+        request, about = replace(_PROBE, temperature=self._temperature), {"purpose": "probe", **FROM_OWNER.columns}
+        call, has_adapted = Call(self._character, model, request, self._question.priority, str, about), False
+        while (completion := (await self._caller.make(call)).completion).fault is Fault.FORM:
+            has_adapted = True
+        if completion.fault is Fault.ANSWER:  # even one that is cut off shows that the model works
+            model.habits.doubts = model.habits.refusals = 0
+            return has_adapted
+        # A failed probe may be billed too, so a long outage gets few of them.
+        wait = min(model.habits.doubts, _LONGEST_WAIT_MINUTES) * MINUTE
+        model.habits.doubts += 1
+        raise ModelDown(f"{completion.problem} {completion.fix}".strip(), wait)

@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypedDict, TypeVar
+from enum import Enum, auto
+from typing import Any, Literal, Protocol, TypedDict
 
-from pydantic import BaseModel, ValidationError
+from greenroom.core.errors import GreenroomError
 
-from greenroom.core.errors import GreenroomError, ServiceError
-from greenroom.core.http import Http, Reply
-from greenroom.core.text import one_line
-
-ReplyT = TypeVar("ReplyT", bound=BaseModel)
 LOCAL_TEMPERATURE = 0.7
+CUT_OFF = "the answer was cut off"
 
 
 class Message(TypedDict):
@@ -25,65 +22,53 @@ class Request:
     schema: Mapping[str, Any]
     max_tokens: int
     temperature: float | None = None
+    is_probe: bool = False
+    """Whether the prompt is known to be harmless, so that a failure is the server's."""
+
+
+class Fault(Enum):
+    """What a call's problem is to be blamed on."""
+
+    ANSWER = auto()
+    """The model wrote something unusable, and may do better."""
+    PROMPT = auto()
+    """The provider will not take this prompt."""
+    FORM = auto()
+    """The server refused an option, which the back end will leave out from here on."""
+    UNCLEAR = auto()
+    """Either the prompt or the server."""
 
 
 @dataclass(frozen=True)
 class Completion:
+    """What came of one call. A count of None is unknown, and so the most it could be; one of 0 is estimated."""
+
     text: str
-    prompt_tokens: int = 0
-    answer_tokens: int = 0
+    prompt_tokens: int | None = 0
+    answer_tokens: int | None = 0
     cached_tokens: int = 0
     problem: str | None = None
-    """Why the text is unusable: it was cut off or refused."""
+    """Why there is no usable text."""
+    fault: Fault = Fault.ANSWER
+    fix: str = ""
+    """What the owner should do if the problem proves to be the server's."""
+    cache_write_tokens: int = 0
+    dollars: float = 0.0
+    """The provider's own figure, where it gives one."""
+    is_free: bool = False
+    """Whether the call was surely not billed."""
+    thought: bool = False
+    """Whether the model spent tokens on reasoning."""
 
 
 class Backend(Protocol):
-    async def complete(self, request: Request) -> Completion: ...
+    async def complete(self, request: Request) -> Completion:
+        """Makes one call. Raises `ModelDown` only for an outage in which nothing was billed."""
 
 
 class ModelDown(GreenroomError):
-    """No answer is to be had now. The message gives the fix."""
+    """No prompt can be answered for now. The message gives the fix."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after or 60.0
-
-
-CUT_OFF = "the answer was cut off"
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    """A model server's address, with what to tell the owner when it fails."""
-
-    http: Http
-    url: str
-    headers: Mapping[str, str]
-    seconds: float
-    name: str
-    fix_address: str
-    fix_key: str
-
-    async def post(self, body: Mapping[str, Any]) -> Reply:
-        try:
-            return await self.http.request("POST", self.url, json=body, headers=self.headers, seconds=self.seconds)
-        except ServiceError as error:
-            raise ModelDown(f"{self.name} is not answering: {error}. {self.fix_address}") from error
-
-    def parse(self, reply: Reply, shape: type[ReplyT], fix_model: str) -> ReplyT:
-        if reply.status != 200:
-            fix = {401: self.fix_key, 402: "Check the account's credit.", 403: self.fix_key, 404: fix_model}
-            message = f"{self.name} answered {reply.status}: {complaint(reply)} {fix.get(reply.status, '')}"
-            raise ModelDown(message.strip(), reply.retry_after)
-        try:
-            return shape.model_validate(reply.json)
-        except ValidationError:
-            raise ModelDown(f"{self.name} sent an unexpected reply: {complaint(reply)} {self.fix_address}") from None
-
-
-def complaint(reply: Reply) -> str:
-    detail = reply.json
-    for key in ("error", "message"):
-        if isinstance(detail, dict):
-            detail = detail.get(key, detail)
-    return one_line(str(detail or reply.body.decode(errors="replace")), 300).rstrip(".") + "."

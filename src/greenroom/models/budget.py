@@ -1,17 +1,23 @@
 """The daily cap on tokens and dollars. A call is reserved against it first, and settled afterwards."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
 from greenroom.character.model import Budget, Character
 from greenroom.core.clock import DAY
-from greenroom.models.backend import Completion, ModelDown
+from greenroom.core.text import estimate_tokens
+from greenroom.models.backend import Completion, ModelDown, Request
 from greenroom.models.providers import Model
 from greenroom.store.database import Tx, upsert
 from greenroom.store.tables.models import spending
 
 OVER_BUDGET = "today's budget"
+UNLISTED_PRICES = (5, 25)
+"""Dollars for a million tokens read and written, where a paid model's price is unknown: those of a large model."""
+_FRAMING_TOKENS = 20
 _SPENT = select(spending.c.calls, spending.c.tokens, spending.c.dollars).where(
     spending.c.character == bindparam("character"), spending.c.day == bindparam("day")
 )
@@ -51,22 +57,63 @@ def spend(tx: Tx, character: Character, now: float, cost: Cost, *, force: bool =
     upsert(tx, spending, {"character": character.id, "day": int(now // DAY)}, vars(total))
 
 
-def price(model: Model, budget: Budget, usage: Completion) -> Cost:
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int = 0
+    answer_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    dollars: float = 0.0
+
+
+def _prompt(request: Request) -> str:
+    """All that is billed as prompt, which on most servers includes the schema."""
+    return "".join(message["content"] for message in request.messages) + json.dumps(request.schema)
+
+
+def foreseen(request: Request) -> Usage:
+    return Usage(estimate_tokens(_prompt(request)), request.max_tokens)
+
+
+def billable(request: Request, completion: Completion) -> Usage:
+    """What the server counted. Where it may have billed without saying how much, the most that it could."""
+    if completion.is_free:
+        return Usage()
+    prompt, answer, written = completion.prompt_tokens, completion.answer_tokens, completion.cache_write_tokens
+    if prompt is None:  # no token is shorter than a byte
+        prompt = written = len(_prompt(request).encode()) + _FRAMING_TOKENS
+    if answer is None:
+        answer = request.max_tokens
+    prompt = prompt or foreseen(request).prompt_tokens
+    answer = answer or (estimate_tokens(completion.text) if completion.text else 0)
+    cached = min(completion.cached_tokens, prompt)
+    return Usage(prompt, answer, cached, min(written, prompt - cached), completion.dollars)
+
+
+def listed_price(model: Model, usage: Usage) -> float | None:
+    """By the price list of the server's address, or else of the provider that it stands in for."""
+    import genai_prices
+
+    counted = genai_prices.Usage(
+        input_tokens=usage.prompt_tokens,
+        output_tokens=usage.answer_tokens,
+        cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+    )
+    if (name := model.name.partition(":")[2]).endswith(":free"):
+        return 0.0
+    with suppress(LookupError):
+        return float(genai_prices.calc_price(counted, name, provider_api_url=model.queue).total_price)
+    with suppress(LookupError):
+        return float(genai_prices.calc_price(counted, name, provider_id=model.price_list).total_price)
+    return None
+
+
+def price(model: Model, budget: Budget, usage: Usage) -> Cost:
     tokens = usage.prompt_tokens + usage.answer_tokens
     if budget.dollars_per_million_tokens is not None:
         return Cost(1, tokens, tokens * budget.dollars_per_million_tokens / 1e6)
-    if not model.price_list:
-        return Cost(1, tokens)
-
-    from genai_prices import Usage, calc_price
-
-    counted = Usage(
-        input_tokens=usage.prompt_tokens,
-        output_tokens=usage.answer_tokens,
-        cache_read_tokens=min(usage.cached_tokens, usage.prompt_tokens),
-    )
-    try:
-        quote = calc_price(counted, model.name.partition(":")[2], provider_id=model.price_list)
-    except LookupError:
-        return Cost(1, tokens)
-    return Cost(1, tokens, float(quote.total_price))
+    dollars = listed_price(model, usage) if model.price_list else 0.0
+    if dollars is None and model.is_paid and not usage.dollars:
+        dollars = (usage.prompt_tokens * UNLISTED_PRICES[0] + usage.answer_tokens * UNLISTED_PRICES[1]) / 1e6
+    return Cost(1, tokens, max(dollars or 0.0, usage.dollars))

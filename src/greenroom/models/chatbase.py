@@ -1,13 +1,15 @@
 """Chatbase. It has no schema mode, so the schema goes into the prompt, and it reports no usage."""
 
-from pydantic import AliasChoices, BaseModel, Field
+from typing import Any
 
-from greenroom.models.backend import Completion, Endpoint, Request
+from greenroom.models.backend import Completion, Fault, Request
+from greenroom.models.endpoint import Endpoint, dig
 from greenroom.models.schema import with_schema_in_prompt
 
 
-class _Reply(BaseModel):
-    text: str = Field(validation_alias=AliasChoices("text", "message", "data"))
+def _read(reply: Any) -> Completion:
+    text = next((dig(reply, key) for key in ("text", "message", "data") if isinstance(dig(reply, key), str)), None)
+    return Completion("", None, None, fault=Fault.UNCLEAR) if text is None else Completion(text)
 
 
 class Chatbase:
@@ -23,5 +25,4 @@ class Chatbase:
         ]
         body = {"chatbotId": self._chatbot_id, "messages": messages, "stream": False}
         temperature = {} if request.temperature is None else {"temperature": min(request.temperature, 1.0)}
-        reply = await self._endpoint.post(body | temperature)
-        return Completion(self._endpoint.parse(reply, _Reply, "Check CHATBASE_CHATBOT_ID.").text)
+        return await self._endpoint.call(body | temperature, _read)

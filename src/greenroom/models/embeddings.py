@@ -4,12 +4,14 @@ import asyncio
 import logging
 import os
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
-from httpx2 import HTTPError
+from greenroom.core.proxies import network_settings_problem
+from greenroom.core.text import one_line
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
+FIX = "Let this machine reach Hugging Face once, or copy a cache that holds the model to HF_HOME."
+_RETRY_SECONDS = 900
 _MODEL_FILE = "onnx/model_quantized.onnx"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
 _THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
@@ -29,6 +33,9 @@ logger = logging.getLogger(__name__)
 
 
 class Embedder(Protocol):
+    problem: str | None
+    """Why the model is missing, for the owner."""
+
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         """One unit-length row per text. None when no model is to be had; callers then go by words alone."""
 
@@ -41,42 +48,78 @@ def _folder() -> str:
     return str(snapshot_download(MODEL, allow_patterns=[*_FILES], local_files_only=is_cached))
 
 
+def _explain(error: Exception) -> str:
+    cause = network_settings_problem() or one_line(str(error), 200)
+    return f"{MODEL} could not be loaded, so ranking, recall and screening go by words alone: {cause}"
+
+
+def fetch() -> str | None:
+    """Downloads the model unless it is here, and returns what kept it away."""
+    try:
+        _folder()
+    except Exception as error:  # noqa: BLE001 (the hub's client raises errors of many kinds)
+        return _explain(error)
+    return None
+
+
 @cache
-def _model() -> Any:
+def _engine() -> Any:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
     TextEmbedding.add_custom_model(MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), DIMENSIONS, _MODEL_FILE)
-    try:
-        # One thread: idle workers spin, which starves a language model on the same cores.
-        return TextEmbedding(MODEL, cache_dir=(folder := _folder()), specific_model_path=folder, threads=1)
-    except (OSError, ValueError, HTTPError) as error:
-        logger.warning("%s could not be loaded, so ranking and recall go by words alone: %s", MODEL, error)
-        return None
+    return TextEmbedding
 
 
-def embed_now(texts: Sequence[str]) -> "Vectors | None":
+@cache
+def _model() -> Any:
+    folder = _folder()
+    # One thread: idle workers spin, which starves a language model on the same cores.
+    return _engine()(MODEL, cache_dir=folder, specific_model_path=folder, threads=1)
+
+
+def embed_now(texts: Sequence[str]) -> "Vectors":
     import numpy as np
 
     with _loading:
         model = _model()
-    if model is None:
-        return None
     # One at a time: padding costs more than batching saves, and would make a vector depend on its batch.
     return np.array(list(model.embed(list(texts), batch_size=1)), dtype=np.float32).reshape(-1, DIMENSIONS)
 
 
 class MiniLM:
+    def __init__(self) -> None:
+        self.problem: str | None = None
+        self._retry_at = 0.0
+
+    def _embed_if_loaded(self, texts: Sequence[str]) -> "Vectors | None":
+        with _loading:
+            if time.monotonic() < self._retry_at:
+                return None
+            try:
+                _model()
+            except Exception as error:  # noqa: BLE001 (a failed download or a damaged file raises errors of many kinds)
+                self.problem, self._retry_at = _explain(error), time.monotonic() + _RETRY_SECONDS
+                logger.warning("%s", self.problem)
+                return None
+        self.problem = None
+        return embed_now(texts)
+
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         import numpy as np
 
         size = max(len(texts) // _THREAD_COUNT, _LEAST_SHARE)
         shares = [texts[start : start + size] for start in range(0, max(len(texts), 1), size)]
         loop = asyncio.get_running_loop()
-        parts = await asyncio.gather(*(loop.run_in_executor(_threads, embed_now, share) for share in shares))
-        return None if parts[0] is None else np.concatenate([part for part in parts if part is not None])
+        parts = await asyncio.gather(
+            *(loop.run_in_executor(_threads, self._embed_if_loaded, share) for share in shares)
+        )
+        whole = [part for part in parts if part is not None]
+        return np.concatenate(whole) if len(whole) == len(parts) else None
 
 
 class NoEmbedder:
+    problem: str | None = None
+
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         return None

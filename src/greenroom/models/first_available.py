@@ -1,9 +1,8 @@
 """Several models that stand in for each other, as free ones must: each is often busy or withdrawn."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from greenroom.models.backend import Backend, Completion, ModelDown, Request
+from greenroom.models.backend import Backend, Completion, Fault, ModelDown, Request
 
 
 class FirstAvailable:
@@ -15,8 +14,14 @@ class FirstAvailable:
     async def complete(self, request: Request) -> Completion:
         *earlier, last = self._backends
         for backend in earlier:
-            with suppress(ModelDown):
-                return await backend.complete(request)
-            self._backends.remove(backend)
-            self._backends.append(backend)
+            try:
+                completion = await backend.complete(request)
+            except ModelDown:
+                completion = None
+            if not completion or completion.fault is Fault.UNCLEAR:
+                self._backends.remove(backend)
+                self._backends.append(backend)
+            # A call that may have been billed has to be counted before another is made.
+            if completion and not (completion.fault is Fault.UNCLEAR and (completion.is_free or request.is_probe)):
+                return completion
         return await last.complete(request)

@@ -1,28 +1,23 @@
 """Ollama's native API, the only one on which the context size can be set and truncation refused."""
 
-from pydantic import BaseModel
+from dataclasses import replace
+from typing import Any
 
-from greenroom.models.backend import (
-    CUT_OFF,
-    LOCAL_TEMPERATURE,
-    Completion,
-    Endpoint,
-    ModelDown,
-    Request,
-    complaint,
-)
+from greenroom.models.backend import CUT_OFF, LOCAL_TEMPERATURE, Completion, Fault, Request
+from greenroom.models.endpoint import TOO_LONG, Endpoint, count, dig, text_of
 
 
-class _Message(BaseModel):
-    content: str = ""
+def always_thinks(model: str) -> bool:
+    return "gpt-oss" in model
 
 
-class _Reply(BaseModel):
-    message: _Message
-    done: bool = True
-    done_reason: str = "stop"
-    prompt_eval_count: int = 0
-    eval_count: int = 0
+def _read(reply: Any) -> Completion:
+    prompt, answer = count(reply, "prompt_eval_count"), count(reply, "eval_count")
+    if not isinstance(message := dig(reply, "message"), dict):
+        return Completion("", prompt, answer, fault=Fault.UNCLEAR)
+    problem = CUT_OFF if reply.get("done_reason") == "length" or reply.get("done") is False else None
+    text, thought = text_of(message.get("content")), bool(message.get("thinking"))
+    return Completion(text, prompt or 0, answer or 0, problem=problem, thought=thought)
 
 
 class Ollama:
@@ -34,25 +29,22 @@ class Ollama:
 
     async def complete(self, request: Request) -> Completion:
         temperature = LOCAL_TEMPERATURE if request.temperature is None else request.temperature
-        options = {"num_ctx": self._context_tokens, "num_predict": request.max_tokens, "temperature": temperature}
-        reply = await self._endpoint.post(
-            {
-                "model": self._model,
-                "messages": request.messages,
-                "format": request.schema,
-                "options": options,
-                "keep_alive": self._keep_alive,
-                "think": "low" if "gpt-oss" in self._model else False,  # it cannot be turned off there
-                "stream": False,
-                "truncate": False,
-                "shift": False,
-            }
+        body = {
+            "model": self._model,
+            "messages": request.messages,
+            "format": request.schema,
+            "options": {"num_ctx": self._context_tokens, "num_predict": request.max_tokens, "temperature": temperature},
+            "keep_alive": self._keep_alive,
+            "think": "low" if always_thinks(self._model) else False,
+            "stream": False,
+            "truncate": False,
+            "shift": False,
+        }
+        completion = await self._endpoint.call(body, _read)
+        if not (completion.problem or "").startswith(TOO_LONG):
+            return completion
+        problem = (
+            f"the prompt does not fit the context of {self._context_tokens:,} tokens that "
+            f"{self._endpoint.name} was given. Raise NUM_CTX_OLLAMA in .env, or shorten the persona."
         )
-        if reply.status == 400 and "context" in complaint(reply):
-            raise ModelDown(
-                f"the prompt does not fit the context of {self._context_tokens:,} tokens that "
-                f"{self._endpoint.name} was given. Raise NUM_CTX_OLLAMA in .env, or shorten the persona."
-            )
-        answer = self._endpoint.parse(reply, _Reply, f"Run `ollama pull {self._model}`.")
-        problem = CUT_OFF if answer.done_reason == "length" or not answer.done else None
-        return Completion(answer.message.content, answer.prompt_eval_count, answer.eval_count, problem=problem)
+        return replace(completion, problem=problem)

@@ -14,14 +14,18 @@ from greenroom.character.environment import Environment
 from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import from_environment, suggestion
 from greenroom.core.errors import GreenroomError
-from greenroom.core.http import Http, is_loopback
+from greenroom.core.http import Http, is_loopback, is_private
 from greenroom.core.settings import Env, Settings
-from greenroom.models.backend import LOCAL_TEMPERATURE, Backend, Endpoint
+from greenroom.models.addresses import server_url
+from greenroom.models.anthropic import VERSION, Anthropic
+from greenroom.models.backend import LOCAL_TEMPERATURE, Backend
 from greenroom.models.chatbase import Chatbase
 from greenroom.models.embedded import DEFAULT_MODEL, Embedded
+from greenroom.models.endpoint import Endpoint
 from greenroom.models.first_available import FirstAvailable
-from greenroom.models.ollama import Ollama
-from greenroom.models.openai_shaped import REASONING_ALLOWANCE, OpenAIShaped
+from greenroom.models.habits import ROOM_TO_THINK, Habits
+from greenroom.models.ollama import Ollama, always_thinks
+from greenroom.models.openai_shaped import OpenAIShaped
 
 Lookup = Callable[..., str | None]
 PROXY_KEY = "OLLAMA_PROXY_API_KEY"
@@ -59,7 +63,8 @@ class Provider:
         """Example files spell out the usual address, so only another one, such as a local server's, counts."""
         if not self.api_key:
             return bool(lookup(*self.model_keys))
-        return bool(lookup(self.api_key)) or self.url(lookup) != self.base_url
+        # Other programs set Anthropic's address for themselves.
+        return bool(lookup(self.api_key)) or (self.name != "anthropic" and self.url(lookup) != self.base_url)
 
 
 def _hosted(name: str, base_url: str, model: str, price_list: str, *, url: str = "", named: str = "") -> Provider:
@@ -82,19 +87,20 @@ PROVIDERS: Mapping[str, Provider] = {
             "CHATBASE_API_KEY",
         ),
         _hosted("openrouter", "https://openrouter.ai/api/v1", "meta-llama/llama-3.1-8b-instruct", "openrouter"),
-        _hosted("groq", "https://api.groq.com/openai/v1", "llama-3.1-8b-instant", "groq"),
+        _hosted("groq", "https://api.groq.com/openai/v1", "openai/gpt-oss-20b", "groq"),
         Provider(
             "ollama", "http://localhost:11434", ("OLLAMA_BASE_URL", "OLLAMA_HOST"), ("OLLAMA_MODEL",), "llama3.1:8b"
         ),
-        _hosted("openai", "https://api.openai.com/v1", "gpt-4o-mini", "openai"),
+        _hosted("openai", "https://api.openai.com/v1", "gpt-6-luna", "openai"),
         _hosted("grok", "https://api.x.ai/v1", "grok-4.3", "x-ai", url="GROK_API_ENDPOINT"),
         _hosted(
             "gemini",
             "https://generativelanguage.googleapis.com/v1beta/openai",
-            "gemini-2.5-flash",
+            "gemini-3.5-flash-lite",
             "google",
             named="GEMINI_MODEL_NAME",
         ),
+        _hosted("anthropic", "https://api.anthropic.com", "claude-haiku-5-5", "anthropic"),
         Provider("local", "", (), ("LOCAL_MODEL",), DEFAULT_MODEL),
     )
 }
@@ -118,7 +124,11 @@ class Model:
     concurrency: int = 8
     price_list: str | None = None
     """None where calls cost nothing, or the price cannot be known."""
-    extra_tokens: int = 0
+    habits: Habits = field(default_factory=Habits, compare=False)
+    is_paid: bool = False
+    """Whether it takes a key on the open internet, so that a price which is not listed is still not nothing."""
+    listing: Endpoint | None = None
+    """Where the provider lists its models."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +136,7 @@ class _Server:
     url: str
     url_key: str
     key_name: str | None
+    has_key: bool
     headers: tuple[tuple[str, str], ...] = field(repr=False)
 
 
@@ -177,40 +188,55 @@ class Providers:
         if provider.name == "ollama" and switches.ollama_proxy:
             if not (key := lookup(PROXY_KEY)):
                 raise GreenroomError(f"USE_OLLAMA_PROXY is on, so set {PROXY_KEY} in .env to the proxy's key.")
-            proxy = switches.proxy_url.rstrip("/")
-            return _Server(proxy, "OLLAMA_PROXY_URL", PROXY_KEY, (("X-API-Key", _header(PROXY_KEY, key)),))
-        key, url = lookup(provider.api_key) if provider.api_key else None, provider.url(lookup)
+            proxy = server_url("OLLAMA_PROXY_URL", switches.proxy_url, has_key=True)
+            return _Server(proxy, "OLLAMA_PROXY_URL", PROXY_KEY, True, (("X-API-Key", _header(PROXY_KEY, key)),))
+        key, url = (
+            _header(provider.api_key, (provider.api_key and lookup(provider.api_key)) or ""),
+            provider.url(lookup),
+        )
         if provider.api_key and not key and url == provider.base_url:
             raise GreenroomError(f"{provider.name} needs a key. Set {provider.api_key} in .env.")
-        headers = {"Authorization": f"Bearer {_header(provider.api_key, key)}"} if key else {}
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        if provider.name == "anthropic":
+            headers = {"anthropic-version": VERSION} | ({"x-api-key": key} if key else {})
         if provider.name == "openrouter":
             credits = {"HTTP-Referer": switches.site_url, "X-Title": switches.app_name}
             headers |= {name: quote(value, safe=f"{punctuation} ") for name, value in credits.items() if value}
-        return _Server(url, next(iter(provider.url_keys), ""), provider.api_key, tuple(headers.items()))
+        url_key = next((each for each in provider.url_keys if lookup(each)), next(iter(provider.url_keys), ""))
+        url = url and server_url(url_key, url, has_key=bool(key), is_ollama=provider.name == "ollama")
+        return _Server(url, url_key, provider.api_key, bool(key), tuple(headers.items()))
 
     def _build(self, provider: Provider, model: str, server: _Server) -> Model:
         name, settings, url = f"{provider.name}:{model}", self._settings, server.url
         if provider.name == "local":
             return Model(name, Embedded(model, self._home), "local", settings.concurrency or 1)
-        if "://" not in url:
-            url = f"http://{url}" if ":" in url or provider.name != "ollama" else f"http://{url}:11434"
 
-        def endpoint(address: str, fix: str = "Check that it is running") -> Endpoint:
-            fixes = f"{fix}, or correct {server.url_key} in .env.", f"Check {server.key_name or 'the key'}."
+        def endpoint(
+            address: str, fix: str = "Check that it is running", fix_model: str = "Check the model's name and address."
+        ) -> Endpoint:
+            fixes = f"{fix}, or correct {server.url_key} in .env.", f"Check {server.key_name or 'the key'}.", fix_model
             return Endpoint(self._http, address, dict(server.headers), settings.timeout_seconds, name, *fixes)
 
+        root, host, concurrency = url.removesuffix("/v1"), urlsplit(url).hostname or "", settings.concurrency or 8
         if provider.name == "ollama":
             command = "greenroom proxy" if server.key_name else "ollama serve"
-            chat = endpoint(f"{url.removesuffix('/v1')}/api/chat", f"Start it with `{command}`")
+            chat = endpoint(f"{root}/api/chat", f"Start it with `{command}`", f"Run `ollama pull {model}`.")
             ollama = Ollama(chat, model, settings.ollama_context, settings.ollama_keep_alive)
-            return Model(name, ollama, url, settings.concurrency or 1)
-        concurrency = settings.concurrency or 8
+            habits = Habits(ROOM_TO_THINK if always_thinks(model) else 0)
+            return Model(name, ollama, url, settings.concurrency or 1, habits=habits)
         if provider.name == "chatbase":
-            return Model(name, Chatbase(endpoint(f"{url}/chat"), model), url, concurrency)
-        # OpenAI's reasoning models refuse `max_tokens`, and most other servers know only that name.
-        limit_field = "max_completion_tokens" if url == PROVIDERS["openai"].base_url else "max_tokens"
-        is_local = is_loopback(urlsplit(url).hostname or "")
-        # Hosted reasoning models refuse a temperature; Ollama, given none, uses 1.0, which is too high for a small one.
-        temperature, extra_tokens = (LOCAL_TEMPERATURE, 0) if is_local else (None, REASONING_ALLOWANCE)
-        backend = OpenAIShaped(endpoint(f"{url}/chat/completions"), model, limit_field, temperature)
-        return Model(name, backend, url, concurrency, provider.price_list, extra_tokens)
+            chat = endpoint(f"{url}/chat", fix_model="Check CHATBASE_CHATBOT_ID.")
+            return Model(name, Chatbase(chat, model), url, concurrency)
+        backend: Backend
+        if provider.name == "anthropic":
+            backend, listing = Anthropic(endpoint(f"{root}/v1/messages"), model), f"{root}/v1/models?limit=1000"
+        else:
+            # OpenAI's reasoning models refuse `max_tokens`, and most other servers know only that name.
+            limit_field = "max_completion_tokens" if url == PROVIDERS["openai"].base_url else "max_tokens"
+            # Ollama, given no temperature, uses 1.0, which is too high for a small model.
+            temperature = LOCAL_TEMPERATURE if is_loopback(host) else None
+            backend = OpenAIShaped(endpoint(f"{url}/chat/completions"), model, limit_field, temperature)
+            listing = f"{url}/models"
+        # A model on this machine may have a small context, so it gets room only once it is seen to think.
+        habits, is_paid = Habits(0 if is_loopback(host) else ROOM_TO_THINK), server.has_key and not is_private(host)
+        return Model(name, backend, url, concurrency, provider.price_list, habits, is_paid, endpoint(listing))

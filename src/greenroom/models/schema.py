@@ -40,16 +40,15 @@ def strict_schema(model: type[BaseModel]) -> Mapping[str, Any]:
 
 def with_schema_in_prompt(request: Request) -> list[Message]:
     *earlier, last = request.messages
-    schema = json.dumps(request.schema, separators=(",", ":"))
-    return [
-        *earlier,
-        {"role": last["role"], "content": f"{last['content']}\n\nAnswer only in JSON that fits: {schema}"},
-    ]
+    demand = f"\n\nAnswer only in JSON that fits: {json.dumps(request.schema, separators=(',', ':'))}"
+    return [*earlier, {"role": last["role"], "content": last["content"].removesuffix(demand) + demand}]
 
 
 def read_json(text: str) -> Any:
     """The object in an answer, which servers without a schema mode wrap in prose or a code fence."""
     text = text.rpartition("</think>")[2]
+    if not text.strip():
+        raise ValueError("the answer is empty")
     try:
         return json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):

@@ -8,6 +8,7 @@ from greenroom.character.model import CharacterSettings
 from greenroom.character.predecessors.folders import FOLDER_KEYS
 from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import env_table
+from greenroom.core.proxies import NETWORK_KEYS
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.drivers.temporal_settings import WorkerSettings
 from greenroom.loop.drivers.units import DriverSettings
@@ -42,4 +43,4 @@ def character_keys(catalogue: Catalogue) -> set[str]:
 
 
 def known_keys(catalogue: Catalogue) -> set[str]:
-    return {*character_keys(catalogue), *_declared(HOME_WIDE), *FOLDER_KEYS, *_OF_THE_HOME}
+    return {*character_keys(catalogue), *_declared(HOME_WIDE), *FOLDER_KEYS, *NETWORK_KEYS, *_OF_THE_HOME}

@@ -89,7 +89,7 @@ class Studio:
 
     @classmethod
     def open(cls, home: Home, *, dry_run: bool = False) -> "Studio":
-        catalogue, http = Catalogue.installed(), Http()
+        catalogue, http = Catalogue.installed(), Http(environment=home.environment.values)
         roll = home_roll(home, catalogue)
         providers = Providers(home.environment, http, home.path)
         surroundings = Surroundings(

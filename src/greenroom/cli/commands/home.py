@@ -15,7 +15,7 @@ def init(
     character_id: Annotated[str | None, typer.Argument(metavar="ID", help="The new character's id.")] = None,
     example: Annotated[str | None, typer.Option(help="The bundled character to start from. Default: wren.")] = None,
     model: Annotated[
-        str | None, typer.Option(help="Such as `openai:gpt-4o-mini`. Default: that of .env, else a running Ollama's.")
+        str | None, typer.Option(help="Such as `openai:gpt-6-luna`. Default: that of .env, else a running Ollama's.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take the defaults.")] = False,
     home: HomeOption = HERE,

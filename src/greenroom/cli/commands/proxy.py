@@ -32,7 +32,8 @@ async def _serve(home: Path, host: str | None, port: int) -> None:
     from greenroom.core.listening import listen
     from greenroom.loop.catalogue import Catalogue
 
-    environment, http = home_at(home).environment, Http()
+    environment = home_at(home).environment
+    http = Http(environment=environment.values)
     application = Catalogue.installed().integration("blog").server(environment.get, http)
     host = host or environment.get("OLLAMA_PROXY_HOST") or "127.0.0.1"
     listener = listen("the proxy", host, port, "Choose another with --host or --port.")

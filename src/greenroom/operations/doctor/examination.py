@@ -14,12 +14,14 @@ from greenroom.character.validation import from_environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Connection
+from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import printable
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
-from greenroom.models.providers import Model, Providers
+from greenroom.models.providers import Providers
 from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
-from greenroom.operations.doctor.services import check_account, check_model
+from greenroom.operations.doctor.models import check_models
+from greenroom.operations.doctor.services import check_account
 from greenroom.operations.doctor.storage import check_database, check_disk, check_modes
 from greenroom.operations.keys import HOME_WIDE, known_keys
 from greenroom.operations.opening import Roll, Studio, home_roll
@@ -32,6 +34,8 @@ _CORRECT = "Correct that, and run `greenroom doctor` again."
 def _keys(home: Home, catalogue: Catalogue, roll: Roll) -> Iterator[Finding]:
     if (misnamed := home.path / ".env.txt").exists():  # as Notepad saves it, with the ending hidden
         yield note(".env", f"{misnamed} is not read.", "Its keys belong in a file named .env, without .txt.")
+    if problem := network_settings_problem():
+        yield note(".env", f"{problem}.", "Correct or unset it: only services on this machine can be reached.")
     for each in advice(home.environment, known_keys(catalogue), roll.ids):
         problem, stop, fix = str(each).partition(". ")
         report = fail if each.kind == "misspelt" else note
@@ -52,22 +56,9 @@ def _is_checked(link: Link) -> bool:
     return link.external and type(link.connection).check is not Connection.check
 
 
-def _models(runtime: Runtime) -> list[tuple[str, Model]]:
-    """Each once, however many characters share it."""
-    users: dict[int, tuple[Model, list[str]]] = {}
-    for name, actor in runtime.cast.items():
-        try:
-            models = runtime.models.of(actor.character)
-        except GreenroomError:
-            continue  # told as the character's hindrance
-        for model in models:
-            users.setdefault(id(model), (model, []))[1].append(name)
-    return [(f"model of {', '.join(names)}", model) for model, names in users.values()]
-
-
 async def _examine_cast(home: Home, catalogue: Catalogue, roll: Roll) -> list[Finding]:
     """The engine is put together on a throwaway database, so the home's own is never opened for writing."""
-    environment, http = home.environment, Http()
+    environment, http = home.environment, Http(environment=home.environment.values)
     providers = Providers(environment, http, home.path)
     with (
         tempfile.TemporaryDirectory(prefix="greenroom-") as name,
@@ -76,10 +67,10 @@ async def _examine_cast(home: Home, catalogue: Catalogue, roll: Roll) -> list[Fi
         runtime = Runtime(Surroundings(home.path, folder, database, environment, catalogue, http, providers.resolve))
         roll.problems |= runtime.admit(list(roll.characters.values()))
         found = list(_characters(Studio(home, runtime, roll)))
-        models = [check_model(about, model, home.path) for about, model in _models(runtime)]
         accounts = [check_account(link) for link in runtime.accounts.values() if _is_checked(link)]
         try:
-            return [*found, *await asyncio.gather(*models, *accounts)]
+            models, standings = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
+            return [*found, *models, *standings]
         finally:
             await http.close()
 

@@ -38,7 +38,7 @@ def has_provider(home: Home, character_id: str) -> bool:
 
 async def ollama_models(home: Home, character_id: str) -> list[str] | None:
     """As `ollama:NAME`, the newest first. None if no Ollama answers at the address that a run would use."""
-    http = Http()
+    http = Http(environment=home.environment.values)
     try:
         server = Providers(home.environment, http, home.path).resolve("ollama:any", character_id).queue
         reply = await http.request("GET", f"{server.removesuffix('/v1')}/api/tags", seconds=_PATIENCE_SECONDS)

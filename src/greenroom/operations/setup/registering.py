@@ -29,7 +29,7 @@ async def register(home: Home, character_id: str | None, service: str, name: str
         raise GreenroomError(
             f"{home.env_file} cannot be written ({error.strerror}), so nothing was registered."
         ) from error
-    profile, http = replace(character.profile, name=name or character.name), Http()
+    profile, http = replace(character.profile, name=name or character.name), Http(environment=home.environment.values)
     try:
         registration = await integration.register(profile, character.sections[integration.name], http)
         secrets = {f"{key}_{suffix(character.id)}": value for key, value in registration.secrets.items()}
