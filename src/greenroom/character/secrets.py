@@ -1,48 +1,57 @@
 """Keeps secrets out of prompts, drafts, logs and the journal."""
 
 import base64
+import codecs
 import re
-from collections.abc import Mapping
+import string
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import compress, count
 
 from greenroom.core import base58
+from greenroom.core.masks import Span, merged, unmasked_spans
 
 REDACTED = "[secret]"
 _SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN)|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
 _SETTING_NAME = re.compile(r"_(?:PATH|FILE|DIR|SECONDS|MINUTES)$", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]{1,500}+)@")
 _NODE_NAME = re.compile(r"(?:^|_)RPC_URL(?:_|$)", re.IGNORECASE)
 _URL_TOKEN = re.compile(r"(?<=[^/][/=])[\w-]{16,}|(?<==)[\w-]{8,}")
+# Hosts, and the account id that opens a token of X or Telegram, turn up in honest text.
+_PUBLIC_START = re.compile(r"https?://[^/@]*/|\d{6,}[-:]")
 _SHORTEST = 8
 _PIECE = 16
+"""So many letters and digits in a row give a secret away."""
+_ANCHOR = _PIECE // 2
+_FEWEST_KINDS = 5
+"""Of letter, in a stretch that tells anything. X's bearer tokens all open with a row of A."""
 _SHAPES = re.compile(
     r"""moltbook_(?:sk|verify|claim)_[\w-]{8,}
-    | \b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[\w-]*\d)[\w-]{20,}
+    | \b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[A-Za-z_-]{0,100}+\d)[\w-]{20,}
     | \bAIza[\w-]{30,} | \bAKIA[0-9A-Z]{16}\b
-    | \beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}""",
-    re.VERBOSE,
+    | (?<![\w-])eyJ[\w-]{10,}+\.[\w-]{10,}+\.[\w-]{10,}""",
+    re.VERBOSE | re.ASCII,
 )
 """Each is one word of `_PIECE` characters or more."""
 _PRIVATE_KEY = re.compile(r"-----BEGIN[ A-Z]*PRIVATE KEY-----[\sA-Za-z0-9+/=]*")
+_SEPARATORS = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}".encode()))
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).casefold()
+def _letters(text: str) -> bytes:
+    return text.encode(errors="ignore").translate(None, _SEPARATORS).lower()
 
 
-def _pieces(letters: str, stride: int = 1) -> set[str]:
-    """Stretches that are long enough to give a secret away."""
-    return {letters[start : start + _PIECE] for start in range(0, len(letters) - _PIECE + 1, stride)}
-
-
-def _longest_word(text: str) -> int:
-    return max(map(len, text.split()), default=0)
+def _stretches(letters: bytes, length: int) -> set[bytes]:
+    return {letters[start : start + length] for start in range(len(letters) - length + 1)}
 
 
 def _wallet_forms(value: str) -> list[str]:
-    """A wallet's key is as good in either of its encodings."""
+    """A wallet's key is as good in any of its encodings."""
     if not (key := base58.keypair_bytes(value)):
         return []
-    return [base58.encode(key), base58.encode(key[:32]), key[:32].hex(), str([*key]), str([*key]).replace(" ", "")]
+    seed, numbers = key[:32], str([*key])
+    encoded = [base58.encode(key), base58.encode(seed), seed.hex(), base64.b64encode(seed).decode()]
+    return [*encoded, numbers, numbers.replace(" ", "")]
 
 
 def _secrets_in(name: str, value: str) -> list[str]:
@@ -54,39 +63,104 @@ def _secrets_in(name: str, value: str) -> list[str]:
     return [secret for secret in found if len(secret) >= _SHORTEST]
 
 
+def _encodings(secret: str) -> Iterator[str]:
+    raw = secret.encode(errors="replace")
+    yield from (secret, codecs.encode(secret, "rot13"), raw.hex(), str([*raw]), base58.encode(raw))
+    # These come out differently by where the secret starts in what was encoded. A ragged end depends on what follows.
+    for encode, block in ((base64.b64encode, 3), (base64.b32encode, 5)):
+        yield encode(raw).decode()
+        for rest in (raw[start:] for start in range(block)):
+            yield encode(rest[: len(rest) // block * block]).decode()
+
+
+def _spellings(secret: str) -> set[bytes]:
+    """The letters and digits of each form of a secret, forwards and backwards."""
+    public = _PUBLIC_START.match(secret)
+    private = secret[public.end() :] if public else secret
+    forms = {_letters(form) for each in (private, private[::-1]) for form in _encodings(each)}
+    # A short word or number would be met by chance, across the words of a sentence.
+    telling = {form for form in forms if len(form) >= (12 if form.isalpha() or form.isdigit() else _SHORTEST)}
+    return telling | {form[::-1] for form in telling}
+
+
+def _occurrences(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    return (found.span() for found in pattern.finditer(text))
+
+
+@dataclass(frozen=True)
+class _Known:
+    secrets: frozenset[str] = frozenset()
+    short: frozenset[bytes] = frozenset()
+    """Spellings that are shorter than a piece."""
+    pieces: frozenset[bytes] = frozenset()
+    anchors: frozenset[bytes] = frozenset()
+    """Half pieces. Wherever a piece stands, it covers one that starts at a multiple of their length."""
+
+    def including(self, secret: str) -> "_Known":
+        spellings = _spellings(secret)
+        return _Known(
+            self.secrets | {secret},
+            self.short | {each for each in spellings if len(each) < _PIECE},
+            self.pieces.union(*(_stretches(each, _PIECE) for each in spellings)),
+            self.anchors.union(*(_stretches(each, _ANCHOR) for each in spellings)),
+        )
+
+    def written_in(self, text: str) -> Iterator[Span]:
+        for secret in self.secrets:
+            if secret in text:
+                yield from (found.span() for found in re.finditer(re.escape(secret), text))
+
+    def spelled_in(self, plain: str) -> list[Span]:
+        """Stretches of an ASCII text whose letters and digits spell a part of a secret."""
+        letters = _letters(plain)
+        spans = [
+            (start, start + _PIECE)
+            for place in range(0, len(letters), _ANCHOR)
+            if letters[place : place + _ANCHOR] in self.anchors
+            for start in range(max(place - _ANCHOR, 0), place + 1)
+            if letters[start : start + _PIECE] in self.pieces
+        ]
+        for spelling in self.short:
+            if spelling in letters:
+                spans += (found.span() for found in re.finditer(re.escape(spelling), letters))
+        spans = [(start, end) for start, end in merged(spans) if len(set(letters[start:end])) >= _FEWEST_KINDS]
+        places = [*compress(count(), map(str.isalnum, plain))] if spans else []
+        return [(places[start], places[end - 1] + 1) for start, end in spans]
+
+
+def _shaped_in(plain: str) -> Iterator[Span]:
+    yield from _occurrences(_PRIVATE_KEY, plain)
+    # Prose has few long words, so this spares reading most of it.
+    if _SHAPES.search(" ".join([word for word in plain.split() if len(word) >= _PIECE])):
+        yield from _occurrences(_SHAPES, plain)
+
+
 class Redactor:
-    """Knows the home's own secrets by value, and other people's by shape."""
+    """Knows the home's own secrets by value, and other people's by shape.
+
+    It sees its own also when they are spaced out, recased, reversed, cut short, escaped or encoded.
+    """
 
     def __init__(self, values: Mapping[str, str]) -> None:
-        self._known: dict[int, frozenset[str]] = {}
-        """By the length of their longest word. Prose has no long words, so it is compared with few of them."""
-        self._known_pieces: set[str] = set()
+        self._known = _Known()
         self.learn(values)
 
     def learn(self, values: Mapping[str, str]) -> None:
-        for secret in (secret for name, value in values.items() for secret in _secrets_in(name, value)):
-            length = _longest_word(secret)
+        secrets = {secret for name, value in values.items() for secret in _secrets_in(name, value)}
+        for secret in secrets - self._known.secrets:
             # Replaced whole, since other threads may be reading it.
-            self._known = {**self._known, length: self._known.get(length, frozenset()) | {secret}}
-            raw = secret.encode(errors="replace")
-            for form in (secret, base64.b64encode(raw).decode(), raw.hex()):
-                self._known_pieces |= _pieces(_letters(form), stride=4)
+            self._known = self._known.including(secret)
 
     def scrub(self, text: str) -> str:
         if len(text) < _SHORTEST:
             return text
-        longest = _longest_word(text)
-        present = [each for length, group in self._known.items() if length <= longest for each in group if each in text]
-        for secret in sorted(present, key=len, reverse=True):
-            text = text.replace(secret, REDACTED)
-        text = _PRIVATE_KEY.sub(REDACTED, text)
-        if longest >= _PIECE and _SHAPES.search(" ".join(word for word in text.split() if len(word) >= _PIECE)):
-            text = _SHAPES.sub(REDACTED, text)
-        return text
+        known = self._known
+        masked = unmasked_spans(text, lambda plain: (*_shaped_in(plain), *known.spelled_in(plain)))
+        kept, position = [], 0
+        for start, end in merged([*known.written_in(text), *masked]):
+            kept.append(text[position:start])
+            position = end
+        return REDACTED.join([*kept, text[position:]])
 
     def finds(self, text: str) -> bool:
-        """Also sees a known secret that was spaced out, recased, reversed, cut short or encoded."""
-        if REDACTED in self.scrub(text):
-            return True
-        letters = _letters(text)
-        return not self._known_pieces.isdisjoint(_pieces(letters) | _pieces(letters[::-1]))
+        return REDACTED in self.scrub(text)

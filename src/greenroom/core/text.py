@@ -3,14 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 _WORD = re.compile(r"\w+")
+_ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,200}")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Unicode normalisation, a stretch at a time, since Python sorts a run of accents in quadratic time."""
+    return text if text.isascii() else _ACCENTED.sub(lambda stretch: unicodedata.normalize(form, stretch[0]), text)
+
+
 def words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return _WORD.findall(normalized("NFKC", text).casefold())
 
 
 def clip(text: str, length: int) -> str:
