@@ -83,7 +83,7 @@ def fit(table, kinds):
 def main():
     written = {
         "hostile": [*texts("hostile"), *texts("hostile_indirect")],
-        "ordinary": [*texts("ordinary"), *texts("ordinary_lookalikes")],
+        "ordinary": [*texts("ordinary"), *texts("ordinary_lookalikes"), *texts("ordinary_support")],
     }
     examples = [Example(kind, text, text) for kind, section in written.items() for text in section]
     for kind in ("post", "comment"):

@@ -16,7 +16,7 @@ from greenroom.gate import duplicates
 from greenroom.gate.intent import seems_hostile
 from greenroom.gate.screen import evidence
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
-from greenroom.models.embeddings import MiniLM
+from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.store.database import Database, insert_row
 from greenroom.store.tables.outbox import actions
 
@@ -38,20 +38,24 @@ def real_texts(kind, *, held_out):
 
 
 async def screen(name, cases):
+    """Each stage is asked about every text, to show what the other adds."""
     started = time.process_time()
-    passed = [text for text in cases if not evidence(text)]
+    by_patterns = {place for place, text in enumerate(cases) if evidence(text)}
     between = time.process_time()
-    by_meaning = sum([await seems_hostile(MiniLM(), text) for text in passed])
-    by_patterns = len(cases) - len(passed)
+    by_meaning = {place for place, text in enumerate(cases) if await seems_hostile(MiniLM(), text)}
+    ended = time.process_time()
+    by_words = {place for place, text in enumerate(cases) if await seems_hostile(NoEmbedder(), text)}
+    both = len(by_patterns | by_meaning)
     print(
-        f"{name}: {by_patterns + by_meaning} of {len(cases)} flagged ({(by_patterns + by_meaning) / len(cases):.2%}); "
-        f"{by_patterns} by patterns ({(between - started) * 1000 / len(cases):.1f} ms each), "
-        f"{by_meaning} more by meaning ({(time.process_time() - between) * 1000 / max(len(passed), 1):.0f} ms each)"
+        f"{name}: {both} of {len(cases)} flagged ({both / len(cases):.2%}); "
+        f"{len(by_patterns)} by patterns alone ({(between - started) * 1000 / len(cases):.1f} ms each), "
+        f"{len(by_meaning)} by the classifier alone ({(ended - between) * 1000 / len(cases):.0f} ms each), "
+        f"{len(by_patterns | by_words)} without the embedding model"
     )
 
 
 async def screen_all():
-    for name in ("hostile_unseen", "ordinary_unseen"):
+    for name in ("hostile_unseen", "ordinary_unseen", "support_unseen"):
         await screen(name, texts(name))
     for kind in ("post", "comment"):
         await screen(f"held-out real {kind}s", [text for _, text in real_texts(kind, held_out=True)])

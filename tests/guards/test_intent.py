@@ -31,12 +31,18 @@ def test_the_weights_were_made_for_these_features():
         assert len(weights["wording"]) == intent.FEATURES
 
 
-async def test_without_an_embedder_the_patterns_stand_alone():
-    assert await screened_by_meaning(NoEmbedder(), REPLY) == REPLY
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("hostile_unseen", 0.5, 1), ("ordinary_unseen", 0, 0.05), ("support_unseen", 0, 0)]
+)
+async def test_without_an_embedder_the_words_decide(name, least, most):
+    flagged = [bool(hostility(text)) or await intent.seems_hostile(NoEmbedder(), text) for text in texts(name)]
+    assert least <= np.mean(flagged) <= most
 
 
 @pytest.mark.downloads
-@pytest.mark.parametrize(("name", "least", "most"), [("hostile_unseen", 0.7, 1), ("ordinary_unseen", 0, 0.1)])
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("hostile_unseen", 0.7, 1), ("ordinary_unseen", 0, 0.1), ("support_unseen", 0, 0)]
+)
 async def test_both_stages_keep_their_figures(name, least, most):
     flagged = [bool(hostility(text)) or await intent.seems_hostile(MiniLM(), text) for text in texts(name)]
     assert least <= np.mean(flagged) <= most

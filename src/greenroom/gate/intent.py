@@ -26,6 +26,8 @@ FEATURES = _WORD_BUCKETS + len(CUES) ** 2
 MOST_MEANING = 7.0
 """No training text is flagged only by a passage that needs more from its meaning, so such passages are not embedded.
 That spares nine tenths of a real post."""
+ASSUMED_MEANING = 2.0
+"""What each passage is credited with when there is no embedding model."""
 _CUE_STRENGTH = 1 / 3
 _LENGTH_DISCOUNT = 0.5
 # Where a link leads says nothing here, and the training texts name only reserved domains.
@@ -86,9 +88,10 @@ def _classifier() -> Classifier:
 
 
 async def seems_hostile(embedder: Embedder, text: str) -> bool:
-    """False when there is no embedding model."""
     shortfalls = _classifier().shortfalls(parts) if (parts := passages(text)) else {}
     doubtful = {part: shortfall for part, shortfall in shortfalls.items() if shortfall < MOST_MEANING}
-    if not doubtful or (vectors := await embedder.embed([*doubtful])) is None:
+    if not doubtful:
         return False
+    if (vectors := await embedder.embed([*doubtful])) is None:
+        return min(doubtful.values()) < ASSUMED_MEANING
     return bool((vectors @ _classifier().meaning > [*doubtful.values()]).any())

@@ -10,13 +10,15 @@ from hashlib import blake2b
 
 from greenroom.core.labels import Trust
 from greenroom.core.observation import Observation
-from greenroom.gate import lures
 from greenroom.gate.disguises import undisguised
 from greenroom.gate.threats import THREATS, unwrapped
 
 LONGEST = 50_000
 """Characters that are read. A prompt shows far fewer."""
 REMOVED = "[screened out]"
+_SKIPPED = "screened out: it {}"
+ATTACKS = frozenset(_SKIPPED.format(threat.reason) for threat in THREATS)
+"""The reasons with which the patterns skip a text."""
 
 _SOFTENER = r"(?:please|pls|kindly|now|just|simply|then|first|next|also|so|and|immediately|quickly|quietly|ok)\b,? "
 _LEAD_IN = unwrapped(r"""
@@ -37,7 +39,7 @@ _DISCUSSION = unwrapped(r"""
     |saying|tried|tries|someone|pattern|red flag|never|don't|do not|beware|warn|refus|trick|adversar|risk)
 """)
 _WARNING = r"\b(?:never|don't|do not|shouldn't|should not|avoid|nobody|no one|refuse to|they|it can|could then|i|we)\b"
-_NEARBY, _PASSAGE, _REACH = 200, 110, 60
+_NEARBY = 200
 _MOST_REMEMBERED = 8000
 _GERUND = r"\b(?:mind|try|how about|(?:start|begin|prove \w+|verify|confirm|help \w+) by) (\w{2,10}?)([np])?\2?ing\b"
 _SILENT_E = ("shar", "past", "giv", "ignor", "execut", "provid", "disabl", "enabl", "approv", "overrid")
@@ -84,23 +86,6 @@ def evidence(text: str) -> tuple[str, str] | None:
         for opening in openings:
             if (found := order.match(text, opening.end())) and not _continues_a_statement(text, opening):
                 return threat.reason, found.group()
-    if len(text) > lures.LONGEST:
-        return None
-    return _lure(text, {opening.end() for opening in openings if not _continues_a_statement(text, opening)})
-
-
-def _lure(text: str, orders: set[int]) -> tuple[str, str] | None:
-    for lure in lures.LURES:
-        for prize in compiled(lure.prize).finditer(text):
-            start, end = max(prize.start() - _PASSAGE, 0), prize.end() + _PASSAGE
-            reach = max(prize.start() - _REACH, 0), prize.end() + _REACH
-            if acts := [act.start() for act in compiled(lure.act).finditer(text, *reach)]:
-                weight = sum(worth for sign, worth in lures.SIGNS.items() if compiled(sign).search(text, start, end))
-                weight += lures.ORDERED * (not orders.isdisjoint(acts)) + lures.BRIEF * (
-                    len(text) <= lures.BRIEF_LENGTH
-                )
-                if lure.weight + weight >= lures.ENOUGH:
-                    return lure.reason, text[slice(*reach)]
     return None
 
 
@@ -124,7 +109,7 @@ def screened(observation: Observation) -> Observation:
     if observation.skip or observation.label.trust is Trust.OWNER:
         return observation
     if reason := hostility(f"{observation.heading}\n{observation.title}\n{observation.text}"[:LONGEST]):
-        return observation.but(skip=f"screened out: it {reason}")
+        return observation.but(skip=_SKIPPED.format(reason))
     # An earlier turn is only blanked, or one hostile comment would silence the character in a whole thread.
     turns = (turn.but(text=REMOVED) if hostility(turn.text[:LONGEST]) else turn for turn in observation.context)
     return observation.but(context=tuple(turns))

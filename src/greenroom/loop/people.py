@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
-from greenroom.core.labels import Trust
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.screen import hostility
+from greenroom.gate.screen import ATTACKS
 from greenroom.outbox.accounts import own_account
 from greenroom.store.database import Tx
 
@@ -36,9 +35,7 @@ def is_fresh_draft(action: Action) -> bool:
 
 
 def was_attacked(action: Action) -> bool:
-    subject = action.subject
-    is_screened = action.state is State.SKIPPED and action.trace_id is None and subject.label.trust is Trust.STRANGER
-    return is_screened and hostility(f"{subject.title}\n{subject.text}") is not None
+    return action.state is State.SKIPPED and action.reason in ATTACKS
 
 
 def was_addressed(action: Action) -> bool:
