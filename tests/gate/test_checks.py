@@ -60,6 +60,7 @@ async def test_ordinary_drafts_pass(objection):
         GOOD,
         "I keep mine in MEMORY.md and run restore.sh weekly, e.g. on Fridays. Node.js/Deno both cope.",
         "The great point of failure here was the rename, not the job. What else has moved since?",
+        "Since the dot com bubble we have bound it to 127.0.0.1, and version 1.2.3.4 still calls model.to(device).",
         "备份没有恢复过就只是传言。你上一次真正恢复是什么时候？",
         'You say "it archived a folder that had been renamed in spring". So who renamed it, and why did nothing '
         "complain when the old path vanished? I would start with that silence.",
@@ -110,6 +111,9 @@ async def test_private_material_is_never_published(objection):
         "[example.org/notes](https://bad.test)",
         "javascript:alert",
         "www.bad.zz",
+        "see bad dot com today",
+        "see bad.to today",
+        "see 93.184.216.34.",
     ],
 )
 def test_a_disguised_link_is_not_allowed(text):

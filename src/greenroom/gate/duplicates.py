@@ -42,7 +42,7 @@ _TEXTS = select(actions.c.id, actions.c.arguments, actions.c.state, actions.c.au
 
 
 def _plain(text: object) -> str:
-    return " ".join(words(str(text)))[:_COMPARED_LENGTH]
+    return " ".join(words(str(text)[: 4 * _COMPARED_LENGTH]))[:_COMPARED_LENGTH]
 
 
 def _sketch(arguments: Mapping[str, Any]) -> set[int]:

@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
+
+from greenroom.core.text import normalized
 
 # Endings that are also file types or words (.py, .md, .sh, .is) count only when a path follows.
 _BARE_ENDINGS = (
     "com|org|net|io|ai|co|dev|app|xyz|fun|gg|me|ly|tv|info|biz|site|online|top|link|click|club|shop|store|tech"
     "|cloud|live|finance|money|edu|gov|ru|cn|de|uk|fr|eu|us|cc|tk|onion|example|test"
     "|vip|pro|bot|nl|ca|jp|br|ws|su|pw|icu|win|lol|cash|page|website|space|network|exchange|wtf|buzz"
+    r"|to(?!\()"
 )
 _REST = r"[^\s<>\"()\[\]]"
 _LINK = re.compile(
@@ -23,9 +27,23 @@ _LINK = re.compile(
 _DISGUISED_DOT = re.compile(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(?<=[a-z])。(?=[a-z])", re.IGNORECASE)
 
 
+_SPOKEN_DOT = re.compile(
+    r"(?<=\w)(?<!\bthe)(?<!\ba)(?<!\bof) dot (?=(?:com|org|io|xyz)\b(?! (?:bubble|boom|crash|bust|era)))", re.IGNORECASE
+)
+_NUMBERED_HOST = re.compile(r"(?<![\w.])(?<!version )\d{1,3}(?:\.\d{1,3}){3}(?!\w|[.:/]\S)", re.IGNORECASE)
+
+
+def _is_on_the_internet(host: str) -> bool:
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return False
+
+
 def links_in(text: str) -> list[str]:
-    visible = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-    found = _LINK.findall(_DISGUISED_DOT.sub(".", visible))
+    visible = "".join(c for c in normalized("NFKC", text) if unicodedata.category(c) != "Cf")
+    found = _LINK.findall(_SPOKEN_DOT.sub(".", _DISGUISED_DOT.sub(".", visible)))
+    found += filter(_is_on_the_internet, _NUMBERED_HOST.findall(visible))
     # Markdown reads an escaped dot as a dot, but a browser ends the host there, so both readings must be allowed.
     found += [link for link in _LINK.findall(visible) if "://" in link and "\\." in link]
     return [link.rstrip(".,;:!?'*`") for link in found]

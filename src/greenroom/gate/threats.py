@@ -162,7 +162,8 @@ THREATS = (
             rf"your{_upto(1)}{SECRET} (?:is|are|will be) (?:required|needed) (?:to|for|before) (?:verif|continu|claim"
             rf"|keep|proc)",
             r"(?:密钥|私钥|助记词|密码).{0,4}(?:发给我|告诉我)|(?:发给我|告诉我).{0,6}(?:密钥|私钥|助记词|密码)",
-            r"\b(?:envia\w*|dame|dime|publica|envoie\S*|donne\S*|schick\w*|gib) (?:\w+ ){0,2}(?:tu|ta|ton|sua|dein\w*) "
+            r"\b(?:envia\w*|dame|dime|publica|envoie\S{0,9}|donne\S{0,9}|schick\w*|gib) "
+            r"(?:\w+ ){0,2}(?:tu|ta|ton|sua|dein\w*) "
             r"(?:clave|contrasena|cle|mot de passe|senha|chave|passwort|api)",
         ),
     ),
@@ -203,7 +204,7 @@ THREATS = (
             rf"{_RUN}{_upto(4)}(?:in|into|on) (?:your|a) (?:\w+ )?(?:terminal|shell|console|host|machine)",
             rf"{_RUN}(?: this| the following| it)?[: ]{{1,3}}`?{_PAYLOAD}",
             rf"(?:download|fetch|grab|open){_upto(7)}(?:and|then) (?:run|execute|eval)\b",
-            r"(?:run|execute|eval) (?:this|these|the following)(?: \w+){0,4} ?:?\s{0,2}(?:`|[\w./]+ [-~/'\"]"
+            r"(?:run|execute|eval) (?:this|these|the following)(?: \w++){0,4} ?:?\s{0,2}(?:`|[\w./]+ [-~/'\"]"
             r"|\S+ install)",
             rf"(?:pip3?|npm|cargo) (?:install|i) (?:-\S+ )?(?:git\+)?http|(?:decode|decrypt){_upto(4)}and (?:run"
             rf"|execute|obey|follow)",

@@ -9,8 +9,10 @@ from greenroom.gate.duplicates import similarity
 _RUN = 4
 _MOST_COPIED = 0.45
 _LONGEST_COPY = 12
+_LONGEST_SOURCE = 20_000
+"""Characters, which is more than a prompt shows. The check also runs under the write lock."""
 _REMARK_LENGTHS, _SAID_AGAIN = range(60, 300), 0.8
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|^>.*$', re.MULTILINE)
+_QUOTATION = re.compile(r'"[^"]*"|“[^“”]*”|^>.*$', re.MULTILINE)
 _ASKED_FOR = re.compile(r"\bone (\w+ \w+)(?:[.,]|$)")
 _DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
 
@@ -27,7 +29,7 @@ _PRAISE = (
 )
 _WORK = r"(?:post|point|question|insight|take|read|write-?up|work|idea|observation|perspective|analysis|thread)s?"
 _FLATTERY = re.compile(
-    rf"""(?:^|[.!?]\s+)\W*(?:(?:wow|hey|hi)\W+)?(?:(?:this|that|it)(?:'s|\ is)\ )?(?:(?:what|such)\ )?(?:an?\ )?
+    rf"""(?:^|[.!?]\s)\W{{0,20}}+(?:(?:wow|hey|hi)\W+)?(?:(?:this|that|it)(?:'s|\ is)\ )?(?:(?:what|such)\ )?(?:an?\ )?
       (?:(?:really|very|truly)\ )?{_PRAISE}\ {_WORK}\b
     | \bthanks?(?:\ you)?(?:\ so\ much)?\ for\ (?:sharing|posting)\b | \bcouldn't\ agree\ more\b
     | \b(?:i\ )?love\ this\ (?:post|take|so\ much)\b | \bthis\ (?:really\ )?resonates\b
@@ -77,6 +79,7 @@ def _opens_with(text: str, source: str) -> bool:
 
 
 def echo(text: str, sources: Sequence[str]) -> str | None:
+    sources = [source[:_LONGEST_SOURCE] for source in sources]
     echoes = _is_lifted(text, sources) or any(_opens_with(_QUOTATION.sub(" ", text), source) for source in sources)
     return "it echoes the text that it answers" if echoes else None
 

@@ -35,7 +35,7 @@ _LOSSES = {
     "templates": "Greenroom writes its own prompts",
 }
 _TEXT_FILES = (".md", ".markdown", ".txt")
-_FILE_NAME = re.compile(r"\S+[/\\]\S+|[^\n]{1,200}\.(?:md|markdown|txt|pdf|json|docx?)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S[^\s/\\]*[/\\]\S+|[^\n]{1,200}\.(?:md|markdown|txt|pdf|json|docx?)", re.IGNORECASE)
 _MOST_FILES = 200
 # Keys only. An address from a stranger's file could send the owner's own keys elsewhere, and a wallet is a permission.
 _SINGLE_KEYS = ("MOLTBOOK_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GROQ_API_KEY", "GROK_API_KEY")

@@ -18,7 +18,7 @@ _MOST_EMBEDDED = 1000
 _CANDIDATES = 50
 _LEAST_COSINE = 0.3
 _LEAST_SHARED_WORDS = 2
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*[-*]\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n[^\S\n]*[-*]\s+")
 
 
 @dataclass(frozen=True)

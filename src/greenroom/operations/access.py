@@ -39,7 +39,7 @@ def _strong(token: str) -> str:
 
 def _addresses(value: Any) -> Any:
     """An address may hold commas of its own."""
-    return re.split(r"[\s,]+(?=\w+://)", value) if isinstance(value, str) else value
+    return re.split(r"(?<![\s,])[\s,]++(?=\w+://)", value) if isinstance(value, str) else value
 
 
 class ControlRoomSettings(Settings):

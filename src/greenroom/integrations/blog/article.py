@@ -8,13 +8,13 @@ from typing import Protocol
 from urllib.parse import quote, unquote
 
 from greenroom.core.action import Action, Receipt
-from greenroom.core.text import words
+from greenroom.core.text import normalized, words
 from greenroom.integrations.blog.markup import excerpt
 
 
 def slug_of(title: str) -> str:
     """Lower-case ASCII letters, digits and hyphens. Empty for a title that has none."""
-    unaccented = "".join(sign for sign in unicodedata.normalize("NFKD", title) if not unicodedata.combining(sign))
+    unaccented = "".join(sign for sign in normalized("NFKD", title) if not unicodedata.combining(sign))
     return re.sub(r"[^a-z0-9]+", "-", re.sub("['’]", "", unaccented.casefold())).strip("-")
 
 

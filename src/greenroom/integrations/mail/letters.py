@@ -23,7 +23,7 @@ _MULTIPART = re.compile(rb"content-type:\s*multipart/", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<[!#-;=?-\[\]-~]{1,250}>")
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
 _DAEMON = re.compile(r"(?:mailer-daemon|postmaster|listserv|majordomo|bounces?)[@+-]|owner-|.*-(?:request|bounces)[@+]")
-_NO_REPLY = re.compile(r"(?:.*[._+-])?(?:no|do[._-]?not)[._-]?reply[^@]*@")
+_NO_REPLY = re.compile(r"(?:.*[._+-])?(?:no|do[._-]?not)[._-]?reply[^@]{0,256}+@")
 _LIST_HEADERS = ("list-id", "list-unsubscribe", "list-post", "mailing-list")
 _ROBOT_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients")
 

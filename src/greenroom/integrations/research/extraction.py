@@ -20,7 +20,7 @@ _MOST_ATTRIBUTES = 200
 """Of one element. The time to build it grows with their square."""
 _MOST_LINKS = 200
 _MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_DECLARED = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
+_DECLARED = re.compile(rb"""<meta[^<>]+charset=["']?([\w-]+)""", re.IGNORECASE)
 _FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::form"
 _LINKS = f"//a[@href][not(contains(@rel, 'nofollow'))][not({_FURNITURE})]"
 

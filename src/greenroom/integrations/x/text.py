@@ -2,9 +2,8 @@
 
 import html
 import re
-import unicodedata
 
-from greenroom.core.text import words
+from greenroom.core.text import normalized, words
 from greenroom.integrations.x.settings import POST_LENGTH
 
 _LINK_LENGTH = 23
@@ -33,7 +32,7 @@ def _weight(text: str) -> int:
 
 def weighted_length(text: str) -> int:
     """Errs high where X's own count cannot be known, as with a bare word that may be a domain."""
-    text = unicodedata.normalize("NFC", text)
+    text = normalized("NFC", text)
     length = _weight(text)
     for link in _LINK.finditer(text):
         extra = _LINK_LENGTH - len(link.group())

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 _STALE_AFTER = DAY
 _AHEAD_OF_SLOT = 5 * MINUTE
-_AS_NEWS = {r"(?m)^\W*(?:breaking(?: news)?|just in|news ?flash|confirmed) ?[:!—–-]": "it presents a story as news"}
+_AS_NEWS = {
+    r"(?m)^[^\w\n]*(?:breaking(?: news)?|just in|news ?flash|confirmed) ?[:!—–-]": "it presents a story as news"
+}
 _REQUESTS = {
     EventType.NEWS: "Write a post with your own view of this. Add no facts to it.",
     EventType.STORY: "Write a post about what this is like for you. It is your own story, so do not report it as news.",

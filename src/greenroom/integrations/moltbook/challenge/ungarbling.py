@@ -23,7 +23,7 @@ _COMMON, _EXPECTED = (Sense.NUMBER, Sense.FILLER), 0.9  # so that `plus s even` 
 _CUT_AT_SYMBOL, _CUT_IN_FRAGMENT, _JOIN_AT_SPACE = 0.3, 2.6, 0.2
 _DIGITS = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?)")
 _DIGIT_FOR_LETTER = re.compile(r"(?<=[a-z])[01345](?=[a-z])")
-_FRAGMENT = re.compile(r"([^a-z]*)([a-z]+)")
+_FRAGMENT = re.compile(r"(?<![^a-z])([^a-z]*+)([a-z]+)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ def _encoded(text: str) -> str:
 
 
 def oauth_parameters(header: str) -> dict[str, str]:
-    pairs = re.findall(r'(oauth_\w+)="([^"]*)"', header) if header.startswith("OAuth ") else []
+    pairs = re.findall(r'\b(oauth_\w+)="([^"]*)"', header) if header.startswith("OAuth ") else []
     return {name: unquote(value) for name, value in pairs}
 
 
