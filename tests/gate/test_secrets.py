@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from greenroom.character.secrets import Redactor
+from greenroom.core.action import Draft, State
+from greenroom.core.observation import Kind, Observation
 from greenroom.store.tables import metadata
 from tests.gate.test_checks import GOOD, QUIET
 from tests.support.models import Puppet, offered, prompt_of
@@ -70,6 +72,18 @@ def test_what_a_secret_shares_with_honest_text_is_left():
     )
     text = f"User 1790000000000000123 reads https://hooks.chat.example/services. A{'a' * 30}h, the sun shines."
     assert redactor.scrub(text) == text
+
+
+async def test_a_secret_that_runs_from_a_title_into_the_text_is_stored_in_neither(stage):
+    theatre, arguments = stage(QUIET), {"title": f"On {KEY[:10]}", "content": f"{KEY[10:20]} and more"}
+    runtime, subject = theatre.runtime, Observation(key="k", kind=Kind.POST, tools=("create_post",))
+    runtime.redactor.learn({"A_KEY": KEY[:20]})
+    draft = Draft(tool="create_post", arguments=arguments, subject=subject, label=subject.label)
+    with runtime.database.writing() as tx:
+        action = runtime.journal.record(tx, runtime.cast["wren"], draft, State.BLOCKED)
+
+    assert action.arguments == {"title": "[secret]", "content": "[secret]"}
+    assert runtime.redactor.scrub(json.dumps(arguments)) == '{"title": "On [secret] and more"}'
 
 
 @given(st.text() | st.text("%\\&#;0xuUdD8cn1é"), st.text())

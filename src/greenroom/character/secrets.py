@@ -7,6 +7,7 @@ import string
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress, count
+from typing import Any
 
 from greenroom.core import base58
 from greenroom.core.masks import Span, merged, unmasked_spans
@@ -161,6 +162,12 @@ class Redactor:
             kept.append(text[position:start])
             position = end
         return REDACTED.join([*kept, text[position:]])
+
+    def scrub_across(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Blanks all of a draft's texts, each scrubbed already, if a secret runs from one into the next."""
+        texts = {name: value for name, value in fields.items() if isinstance(value, str)}
+        joined = "\n".join(texts.values())
+        return {**fields, **dict.fromkeys(texts if self.scrub(joined) != joined else (), REDACTED)}
 
     def finds(self, text: str) -> bool:
         return REDACTED in self.scrub(text)

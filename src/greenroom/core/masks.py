@@ -23,7 +23,9 @@ NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _HEX = "[0-9a-fA-F]"
 _ESCAPE = re.compile(
     rf"""%(?:25)?{_HEX}{{2}} | 0x{_HEX}{{2}}(?!{_HEX}) | &\#?\w{{1,8}};
-    | \\\\?(?:ud[89ab]{_HEX}{{2}}\\ud[c-f]{_HEX}{{2}} | u{_HEX}{{4}} | U000{_HEX}{{5}} | x{_HEX}{{2}} | [nrtbf])""",
+    | \\\\?(?:ud[89ab]{_HEX}{{2}}\\ud[c-f]{_HEX}{{2}} | u{_HEX}{{4}} | U000{_HEX}{{5}} | x{_HEX}{{2}} | [nrtbf])
+    | ",\s{{0,9}}"\w{{1,20}}":\s?"  # what parts two texts in JSON
+    """,
     re.VERBOSE,
 )
 _ESCAPE_OR_CHARACTER = re.compile(f"{_ESCAPE.pattern} | .", re.VERBOSE | re.DOTALL)
@@ -47,6 +49,8 @@ def _folded(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _meaning(escape: str) -> str:
+    if escape[0] == '"':
+        return " "
     if escape[0] == "&":
         return html.unescape(escape)
     code = escape.lstrip("\\")

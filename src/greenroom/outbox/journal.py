@@ -107,8 +107,10 @@ class Journal:
         **columns: Any,
     ) -> Action:
         now, link = self.clock.now(), actor.link_for.get(draft.tool)
+        texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"}))
         row = {
-            **self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"})),
+            **texts,
+            "arguments": self.redactor.scrub_across(texts["arguments"]),
             "tool": draft.tool,
             "refs": dict(draft.refs),
             "image": draft.image,
