@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
 from greenroom.core.threads import in_own_thread
 from greenroom.models.backend import CUT_OFF, LOCAL_TEMPERATURE, Completion, ModelDown, Request
@@ -55,8 +56,9 @@ class Embedded:
             try:
                 self._runner = self._runner or self._load()
             except Exception as error:
+                cause = network_settings_problem() or one_line(str(error), 200)
                 raise ModelDown(
-                    f"the model {self._model} could not be loaded: {one_line(str(error), 200)} "
+                    f"the model {self._model} could not be loaded: {cause.rstrip('.')}. "
                     "`local:` takes a Hugging Face id, a folder or a GGUF file."
                 ) from error
         from mistralrs import ChatCompletionRequest

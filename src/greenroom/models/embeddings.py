@@ -50,7 +50,7 @@ def _folder() -> str:
 
 def _explain(error: Exception) -> str:
     cause = network_settings_problem() or one_line(str(error), 200)
-    return f"{MODEL} could not be loaded, so ranking, recall and screening go by words alone: {cause}"
+    return f"{MODEL} could not be loaded, so ranking, recall and screening go by words alone: {cause.rstrip('.')}."
 
 
 def fetch() -> str | None:

@@ -190,10 +190,8 @@ class Providers:
                 raise GreenroomError(f"USE_OLLAMA_PROXY is on, so set {PROXY_KEY} in .env to the proxy's key.")
             proxy = server_url("OLLAMA_PROXY_URL", switches.proxy_url, has_key=True)
             return _Server(proxy, "OLLAMA_PROXY_URL", PROXY_KEY, True, (("X-API-Key", _header(PROXY_KEY, key)),))
-        key, url = (
-            _header(provider.api_key, (provider.api_key and lookup(provider.api_key)) or ""),
-            provider.url(lookup),
-        )
+        key = _header(provider.api_key, lookup(provider.api_key) or "") if provider.api_key else ""
+        url = provider.url(lookup)
         if provider.api_key and not key and url == provider.base_url:
             raise GreenroomError(f"{provider.name} needs a key. Set {provider.api_key} in .env.")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
