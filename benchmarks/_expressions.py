@@ -8,7 +8,7 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -36,7 +36,7 @@ class Expression:
 
     def __call__(self, text):
         found = getattr(self.pattern, self.call)(text.encode() if isinstance(self.pattern.pattern, bytes) else text)
-        return [*found] if self.call == "finditer" else found
+        return deque(found, maxlen=1) if self.call == "finditer" else found
 
 
 def _expression(pattern, call):

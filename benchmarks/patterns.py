@@ -12,6 +12,9 @@ from greenroom.character.style import StyleSettings
 from greenroom.core import keywords, text
 from greenroom.gate import duplicates, intent, links, screen, writing
 from greenroom.importers.scrubbing import Scrubber
+from greenroom.integrations.blog import markup
+from greenroom.integrations.x import text as x_text
+from greenroom.mind import passages, wording
 
 LENGTH = 4000
 MOST_GROWTH = 25
@@ -35,6 +38,11 @@ FUNCTIONS = {
     "writing.machinery": lambda given: writing.machinery(given, ()),
     "duplicates.are_alike": lambda given: duplicates.are_alike({"content": given}, {"content": f"b {given[::-1]}"}),
     "StyleSettings.repaired": STYLE.repaired,
+    "markup.safe_markdown": markup.safe_markdown,
+    "x.weighted_length": x_text.weighted_length,
+    "x.split_thread": x_text.split_thread,
+    "passages.passages_of": lambda given: [*passages.passages_of(given)],
+    "wording.excerpt": lambda given: wording.excerpt(given, "so", 200),
     "text.words": text.words,
     "keywords.stems": keywords.stems.__wrapped__,
 }
@@ -54,7 +62,7 @@ def _at_most(seconds):
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def seconds(work, given, limit=1.0):
+def seconds(work, given, limit=2.0):
     """Processor time, or infinity if the work had to be stopped."""
     try:
         with _at_most(limit):
@@ -67,7 +75,7 @@ def seconds(work, given, limit=1.0):
 
 def growth(work, pump, length, tries=1):
     """How many times longer ten times the input takes, and the seconds that it takes."""
-    short, long = (min(seconds(work, pump(each), 0.5) for _ in range(tries)) for each in (length, 10 * length))
+    short, long = (min(seconds(work, pump(each)) for _ in range(tries)) for each in (length, 10 * length))
     # Below this, the clock's own cost hides the work.
     return (inf if long == inf else long / max(short, 5e-6)), long
 

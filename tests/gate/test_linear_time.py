@@ -41,6 +41,7 @@ def test_a_slow_expression_would_be_noticed(pattern):
         ("Redactor.scrub", "eyJ-"),
         ("writing.filler", ". "),
         ("writing.echo", "“"),
+        ("x.split_thread", "word "),
         ("text.words", "\u0301\u0316"),
         ("links.links_in", "\u0301\u0316"),
     ],

@@ -2,11 +2,14 @@
 
 import html
 import re
+from bisect import bisect_right
 
 from greenroom.core.text import normalized, words
 from greenroom.integrations.x.settings import POST_LENGTH
 
 _LINK_LENGTH = 23
+_LONGEST_PART = 2500
+"""Characters. Only long links and joined emoji make a post longer than its weight."""
 _LIGHT = re.compile("[\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 _PICTURE = "[\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f1e5\U0001f200-\U0001faff]"
 _ADORNED = f"{_PICTURE}[\U0001f3fb-\U0001f3ff]?\ufe0f?[\U000e0020-\U000e007f]{{0,7}}"
@@ -69,17 +72,13 @@ def gist(text: str) -> list[str]:
 
 def _cut(text: str, breaks: re.Pattern[str], room: int) -> int:
     """The last break before which the text fits, or 0."""
-    fitting = 0
-    for found in breaks.finditer(text):
-        if weighted_length(text[: found.end()].rstrip()) > room:
-            break
-        fitting = found.end()
-    return fitting
+    ends = [0, *(found.end() for found in breaks.finditer(text, 0, _LONGEST_PART))]
+    return ends[bisect_right(ends, room, key=lambda end: weighted_length(text[:end].rstrip())) - 1]
 
 
 def _fill(text: str) -> list[str]:
     parts = []
-    while weighted_length(text) > POST_LENGTH:
+    while len(text) > _LONGEST_PART or weighted_length(text) > POST_LENGTH:
         cuts = (_cut(text, breaks, POST_LENGTH) for breaks in _BREAKS)
         # A very early break would waste a post, so a worse kind of break is taken instead.
         cut = next((cut for cut in cuts if weighted_length(text[:cut]) >= POST_LENGTH // 3), POST_LENGTH // 2)
