@@ -73,6 +73,9 @@ class Props:
     def draft(self):
         return self._action(State.WAITING)
 
+    def decided(self):
+        return self._action(State.WAITING, decision={"approves": True, "due_at": time.time() + DAY})
+
     def unknown(self):
         return self._action(State.UNKNOWN)
 

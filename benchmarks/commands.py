@@ -94,6 +94,8 @@ ROUTES = {
     "POST /api/approvals/{draft}/edit": {"revision": 1, "content": "{text}"},
     "POST /api/approvals/{draft}/reject": None,
     "POST /api/approvals/{draft}/hold": None,
+    "POST /api/approvals/{draft}/editor": {"open": False},
+    "POST /api/approvals/{decided}/undo": None,
     "POST /api/approvals/{unknown}/resend": None,
     f"POST {_WREN}/post": {"title": "{text}", "content": "{empty_queue}{text}", "force": True},
     f"POST {_WREN}/reply": {"post_id": "{post}", "content": "{empty_queue}{text}"},

@@ -2,9 +2,12 @@
 
 import stat
 import sys
+from contextlib import closing
 
 import httpx2
 
+from greenroom.outbox.accounts import change_account
+from greenroom.store.database import Database
 from tests.support.live import LiveHome
 from tests.support.servers import Command, closed_port
 
@@ -102,3 +105,16 @@ def test_a_rehearsal_reaches_no_live_service_and_leaves_no_trace(tmp_path, serve
     assert "comment limit" in report["breaches"][0], "this home has no cooldown, which Moltbook would not allow"
     assert home.sandbox.requests == []
     assert not (tmp_path / "data" / "greenroom.db").exists()
+
+
+def test_resume_leaves_a_freeze_and_unfreeze_shows_its_cause_first(tmp_path, serve):
+    home = LiveHome(tmp_path, serve, **SHORT)
+    home.command("pause")
+    with closing(Database.in_folder(tmp_path / "data")) as database, database.writing() as tx:
+        change_account(tx, "moltbook:wren", frozen="suspended for spam")
+
+    assert "greenroom unfreeze" in home.command("resume").stdout
+    unconfirmed = home.command("unfreeze", expect=1)
+    assert "suspended for spam" in unconfirmed.stdout and "--yes" in unconfirmed.stderr
+    assert "suspended for spam" in home.command("unfreeze", "wren", "--yes").stdout
+    assert "No account is frozen" in home.command("unfreeze").stdout

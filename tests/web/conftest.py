@@ -22,3 +22,16 @@ async def open_house(stage):
 @pytest.fixture
 async def house(open_house):
     return await open_house()
+
+
+@pytest.fixture
+async def page():
+    from tests.web.browser import CHROMIUM, DESK, playwright
+
+    async with playwright.async_playwright() as driver:
+        browser = await driver.chromium.launch(executable_path=CHROMIUM)
+        page, crashes = await (await browser.new_context(viewport=DESK)).new_page(), []
+        page.on("pageerror", crashes.append)
+        yield page
+        await browser.close()
+    assert not crashes

@@ -1,31 +1,16 @@
 """The page in real Chromium."""
 
-import shutil
-
-import pytest
+import httpx2
+from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from greenroom.core.action import State
 from greenroom.operations import journal
+from tests.web.browser import expect, needs_chromium
 from tests.web.house import HOSTILE
 
-playwright = pytest.importorskip("playwright.async_api", reason="the browser tests need Playwright")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need `chromium` on PATH")
+pytestmark = needs_chromium
 EDITED = "I would restore one backup a month.\nAn untested copy is only a hope."
-
-
-@pytest.fixture
-async def page():
-    async with playwright.async_playwright() as driver:
-        browser = await driver.chromium.launch(executable_path=CHROMIUM)
-        page, crashes = await (await browser.new_context()).new_page(), []
-        page.on("pageerror", crashes.append)
-        yield page
-        await browser.close()
-    assert not crashes
 
 
 async def test_keys_approve_edit_and_reject_and_only_what_was_approved_reaches_the_network(house, page):
@@ -35,10 +20,11 @@ async def test_keys_approve_edit_and_reject_and_only_what_was_approved_reaches_t
     while await page.locator(".chosen").get_attribute("id") != f"draft-{first.id}":
         await page.keyboard.press("j")
     await page.keyboard.press("a")
-    await expect(page.locator(f"#leaving-{first.id}")).to_be_visible()
+    await expect(page.locator(f"#draft-{first.id} .verdict")).to_contain_text("Approved")
 
     await page.focus(f"#draft-{second.id}")
     await page.keyboard.press("e")
+    await expect(page.locator(f"#draft-{second.id} textarea")).to_be_visible()
     await page.keyboard.press("Control+a")
     await page.keyboard.type("See https://elsewhere.example/offer for the rest of this thought.")
     await page.keyboard.press("Control+Enter")
@@ -46,16 +32,16 @@ async def test_keys_approve_edit_and_reject_and_only_what_was_approved_reaches_t
     await page.keyboard.press("Control+a")
     await page.keyboard.type(EDITED)
     await page.keyboard.press("Control+Enter")
-    await expect(page.locator(f"#leaving-{second.id}")).to_be_visible()
+    await expect(page.locator(f"#draft-{second.id} .verdict")).to_contain_text("Approved")
 
     await page.focus(f"#draft-{third.id}")
     await page.keyboard.type("rToo vague\n")
-    await expect(page.locator(f"#draft-{third.id}")).to_have_count(0)
+    await expect(page.locator(f"#draft-{third.id} .verdict")).to_contain_text("Rejected")
     await house.theatre.play(0.1)
 
     assert house.live_texts() == [first.content, EDITED]
     assert house.theatre.actions(id=third.id)[0].reason == "Too vague"
-    await expect(page.locator(f"#leaving-{first.id}")).to_have_count(0)
+    await expect(page.locator(f"#draft-{first.id}")).to_have_count(0)
 
 
 async def test_live_updates_keep_a_half_typed_edit_and_never_swap_the_text_under_a_key(house, page):
@@ -63,6 +49,7 @@ async def test_live_updates_keep_a_half_typed_edit_and_never_swap_the_text_under
     await page.goto(house.address.sign_in)
     await page.click(f"#draft-{edited.id} [data-do=edit]")
     await page.keyboard.type(" Half a tho")
+    await expect(page.locator(f"#draft-{edited.id} textarea")).to_be_visible()
 
     await house.theatre.review.reject([gone.id])
     await house.theatre.play(0.6)
@@ -126,7 +113,6 @@ async def test_hostile_markup_is_inert_even_without_the_content_security_policy(
 
 async def test_another_site_can_neither_approve_nor_frame(house, page, serve):
     draft = house.drafts()[0]
-    # Another port of the same host is the hardest case: the browser sends it the cookie.
     elsewhere = serve(HTMLResponse(f'<iframe src="{house.address.url}/"></iframe>'))
     await page.goto(house.address.sign_in)
     await page.goto(elsewhere)
@@ -141,3 +127,47 @@ async def test_another_site_can_neither_approve_nor_frame(house, page, serve):
 
     assert await page.frames[1].locator(".draft").count() == 0
     assert draft in house.drafts()
+
+
+async def test_a_server_on_another_port_receives_nothing_that_signs_in(house, page, serve):
+    received = []
+
+    async def neighbour(scope, receive, send):
+        if scope["type"] == "http":
+            received.append(dict(Request(scope).headers))
+            await HTMLResponse("<p>Hello.</p>")(scope, receive, send)
+
+    elsewhere = serve(neighbour)
+    await page.goto(house.address.sign_in)
+    await page.evaluate("url => { location = url }", f"{elsewhere}/activity")
+    await expect(page.get_by_text("Hello.")).to_be_visible()
+
+    assert house.address.token not in str(received) + await page.evaluate("JSON.stringify(localStorage)")
+    async with httpx2.AsyncClient(base_url=house.address.url, verify=False) as replayer:
+        for headers in received:
+            replayed = await replayer.get("/api/approvals", headers={**headers, "accept": "*/*"})
+            assert replayed.status_code == 401
+
+
+async def test_a_pasted_token_opens_pages_pictures_and_downloads_in_every_tab(house, page):
+    draft, media = house.drafts()[0], house.theatre.home.data / "media"
+    media.mkdir(exist_ok=True)
+    await page.screenshot(path=media / "cover.png")
+    house.amend(draft, image="cover.png")
+    await page.goto(house.address.url)
+    for token in ("wröng", house.address.token):
+        await expect(page.get_by_role("alert")).to_have_count(0 if token == "wröng" else 1)
+        await page.get_by_label("Token").fill(token)
+        await page.keyboard.press("Enter")
+    await expect(page.locator(".wording img")).to_have_js_property("naturalWidth", 1280)
+
+    tab = await page.context.new_page()
+    await tab.goto(f"{house.address.url}/?token=wrong")
+    await tab.goto(f"{house.address.url}/characters")
+    assert tab.url == f"{house.address.url}/characters/wren"
+    await tab.goto(f"{house.address.url}/activity")
+    async with tab.expect_download() as saving:
+        await tab.get_by_text("Export CSV").click()
+    saved = await saving.value
+    assert saved.suggested_filename == "journal.csv"
+    assert draft.content in (await saved.path()).read_text(encoding="utf-8")

@@ -28,7 +28,12 @@ def served(home, *arguments):
     with subprocess.Popen([sys.executable, *words(home, *arguments)], **pipes, encoding="utf-8") as process:
         try:
             address = next(line.split()[-1] for line in process.stdout if line.startswith("Control room: "))
-            options = {"headers": {"X-Greenroom": "page"}, "timeout": 60, "follow_redirects": True, "verify": False}
+            options = {
+                "headers": {"X-Greenroom": address.partition("token=")[2]},
+                "timeout": 60,
+                "follow_redirects": True,
+                "verify": False,
+            }
             with httpx2.Client(base_url=address.partition("/?")[0], **options) as browser:
                 browser.get(address).raise_for_status()
                 yield process, browser
@@ -50,7 +55,7 @@ def test_run_serves_elsewhere_when_its_port_is_busy_and_the_sign_in_outlasts_it(
             assert "Traceback" not in process.stdout.read()
 
     with served(tmp_path, "web", "--port", 0) as (process, later):
-        assert dict(later.cookies) == dict(browser.cookies)
+        assert later.headers["X-Greenroom"] == browser.headers["X-Greenroom"]
         later.post("/api/agents", json={"id": "moss", "description": "Dry.", "interests": ["bees"]}).raise_for_status()
         wait_until(lambda: later.get("/api/agents/moss").is_success)
         assert f'"entry-{draft["id"]}"' in later.get("/activity", params={"state": "published"}).text

@@ -36,26 +36,22 @@ async def test_nothing_is_served_without_the_token(house):
         assert (await stranger.get("/static/%2e%2e/templates/shell.html")).status_code == 404
 
 
-async def test_the_printed_address_signs_a_browser_in_which_only_the_page_can_use(open_house):
+async def test_the_token_is_no_use_from_another_origin_or_under_an_unknown_host_name(open_house):
     house = await open_house(web={"public_url": f"{PUBLIC}:443/"})
     approve = f"/api/approvals/{house.drafts()[0].id}/approve"
     async with visitor(house) as browser:
-        arrival = await browser.get(f"{house.address.url}//activity?token={house.address.token}&q=a")
-        cookie = arrival.headers["set-cookie"]
-        assert arrival.headers["location"] == "/activity?q=a"
-        assert "HttpOnly" in cookie and "Max-Age" in cookie and house.address.token not in cookie
+        arrival = await browser.get(house.address.sign_in, headers={"Accept": "text/html"})
+        assert "set-cookie" not in arrival.headers and "wren" not in arrival.text
 
         async def status(**headers):
             return (await browser.post(approve, json={"revision": 1}, headers=headers)).status_code
 
-        page = {"X-Greenroom": "page"}
-        assert await status() == 403
+        page = {"X-Greenroom": house.address.token}
+        assert await status(Accept="text/html") == 401
         assert await status(**page, Origin="http://127.0.0.1:1") == 403
         assert await status(**page, Origin="null") == 403
         assert await status(**page, Host="rebound.example", Origin="http://rebound.example") == 421
-        assert await status(**page, Host="room.example.org", Origin=PUBLIC) == 200
-        proxied = await browser.get(house.address.sign_in, headers={"Host": "room.example.org"})
-        assert "Secure" in proxied.headers["set-cookie"]
+        assert await status(**page, Host="room.example.org", Origin=PUBLIC, Authorization="Basic of-a-proxy") == 200
 
 
 async def test_every_page_is_confined_and_no_answer_holds_a_secret(house):

@@ -57,7 +57,7 @@ async def _key_unless_decided(review: Review, action: Action) -> str:
     pressing = asyncio.create_task(_key(action.auto_at))
     try:
         while not (await asyncio.wait([pressing], timeout=0.3))[0]:
-            if (await review.get(action.id)).state is not State.WAITING:
+            if (now := await review.get(action.id)).state is not State.WAITING or now.decision:
                 return ""
         return pressing.result()
     finally:
@@ -66,8 +66,6 @@ async def _key_unless_decided(review: Review, action: Action) -> str:
 
 
 async def _edit(review: Review, action: Action) -> None:
-    # While the owner types, an `auto` draft must not leave.
-    action = await review.hold(action.id)
     changes = {name: str(action.arguments[name]) for name in ("title", "content") if name in action.arguments}
     if not changes:
         raise GreenroomError(f"action {action.id} has no text to edit.")
@@ -95,20 +93,17 @@ async def decide(review: Review, action: Action) -> str:
                 await review.approve({action.id: action.revision})
             case "r":
                 with suppress(KeyboardInterrupt):
-                    await review.reject([action.id], await _reason(review, action))
+                    async with review.editing(action.id):
+                        await review.reject([action.id], await _typed("reason (optional): "))
             case "e":
                 with suppress(KeyboardInterrupt):
-                    await _edit(review, action)
+                    async with review.editing(action.id) as held:
+                        await _edit(review, held)
     except GreenroomError as error:
         console.print(plain(error, "red"))
     except (KeyboardInterrupt, EOFError):
         return "q"
     return key
-
-
-async def _reason(review: Review, action: Action) -> str:
-    await review.hold(action.id)
-    return await _typed("reason (optional): ")
 
 
 async def review_waiting(review: Review, skipped: set[int]) -> bool:

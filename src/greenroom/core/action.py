@@ -104,6 +104,14 @@ class Receipt(Record):
     note: str = ""
 
 
+class Decision(Record):
+    """The owner's approval or rejection, during the seconds in which it can be undone."""
+
+    approves: bool
+    reason: str = ""
+    due_at: float
+
+
 class Action(Draft):
     id: int
     character: str
@@ -118,6 +126,9 @@ class Action(Draft):
     created_at: float
     updated_at: float
     auto_at: float | None = None
+    decision: Decision | None = Field(default=None, exclude=True)
+    editing_until: float | None = Field(default=None, exclude=True)
+    """An open editor keeps moving this on."""
     expires_at: float | None = None
     sent_at: float | None = None
     deadline: float | None = None

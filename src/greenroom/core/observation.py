@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from greenroom.core.labels import FROM_STRANGER, Label
 
+REQUESTED = "request:"
+"""Begins the key of a post or reply that the owner asked for."""
+
 
 class Kind(StrEnum):
     """The lanes of the agenda, in the order in which they are served."""
@@ -79,6 +82,10 @@ class Observation(Record):
     """The character that it concerns, where several share an account."""
     skip: str | None = None
     """Why it must not be answered. The reason goes into the journal."""
+
+    @property
+    def is_requested(self) -> bool:
+        return self.key.startswith(REQUESTED)
 
 
 Cursor = Mapping[str, Any]

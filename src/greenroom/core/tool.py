@@ -78,6 +78,8 @@ class Tool:
     """Discloses nothing beyond the subject's audience, so it may be offered on private material."""
     boosts: bool = False
     """A vote, like, follow or repost: never for another of the owner's characters."""
+    toggles: bool = False
+    """A repeat takes the first one back, as with a vote, so it is never sent again."""
     challenged: bool = False
     """The service answers with a challenge, so a lost reply counts as a strike."""
     mode: str = "social"

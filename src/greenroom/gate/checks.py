@@ -65,7 +65,8 @@ class Gate:
         yield self.extra_check(actor, draft, tool)
         # A stored draft has been compared with the queue already; what counts now is what has left since.
         stored = draft.id if isinstance(draft, Action) else None
-        states = SENT if stored else (*SENT, *QUEUED, State.REJECTED)
+        rejected = () if subject.is_requested else (State.REJECTED,)
+        states = SENT if stored else (*SENT, *QUEUED, *rejected)
         if earlier := duplicate_of(tx, draft, states, stored):
             yield f"it is nearly the same as an earlier text (action {earlier})"
 

@@ -77,7 +77,7 @@ class Offers:
             return "the material is private"
         if tool.effect is Effect.SPEND and subject.label.trust is not Trust.OWNER:
             return "nothing is spent on a stranger's word"
-        if already_done(self.tx, link.account, once_key(tool, subject.refs)):
+        if already_done(self.tx, link.account, once_key(tool, subject.refs), for_owner=subject.is_requested):
             return "the account has answered this already"
         if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.runtime.clock.now()):
             return "it may have been answered after the restored backup was taken"

@@ -13,7 +13,7 @@ from greenroom.core.clock import MINUTE, span
 from greenroom.core.errors import AccountProblem, GreenroomError, Refused
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import REQUESTED, Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.gate.screen import screened
 from greenroom.loop.inbox import Inbox, Status
@@ -25,7 +25,6 @@ from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import observations
 
-_PREFIX = "request:"
 _MOST_UNWRITTEN = 5
 _REPLY_TOOLS = ("x_reply", "comment_post")
 
@@ -112,7 +111,7 @@ class Requests:
         return chosen, usable[chosen]
 
     def _subject(self, tool: str, refs: Mapping[str, str]) -> Observation:
-        key = f"{_PREFIX}{self.runtime.clock.now():.0f}:{self.runtime.random.getrandbits(48):x}"
+        key = f"{REQUESTED}{self.runtime.clock.now():.0f}:{self.runtime.random.getrandbits(48):x}"
         return Observation(key=key, kind=Kind.TASK, tools=(tool,), label=FROM_OWNER, refs=refs)
 
     def _check(self, tx: Tx, subject: Observation, kind: Kind) -> None:
@@ -131,7 +130,7 @@ class Requests:
         if kind is not Kind.POST:
             return
         asked = observations.c.character == actor.id, observations.c.status == Status.OPEN
-        unwritten = tx.scalar(select(func.count()).where(*asked, observations.c.key.startswith(_PREFIX))) or 0
+        unwritten = tx.scalar(select(func.count()).where(*asked, observations.c.key.startswith(REQUESTED))) or 0
         if unwritten >= _MOST_UNWRITTEN:
             raise TooSoon(f"{unwritten} requested posts are still to be written.")
         if PACED in subject.refs:

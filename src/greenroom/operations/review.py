@@ -1,20 +1,24 @@
 """Lists drafts and carries out the owner's decisions."""
 
-from collections.abc import Callable, Mapping, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
 
 from greenroom.core.action import Action, State
 from greenroom.loop.runtime import Runtime
+from greenroom.outbox.approval import EDITOR_SECONDS, RESENDABLE
 from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.outbox import actions
 
 
-def _is_waiting(now: float, character_id: str | None) -> list[ColumnElement[bool]]:
+def _is_waiting(now: float, character_id: str | None, *, or_just_decided: bool = False) -> list[ColumnElement[bool]]:
     whose = [unindexed(actions.c.character) == character_id] if character_id else []
-    return [actions.c.state == State.WAITING, actions.c.expires_at > now, *whose]
+    undecided = [] if or_just_decided else [actions.c.decision.is_(None)]
+    return [actions.c.state == State.WAITING, actions.c.expires_at > now, *whose, *undecided]
 
 
 def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
@@ -25,9 +29,11 @@ def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
 class Review:
     runtime: Runtime
 
-    async def waiting(self, character_id: str | None = None, limit: int | None = None) -> list[Action]:
+    async def waiting(
+        self, character_id: str | None = None, limit: int | None = None, *, or_just_decided: bool = False
+    ) -> list[Action]:
         """Oldest first."""
-        conditions = _is_waiting(self.runtime.clock.now(), character_id)
+        conditions = _is_waiting(self.runtime.clock.now(), character_id, or_just_decided=or_just_decided)
         return await self.runtime.database.read(
             lambda tx: find_actions(tx, *conditions, limit=limit, oldest_first=True)
         )
@@ -50,6 +56,29 @@ class Review:
 
     async def hold(self, action_id: int) -> Action:
         return await self.runtime.database.write(lambda tx: self.runtime.approvals.hold(tx, action_id))
+
+    async def mark_editor(self, action_id: int, *, is_open: bool) -> None:
+        await self.runtime.database.write(lambda tx: self.runtime.approvals.mark_editor(tx, action_id, is_open=is_open))
+
+    @asynccontextmanager
+    async def editing(self, action_id: int) -> AsyncIterator[Action]:
+        """Keeps a draft from leaving while the owner types."""
+
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(EDITOR_SECONDS / 4)
+                await self.mark_editor(action_id, is_open=True)
+
+        await self.mark_editor(action_id, is_open=True)
+        renewing = asyncio.create_task(renew())
+        try:
+            yield await self.hold(action_id)
+        finally:
+            renewing.cancel()
+            await self.mark_editor(action_id, is_open=False)
+
+    def may_resend(self, action: Action) -> bool:
+        return action.state in RESENDABLE and not self.runtime.approvals.bar_to_resending(action)
 
     async def resend(self, ids: Sequence[int]) -> list[Action]:
         return await self._all_or_none(ids, self.runtime.approvals.resend)

@@ -1,19 +1,28 @@
 """The owner's decisions. Each covers one revision of one draft."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
-from greenroom.core.action import QUEUED, Action, State
-from greenroom.core.clock import DAY, HOUR
+from greenroom.core.action import QUEUED, Action, Decision, State
+from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 from greenroom.gate import duplicates
 from greenroom.gate.checks import Gate
 from greenroom.outbox.journal import Journal
-from greenroom.store.actions import find_actions, get_action
+from greenroom.store.actions import actions_in, find_actions, get_action
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
+
+UNDO_SECONDS = 5.5
+"""The owner's five, and time for the page to be told."""
+EDITOR_SECONDS = 2 * MINUTE
+"""How long an editor counts as open without saying so again. A background tab's timers run once a minute."""
+HELD_ALREADY = "the service held this already, so nothing was added"
+RESENDABLE = (State.UNKNOWN, State.FAILED)
+_WINDOW_AFTER_START = 5.0
 
 
 class NotPossibleNow(GreenroomError):
@@ -37,28 +46,113 @@ class Approvals:
             raise NotPossibleNow(f"action {action_id} was edited after you saw it. Read it again.")
         return action
 
-    def _release(self, tx: Tx, action: Action, reason: str) -> Action:
-        now, actor = self.journal.clock.now(), self.journal.cast.get(action.character)
-        lifetime = actor.character.settings.queue.expire_hours * HOUR if actor else DAY
-        wake(tx, deliver_unit(action.account or ""), now)
-        return self.journal.move(tx, action, State.APPROVED, reason, auto_at=None, expires_at=now + lifetime)
-
-    def approve(self, tx: Tx, action_id: int, revision: int | None = None, by: str = "the owner") -> Action:
+    def _approvable(self, tx: Tx, action_id: int, revision: int | None) -> Action:
         action = self._get(tx, action_id, revision, State.WAITING)
         if action.expires_at and action.expires_at <= self.journal.clock.now():
             raise NotPossibleNow(f"action {action_id} has expired.")
-        return self._release(tx, action, f"approved by {by}")
+        return action
+
+    def _wake(self, tx: Tx, action: Action, delay: float = 0.0) -> None:
+        wake(tx, deliver_unit(action.account or ""), self.journal.clock.now() + delay)
+
+    def _release(self, tx: Tx, action: Action, reason: str) -> Action:
+        now, actor = self.journal.clock.now(), self.journal.cast.get(action.character)
+        lifetime = actor.character.settings.queue.expire_hours * HOUR if actor else DAY
+        self._wake(tx, action)
+        return self.journal.move(tx, action, State.APPROVED, reason, auto_at=None, expires_at=now + lifetime)
+
+    def approve(self, tx: Tx, action_id: int, revision: int | None = None, by: str = "the owner") -> Action:
+        return self._release(tx, self._approvable(tx, action_id, revision), f"approved by {by}")
+
+    def _stop_countdowns(self, tx: Tx, action: Action) -> None:
+        for each in (action, *_companions(tx, action.id)):
+            self.journal.amend(tx, each, auto_at=None)
 
     def hold(self, tx: Tx, action_id: int) -> Action:
-        """Stops the countdown of an `auto` draft and of what came with it, so that they wait for a decision."""
-        action = self._get(tx, action_id, None, State.WAITING)
-        for each in (action, *_companions(tx, action_id)):
-            self.journal.amend(tx, each, auto_at=None)
-        return action.but(auto_at=None)
+        """Makes a draft wait for a decision: stops its countdown and its companions', or takes its approval back."""
+        action = self._unsent(tx, action_id, None)
+        self._stop_countdowns(tx, action)
+        if action.state is State.APPROVED:
+            return self.journal.move(tx, action, State.WAITING, "held by the owner")
+        self.journal.amend(tx, action, decision=None)
+        return get_action(tx, action_id)
+
+    def _unsent(self, tx: Tx, action_id: int, revision: int | None) -> Action:
+        action = self._get(tx, action_id, revision, *QUEUED)
+        if action.progress:
+            raise NotPossibleNow(f"part of action {action_id} has been sent already.")
+        return action
+
+    def mark_editor(self, tx: Tx, action_id: int, *, is_open: bool) -> None:
+        """While its editor is open a draft stays, even if it is approved from elsewhere."""
+        action = get_action(tx, action_id)
+        if action.state in QUEUED:
+            until = self.journal.clock.now() + EDITOR_SECONDS if is_open else None
+            self.journal.amend(tx, action, editing_until=until, updated_at=action.updated_at)
+            self._wake(tx, action)
+
+    def reopen_windows(self, tx: Tx, account: str, approval_seconds: float) -> None:
+        """Nobody could stop an `auto` draft while the page was down, so a start leaves a moment for that."""
+        earliest = self.journal.clock.now() + min(approval_seconds, _WINDOW_AFTER_START)
+        for action in actions_in(tx, account, (State.WAITING,)):
+            if action.auto_at is not None and action.auto_at < earliest:
+                self.journal.amend(tx, action, auto_at=earliest)
+
+    def approve_soon(self, tx: Tx, action_id: int, revision: int | None) -> Action:
+        return self._defer(tx, self._approvable(tx, action_id, revision), approves=True)
+
+    def reject_soon(self, tx: Tx, action_id: int, reason: str) -> Action:
+        action = self._get(tx, action_id, None, *QUEUED)
+        self._stop_countdowns(tx, action)
+        return self._defer(tx, action, approves=False, reason=self.journal.clean(reason))
+
+    def _defer(self, tx: Tx, action: Action, *, approves: bool, reason: str = "") -> Action:
+        """Only notes the decision. No listener hears of it before `settle`, so undoing it leaves no trace."""
+        decision = Decision(approves=approves, reason=reason, due_at=self.journal.clock.now() + UNDO_SECONDS)
+        expires_at = max(action.expires_at or 0, decision.due_at + MINUTE)
+        self.journal.amend(tx, action, decision=decision.model_dump(), auto_at=None, expires_at=expires_at)
+        self._wake(tx, action, UNDO_SECONDS)
+        return get_action(tx, action.id)
+
+    def undo(self, tx: Tx, action_id: int) -> Action:
+        action = get_action(tx, action_id)
+        if not action.decision:
+            raise NotPossibleNow(f"it is too late to undo: action {action_id} is {action.state}.")
+        self.journal.amend(tx, action, decision=None)
+        self._wake(tx, action)
+        return action.but(decision=None)
+
+    def settle(self, tx: Tx, action_id: int, decision: Decision) -> None:
+        """Carries out a deferred decision, unless it has been undone or overtaken."""
+        if (action := get_action(tx, action_id)).decision != decision:
+            return
+        self.journal.amend(tx, action, decision=None)
+        with suppress(NotPossibleNow):  # it expired, or a restore put it in doubt, while nothing was running
+            if decision.approves:
+                self.approve(tx, action_id)
+            else:
+                self.reject(tx, action_id, decision.reason)
+
+    def bar_to_resending(self, action: Action) -> str | None:
+        """Why a `failed` or `unknown` action cannot be sent again."""
+        actor = self.journal.cast.get(action.character)
+        if not actor or action.tool not in actor.tools:
+            return f"no character {action.character} with {action.tool} is loaded"
+        if actor.tools[action.tool].toggles:
+            return "a repeat would take the first one back"
+        if action.state is State.FAILED and (action.remote_id or action.reason == HELD_ALREADY):
+            return "the service holds it already"
+        if action.state is State.FAILED and not action.sent_at:
+            return "it never reached the outbox"
+        return None
 
     def resend(self, tx: Tx, action_id: int) -> Action:
-        """Only the owner can tell that a write with an unknown outcome never landed."""
-        return self._release(tx, self._get(tx, action_id, None, State.UNKNOWN), "resent by the owner")
+        """Only the owner can tell that an unknown write never landed, or that the cause of a failure has passed."""
+        action = self._get(tx, action_id, None, *RESENDABLE)
+        if bar := self.bar_to_resending(action):
+            raise NotPossibleNow(f"action {action_id} cannot be sent again: {bar}.")
+        self.journal.amend(tx, action, setbacks=0, retry_at=None)
+        return self._release(tx, action, "resent by the owner")
 
     def reject(self, tx: Tx, action_id: int, reason: str = "") -> Action:
         action = self._get(tx, action_id, None, *QUEUED)
@@ -68,9 +162,7 @@ class Approvals:
 
     def edit(self, tx: Tx, action_id: int, changes: Mapping[str, str], revision: int | None = None) -> Action:
         """Makes a new revision, which waits for approval whatever the old one had."""
-        action = self._get(tx, action_id, revision, *QUEUED)
-        if action.progress:
-            raise NotPossibleNow(f"part of action {action_id} has been sent already.")
+        action = self._unsent(tx, action_id, revision)
         for name in changes:
             if name not in ("title", "content") or name not in action.arguments:
                 raise NotPossibleNow(f"action {action_id} has no {name} to edit.")

@@ -30,7 +30,7 @@ class Claims:
         """An action that is now `sending`, or else when to look again."""
         journal = self.approvals.journal
         now = journal.clock.now()
-        queued = actions_in(tx, account_id, QUEUED)
+        queued = self._queue(tx, account_id, now)
         authors = {action.character for action in queued}
         paused = {author for author in authors if tx.scalar(_IS_PAUSED, {"character": author})}
         waits = [Wake(NEVER)]
@@ -41,6 +41,9 @@ class Claims:
                 journal.move(tx, action, State.EXPIRED, f"{waited} in time")
                 continue
             waits.append(Wake(action.expires_at or NEVER))
+            if action.decision:
+                waits.append(Wake(action.decision.due_at, "the owner can still undo a decision", busy=True))
+                continue
             if action.character in paused:
                 continue
             if action.character not in journal.cast:
@@ -61,6 +64,14 @@ class Claims:
         held = min((wait for wait in waits if wait.why), key=lambda wait: wait.at, default=soonest)
         return Wake(soonest.at, held.why, held.problem, held.busy)
 
+    def _queue(self, tx: Tx, account_id: str, now: float) -> list[Action]:
+        """An account's queued actions, once the decisions that can no longer be undone are carried out."""
+        queued = actions_in(tx, account_id, QUEUED)
+        due = {each.id: each.decision for each in queued if each.decision and each.decision.due_at <= now}
+        for action_id, decision in due.items():
+            self.approvals.settle(tx, action_id, decision)
+        return actions_in(tx, account_id, QUEUED) if due else queued
+
     def _is_automatic(self, action: Action) -> bool:
         """The owner may have gone back to `manual` since the draft was made."""
         actor = self.approvals.journal.cast[action.character]
@@ -76,6 +87,8 @@ class Claims:
             return Wake(NEVER)
         if held := account.trouble or self.hold(tx, actor, action):
             return held
+        if action.editing_until and action.editing_until > now:
+            return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
         if action.retry_at and action.retry_at > now:
             return Wake(action.retry_at, action.reason, busy=True)
         quota = account.quota(tx, link, actor.tools[action.tool])

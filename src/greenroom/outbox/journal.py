@@ -19,7 +19,7 @@ from greenroom.gate.limits import UNCLASSED
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.store import activity
 from greenroom.store.actions import get_action
-from greenroom.store.database import Tx, insert_row
+from greenroom.store.database import Tx, insert_row, one_of, unindexed
 from greenroom.store.history import author_key
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
@@ -30,7 +30,13 @@ Listener = Callable[[Tx, Actor, Action], None]
 RESTORED_AT = ("home", "restored at")
 """The owner and key of the time when the database was last put back from a backup."""
 
-_TAKEN = select(actions.c.id).where(actions.c.account == bindparam("account"), actions.c.once_key == bindparam("key"))
+_HOLDS_KEY = (actions.c.account == bindparam("owner")) & (actions.c.once_key == bindparam("key"))
+_NEVER_LEFT = one_of(unindexed(actions.c.state), (State.REJECTED, State.EXPIRED, State.BLOCKED)) & (
+    actions.c.attempts == 0
+)
+_TAKEN = select(actions.c.id).where(_HOLDS_KEY)
+_ANSWERED = _TAKEN.where(~_NEVER_LEFT)
+_FREE_KEY = update(actions).where(_HOLDS_KEY, _NEVER_LEFT).values(once_key=None)
 _MOVE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.state == bindparam("expected"))
 
 
@@ -55,8 +61,15 @@ def once_key(tool: Tool, targets: Mapping[str, Any]) -> str | None:
     return f"{tool.family or tool.name}:{targets[tool.once]}" if tool.once and tool.once in targets else None
 
 
-def already_done(tx: Tx, account: str, key: str | None) -> bool:
-    return key is not None and tx.execute(_TAKEN, {"account": account, "key": key}).first() is not None
+def already_done(tx: Tx, account: str, key: str | None, *, for_owner: bool = False) -> bool:
+    """Whether a target is used up. A draft that never left uses it up for the character, but not for the owner."""
+    query = _ANSWERED if for_owner else _TAKEN
+    return key is not None and tx.execute(query, {"owner": account, "key": key}).first() is not None
+
+
+def free_unused_key(tx: Tx, account: str, key: str | None) -> None:
+    """Takes a target from a draft that never left, so that another action can have it."""
+    tx.execute(_FREE_KEY, {"owner": account, "key": key})
 
 
 def unrecorded_key(family: str) -> str:
@@ -137,6 +150,8 @@ class Journal:
         """Puts a draft that has passed the gate before the owner."""
         tool, account = actor.tools[draft.tool], actor.link_for[draft.tool].account
         key = once_key(tool, {**draft.arguments, **draft.refs})
+        if draft.subject.is_requested:
+            free_unused_key(tx, account, key)
         if already_done(tx, account, key):
             return self.record(tx, actor, draft, State.SKIPPED, "the account has done this already", provenance)
         if _may_be_done(tx, account, tool, draft):
@@ -166,7 +181,7 @@ class Journal:
             raise StaleAction(action.id)
 
     def move(self, tx: Tx, action: Action, state: State, reason: str = "", **columns: Any) -> Action:
-        self.amend(tx, action, state=state, reason=self.clean(reason), **columns)
+        self.amend(tx, action, state=state, reason=self.clean(reason), decision=None, **columns)
         return self._announce(tx, action.id)
 
     def _announce(self, tx: Tx, action_id: int) -> Action:

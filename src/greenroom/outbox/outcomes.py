@@ -10,6 +10,7 @@ from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceE
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import Keeper, add_strike, change_account
+from greenroom.outbox.approval import HELD_ALREADY
 from greenroom.outbox.journal import Journal
 from greenroom.store import activity
 from greenroom.store.actions import actions_in
@@ -46,7 +47,7 @@ class Outcomes:
         if receipt.challenge:
             return move(tx, action, State.VERIFYING, challenge=receipt.challenge.model_dump(), deadline=None, **found)
         if receipt.existed and action.attempts == 1:
-            return move(tx, action, State.FAILED, "the service held this already, so nothing was added", **found)
+            return move(tx, action, State.FAILED, HELD_ALREADY, **found)
         if not receipt.live:
             if not receipt.existed and action.state is not State.UNKNOWN:  # that has had its strike
                 add_strike(tx, account)
@@ -92,7 +93,7 @@ class Outcomes:
             add_strike(tx, action.account or "")
         again_at = self.next_look(action) if tool.challenged else None
         advice = f"If it is not there, `greenroom review resend {action.id}` sends it again."
-        if tool.family == "vote":
+        if tool.toggles:
             advice = "It may well have landed, and a repeated vote can be taken back, so leave it."
         return self.journal.move(tx, action, State.UNKNOWN, f"{cause}. {advice}", deadline=again_at)
 

@@ -47,7 +47,7 @@ def _explain(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
 
 
 def build(room: Room, door: Door) -> ASGIApp:
-    room.runtime.redactor.learn({"WEB_TOKEN": door.token, "COOKIE_SECRET": door.cookie_value})
+    room.runtime.redactor.learn({"WEB_TOKEN": door.token})
     clean = room.runtime.journal.clean
     app = FastAPI(
         title="Greenroom",

@@ -8,20 +8,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from greenroom.core.clock import DAY
-
 PAGE_HEADER = "x-greenroom"
-"""Sent by the page with every change. Another site cannot add a header without a leave that is never given."""
-SIGN_IN_SECONDS = int(400 * DAY)
+"""Carries the token from the page. `Authorization` may be a reverse proxy's, and a cookie would go to every port."""
+_ENTRANCE = '<!doctype html><script src="/static/enter.js"></script>'
 HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Frame-Options": "DENY",
     "X-Content-Type-Options": "nosniff",
@@ -36,18 +34,6 @@ class Door:
     token: str
     host: str = "127.0.0.1"
     public_url: str | None = None
-
-    def _derived(self, purpose: str) -> str:
-        return hmac.new(self.token.encode(), purpose.encode(), "sha256").hexdigest()
-
-    @property
-    def cookie_name(self) -> str:
-        """Cookies ignore ports, so each home on a machine has its own."""
-        return f"greenroom-{self._derived('name')[:8]}"
-
-    @property
-    def cookie_value(self) -> str:
-        return self._derived("browser")
 
     def knows(self, host_header: str) -> bool:
         """A numeric address cannot be rebound. A name must be one that the owner gave."""
@@ -91,28 +77,14 @@ class Guard:
         if reads and path.startswith("/static/"):
             return None
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and _same(bearer.strip(), door.token):
+        offered = (bearer if scheme.lower() == "bearer" else "", headers.get(PAGE_HEADER, ""))
+        if any(_same(token.strip(), door.token) for token in offered):
             return None
-        is_page = reads and not path.startswith(("/api/", "/metrics"))
-        if is_page and "token" in request.query_params:
-            is_right = _same(request.query_params["token"].strip(), door.token)
-            return self._sign_in(request, host) if is_right else self.sign_in_page(True)
-        if _same(request.cookies.get(door.cookie_name, ""), door.cookie_value):
-            return None if reads or PAGE_HEADER in headers else _refusal(403, "only the page itself may do this.")
-        if is_page:
-            return self.sign_in_page(False)
+        if reads and "text/html" in headers.get("accept", ""):
+            return HTMLResponse(_ENTRANCE)
+        if reads and not path.startswith(("/api/", "/metrics")):
+            return self.sign_in_page(any(offered))
         return _refusal(401, "send the token in data/web-token as `Authorization: Bearer TOKEN`.")
-
-    def _sign_in(self, request: Request, host: str) -> Response:
-        """Swaps the token for a cookie, and takes it out of the address bar."""
-        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-        response = RedirectResponse(f"/{quote(request.scope['path'].lstrip('/'))}{'?' * bool(rest)}{rest}", 303)
-        is_tls = self.door.public_url == f"https://{host}" or request.headers.get("x-forwarded-proto") == "https"
-        # Lax, so that a link in a notification opens signed in. Nothing changes on a GET.
-        response.set_cookie(
-            self.door.cookie_name, self.door.cookie_value, SIGN_IN_SECONDS, secure=is_tls, httponly=True, samesite="lax"
-        )
-        return response
 
     def _scrubbed(self, body: bytes) -> bytes:
         return json.dumps(self.clean(json.loads(body))).encode()

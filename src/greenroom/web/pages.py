@@ -42,7 +42,7 @@ async def show(request: Request, template: str, read: Callable[[Tx], Values]) ->
     """Reads and renders away from the event loop, where the characters are at work."""
     room: Room = request.app.state.room
     values = await room.read(lambda tx: {"glance": overview.glance(tx, room.studio), **read(tx)})
-    shell = {"mode": room.mode, "now": room.now, "page": template}
+    shell = {"mode": room.mode, "now": room.now, "page": template, "may_resend": room.review.may_resend}
     return HTMLResponse(await asyncio.to_thread(request.app.state.templates.render, template, **shell, **values))
 
 
@@ -50,12 +50,13 @@ async def show(request: Request, template: str, read: Callable[[Tx], Values]) ->
 async def inbox(request: Request, room: InRoom, character: Short = "") -> Response:
     # Read before the drafts, so that the page cannot pass for newer than it is.
     glance = await room.read(lambda tx: overview.glance(tx, room.studio))
-    waiting = await room.review.waiting(character, _ROWS)
+    waiting = await room.review.waiting(character, _ROWS, or_just_decided=True)
 
     def read(tx: Tx) -> Values:
-        leaving, doubtful = overview.on_their_way(tx), overview.in_doubt(tx, room.now)
-        more = max(count_waiting(tx, room.now, character) - _ROWS, 0)
-        drafts = {"drafts": waiting, "more": more, "leaving": leaving, "doubtful": doubtful}
+        leaving, doubtful = overview.on_their_way(tx), overview.lately_ended(tx, State.UNKNOWN, room.now)
+        failed = [*filter(room.review.may_resend, overview.lately_ended(tx, State.FAILED, room.now))]
+        more = max(count_waiting(tx, room.now, character) - sum(not each.decision for each in waiting), 0)
+        drafts = {"drafts": waiting, "more": more, "leaving": leaving, "doubtful": doubtful, "failed": failed}
         return {"glance": glance, "character": character, **drafts}
 
     return await show(request, "inbox", read)

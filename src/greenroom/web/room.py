@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Literal, TypeVar
 
 from fastapi import Depends, Path, Request
@@ -15,6 +16,7 @@ from greenroom.operations.opening import Studio
 from greenroom.operations.review import Review
 from greenroom.operations.views.status import CharacterStatus, statuses
 from greenroom.store.database import Tx
+from greenroom.web.undoing import UndoTimers
 
 T = TypeVar("T")
 Mode = Literal["running", "rehearsal", "viewing"]
@@ -39,6 +41,10 @@ class Room:
     @property
     def review(self) -> Review:
         return Review(self.runtime)
+
+    @cached_property
+    def undo_timers(self) -> UndoTimers:
+        return UndoTimers(self.runtime)
 
     @property
     def now(self) -> float:

@@ -55,7 +55,8 @@ async def serving(room: Room, settings: ControlRoomSettings) -> AsyncIterator[Ad
         server = _Guest(config)
         running = asyncio.create_task(server.serve([listener]))
         try:
-            yield Address(settings.local_url(listener.getsockname()[1]), token)
+            async with room.undo_timers.running():
+                yield Address(settings.local_url(listener.getsockname()[1]), token)
         finally:
             server.should_exit = True
             await running

@@ -144,5 +144,5 @@ def edit(
 def resend(
     ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: JsonOption = False, home: HomeOption = HERE
 ) -> None:
-    """Send an `unknown` action again, once you have seen that it is not on the network."""
+    """Send a `failed` action again, or an `unknown` one that you have seen is not on the network. Never a vote."""
     _decide(home, as_json, lambda queue: queue.resend(ids))

@@ -82,6 +82,7 @@ UPVOTE_POST = Tool(
     limit="vote",
     once="post_id",
     family="vote",
+    toggles=True,
     boosts=True,
     xp=3,
     shop="upvote_post",

@@ -69,6 +69,7 @@ class Units:
                 if link.external and get_account(tx, link.account).problem:
                     change_account(tx, link.account, check_at=0)
                 if link.account in busy:
+                    self.runtime.approvals.reopen_windows(tx, link.account, actor.character.settings.approval_seconds)
                     wake(tx, deliver_unit(link.account), now)
             for slot in slots(self.runtime, tx, actor):
                 slot.retime()

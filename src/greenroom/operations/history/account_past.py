@@ -103,7 +103,8 @@ class AccountPast:
     def _withdraw_draft(self, once_key: str) -> None:
         draft = actions.c.account == self.account, actions.c.once_key == once_key, actions.c.state.in_(QUEUED)
         ending = {"state": State.EXPIRED, "reason": f"{self.history.origin} did this already", "updated_at": self.now}
-        self.tx.execute(update(actions).where(*draft).values(ending))
+        # The old program's write counts as its attempt, so that the target stays answered for the owner too.
+        self.tx.execute(update(actions).where(*draft).values(**ending, attempts=1))
 
     def _insert(self, deed: Deed, once_key: str | None, state: State) -> None:
         # An unknown time must not pass for a recent one, or it would crowd what is recent out of every listing.

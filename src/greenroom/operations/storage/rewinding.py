@@ -14,7 +14,7 @@ from greenroom.gate import duplicates
 from greenroom.gate.limits import Quota
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.inbox import Status
-from greenroom.outbox.journal import RESTORED_AT, already_done
+from greenroom.outbox.journal import RESTORED_AT, already_done, free_unused_key
 from greenroom.store import activity
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, insert_row, upsert
@@ -55,9 +55,10 @@ def _carry_write(tx: Tx, row: dict[str, Any]) -> None:
     if known := find_actions(tx, *same):
         duplicates.unindex(tx, action_id := known[0].id, known[0].arguments)
         tx.execute(update(actions).where(*same), row)
-    elif already_done(tx, row["account"], row["once_key"]):
+    elif already_done(tx, row["account"], row["once_key"], for_owner=True):
         return
     else:
+        free_unused_key(tx, row["account"], row["once_key"])
         action_id = insert_row(tx, actions, row | dict.fromkeys(("parent_id", "session_id", "trace_id")))
     duplicates.index(tx, action_id, row["arguments"])
 

@@ -55,10 +55,10 @@ def on_their_way(tx: Tx) -> list[Action]:
     return sorted((action for group in groups for action in group), key=lambda action: action.id)
 
 
-def in_doubt(tx: Tx, now: float) -> list[Action]:
-    """Recent writes that may or may not have landed. Only the owner can send one again."""
-    unknown = find_actions(tx, actions.c.state == State.UNKNOWN, limit=_SHOWN)
-    return [action for action in unknown if action.updated_at > now - 2 * DAY]
+def lately_ended(tx: Tx, state: State, now: float) -> list[Action]:
+    """The newest actions that have ended in a state within two days."""
+    ended = find_actions(tx, actions.c.state == state, limit=_SHOWN)
+    return [action for action in ended if action.updated_at > now - 2 * DAY]
 
 
 def recent_news(tx: Tx, character_id: str, limit: int = 8) -> list[Entry]:

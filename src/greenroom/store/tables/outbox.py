@@ -78,6 +78,8 @@ actions = Table(
     Column("trace_id", Id),
     Column("setbacks", Integer, nullable=False, server_default="0"),
     Column("retry_at", Double),
+    Column("decision", OptionalJSON),
+    Column("editing_until", Double),
     UniqueConstraint("account", "once_key"),
     Index(None, "account", "state", "created_at"),
     Index(None, "account", "created_at"),

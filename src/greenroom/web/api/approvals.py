@@ -12,7 +12,7 @@ from greenroom.operations.journal import JournalFilter, as_json, read_history, r
 from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
-from greenroom.web.api.bodies import Approval, Edit, Json, Rejection, Unfreezing, Whom
+from greenroom.web.api.bodies import Approval, Edit, Editor, Json, Rejection, Unfreezing, Whom
 from greenroom.web.room import LARGEST_ID, InRoom, Number, Room
 
 router = APIRouter(prefix="/api", tags=["Approvals and the journal"])
@@ -41,6 +41,9 @@ async def list_waiting(room: InRoom, character: Short = "") -> list[Json]:
 @router.post("/approvals/{action_id}/approve")
 async def approve(room: InRoom, action_id: Number, body: Approval) -> Json:
     """Approves one revision of a draft."""
+    if body.undoable:
+        approve_soon = room.runtime.approvals.approve_soon
+        return as_json(await room.undo_timers.decide(lambda tx: approve_soon(tx, action_id, body.revision)))
     return as_json((await room.review.approve({action_id: body.revision}))[0])
 
 
@@ -49,24 +52,43 @@ async def edit(room: InRoom, action_id: Number, body: Edit) -> Json:
     """Makes a new revision, which passes the same checks as the model's text."""
     if not (changes := body.model_dump(include={"title", "content"}, exclude_none=True)):
         raise GreenroomError("give a title or a content.")
-    return as_json(await room.review.edit(action_id, changes, body.revision, approve=body.approve))
+    edited = await room.review.edit(action_id, changes, body.revision, approve=body.approve and not body.undoable)
+    if body.approve and body.undoable:
+        return await approve(room, action_id, Approval(revision=edited.revision, undoable=True))
+    return as_json(edited)
 
 
 @router.post("/approvals/{action_id}/reject")
 async def reject(room: InRoom, action_id: Number, body: Rejection | None = None) -> Json:
     """Rejects a draft, even an approved one that has not left yet."""
+    if body and body.undoable:
+        reject_soon = room.runtime.approvals.reject_soon
+        return as_json(await room.undo_timers.decide(lambda tx: reject_soon(tx, action_id, body.reason)))
     return as_json((await room.review.reject([action_id], body.reason if body else ""))[0])
+
+
+@router.post("/approvals/{action_id}/undo")
+async def undo(room: InRoom, action_id: Number) -> Json:
+    """Calls off an `undoable` approval or rejection. 409 once it has taken effect."""
+    return as_json(await room.write(lambda tx: room.runtime.approvals.undo(tx, action_id)))
+
+
+@router.post("/approvals/{action_id}/editor")
+async def mark_editor(room: InRoom, action_id: Number, body: Editor) -> Json:
+    """Says that a draft's editor is open, which keeps even an approved one for two minutes, or that it is closed."""
+    await room.review.mark_editor(action_id, is_open=body.open)
+    return {"open": body.open}
 
 
 @router.post("/approvals/{action_id}/hold")
 async def hold(room: InRoom, action_id: Number) -> Json:
-    """Stops the countdown of an `auto` draft, so that it waits for a decision."""
+    """Makes a draft wait for a decision: stops its `auto` countdown, or takes its approval back."""
     return as_json(await room.review.hold(action_id))
 
 
 @router.post("/approvals/{action_id}/resend")
 async def resend(room: InRoom, action_id: Number) -> Json:
-    """Sends an `unknown` action again. Check first that it is not on the network."""
+    """Sends a `failed` action again, or an `unknown` one that you have seen is not on the network. Never a vote."""
     return as_json((await room.review.resend([action_id]))[0])
 
 

@@ -26,7 +26,12 @@ class Body(Settings):
     model_config = ConfigDict(defer_build=False)
 
 
-class Approval(Body):
+class Verdict(Body):
+    undoable: bool = False
+    """Takes effect after five seconds, during which `undo` calls it off and the draft stays."""
+
+
+class Approval(Verdict):
     revision: Revision
     """The revision that was read. If the draft has been edited since, the answer is 409."""
 
@@ -38,9 +43,13 @@ class Edit(Approval):
     """Approves the new text as well."""
 
 
-class Rejection(Body):
+class Rejection(Verdict):
     reason: Line = ""
     """The character learns from it."""
+
+
+class Editor(Body):
+    open: bool
 
 
 class Whom(Body):

@@ -1,18 +1,24 @@
 // Calls the API, and says how it went.
 
+export function signedFetch(address, { headers, ...options } = {}) {
+  return fetch(address, { ...options, headers: { ...headers, "X-Greenroom": localStorage.getItem("token") } });
+}
+
 export async function call(method, path, body) {
-  const headers = { "X-Greenroom": "page", "Content-Type": "application/json" };
-  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
+  const headers = { "Content-Type": "application/json" };
+  const text = body && JSON.stringify(body);
+  // A short request outlives its tab.
+  const response = await signedFetch(path, { method, headers, body: text, keepalive: text?.length < 4000 }).catch(() => {
     throw new Error("Greenroom is not answering.");
   });
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
   const message = answer.error ?? `The answer was ${response.status}.`;
-  throw new Error(message[0].toUpperCase() + message.slice(1));
+  throw Object.assign(new Error(message[0].toUpperCase() + message.slice(1)), { status: response.status });
 }
 
 export async function fetchPage(address) {
-  const response = await fetch(address);
+  const response = await signedFetch(address);
   if (!response.ok) throw new Error(`The answer was ${response.status}.`);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }

@@ -1,17 +1,24 @@
-// Deciding on drafts. Every decision carries the revision that is on the screen.
-import { call, toast } from "./api.js";
+// Deciding on drafts. Every decision carries the revision that is on the screen, and can be undone for five seconds.
+import { toast } from "./api.js";
+import { close, complain, hold, open, send } from "./editor.js";
+import { bind } from "./keys.js";
 import { refresh } from "./live.js";
+import { pressAnswered } from "./steady.js";
 
-const SETTLE_MS = 1000;
-const DOUBLE_TAP_MS = 350;
-const cards = () => [...document.querySelectorAll("#drafts .draft")];
+const SETTLE_MS = 700;
+const SAME_WORD_MS = 2500;
+const cards = () => [...document.querySelectorAll("#drafts .draft:not([data-left], [data-verdict])")];
+const isOpen = (card) => Boolean(card.dataset.open ?? card.dataset.opening);
+const revisionOf = (card) => Number(card.dataset.revision);
+const report = (error) => toast(error.message, true);
+const deciding = new Set();
 let chosenId = null;
 let calmAt = 0;
-const deciding = new Set();
+let latest = null;
 
 function choose(card, { focus = true } = {}) {
   chosenId = card?.id;
-  for (const each of cards()) each.classList.toggle("chosen", each === card);
+  for (const each of document.querySelectorAll("#drafts .draft")) each.classList.toggle("chosen", each === card);
   if (card && focus) {
     card.focus({ preventScroll: true });
     card.scrollIntoView({ block: "nearest" });
@@ -19,63 +26,59 @@ function choose(card, { focus = true } = {}) {
 }
 
 const chosen = () => cards().find((card) => card.id === chosenId);
-const complain = (card, message) => (card.querySelector("[data-problem]").textContent = message);
-const send = (card, verb, body = {}) => call("POST", `/api/approvals/${card.dataset.id}/${verb}`, body);
 
-function close(card) {
-  delete card.dataset.open;
-  delete card.dataset.keep;
-  for (const form of card.querySelectorAll("form")) form.reset();
-  complain(card, "");
-}
-
-async function decide(card, verb, body, outcome) {
-  if (deciding.has(card)) return;
-  deciding.add(card);
+// `item` is a card or a row. Only a decision by key moves on to the next card, since that may scroll.
+async function decide(item, verb, body, { byKey = false } = {}) {
+  if (deciding.has(item)) return;
+  deciding.add(item);
   const all = cards();
-  const next = all[all.indexOf(card) + 1] ?? all[all.indexOf(card) - 1];
+  const next = all[all.indexOf(item) + 1] ?? all[all.indexOf(item) - 1];
+  const answered = send(item, verb, { ...body, undoable: true });
+  latest = { item, answered, byLetter: byKey && verb === "approve", at: performance.now() };
   try {
-    const { state } = await send(card, verb, body);
-    close(card);
-    toast(outcome);
-    if (state !== "waiting") card.remove();
-    choose(state === "waiting" ? card : next);
-    calmAt = Math.max(calmAt, performance.now() + DOUBLE_TAP_MS);
+    await answered;
+    if (isOpen(item)) {
+      item.style.minHeight = `${item.getBoundingClientRect().height}px`;
+      close(item);
+    }
+    if (verb === "edit" && !body.approve) {
+      toast("Saved");
+      item.focus({ preventScroll: true });
+    } else if (item.id === chosenId) choose(byKey ? next : null);
+    calmAt = performance.now() + SETTLE_MS;
     await refresh();
   } catch (error) {
-    if (card.dataset.open) complain(card, error.message);
-    else toast(error.message, true);
+    if (isOpen(item)) complain(item, error.message);
+    else report(error);
   } finally {
-    deciding.delete(card);
+    deciding.delete(item);
+    pressAnswered();
   }
 }
 
-function open(card, name) {
-  const field = card.querySelector(`[data-form="${name}"] :is(textarea, [name="reason"])`);
-  if (!field) return;
-  Object.assign(card.dataset, { open: name, keep: "" });
-  field.focus();
-  field.setSelectionRange(field.value.length, field.value.length);
-  if (card.dataset.auto === undefined) return;
-  send(card, "hold").then(
-    () => card.querySelector("[data-until]")?.parentElement.replaceChildren("held"),
-    (error) => complain(card, error.message),
-  );
+async function undo(item) {
+  await latest?.answered.catch(() => {});
+  latest = null;
+  await send(item, "undo");
+  toast("Undone");
+  await refresh();
+  if (cards().includes(item)) choose(item, { focus: false });
 }
 
 const commands = {
-  approve(card) {
-    // A key or a tap that was meant for what stood here a moment ago must not approve something else.
-    if (performance.now() < calmAt) return toast("The inbox has just changed. Look again.", true);
-    decide(card, "approve", { revision: Number(card.dataset.revision) }, "Approved");
-  },
+  approve: (card) => decide(card, "approve", { revision: revisionOf(card) }),
+  withdraw: (row) => decide(row, "reject", {}),
+  undo,
   edit: (card) => open(card, "edit"),
   reject: (card) => open(card, "reject"),
-  hold: (card) => decide(card, "hold", {}, "Held until you decide"),
-  cancel(card) {
+  async hold(card) {
+    if (await hold(card)) toast("Held until you decide");
+    await refresh();
+  },
+  async cancel(card) {
     close(card);
     choose(card);
-    refresh();
+    await refresh();
   },
 };
 
@@ -84,39 +87,65 @@ function onSubmit(event) {
   if (!card) return;
   event.preventDefault();
   const fields = Object.fromEntries(new FormData(event.target));
-  if (event.target.dataset.form === "reject") return decide(card, "reject", fields, "Rejected");
-  const approve = event.submitter?.name === "approve";
-  const revision = Number(card.dataset.revision);
-  decide(card, "edit", { ...fields, revision, approve }, approve ? "Saved and approved" : "Saved");
+  const how = { byKey: document.activeElement.matches("input, textarea") };
+  if (event.target.dataset.form === "reject") return decide(card, "reject", fields, how);
+  // Nobody has seen the text of an editor that is not showing yet.
+  if (card.dataset.opening) return;
+  decide(card, "edit", { ...fields, revision: revisionOf(card), approve: event.submitter?.name === "approve" }, how);
 }
 
-function onKey(event) {
+function onKeyInForm(event) {
   const card = chosen();
   if (event.isComposing) return;
-  if (card?.dataset.open && event.key === "Escape") return commands.cancel(card);
+  if (card && isOpen(card) && event.key === "Escape") return commands.cancel(card).catch(report);
   if (event.key === "Enter" && event.target.matches('[data-form="edit"] :is(input, textarea)')) {
     const isAsked = event.ctrlKey || event.metaKey;
     if (isAsked || event.target.matches("input")) event.preventDefault();
     if (isAsked) event.target.form.querySelector('[name="approve"]').click();
   }
-  if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
-  const step = { j: 1, k: -1 }[key];
-  const command = { a: "approve", e: "edit", r: "reject", h: "hold" }[key];
-  if (step) choose(cards()[card ? cards().indexOf(card) + step : 0] ?? card);
-  if (!command || !card || card.dataset.open || event.repeat) return;
-  event.preventDefault();
-  const { top, bottom } = card.querySelector(".answer").getBoundingClientRect();
-  if (bottom < 0 || top > innerHeight) card.querySelector(".answer").scrollIntoView({ block: "nearest" });
-  else commands[command](card);
+}
+
+// The chosen card, if it has that button.
+function cardFor(name) {
+  const card = chosen();
+  return card && !isOpen(card) && card.querySelector(`[data-do="${name}"]:enabled`) ? card : null;
+}
+
+function approveByKey() {
+  const card = cardFor("approve");
+  if (!card) return false;
+  const answer = card.querySelector(".answer");
+  const { top, bottom } = answer.getBoundingClientRect();
+  if (bottom < 0 || top > innerHeight) return () => answer.scrollIntoView({ block: "nearest" });
+  // A key that was meant for the card that was chosen a moment ago must not approve another.
+  if (performance.now() < calmAt) return () => toast("The inbox has just changed. Look again.", true);
+  const revision = revisionOf(card);
+  return () => isOpen(card) || decide(card, "approve", { revision }, { byKey: true });
+}
+
+function bindKeys() {
+  for (const [key, step] of [["j", 1], ["k", -1]]) {
+    bind(key, () => choose(cards()[chosen() ? cards().indexOf(chosen()) + step : 0] ?? chosen()));
+  }
+  for (const name of ["edit", "reject"]) {
+    bind(name[0], () => Boolean(cardFor(name) && commands[name](chosen()).catch(report)));
+  }
+  const later = (item, command) => item && (() => command(item).catch(report));
+  bind("a", approveByKey, { decides: true });
+  bind("h", () => later(cardFor("hold"), commands.hold), { decides: true });
+  bind("u", () => later(latest?.item, undo), { decides: true });
+  // A slow typist's second letter shows that the "a" before it began a word.
+  document.addEventListener("stray", () => {
+    if (latest?.byLetter && performance.now() - latest.at < SAME_WORD_MS) undo(latest.item).catch(report);
+    if (latest) latest.byLetter = false;
+  });
 }
 
 function onRefreshing({ detail: page }) {
   for (const card of cards()) {
-    const fresh = page.querySelector(`.draft#${card.id}`);
+    const fresh = page.querySelector(`.draft#${card.id}:not([data-verdict])`);
     if (fresh?.dataset.revision === card.dataset.revision || deciding.has(card)) continue;
-    calmAt = performance.now() + SETTLE_MS;
-    if (card.dataset.open) complain(card, "This draft has changed or left the inbox. Your text stays until you cancel.");
+    if (isOpen(card)) complain(card, "This draft was changed or decided elsewhere. Your text stays until you cancel.");
     else if (card === chosen()) chosenId = null;
   }
 }
@@ -128,22 +157,21 @@ function followLink() {
 }
 
 export function start() {
+  const select = ({ target }) => {
+    const card = target.closest(".draft");
+    if (cards().includes(card)) choose(card, { focus: false });
+  };
+  document.addEventListener("focusin", select);
   document.addEventListener("click", (event) => {
-    const card = event.target.closest("#drafts .draft");
-    if (card) choose(card, { focus: false });
-    commands[event.target.closest("[data-do]")?.dataset.do]?.(card);
-  });
-  document.addEventListener("focusin", ({ target }) => {
-    if (target.closest("#drafts .draft")) choose(target.closest(".draft"), { focus: false });
+    select(event);
+    const button = event.target.closest("[data-do]");
+    if (button) commands[button.dataset.do](button.closest("[data-id]")).catch(report);
   });
   document.addEventListener("submit", onSubmit);
-  document.addEventListener("keydown", onKey);
+  document.addEventListener("keydown", onKeyInForm);
   document.addEventListener("refreshing", onRefreshing);
   document.addEventListener("refreshed", () => choose(chosen(), { focus: false }));
   addEventListener("hashchange", followLink);
-  addEventListener("beforeunload", (event) => {
-    const fields = [...document.querySelectorAll("[data-open] :is(input, textarea)")];
-    if (fields.some((field) => field.value !== field.defaultValue)) event.preventDefault();
-  });
+  bindKeys();
   followLink();
 }

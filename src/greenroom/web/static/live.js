@@ -1,6 +1,8 @@
 // Keeps the page current. When something has happened it fetches the page again, and changes only what differs,
-// so focus, scroll, open sections and typed text all stay. An element with `data-keep` is left alone.
+// so focus, scroll, open sections and typed text all stay. An element with `data-keep` is left alone, and one with
+// `data-lingers` keeps its place for a while after it has left.
 import { call, fetchPage } from "./api.js";
+import { linger, steadily } from "./steady.js";
 
 const PULSE_MS = 1000;
 const STALE_MS = 20000;
@@ -19,7 +21,7 @@ function morph(old, fresh) {
   if (isKept(old) || old.matches("form.search")) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (name === "open" || name === "style" || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
@@ -28,7 +30,10 @@ function morph(old, fresh) {
 
 function morphChildren(old, fresh) {
   const ids = new Set([...fresh.children].map((child) => child.id));
-  for (const child of [...old.children]) if (child.id && !ids.has(child.id) && !isKept(child)) child.remove();
+  for (const child of [...old.children].filter((each) => each.id && !ids.has(each.id) && !isKept(each))) {
+    if (child.dataset.lingers === undefined) child.remove();
+    else linger(child);
+  }
   // What has an id is never moved, since that would take the focus from it. The rest is fitted round it.
   let cursor = old.firstChild;
   const dropUntil = (end) => {
@@ -41,6 +46,11 @@ function morphChildren(old, fresh) {
   for (const child of [...fresh.childNodes]) {
     const twin = child.id && [...old.children].find((each) => isAlike(each, child));
     if (twin) dropUntil(twin);
+    // What is new comes after what lingers.
+    else if (child.nodeType === Node.ELEMENT_NODE) {
+      const next = () => (cursor?.nodeType === Node.ELEMENT_NODE ? cursor : cursor?.nextElementSibling);
+      while (next()?.matches("[data-left]")) dropUntil(next().nextSibling);
+    }
     if (cursor && isAlike(cursor, child)) {
       morph(cursor, child);
       cursor = cursor.nextSibling;
@@ -57,7 +67,7 @@ export async function refresh() {
   if (ticket !== latest) return;
   document.dispatchEvent(new CustomEvent("refreshing", { detail: page }));
   document.title = page.title;
-  morph(app, page.getElementById("app"));
+  steadily(() => morph(app, page.getElementById("app")));
   shownAt = Date.now();
   document.dispatchEvent(new CustomEvent("refreshed"));
 }

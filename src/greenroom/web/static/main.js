@@ -1,30 +1,47 @@
-// What every page does: buttons that call the API, and keys that move about.
+// What every page does: buttons that call the API, keys that move about, and pictures.
 import * as activity from "./activity.js";
-import { call, toast } from "./api.js";
+import { call, signedFetch, toast } from "./api.js";
 import * as inbox from "./inbox.js";
+import { bind } from "./keys.js";
 import { refresh } from "./live.js";
+import { pressAnswered } from "./steady.js";
+
+const busy = new Set();
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-post], [data-delete]");
-  if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
-  const { post, character, account } = button.dataset;
+  if (!button || busy.has(button)) return;
+  const { post, character, account, confirm: question, delete: doomed } = button.dataset;
+  busy.add(button);
   try {
+    if (question && !confirm(question)) return;
     if (post) await call("POST", post, character ? { characters: [character], account } : {});
-    else await call("DELETE", button.dataset.delete);
+    else await call("DELETE", doomed);
     await refresh();
   } catch (error) {
     toast(error.message, true);
+  } finally {
+    busy.delete(button);
+    pressAnswered();
   }
 });
 
-document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key);
-  if (!target) return;
-  event.preventDefault();
-  if (target.matches("a")) target.click();
-  else target.focus();
-});
+// Each waits to be alone, since the rest of "2 pm" would otherwise be typed on another page.
+for (const target of document.querySelectorAll("[data-key]")) {
+  if (target.matches("a")) bind(target.dataset.key, () => () => target.click(), { decides: true });
+  else bind(target.dataset.key, () => target.focus());
+}
 
+function loadPictures() {
+  for (const picture of document.querySelectorAll("img[data-src]:not([data-keep])")) {
+    picture.dataset.keep = "";
+    signedFetch(picture.dataset.src)
+      .then((response) => response.blob())
+      .then((blob) => (picture.src = URL.createObjectURL(blob)), () => delete picture.dataset.keep);
+  }
+}
+
+document.addEventListener("refreshed", loadPictures);
+loadPictures();
 if (document.getElementById("drafts")) inbox.start();
 if (document.getElementById("entries")) activity.start();

@@ -1,0 +1,194 @@
+"""Slips of the hand on the page, in real Chromium: none sends what the owner did not mean."""
+
+import asyncio
+
+import pytest
+
+from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
+
+pytestmark = needs_chromium
+QUIET = {"posting": {"enabled": False}, "disabled_tools": ["upvote_post"]}
+AUTO = QUIET | {"approval": "auto", "approval_seconds": 100}
+LONGER_THAN_A_KEY_WAITS = 0.8
+at_both_widths = pytest.mark.parametrize("size", [DESK, PHONE], ids=["desk", "phone"])
+
+
+def button(page, action, name):
+    return page.locator(f"#draft-{action.id}, #leaving-{action.id}").get_by_role("button", name=name)
+
+
+async def outcomes(house, *drafts):
+    """Once every decision has had time to take effect."""
+    await house.theatre.play(0.1)
+    return [house.theatre.actions(id=draft.id)[0].state for draft in drafts]
+
+
+@at_both_widths
+async def test_clicks_on_cards_that_are_not_selected_reject_and_hold(open_house, page, size):
+    house = await open_house(AUTO)
+    _, rejected, held, *_ = house.drafts()
+    await page.set_viewport_size(size)
+    await page.goto(house.address.sign_in)
+
+    await press(page, await aim(button(page, rejected, "Reject")))
+    await page.keyboard.type("bad take\n")
+    await press(page, await aim(button(page, held, "Hold")))
+    await asyncio.sleep(LONGER_THAN_A_KEY_WAITS)
+    assert not house.theatre.actions(state="approved")
+    await expect(page.locator(f"#draft-{held.id} header")).to_contain_text("expires")
+
+    assert await outcomes(house, rejected, held) == ["rejected", "waiting"]
+    assert house.theatre.actions(id=rejected.id)[0].reason == "bad take"
+
+
+async def test_e_opens_the_editor_of_a_card_that_is_out_of_view(open_house, page):
+    house = await open_house(QUIET)
+    draft = house.drafts()[0]
+    await page.set_viewport_size({"width": 1280, "height": 400})
+    await page.goto(house.address.sign_in)
+    await page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    await page.keyboard.type("eI was", delay=60)
+
+    assert await outcomes(house, draft) == ["waiting"]
+    await expect(page.locator(f"#draft-{draft.id} textarea")).to_be_in_viewport()
+    await expect(page.locator(f"#draft-{draft.id} textarea")).to_have_value(f"{draft.content}I was")
+
+
+async def test_words_that_miss_their_field_decide_nothing(open_house, page):
+    house = await open_house(QUIET)
+    drafts = house.drafts()
+    await page.goto(house.address.sign_in)
+    for words, delay in (("a bad idea", 30), ("just a", 30), ("2 a", 30), ("as", 900)):
+        await page.focus(f"#draft-{drafts[0].id}")
+        await page.keyboard.type(words, delay=delay)
+        await asyncio.sleep(LONGER_THAN_A_KEY_WAITS)
+        await page.keyboard.press("Escape")
+    await expect(page.locator("[data-verdict]")).to_have_count(0)
+
+    assert set(await outcomes(house, *drafts)) == {"waiting"}
+
+
+async def test_two_taps_on_approve_approve_one_draft(open_house, page):
+    house = await open_house(QUIET)
+    drafts = house.drafts()
+    for draft in drafts:  # cards of one height, so that each one's buttons would take the place of the last's
+        house.amend(draft, subject=drafts[0].subject.model_dump(mode="json"), background=[])
+    phone = await (await page.context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True)).new_page()
+    await phone.goto(house.address.sign_in)
+    await phone.evaluate("document.querySelectorAll('.answer').forEach(each => each.style.height = '330px')")
+    point = await aim(button(phone, drafts[1], "Approve"))
+    for pause in (0.45, 1.5, 0.3):
+        await phone.touchscreen.tap(*point)
+        await asyncio.sleep(pause)
+
+    assert [state != "waiting" for state in await outcomes(house, *drafts)] == [each is drafts[1] for each in drafts]
+
+
+async def test_double_clicks_withdraw_one_draft_and_pause_once(open_house, page):
+    house = await open_house(QUIET)
+    drafts = house.drafts()[:3]
+    await house.theatre.review.approve(dict.fromkeys(draft.id for draft in drafts))
+    await page.goto(house.address.sign_in)
+    for target in (button(page, drafts[0], "Withdraw"), page.get_by_role("button", name="Pause all")):
+        point = await aim(target)
+        for _ in range(2):
+            await press(page, point)
+            await asyncio.sleep(0.45)
+    await page.keyboard.press("Space")
+    await asyncio.sleep(0.3)
+
+    assert (await house.get("/api/agents/wren"))["state"] == "paused"
+    assert await outcomes(house, *drafts) == ["rejected", "approved", "approved"]
+
+
+async def test_a_second_click_on_a_characters_pause_leaves_it_paused(open_house, page):
+    house = await open_house(cast={"wren": QUIET, "moss": QUIET})
+    await page.goto(house.address.sign_in)
+    await page.goto(f"{house.address.url}/characters/wren")
+    point = await aim(page.get_by_role("button", name="Pause", exact=True))
+    await press(page, point)
+    await page.wait_for_function("() => document.querySelector('main').innerText.includes('Resume')")
+    await press(page, point)
+    await asyncio.sleep(0.3)
+
+    assert (await house.get("/api/agents/wren"))["state"] == "paused"
+
+
+async def test_no_editor_shows_until_the_draft_is_held_and_the_hold_is_tried_again(open_house, page):
+    house = await open_house(AUTO)
+    draft = house.drafts()[1]
+    editor = page.locator(f"#draft-{draft.id} textarea")
+    await page.goto(house.address.sign_in)
+    await page.route("**/hold", lambda route: route.abort())
+    await button(page, draft, "Edit").click()
+    await page.keyboard.type(" And more.")
+    await expect(page.locator(f"#draft-{draft.id} [role=alert]")).to_contain_text("not answering")
+    assert not await editor.is_visible()
+
+    house.theatre.clock.time += 200  # its window ends while `run` is down
+    house.theatre.restart()
+    await house.theatre.play(1 / 3600)
+    await page.unroute("**/hold")
+    await expect(editor).to_be_visible()
+    await expect(editor).to_have_value(f"{draft.content} And more.")
+    assert await outcomes(house, draft) == ["waiting"]
+
+
+async def test_an_approval_from_elsewhere_waits_for_the_editor_to_close(open_house, page):
+    house = await open_house(QUIET)
+    draft = house.drafts()[1]
+    await page.goto(house.address.sign_in)
+    await button(page, draft, "Edit").click()
+    await expect(page.locator(f"#draft-{draft.id} textarea")).to_be_visible()
+    await house.theatre.review.approve({draft.id: None})
+    await house.theatre.play(1 / 60)
+    assert house.live_texts() == []
+
+    async with page.expect_response("**/editor"):
+        await page.keyboard.press("Escape")
+    await house.theatre.play(1 / 3600)
+    assert house.live_texts() == [draft.content]
+
+
+async def test_decisions_can_be_undone_and_otherwise_outlast_the_tab(open_house, page):
+    house = await open_house(QUIET)
+    approved, rejected, withdrawn, kept, *_ = house.drafts()
+    await house.theatre.review.approve({withdrawn.id: None})
+    await page.goto(house.address.sign_in)
+    for draft, name, typed in ((approved, "Approve", ""), (rejected, "Reject", "no\n"), (withdrawn, "Withdraw", "")):
+        await press(page, await aim(button(page, draft, name)))
+        await page.keyboard.type(typed)
+        await button(page, draft, "Undo").wait_for(timeout=10_000)
+        await press(page, await aim(button(page, draft, "Undo")))
+        await expect(button(page, draft, name)).to_be_visible()
+    await press(page, await aim(button(page, kept, "Approve")))
+    await expect(button(page, kept, "Undo")).to_be_visible()
+    await page.close()
+
+    async with asyncio.timeout(60):  # nothing runs but the control room, as under `greenroom web`
+        while not house.theatre.actions(id=kept.id, state="approved"):
+            await asyncio.sleep(0.1)
+    assert await outcomes(house, approved, rejected, withdrawn) == ["waiting", "waiting", "published"]
+
+
+@at_both_widths
+async def test_what_is_under_the_pointer_stays_there(open_house, page, size):
+    house = await open_house(QUIET)
+    above, decided, watched, *below = house.drafts()
+    await page.set_viewport_size(size)
+    await page.goto(house.address.sign_in)
+    target = button(page, watched, "Reject")
+    point = await aim(button(page, decided, "Approve"))
+    box = await target.bounding_box()
+    await press(page, point)
+    await expect(button(page, decided, "Approve")).to_have_count(0)
+    assert await target.bounding_box() == pytest.approx(box, abs=1)
+
+    await page.mouse.move(*await aim(target))
+    box = await target.bounding_box()
+    await house.theatre.review.reject([draft.id for draft in (above, *below)])
+    await house.post("/api/pause")
+    await house.theatre.play(0.01)
+    await expect(page.get_by_text("Everyone is paused")).to_be_attached()
+    await expect(page.locator(f"#left-draft-{below[-1].id}")).to_have_count(0)
+    assert await target.bounding_box() == pytest.approx(box, abs=1)
