@@ -62,7 +62,7 @@ def _at_most(seconds):
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def seconds(work, given, limit=2.0):
+def seconds(work, given, limit):
     """Processor time, or infinity if the work had to be stopped."""
     try:
         with _at_most(limit):
@@ -73,9 +73,9 @@ def seconds(work, given, limit=2.0):
         return inf
 
 
-def growth(work, pump, length, tries=1):
+def growth(work, pump, length, tries=1, limit=2.0):
     """How many times longer ten times the input takes, and the seconds that it takes."""
-    short, long = (min(seconds(work, pump(each)) for _ in range(tries)) for each in (length, 10 * length))
+    short, long = (min(seconds(work, pump(each), limit) for _ in range(tries)) for each in (length, 10 * length))
     # Below this, the clock's own cost hides the work.
     return (inf if long == inf else long / max(short, 5e-6)), long
 

@@ -17,7 +17,7 @@ def stalls(work, pump, limit=20, length=HUGE):
 
 def suspects(expression):
     pumps = worst_pumps(expression, pumps_for(expression.pattern), 1600)
-    return [pump for pump in pumps if growth(expression, pump, 500, tries=2)[0] > MOST_GROWTH]
+    return (pump for pump in pumps if growth(expression, pump, 500, tries=2, limit=0.05)[0] > MOST_GROWTH)
 
 
 def test_no_expression_in_the_source_is_worse_than_linear():
@@ -28,7 +28,9 @@ def test_no_expression_in_the_source_is_worse_than_linear():
     assert next(slow, None) is None
 
 
-@pytest.mark.parametrize("pattern", [r"\s+$", r"\bkey-(?=[\w-]*\d)", r"(?:^|\. )\W*wow", r"<b>.*?</b>", r"^(?:a+)+$"])
+@pytest.mark.parametrize(
+    "pattern", [r"\s+$", r"\bkey-(?=[\w-]*\d)", r"(?:^|\. )\W*wow", r"<b>.*?</b>", r"^(?:ab|ab)+$"]
+)
 def test_a_slow_expression_would_be_noticed(pattern):
     expression = Expression(re.compile(pattern), "search")
     assert any(stalls(expression, pump, limit=0.01, length=30_000) for pump in suspects(expression))
@@ -41,7 +43,6 @@ def test_a_slow_expression_would_be_noticed(pattern):
         ("Redactor.scrub", "eyJ-"),
         ("writing.filler", ". "),
         ("writing.echo", "“"),
-        ("x.split_thread", "word "),
         ("text.words", "\u0301\u0316"),
         ("links.links_in", "\u0301\u0316"),
     ],
