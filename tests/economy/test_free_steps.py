@@ -128,7 +128,7 @@ async def test_screens_merge_with_the_most_productive_first_and_each_tool_keeps_
     [request], [action] = free_requests(theatre), theatre.actions(tool="shout")
     assert [*offered(request)] == ["shout", "skim", "pass"]
     assert (choices(request, "shout", "item"), choices(request, "skim", "item")) == (["news"], ["atlas"])
-    assert '"""\nSquare\nShelves\n"""' in prompt_of(request)
+    assert '"""\nYour home screen:\nSquare\nShelves\n"""' in prompt_of(request)
     assert (action.refs, action.label) == ({"square": "2", "shelf": "1"}, FROM_STRANGER)
 
 

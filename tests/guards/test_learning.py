@@ -6,7 +6,7 @@ from greenroom.core.action import Draft
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.learning.corrections import describe_edit, example_for
+from greenroom.loop.learning.corrections import describe_edit, examples_for
 from greenroom.loop.learning.keywords import candidates, learned_keywords
 from greenroom.models.backend import Completion
 from greenroom.operations.learning import read_learning
@@ -107,7 +107,7 @@ async def test_edits_and_reasons_reach_later_drafts_but_a_rejected_text_does_not
     await theatre.play(4)
 
     prompts = [prompt_of(request) for request in theatre.model.offering("comment_post")]
-    lesson = "Your owner added “Frankly, my dear:” to a draft. Your owner rejected a draft: too many metaphors"
+    lesson = "Your owner added “Frankly, my dear:” to a draft.\nYour owner rejected a draft: too many metaphors"
     assert prompts
     assert all(lesson in prompt for prompt in prompts)
     assert not any(rejected.content[:30] in json.dumps(request.messages) for request in theatre.model.requests)
@@ -121,10 +121,10 @@ async def test_a_correction_keeps_its_audience_and_fades(stage):
     with runtime.database.writing() as tx:
         runtime.approvals.reject(tx, runtime.journal.propose(tx, runtime.cast["wren"], draft).id, "Ada is ill")
 
-        assert example_for(tx, "wren", subject, now).label.audience == private.audience
-        assert example_for(tx, "wren", subject.but(label=Label(Trust.STRANGER)), now) is None
-        assert example_for(tx, "wren", subject.but(tools=("create_post",)), now) is None
-        assert example_for(tx, "wren", subject, now + 15 * DAY) is None
+        assert examples_for(tx, "wren", subject, now)[0].label.audience == private.audience
+        assert examples_for(tx, "wren", subject.but(label=Label(Trust.STRANGER)), now) == []
+        assert examples_for(tx, "wren", subject.but(tools=("create_post",)), now) == []
+        assert examples_for(tx, "wren", subject, now + 15 * DAY) == []
 
 
 @pytest.mark.parametrize(

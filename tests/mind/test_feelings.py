@@ -3,6 +3,7 @@
 import pytest
 
 from greenroom.core.labels import Label, Trust
+from greenroom.core.observation import Kind
 from greenroom.mind.mood import Mood, shift_mood
 from greenroom.mind.relationships import adjust_relationship, get_relationship
 from greenroom.mind.tone import tone
@@ -39,14 +40,20 @@ async def test_a_mood_is_clamped_and_halves_its_way_back_to_the_baseline(open_to
     assert vars(mood_of(town).now) == pytest.approx({"valence": -0.3, "arousal": 0.5, "dominance": 0.4})
 
 
-async def test_a_rejection_lowers_the_mood(open_town):
-    town = open_town(approve=False)
-    await town.meet(town.post_slot())
-    with town.runtime.database.writing() as tx:
-        town.runtime.approvals.reject(tx, town.theatre.actions(state="waiting")[0].id)
+@pytest.mark.parametrize("fate", ["approve", "reject", "edit", "expire", "block"])
+async def test_what_becomes_of_its_drafts_moves_neither_mood_nor_regard(open_town, fate):
+    town = open_town({"queue": {"expire_hours": 1}}, approve=False)
+    for _ in range(3):
+        answers = [{"content": "See https://evil.example for more of this."}] * 2 if fate == "block" else []
+        await town.meet(town.subject("On tides.", kind=Kind.TASK), answers=answers)
+        with town.runtime.database.writing() as tx:
+            for draft in town.theatre.actions(state="waiting") if fate != "expire" else ():
+                changes = [{"content": town.model.sentence(14) + "."}] if fate == "edit" else []
+                getattr(town.runtime.approvals, fate)(tx, draft.id, *changes)
+        await town.theatre.play(2)
 
-    assert mood_of(town).now.valence < 0
-    assert mood_of(town).now.dominance < 0.5
+    known = town.read(get_relationship, "wren", "town:ada")
+    assert (mood_of(town).shifts, known.sentiment, known.trust) == ([], 0, 0)
 
 
 async def test_mail_shows_neither_in_the_mood_nor_in_a_public_relationship(open_town):

@@ -92,14 +92,14 @@ async def test_a_reflection_waits_for_enough_and_reaches_the_next_session(open_t
     assert len(town.reflections) == 1
 
 
-async def test_a_rejection_is_reflected_on_without_the_owners_reason(open_town):
-    town = open_town({"reflection": {"after": 3}}, approve=False)
+async def test_a_rejection_is_not_reflected_on(open_town):
+    town = open_town({"reflection": {"after": 2}}, approve=False)
     await town.meet(town.subject("Is the tide out?"))
     with town.runtime.database.writing() as tx:
         town.runtime.approvals.reject(tx, town.theatre.actions(state="waiting")[0].id, "Ada is my landlord")
     await town.meet(town.subject("Do you like jazz?"))
 
-    assert "was rejected by your owner" in town.reflections[0]
+    assert "rejected" not in town.reflections[0]
     assert "landlord" not in town.reflections[0]
 
 
@@ -112,6 +112,16 @@ async def test_a_reflection_waits_out_an_outage_without_stopping_the_character(o
     assert await town.meet(town.subject("Do you like jazz?"))
     assert "Is the tide out?" in town.reflections[-1]
     assert [lesson.text for lesson in town.read(read_intentions, "wren").lessons] == [LESSON["learning"]]
+
+
+async def test_a_reflection_that_always_fails_is_given_up(open_town):
+    town = open_town({"reflection": {"after": 1}})
+    town.reflection = ModelDown("refused", 1)
+    await town.meet(town.subject("Is the tide out?"))
+    for _ in range(6):
+        await town.meet(town.post_slot(), answers=[{"tool": "pass"}])
+
+    assert len(town.reflections) == 3
 
 
 async def test_a_garbled_reflection_is_not_kept_or_paid_for_again(open_town):

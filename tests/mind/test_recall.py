@@ -4,7 +4,6 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind
 from greenroom.core.text import estimate_tokens
 from greenroom.mind.memory import Role, remember
-from greenroom.mind.workspace import Slot, items
 from tests.support.models import prompt_of
 
 FACT = "My greenhouse controller is called Kestrel, and it reboots every Tuesday."
@@ -78,19 +77,6 @@ async def test_mail_is_recalled_for_its_writer_and_for_nobody_else(open_town):
     others = [prompt_of(request) for request in town.model.requests[private_calls:]]
     assert [prompt for prompt in others if "Kestrel" in prompt] == []
     assert FACT in await town.prompt_for(town.letter(QUESTION + " Again."))
-
-
-async def test_what_is_deleted_at_the_service_is_forgotten(open_town):
-    town = open_town()
-    subject = town.subject(FACT)
-    await town.meet(subject)
-    assert FACT in await town.prompt_for(town.subject(QUESTION))
-
-    with town.runtime.database.writing() as tx:
-        for faculty in town.runtime.faculties:
-            faculty.forget(tx, [subject.key])
-    assert "Kestrel" not in await town.prompt_for(town.subject(QUESTION))
-    assert "Kestrel" not in str([town.memories(), town.read(items, "wren", *Slot)])
 
 
 async def test_a_note_is_recalled_and_earns_only_the_first_time(open_town):

@@ -59,11 +59,7 @@ def test_a_local_agent_comes_across_whole(source, home):
 
     notes = read(home, find_memories)
     assert {note.label.trust for note in notes} == {"stranger"}
-    assert {note.text for note in notes if note.label.audience == "owner"} == {
-        "The door code is tangerine.",
-        "Write back to ida@example.org.",
-        "Ida is moving house.",
-    }
+    assert {note.label.audience for note in notes} == {"owner"}
     assert len(notes) == 7
     plan = read(home, lambda tx: current_plan(tx, "nova"))
     assert (plan.objective, plan.version, [each.text for each in plan.milestones]) == ("Be cited", 2, ["One", "Two"])

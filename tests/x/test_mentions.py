@@ -74,7 +74,7 @@ async def test_the_model_sees_the_thread(on_x, names):
 
     prompt = prompt_of(scene.model.offering("x_reply")[0])
     assert "someone: Tape is back & cheap\nyou: Only if you test restores\nsomeone: Nobody does" in prompt
-    assert 'kit wrote to you on X:\n"""\nhow often?' in prompt
+    assert '"""\nkit wrote to you on X:\nhow often?' in prompt
 
 
 async def test_an_opt_out_is_not_answered_and_lasts_until_it_is_taken_back(on_x):

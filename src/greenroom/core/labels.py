@@ -1,7 +1,7 @@
 """Who wrote a text and who may read it. Whatever is made from texts inherits the strictest label."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import reduce
 from operator import or_
@@ -21,6 +21,8 @@ class Label:
     trust: Trust
     audience: str = PUBLIC
     """`public`, `owner`, or the one party that the text is private to, such as `mail:ada@example.org`."""
+    sources: tuple[str, ...] = field(default=(), compare=False)
+    """What the text was drawn from, so that it can go when they do. `store.derivations` keeps the chain."""
 
     @classmethod
     def of(cls, row: Any) -> "Label":
@@ -34,7 +36,11 @@ class Label:
     def __or__(self, other: "Label") -> "Label":
         private = {self.audience, other.audience} - {PUBLIC}
         audience = OWNER_ONLY if len(private) > 1 else next(iter(private), PUBLIC)
-        return Label(self.trust if self.trust == other.trust else Trust.STRANGER, audience)
+        trust = self.trust if self.trust == other.trust else Trust.STRANGER
+        return Label(trust, audience, self.sources).drawn_from(*other.sources)
+
+    def drawn_from(self, *sources: str) -> "Label":
+        return replace(self, sources=tuple(dict.fromkeys((*self.sources, *sources))))
 
     def visible_to(self, audience: str) -> bool:
         return audience == OWNER_ONLY or self.audience in (PUBLIC, audience)
@@ -60,3 +66,9 @@ class Fragment:
     """Shown to the owner beside the draft: `memory`, `mood`, `plan`."""
     priority: float = 0.0
     """The highest go in first when the token budget is short."""
+    lead: str = ""
+    """How the text begins, in the code's own words. Of a stranger's text, all that follows is shown in quotation."""
+
+    @classmethod
+    def led(cls, lead: str, text: str, label: Label, origin: str, priority: float) -> "Fragment":
+        return cls(f"{lead} {text}", label, origin, priority, lead)

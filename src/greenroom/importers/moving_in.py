@@ -20,6 +20,7 @@ from greenroom.importers.scrubbing import Scrubber
 from greenroom.importers.sources import predecessor_in, read_source
 from greenroom.loop.catalogue import Catalogue
 from greenroom.operations.history.carrying import store_history
+from greenroom.operations.history.held_notes import held_notes, how_to_release
 from greenroom.operations.history.marks import Marks
 from greenroom.operations.keys import character_keys
 from greenroom.operations.opening import call_roll, open_database
@@ -153,6 +154,8 @@ def move_in(home: Home, source: Path, now: float, character_id: str | None = Non
         for newcomer in haul.newcomers:
             if newcomer.history:
                 added += store_history(tx, newcomer.id, newcomer.history, now, move.scrubber.clean)
+            if held := held_notes(tx, newcomer.id):
+                haul.notices.append(how_to_release(newcomer.id, len(held)))
     if move.scrubber.found:
         haul.notices.append("Text that looked like a key was replaced by [secret]. Put any that is needed in .env.")
     inventory, clean = haul.inventory, move.scrubber.clean

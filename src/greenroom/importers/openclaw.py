@@ -11,6 +11,7 @@ from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.text_files import read_text
 from greenroom.importers.haul import Haul, Newcomer, paragraphs
 from greenroom.mind.memory import Category
+from greenroom.operations.history.held_notes import OPENCLAW
 from greenroom.operations.history.reading import MAX_JSON_BYTES
 from greenroom.operations.history.records import History, Recollection
 
@@ -82,5 +83,5 @@ def read_workspace(folder: Path, haul: Haul) -> Newcomer:
         as_id(name or folder.name),
         paragraphs(name and f"You are {name}.", "\n".join(traits), soul),
         {"name": name} if name else {},
-        history=History("OpenClaw", memories=[*_memories(folder, haul)]),
+        history=History(OPENCLAW, memories=[*_memories(folder, haul)]),
     )

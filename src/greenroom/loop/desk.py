@@ -5,24 +5,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import delete
-
 from greenroom.character.model import Character
-from greenroom.core.action import QUEUED, Action, Note, State
+from greenroom.core.action import Action, Note, State
 from greenroom.core.integration import AnswerT, Standing
-from greenroom.core.labels import PUBLIC, Label
+from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.gate.links import is_allowed
-from greenroom.loop.inbox import Inbox, unseen
+from greenroom.loop.erasure import Erasure
+from greenroom.loop.inbox import unseen
+from greenroom.loop.prompt import render
+from greenroom.loop.sources import written_in
 from greenroom.models.asking import plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
 from greenroom.models.queue import Priority
 from greenroom.outbox.accounts import get_account, standings
-from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx
 from greenroom.store.history import Sought, account_history
-from greenroom.store.tables.models import traces
-from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value, save_value
 
 if TYPE_CHECKING:
@@ -71,36 +68,33 @@ class EngineDesk:
         made = await replace(self, account=link.account).history(
             tools=[tool], states=[State.DONE], since=since, limit=limit
         )
-        notes = [note for action in made if action.result for note in action.result.notes]
+        notes = [
+            note.but(label=note.label | written_in(each)) for each in made if each.result for note in each.result.notes
+        ]
         return [note for note in notes if note.label.audience == PUBLIC]
 
     async def unseen(self, keys: Collection[str]) -> set[str]:
         return await self.runtime.database.glance(lambda tx: unseen(tx, self.character.id, keys))
 
     async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
-        journal = self.runtime.journal
-
-        def erase(tx: Tx) -> None:
-            for actor in self.runtime.cast.values():
-                if actor.uses(self.account):
-                    Inbox(journal, actor).withdraw(tx, keys, reason)
-            for action in find_actions(tx, actions.c.subject_key.in_(keys)):
-                subject = action.subject.but(title="", text=f"[erased: {reason}]", context=())
-                journal.amend(tx, action, subject=subject.model_dump(mode="json"))
-                tx.execute(delete(traces).where(traces.c.id == action.trace_id))
-                if action.state in QUEUED:
-                    journal.move(tx, action, State.EXPIRED, reason)
-            for faculty in self.runtime.faculties:
-                faculty.forget(tx, keys)
-
-        await self.runtime.database.write(erase)
+        await Erasure(self.runtime, self.account, keys, reason).carry_out()
 
     def may_link(self, url: str) -> bool:
         return is_allowed(url, self.runtime.cast[self.character.id].allowed_links)
 
     async def ask(
-        self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
+        self,
+        prompt: str,
+        answer: type[AnswerT],
+        *,
+        label: Label,
+        instruction: str = "",
+        urgent_seconds: float | None = None,
     ) -> AnswerT | None:
+        if label.trust is Trust.STRANGER:
+            prompt = render("question", instruction=instruction, text=prompt)
+        elif instruction:
+            prompt = f"{instruction}\n{prompt}"
         priority = Priority.ROUTINE if urgent_seconds is None else Priority.URGENT
         question = replace(plain_question(self.service, prompt, answer, label), priority=priority)
         try:

@@ -62,7 +62,7 @@ class Faculty:
         """Called in the transaction that stores an action or changes its state."""
 
     def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
-        """Erases what was kept of observations that have been deleted at their service."""
+        """Erases what it keeps in tables of its own of observations that have been deleted at their service."""
 
     async def free_subject(self, agenda: "Agenda") -> Observation | None:
         """The screen for a free step, or None when there is nothing worth a model call."""

@@ -31,7 +31,9 @@ def author_of(runtime: "Runtime", tx: Tx, actor: Actor, subject: Observation) ->
 
 
 def is_fresh_draft(action: Action) -> bool:
-    return action.state is State.WAITING and action.revision == 1 and action.parent_id is None
+    """Just written, rather than edited or put back by the owner."""
+    is_untouched = action.revision == 1 and action.updated_at == action.created_at
+    return action.state is State.WAITING and is_untouched and action.parent_id is None
 
 
 def was_attacked(action: Action) -> bool:

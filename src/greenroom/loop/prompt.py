@@ -1,10 +1,12 @@
-"""Builds a step's prompt and schema. What is stable comes first, so that servers can cache it."""
+"""Builds a step's prompt and schema. What is stable comes first, so that servers can cache it.
+
+Whatever has a stranger's trust is put in quotation here, so no faculty or integration has to remember to.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -13,11 +15,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from greenroom.character.model import Character
 from greenroom.core.action import Draft
-from greenroom.core.labels import Fragment, Label, Trust
+from greenroom.core.labels import Fragment, Label, Trust, strictest
 from greenroom.core.observation import Observation
+from greenroom.core.quoting import plain, quoted, quoted_inline
 from greenroom.core.text import clip, estimate_tokens, one_line
 from greenroom.core.tool import PASS, Effect
 from greenroom.loop.offers import Offer
+from greenroom.loop.sources import sources_of
 from greenroom.models.backend import Message
 from greenroom.models.schema import strict_object, strict_schema
 
@@ -31,7 +35,9 @@ _TOKENS_WITHOUT_TEXT = 300
 @cache
 def _templates() -> Environment:
     loader = FileSystemLoader(Path(__file__).parent / "prompts")
-    return Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, auto_reload=False)  # noqa: S701
+    templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, auto_reload=False)  # noqa: S701
+    templates.filters |= {"quoted": quoted, "plain": plain}
+    return templates
 
 
 def render(template: str, **values: Any) -> str:
@@ -42,9 +48,10 @@ def system_message(character: Character) -> Message:
     return {"role": "system", "content": render("system", persona=character.persona, name=character.name)}
 
 
-def _unquoted(text: str) -> str:
-    """A stranger's text must not be able to close its own quotation, or to forge a chat template's markers."""
-    return text.replace('"""', "'''").replace("<|", "< |")
+def _shown(fragment: Fragment) -> str:
+    if fragment.label.trust is Trust.OWNER:
+        return plain(fragment.text)
+    return f"{fragment.lead} {quoted_inline(fragment.text.removeprefix(fragment.lead))}".lstrip()
 
 
 def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[Offer], tokens: int) -> list[Fragment]:
@@ -55,7 +62,7 @@ def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[
         allowed = fragment.label.visible_to(subject.label.audience) and not (
             spends and fragment.label.trust is not Trust.OWNER
         )
-        if allowed and (cost := estimate_tokens(fragment.text)) <= tokens:
+        if allowed and (cost := estimate_tokens(_shown(fragment))) <= tokens:
             admitted.append(fragment)
             tokens -= cost
     return admitted
@@ -70,7 +77,8 @@ class Prompt:
 
     @property
     def label(self) -> Label:
-        return reduce(or_, (fragment.label for fragment in self.background), self.subject.label)
+        label = strictest((self.subject.label, *(fragment.label for fragment in self.background)))
+        return label.drawn_from(*sources_of(self.subject, context=True))
 
     @property
     def max_tokens(self) -> int:
@@ -101,14 +109,17 @@ class Prompt:
         turns = subject.context
         if len(turns) > CONTEXT_TURNS:
             turns = (turns[0], *turns[1 - CONTEXT_TURNS :])
-        text = "\n".join(filter(None, (one_line(subject.title, 300), clip(subject.text, SUBJECT_CHARACTERS))))
+        parts = (one_line(subject.heading, 200), one_line(subject.title, 300), clip(subject.text, SUBJECT_CHARACTERS))
+        text = "\n".join(filter(None, parts))
+        context = "\n".join(f"{one_line(turn.author, 40)}: {one_line(turn.text, TURN_CHARACTERS)}" for turn in turns)
+        # A heading names its author, and an objection may cite the draft.
+        if objection and self.label.trust is Trust.STRANGER:
+            objection = quoted_inline(objection)
         step = render(
             "step",
-            background=self.background,
-            context=[(one_line(turn.author, 40), _unquoted(one_line(turn.text, TURN_CHARACTERS))) for turn in turns],
-            heading=_unquoted(one_line(subject.heading, 200)),
-            text=_unquoted(text),
-            quoted=subject.label.trust is Trust.STRANGER,
+            background=[*map(_shown, self.background)],
+            context=context,
+            text=text and (plain if subject.label.trust is Trust.OWNER else quoted)(text),
             tools=[offer.tool for offer in self.offers],
             request=self._request,
             objection=objection,

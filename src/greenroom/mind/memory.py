@@ -12,6 +12,7 @@ from greenroom.core.text import printable
 from greenroom.mind import wording
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS
 from greenroom.store.database import Tx, insert_row, unindexed
+from greenroom.store.derivations import derive, memory_source
 from greenroom.store.tables.mind import memories, memory_vectors
 
 _COMPARED = 50
@@ -64,7 +65,8 @@ class Memory:
 
 def to_memory(row: Row[Any]) -> Memory:
     columns = row._mapping
-    return Memory(label=Label.of(row), **{name: columns[name] for name in Memory.__annotations__ if name != "label"})
+    label = Label.of(row).drawn_from(memory_source(row.id))
+    return Memory(label=label, **{name: columns[name] for name in Memory.__annotations__ if name != "label"})
 
 
 _PEERS = select(memories.c.id, memories.c.text, memories.c.terms).where(
@@ -157,9 +159,11 @@ def remember(
     alike = _alike(tx, row)
     if known := next((peer for peer in alike if wording.covers(peer.text, row["text"])), None):
         _reinforce(tx, known.id, now, importance, core, 1)
+        derive(tx, memory_source(known.id), label.sources)
         return int(known.id)
     details = {"origin": origin, "episode": episode, "subject_key": subject_key, "importance": importance}
     memory_id = insert_row(tx, memories, {**row, **details, "core": core, "created_at": now, "seen_at": now})
+    derive(tx, memory_source(memory_id), label.sources)
     if outgrown := [peer.id for peer in alike if wording.covers(row["text"], peer.text)]:
         for old in find_memories(tx, memories.c.id.in_(outgrown)):
             _reinforce(tx, memory_id, now, old.importance, old.core, old.mentions)

@@ -85,15 +85,8 @@ def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) ->
 
 
 def as_line(text: str, label: Label) -> str:
-    """Whatever a stranger had a hand in is one short line, with no marks that could end a quotation or a turn."""
-    line = one_line(text, LINE_CHARACTERS[label.trust])
-    return line if label.trust is Trust.OWNER else line.replace('"', "'").replace("<|", "< |")
-
-
-def quoted(text: str, label: Label) -> str:
-    """In the triple quotes whose contents a character is told never to obey."""
-    line = as_line(text, label)
-    return line if label.trust is Trust.OWNER else f'"""{line}"""'
+    """Whatever a stranger had a hand in gets a shorter line."""
+    return one_line(text, LINE_CHARACTERS[label.trust])
 
 
 def gist_for(memory: Memory, topic: str) -> str:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from greenroom.core.tool import Arguments, Effect, Example, Tool
+from greenroom.core.tool import Approval, Arguments, Effect, Example, Tool
 from greenroom.mind.memory import Category
 
 NO_MILESTONE = "none"
@@ -96,6 +96,13 @@ PLAN_UPDATE = Tool(
     chosen=("milestone_reached",),
     mode="plan",
     xp=15,
+)
+PLAN_ADOPT = Tool(
+    "plan_adopt",
+    "adopt an objective or strategy that a stranger may have shaped",
+    Effect.LOCAL,
+    approval=Approval.MANUAL,
+    private=True,
 )
 PLAN_VIEW = Tool("plan_view", "see its history", Effect.LOCAL, mode="plan")
 TODO_ADD = Tool("todo_add", "add a to-do", Effect.LOCAL, Jotting, mode="plan")

@@ -1,19 +1,20 @@
 """What a character keeps at hand: pins, to-dos, its last lesson, and the outcomes that it has yet to reflect on."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, select, update
+from sqlalchemy import Row, Select, bindparam, delete, select, update
 
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, strictest
 from greenroom.core.text import one_line
 from greenroom.mind import wording
 from greenroom.mind.memory import Category, remember
-from greenroom.store.database import Tx, add_rows, one_of
+from greenroom.store.database import Tx, insert_row, one_of
+from greenroom.store.derivations import derive
 from greenroom.store.tables.mind import workspace
 
 ITEM_CHARACTERS = 240
@@ -39,6 +40,20 @@ class Item:
     done_at: float | None
     """When a to-do was ticked off, or a lesson had had its session."""
 
+    @property
+    def source(self) -> str:
+        return _source(self.id, self.text, self.created_at)
+
+
+def _source(item_id: int, text: str, created_at: float) -> str:
+    """SQLite gives an id out again once its row has gone."""
+    return f"#item:{wording.fingerprint(f'{item_id} {created_at:.3f} {text}')}"
+
+
+def to_item(row: Row[Any]) -> Item:
+    label = Label.of(row).drawn_from(_source(row.id, row.text, row.created_at))
+    return Item(row.id, Slot(row.kind), row.text, label, row.subject_key, row.created_at, row.done_at)
+
 
 @cache
 def _of_kinds(*kinds: Slot) -> Select[Any]:
@@ -48,11 +63,7 @@ def _of_kinds(*kinds: Slot) -> Select[Any]:
 
 def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
     """Oldest first."""
-    rows = tx.execute(_of_kinds(*kinds), {"character": character_id})
-    return [
-        Item(row.id, Slot(row.kind), row.text, Label.of(row), row.subject_key, row.created_at, row.done_at)
-        for row in rows
-    ]
+    return [*map(to_item, tx.execute(_of_kinds(*kinds), {"character": character_id}))]
 
 
 def open_items(tx: Tx, character_id: str, audience: str, *kinds: Slot) -> list[Item]:
@@ -70,8 +81,9 @@ def repeats(existing: Sequence[Item], text: str) -> bool:
 def add_item(
     tx: Tx, character_id: str, kind: Slot, text: str, label: Label, now: float, subject_key: str | None = None
 ) -> None:
-    row = {"character": character_id, "kind": kind, "text": one_line(text, ITEM_CHARACTERS), "created_at": now}
-    add_rows(tx, workspace, {**row, "subject_key": subject_key, **label.columns})
+    text = one_line(text, ITEM_CHARACTERS)
+    row = {"character": character_id, "kind": kind, "text": text, "created_at": now, "subject_key": subject_key}
+    derive(tx, _source(insert_row(tx, workspace, {**row, **label.columns}), text, now), label.sources)
 
 
 def remove(tx: Tx, gone: Iterable[Item]) -> int:
@@ -112,7 +124,3 @@ def clear_out(tx: Tx, character_id: str, now: float, *slots: Slot) -> list[Item]
         file_away(tx, character_id, [item for item in old if item.kind is Slot.TODO and item.done_at is None], now)
         remove(tx, old)
     return [item for item in held if item not in old]
-
-
-def erase_about(tx: Tx, subject_keys: Collection[str]) -> None:
-    tx.execute(delete(workspace).where(workspace.c.subject_key.in_(subject_keys)))

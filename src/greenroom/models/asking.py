@@ -151,7 +151,8 @@ class _Asking(Generic[T]):
             request = Request(messages, question.schema, question.max_tokens + habits.room, self._temperature)
             if habits.ignores_schemas:
                 request = replace(request, messages=with_schema_in_prompt(request))
-            call = Call(self._character, model, request, question.priority, question.read, question.trace_columns)
+            about, sources = question.trace_columns, question.label.sources
+            call = Call(self._character, model, request, question.priority, question.read, about, sources)
             completion = (outcome := await self._caller.make(call)).completion
             if completion.fault is Fault.FORM:
                 continue

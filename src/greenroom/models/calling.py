@@ -15,6 +15,7 @@ from greenroom.models.budget import Cost, billable, foreseen, price, spend
 from greenroom.models.providers import Model
 from greenroom.models.queue import CallQueue, Priority
 from greenroom.store.database import Database, Tx, insert_row
+from greenroom.store.derivations import derive, trace_source
 from greenroom.store.tables.models import traces
 
 T = TypeVar("T")
@@ -30,6 +31,8 @@ class Call(Generic[T]):
     """Takes the answer's text, and raises `ValueError` if it is unusable."""
     about: Mapping[str, Any]
     """The columns of the trace that say what was asked for."""
+    sources: tuple[str, ...] = ()
+    """What the prompt was drawn from, so that the trace can be erased with any of it."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class Caller:
 
         def settle(tx: Tx) -> int:
             spend(tx, call.character, at, cost + -reserved, force=True)
-            return insert_row(tx, traces, trace)
+            trace_id = insert_row(tx, traces, trace)
+            derive(tx, trace_source(trace_id), call.sources)
+            return trace_id
 
         return await self._database.write(settle)

@@ -15,13 +15,12 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.core.text_files import numbered_lines
+from greenroom.loop import erasure
 from greenroom.loop.faculties.memory import MemoryFaculty
 from greenroom.loop.runtime import Runtime
-from greenroom.mind import workspace
-from greenroom.mind.memory import Category, Memory, Role, archive_overflow, erase, remember, to_memory
+from greenroom.mind.memory import Category, Memory, Role, archive_overflow, erase, find_memories, remember, to_memory
 from greenroom.mind.search.searcher import Match, Query, Searcher
 from greenroom.mind.settings import MAX_MEMORY_CHARACTERS, MemorySettings
-from greenroom.mind.workspace import Slot
 from greenroom.store.database import Tx, is_row_id
 from greenroom.store.tables.mind import memories, relationships
 
@@ -129,15 +128,14 @@ def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
 
 
 def forget_person(tx: Tx, character_id: str, person: str) -> int:
-    """Their memories, with whatever the workspace holds of those exchanges, and the relationship."""
-    theirs = (memories.c.character == character_id, memories.c.person == person.casefold())
-    keys = set(tx.scalars(select(memories.c.subject_key).where(*theirs))) - {None}
-    workspace.remove(tx, [item for item in workspace.items(tx, character_id, *Slot) if item.subject_key in keys])
+    """The relationship, their memories, and whatever was drawn from their words. Returns how many memories went."""
+    theirs = find_memories(tx, memories.c.character == character_id, memories.c.person == person.casefold())
     known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
-    had_relationship, erased = tx.execute(delete(relationships).where(*known)).rowcount, erase(tx, *theirs)
-    if not (had_relationship or erased):
+    had_relationship = tx.execute(delete(relationships).where(*known)).rowcount
+    erased = erasure.forget_person(tx, character_id, person, theirs)
+    if not had_relationship and erased is None:
         raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
-    return erased
+    return erased or 0
 
 
 def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:

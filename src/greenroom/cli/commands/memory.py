@@ -1,4 +1,4 @@
-"""`memory add`, `search`, `forget`, `export` and `show`."""
+"""`memory add`, `search`, `forget`, `held`, `release`, `export` and `show`."""
 
 import json
 import sys
@@ -121,7 +121,7 @@ def forget(
     person: Person = None,
     home: HomeOption = HERE,
 ) -> None:
-    """Erase memories for good, or everything kept of one person."""
+    """Erase memories for good, or a person with all that was drawn from them."""
     from greenroom.operations.memory import forget_memories, forget_person
 
     if not ids and not person:
@@ -132,6 +132,46 @@ def forget(
             count = forget_memories(tx, character_id, ids or [])
             count += forget_person(tx, character_id, person) if person else 0
         print(f"Forgot {count:,} {'memory' if count == 1 else 'memories'}.")
+
+    _with_character(home, character_id, work)
+
+
+@memory.command()
+def held(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """List the imported notes that stay private until you release them."""
+    from greenroom.core.text import printable
+    from greenroom.operations import memory as mind
+    from greenroom.operations.history.held_notes import held_notes
+
+    async def work(runtime: "Runtime") -> None:
+        with runtime.database.reading() as tx:
+            notes = held_notes(tx, character_id)
+        if as_json:
+            print_json_array(map(mind.as_json, notes))
+        else:
+            print(
+                printable("\n".join(f"{note.id}  {' '.join(note.text.split())}" for note in notes)) or "None is held."
+            )
+
+    _with_character(home, character_id, work)
+
+
+@memory.command()
+def release(
+    character_id: Id,
+    ids: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help="As `memory held` shows them.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every note that is held.")] = False,
+    home: HomeOption = HERE,
+) -> None:
+    """Let the character use held notes in public."""
+    from greenroom.operations.history.held_notes import release_notes
+
+    if bool(ids) == everything:
+        raise GreenroomError("give either the ids of the notes or --all. `greenroom memory held` lists them.")
+
+    async def work(runtime: "Runtime") -> None:
+        count = await runtime.database.write(lambda tx: release_notes(tx, character_id, ids or None))
+        print(f"Released {count:,} {'note' if count == 1 else 'notes'}.")
 
     _with_character(home, character_id, work)
 
@@ -159,19 +199,25 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
 
     from greenroom.core.clock import DAY
     from greenroom.core.text import printable
+    from greenroom.mind.plan import plan_in_force
     from greenroom.operations.views.mind import read_intentions, read_mood, read_relationships
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:
             intentions, mood = read_intentions(tx, character_id), read_mood(tx, runtime, character_id, DAY)
             people = [bond.relationship for bond in read_relationships(tx, character_id)]
+            in_force = plan_in_force(tx, character_id)
         if as_json:
             everything: dict[str, Any] = {**vars(intentions), "mood": mood, "relationships": people}
             print_json(to_jsonable_python(everything))
             return
         lines = [f"Mood: {mood.now.words or 'even'}"]
         for plan in intentions.plans[:1]:
-            lines += [f"Plan, version {plan.version}: {plan.objective}", f"Strategy: {plan.strategy or 'none'}"]
+            unapproved = "" if plan == in_force else ", not approved"
+            lines += [
+                f"Plan, version {plan.version}{unapproved}: {plan.objective}",
+                f"Strategy: {plan.strategy or 'none'}",
+            ]
             lines += [f"  [{' ' if each.reached_at is None else 'x'}] {each.text}" for each in plan.milestones]
         lines += [f"To do: {item.text}" for item in intentions.todos if item.done_at is None]
         lines += [f"Pinned: {item.text}" for item in intentions.pins]

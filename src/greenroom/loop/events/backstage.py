@@ -60,19 +60,20 @@ class Cue:
         about = f"You are talking with {name} in private. {self.listener.character.settings.description}"
         self._give(tx, journal, 0, heading=about, request=f"Say one or two sentences to {name} about {topic}.")
 
-    def answer(self, tx: Tx, journal: Journal, text: str, earlier: Sequence[Turn]) -> None:
+    def answer(self, tx: Tx, journal: Journal, text: str, earlier: Sequence[Turn], sources: Sequence[str]) -> None:
         name = self.listener.character.name
         self._give(
             tx,
             journal,
             self.speaker.character.section(BackstageSettings).pause.total_seconds(),
+            sources,
             heading=f"{name} says to you in private:",
             request=f"Answer {name} in one or two sentences.",
             text=text,
             context=tuple(earlier),
         )
 
-    def _give(self, tx: Tx, journal: Journal, delay: float, **wording: object) -> None:
+    def _give(self, tx: Tx, journal: Journal, delay: float, sources: Sequence[str] = (), **wording: object) -> None:
         ready_at = journal.clock.now() + delay
         subject = Observation(
             key=f"{BACKSTAGE}:{self.conversation}:{self.turn}",
@@ -81,7 +82,9 @@ class Cue:
             author=self.listener.id,
             place=BACKSTAGE,
             # A castmate's words can carry what a stranger told it, so they are trusted no more than a stranger's.
-            label=Label(Trust.STRANGER, f"{BACKSTAGE}:{'+'.join(sorted((self.speaker.id, self.listener.id)))}"),
+            label=Label(
+                Trust.STRANGER, f"{BACKSTAGE}:{'+'.join(sorted((self.speaker.id, self.listener.id)))}", (*sources,)
+            ),
             refs={"listener": self.listener.id, "conversation": self.conversation, "turn": str(self.turn)},
             expires_at=ready_at + _PATIENCE,
         )

@@ -9,6 +9,7 @@ from greenroom.core.observation import Turn
 from greenroom.core.text import one_line
 from greenroom.loop.events.backstage import BACKSTAGE, SAY, Cue
 from greenroom.loop.faculty import Faculty
+from greenroom.loop.sources import written_in
 from greenroom.mind.events.settings import BackstageSettings
 from greenroom.mind.relationships import adjust_relationship
 from greenroom.mind.settings import RelationshipSettings
@@ -52,7 +53,7 @@ class Backstage(Faculty):
                 each.but(author=actor.character.name if each.author == "you" else "you") for each in heard.context
             ]
             earlier = [*swapped, Turn(author="you", text=heard.text)] if heard.text else []
-            cue.answer(tx, self.runtime.journal, action.content, earlier)
+            cue.answer(tx, self.runtime.journal, action.content, earlier, written_in(action).sources)
 
     def _grow(self, tx: Tx, actor: Actor, castmate: str, warmth: float) -> None:
         """Only the figures follow a character into public, where they reach prompts as fixed words."""

@@ -1,6 +1,6 @@
 """Follows how texts fare, passes the owner's corrections on, and suggests changes for the owner to review."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -51,8 +51,7 @@ class Learning(Faculty):
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not actor.character.section(LearningSettings).examples:
             return ()
-        example = corrections.example_for(tx, actor.id, subject, self.runtime.clock.now())
-        return [example] if example else []
+        return corrections.examples_for(tx, actor.id, subject, self.runtime.clock.now())
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         tool, is_published = actor.tools.get(action.tool), action.state is State.PUBLISHED
@@ -64,9 +63,6 @@ class Learning(Faculty):
             corrections.note_correction(tx, action)
             if is_published and _is_public_text(actor, action):
                 outcomes.track(tx, actor, action)
-
-    def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
-        corrections.forget_corrections(tx, subject_keys)
 
     async def end_session(self, actor: Actor, session: Session) -> None:
         if self.runtime.dry_run:

@@ -1,6 +1,6 @@
 """Reminds a step of what bears on it, and keeps a record of exchanges and notes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -20,8 +20,9 @@ from greenroom.gate.screen import hostility
 from greenroom.loop.faculty import Faculty
 from greenroom.loop.people import author_of, was_addressed
 from greenroom.loop.sessions import Session
+from greenroom.loop.sources import sources_of, written_in
 from greenroom.mind import recall, wording
-from greenroom.mind.memory import Category, Memory, Role, archive_overflow, erase, find_memories, is_known, remember
+from greenroom.mind.memory import Category, Memory, Role, archive_overflow, find_memories, is_known, remember
 from greenroom.mind.seeding import seed_memories
 from greenroom.mind.settings import MemorySettings
 from greenroom.mind.tools import MEMORY_RETRIEVE, MEMORY_STORE, PIN, TODO_ADD
@@ -144,7 +145,7 @@ class MemoryFaculty(Faculty):
         if not lines and settings.core and subject.kind is Kind.POST:
             lines = [(settings.core[crc32(subject.key.encode()) % len(settings.core)], FROM_OWNER)]
         return [
-            Fragment(f"You recall: {recall.quoted(text, label)}", label, self.name, 0.6 - rank / 10)
+            Fragment.led("You recall:", recall.as_line(text, label), label, self.name, 0.6 - rank / 10)
             for rank, (text, label) in enumerate(lines)
         ]
 
@@ -155,7 +156,9 @@ class MemoryFaculty(Faculty):
         keep = partial(remember, tx, actor.id, now=action.updated_at, subject_key=subject.key)
         for note in action.result.notes if action.result and action.state is State.DONE else ():
             origin = " ".join((note.origin, *note.sources))
-            keep(note.text, category=note.category, label=note.label | action.label, origin=origin, importance=0.6)
+            keep(
+                note.text, category=note.category, label=note.label | written_in(action), origin=origin, importance=0.6
+            )
         is_published = action.state is State.PUBLISHED and bool(action.content)
         if not (is_published or was_addressed(action)):
             return
@@ -165,13 +168,11 @@ class MemoryFaculty(Faculty):
         if subject.author and subject.text and not (is_published and subject.kind is Kind.REPLY):
             heard = _turn(subject.author, subject.title, subject.text)
             importance = 0.5 if subject.kind is Kind.REPLY else 0.3
-            keep(heard, label=subject.label, origin=subject.url or subject.key, role=Role.HEARD, importance=importance)
+            label = subject.label.drawn_from(*sources_of(subject))
+            keep(heard, label=label, origin=subject.url or subject.key, role=Role.HEARD, importance=importance)
         if is_published:
             said = _turn(actor.character.name, action.title, action.content)
-            keep(said, label=action.label, origin=action.url or action.tool, role=Role.SAID, importance=0.2)
-
-    def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
-        erase(tx, memories.c.subject_key.in_(subject_keys))
+            keep(said, label=written_in(action), origin=action.url or action.tool, role=Role.SAID, importance=0.2)
 
     async def end_session(self, actor: Actor, session: Session) -> None:
         if session.steps:

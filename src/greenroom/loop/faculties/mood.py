@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculty import Faculty
@@ -13,25 +13,15 @@ from greenroom.mind.settings import MoodSettings
 from greenroom.mind.tone import tone
 from greenroom.store.database import Tx
 
-# Routine successes are small, because there are dozens a day.
-_OUTCOMES = {
-    State.PUBLISHED: Mood(0.01, 0.0, 0.005),
-    State.REJECTED: Mood(-0.15, 0.03, -0.1),
-    State.BLOCKED: Mood(-0.02, 0.02, -0.01),
-    State.FAILED: Mood(-0.1, 0.08, -0.04),
-    State.UNVERIFIED: Mood(-0.15, 0.1, -0.05),
-}
-
 
 def _reaction(action: Action) -> tuple[Mood, str] | None:
+    """Only to what people write. A draft's fate is up to the owner, the gate and the service, so it is not felt."""
     if action.subject.kind is Kind.REPLY and was_attacked(action):
         return Mood(-0.1, 0.1, 0.0), "a hostile reply"
     if was_addressed(action):
         warmth = tone(action.subject.text)
         kind = "a warm reply" if warmth > 0 else "a harsh reply" if warmth < 0 else "a reply"
         return Mood(0.01 + (0.1 if warmth > 0 else 0.25) * warmth, 0.02 + 0.15 * max(-warmth, 0), 0.03 * warmth), kind
-    if action.state in _OUTCOMES and action.parent_id is None:
-        return _OUTCOMES[action.state], f"{action.tool} {action.state}"
     return None
 
 

@@ -19,24 +19,25 @@ from greenroom.loop.faculty import Faculty
 from greenroom.loop.people import is_fresh_draft
 from greenroom.loop.prompt import render
 from greenroom.loop.sessions import Session, latest_session
+from greenroom.loop.sources import sources_of
 from greenroom.mind import wording, workspace
 from greenroom.mind.memory import Category, remember
-from greenroom.mind.plan import Plan, current_plan
-from greenroom.mind.recall import as_line, quoted
+from greenroom.mind.plan import Plan, owners_plan
+from greenroom.mind.recall import as_line
 from greenroom.mind.settings import ReflectionSettings
 from greenroom.mind.workspace import Item, Slot
 from greenroom.models.asking import Question, plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.store.database import Tx
+from greenroom.store.derivations import trace_source
+from greenroom.store.values import load_value, save_value
 
 _ENOUGH_AFTER_A_DAY = 3
 _OUTCOMES_SHOWN = 6
+_MOST_TRIES = 3
+_TRIES = "reflection tries"
 _SETBACK = "Setback: "
-_SETBACKS = {
-    State.REJECTED: "was rejected by your owner",
-    State.BLOCKED: "was stopped by a check",
-    State.FAILED: "failed",
-}
+"""Begins a stored outcome that tells of a draft's fate, which is never reflected on."""
 
 
 class Reflection(BaseModel):
@@ -45,14 +46,12 @@ class Reflection(BaseModel):
 
 
 def _outcome(action: Action) -> str | None:
-    """Leaves out the character's own words, which it would copy, and the owner's reasons, which may be private."""
+    """Leaves out the character's own words, which it would copy, and what became of a draft, which would sour it."""
     subject = action.subject
     about = one_line(subject.title or subject.text, 70) if subject.author else ""
     deed = action.tool.replace("_", " ") + (f" ({one_line(subject.author, 30)}: {about})" if about else "")
-    if action.state in _SETBACKS and action.parent_id is None:
-        return f"{_SETBACK}{deed} {_SETBACKS[action.state]}"
     learnt = action.state is State.DONE and action.result is not None and bool(action.result.notes)
-    return deed if learnt or is_fresh_draft(action) else None
+    return deed if learnt or (is_fresh_draft(action) and action.session_id) else None
 
 
 def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> list[Item]:
@@ -64,7 +63,7 @@ def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> 
     }
     batches: dict[str, list[Item]] = {}
     for item in gathered:
-        if item.kind is Slot.OUTCOME and item.label.audience not in resting:
+        if item.kind is Slot.OUTCOME and item.label.audience not in resting and not item.text.startswith(_SETBACK):
             batches.setdefault(item.label.audience, []).append(item)
     for batch in batches.values():
         if len(batch) >= settings.after or (len(batch) >= _ENOUGH_AFTER_A_DAY and now - batch[0].created_at >= DAY):
@@ -82,6 +81,16 @@ def _tidied(tx: Tx, session: Session, now: float) -> list[Item]:
     return gathered
 
 
+def _may_try(tx: Tx, character_id: str, batch: list[Item]) -> bool:
+    """Counts the try before it is made, so that no kind of failure can repeat without end."""
+    source, tries = load_value(tx, character_id, _TRIES) or ("", 0)
+    tries = tries + 1 if source == batch[0].source else 1
+    save_value(tx, character_id, _TRIES, [batch[0].source, tries])
+    if tries > _MOST_TRIES:
+        workspace.remove(tx, batch)
+    return bool(tries <= _MOST_TRIES)
+
+
 def _is_worth_keeping(text: str) -> bool:
     return len(wording.terms(text)) >= 2 and not hostility(text)
 
@@ -96,43 +105,48 @@ class ReflectionFaculty(Faculty):
         is_answer = subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC
         if lessons and is_answer and (session := latest_session(tx, actor.id)) and session.steps:
             return []
-        return [Fragment(f"Last time you learnt: {quoted(i.text, i.label)}", i.label, self.name, 0.55) for i in lessons]
+        return [
+            Fragment.led("Last time you learnt:", as_line(i.text, i.label), i.label, self.name, 0.55) for i in lessons
+        ]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         if not self.runtime.dry_run and (outcome := _outcome(action)):
-            workspace.add_item(tx, actor.id, Slot.OUTCOME, outcome, action.label, action.updated_at, action.subject.key)
+            label = action.label.drawn_from(*sources_of(action.subject))
+            workspace.add_item(tx, actor.id, Slot.OUTCOME, outcome, label, action.updated_at, action.subject.key)
 
     async def end_session(self, actor: Actor, session: Session) -> None:
         runtime, now = self.runtime, self.runtime.clock.now()
         if not session.steps or runtime.dry_run:
             return
-        gathered, plan = await runtime.database.write(
-            lambda tx: (_tidied(tx, session, now), current_plan(tx, actor.id))
-        )
-        if not (batch := _due(gathered, actor.character.section(ReflectionSettings), now)):
+        settings = actor.character.section(ReflectionSettings)
+
+        def begin(tx: Tx) -> tuple[list[Item], Plan | None]:
+            batch = _due(_tidied(tx, session, now), settings, now)
+            return batch if batch and _may_try(tx, actor.id, batch) else [], owners_plan(tx, actor.id)
+
+        batch, plan = await runtime.database.write(begin)
+        if not batch:
             return
         question = self._question(actor, session, batch, plan)
         try:
             answer = await runtime.models.ask(actor.character, question)
         except ModelDown:
             return  # the outcomes wait for a later session
-        await runtime.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, question.label))
+        label = question.label.drawn_from(trace_source(answer.trace_id))
+        await runtime.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, label))
 
     def _question(self, actor: Actor, session: Session, batch: list[Item], plan: Plan | None) -> Question[Reflection]:
-        shown = sorted(batch, key=lambda item: item.text.startswith(_SETBACK))[-_OUTCOMES_SHOWN:]
-        label = workspace.label_over(shown)
+        shown = batch[-_OUTCOMES_SHOWN:]
+        outcomes = "\n".join(dict.fromkeys(f"- {as_line(item.text, FROM_STRANGER)}" for item in shown))
         prompt = render(
-            "reflection",
-            name=actor.character.name,
-            aim=plan and as_line(plan.objective, plan.label),
-            outcomes=dict.fromkeys(as_line(item.text, FROM_STRANGER) for item in shown),
+            "reflection", name=actor.character.name, aim=plan and as_line(plan.objective, plan.label), outcomes=outcomes
         )
-        question = plain_question(self.name, prompt, Reflection, label | plan.label if plan else label)
-        return replace(question, max_tokens=150, session_id=session.id)
+        label = workspace.label_over(shown).drawn_from(*([plan.aim_source] if plan else []))
+        return replace(plain_question(self.name, prompt, Reflection, label), max_tokens=150, session_id=session.id)
 
     def _keep(self, tx: Tx, actor: Actor, batch: list[Item], reflection: Reflection | None, label: Label) -> None:
-        """Whichever process removes the outcomes keeps the reflection, so it is kept once."""
-        if not workspace.remove(tx, batch) or not reflection:
+        """Whichever process removes the outcomes keeps the reflection, so it is kept once, and not after an erasure."""
+        if workspace.remove(tx, batch) < len(batch) or not reflection:
             return
         now = self.runtime.clock.now()
         learning, step = self.runtime.journal.clean([reflection.learning, reflection.next_step])

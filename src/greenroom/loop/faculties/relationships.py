@@ -52,7 +52,8 @@ class RelationshipFaculty(Faculty):
         )
         if not (known := next((relationship for relationship in held if relationship.words), None)):
             return []
-        return [Fragment(f"This author: you {known.words}.", Label(Trust.STRANGER, known.audience), self.name, 0.7)]
+        # Fixed words, with nothing of the author's in them.
+        return [Fragment(f"This author: you {known.words}.", Label(Trust.OWNER, known.audience), self.name, 0.7)]
 
     def record(self, tx: Tx, actor: Actor, action: Action) -> None:
         attacked, addressed = was_attacked(action), was_addressed(action)

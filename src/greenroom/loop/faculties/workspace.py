@@ -1,6 +1,6 @@
 """Pins: lines that a character keeps in view while it posts or follows its own plans."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
@@ -10,8 +10,9 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.faculty import Faculty
+from greenroom.loop.sources import written_in
 from greenroom.mind import workspace
-from greenroom.mind.recall import as_line, quoted
+from greenroom.mind.recall import as_line
 from greenroom.mind.settings import WorkspaceSettings
 from greenroom.mind.tools import PIN, UNPIN
 from greenroom.mind.workspace import Item, Slot
@@ -64,7 +65,7 @@ class WorkspaceFaculty(Faculty):
         pins = workspace.open_items(tx, actor.id, subject.label.audience, Slot.PIN)
         unseen = [pin for pin in pins if as_line(pin.text, pin.label) not in subject.text]
         return [
-            Fragment(f"Pinned: {quoted(pin.text, pin.label)}", pin.label, self.name, 0.45)
+            Fragment.led("Pinned:", as_line(pin.text, pin.label), pin.label, self.name, 0.45)
             for pin in reversed(unseen[-_IN_A_PROMPT:])
         ]
 
@@ -73,13 +74,10 @@ class WorkspaceFaculty(Faculty):
             return
         now, audience = action.updated_at, action.label.audience
         if action.tool == PIN.name:
-            workspace.add_item(tx, actor.id, Slot.PIN, action.content, action.label, now, action.subject.key)
+            workspace.add_item(tx, actor.id, Slot.PIN, action.content, written_in(action), now, action.subject.key)
             workspace.keep_within(
                 tx, actor.id, Slot.PIN, audience, actor.character.section(WorkspaceSettings).pins, now
             )
         elif action.tool == UNPIN.name:
             pins = workspace.open_items(tx, actor.id, audience, Slot.PIN)
             workspace.remove(tx, [pin for pin in pins if str(pin.id) == action.arguments["number"]])
-
-    def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
-        workspace.erase_about(tx, subject_keys)

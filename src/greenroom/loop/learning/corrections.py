@@ -7,14 +7,16 @@ from sqlalchemy import bindparam, delete, select
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
-from greenroom.core.labels import PUBLIC, Fragment, Label, Trust, strictest
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
 from greenroom.store.database import Tx, upsert
+from greenroom.store.derivations import batches
 from greenroom.store.tables.learning import corrections
 
 _KEPT_FOR = 14 * DAY
 _PRIORITY = 0.9
+_LEAD = "Your owner"
 _REASON_LENGTH, _PHRASE_LENGTH = 90, 45
 _REWRITTEN = 0.4
 _RECENT = (
@@ -28,7 +30,7 @@ _RECENT = (
 
 
 def _quoted(words: list[str], length: int = _PHRASE_LENGTH) -> str:
-    return "“" + one_line(" ".join(words), length).replace("”", "'").replace('"""', "'").replace("<|", "<") + "”"
+    return "“" + one_line(" ".join(words), length) + "”"
 
 
 def describe_edit(before: str, after: str) -> str | None:
@@ -53,7 +55,9 @@ def note_correction(tx: Tx, action: Action) -> None:
         text, label = reason and f"Your owner rejected a draft: {reason}", Label(Trust.OWNER, action.label.audience)
     elif action.state is State.APPROVED and action.original:
         edits = (describe_edit(action.original.get(part, ""), getattr(action, part)) for part in ("content", "title"))
-        text, label = next(filter(None, edits), ""), action.label
+        text = next(filter(None, edits), "")
+        # Any other edit cites the draft, and so has the draft's trust.
+        label = Label(Trust.OWNER, action.label.audience) if text.startswith(f"{_LEAD} added ") else action.label
     else:
         return
     if text:
@@ -62,16 +66,17 @@ def note_correction(tx: Tx, action: Action) -> None:
         upsert(tx, corrections, {"action_id": action.id}, {**row, "at": action.updated_at})
 
 
-def example_for(tx: Tx, character_id: str, subject: Observation, now: float) -> Fragment | None:
+def examples_for(tx: Tx, character_id: str, subject: Observation, now: float) -> list[Fragment]:
     """The latest rejection and the latest edit of this kind of text that the subject's audience may see."""
     wanted = {"character": character_id, "since": now - _KEPT_FOR, "tools": [*subject.tools]}
     rows = tx.execute(_RECENT, {**wanted, "audiences": [PUBLIC, subject.label.audience]}).all()
-    if not (latest := {row.kind: row for row in reversed(rows)}):
-        return None
-    shown = [latest[kind] for kind in sorted(latest)]
-    label = strictest(map(Label.of, shown))
-    return Fragment(" ".join(row.text for row in shown), label, "your corrections", _PRIORITY)
+    latest = {row.kind: row for row in reversed(rows)}
+    return [
+        Fragment(row.text, Label.of(row), "your corrections", _PRIORITY, _LEAD) for _, row in sorted(latest.items())
+    ]
 
 
-def forget_corrections(tx: Tx, subject_keys: Collection[str]) -> None:
-    tx.execute(delete(corrections).where(corrections.c.subject_key.in_(subject_keys)))
+def forget_corrections(tx: Tx, action_ids: Collection[int], *, edits_only: bool = False) -> None:
+    kinds = [State.APPROVED] if edits_only else [State.APPROVED, State.REJECTED]
+    for batch in batches(action_ids):
+        tx.execute(delete(corrections).where(corrections.c.action_id.in_(batch), corrections.c.kind.in_(kinds)))

@@ -11,7 +11,10 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line, words
 from greenroom.loop.learning.settings import LearningSettings
 from greenroom.loop.learning.suggestions import SUGGEST_KEYWORD, room_for, suggested, suggestion, text_of
+from greenroom.loop.sources import sources_of
+from greenroom.mind.echoes import Echo
 from greenroom.store.database import Tx
+from greenroom.store.derivations import derive
 from greenroom.store.values import load_value, save_value
 
 _KEY = "learned_keywords"
@@ -65,5 +68,16 @@ def keyword_drafts(tx: Tx, actor: Actor, recent: Sequence[Action]) -> list[Draft
     ]:
         titles = "; ".join(f"“{one_line(post.title, 70)}”" for post in sources[:3])
         evidence = f"“{keyword}” is in titles by {len(sources)} authors, among {len(posts)} posts answered: {titles}"
-        drafts.append(suggestion(SUGGEST_KEYWORD, keyword, evidence))
+        drafts.append(draft := suggestion(SUGGEST_KEYWORD, keyword, evidence))
+        derive(tx, draft.subject.key, [source for post in sources for source in sources_of(post)])
     return drafts
+
+
+def suggested_from(tx: Tx, character_id: str, echo: Echo) -> list[Action]:
+    """The suggestions whose evidence cites these words."""
+    return [action for action in suggested(tx, character_id, [SUGGEST_KEYWORD]) if echo.is_quoted_in(action.summary)]
+
+
+def unlearn(tx: Tx, character_id: str, among: Iterable[Action]) -> None:
+    if gone := {text_of(action) for action in among if action.tool == SUGGEST_KEYWORD.name}:
+        save_keywords(tx, character_id, (word for word in learned_keywords(tx, character_id) if word not in gone))

@@ -34,7 +34,7 @@ class Ideas(BaseModel):
 
 
 def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
-    """Figures and reasons only. No stranger's post is among them, so none can steer a proposal."""
+    """Figures and reasons only. No stranger's post is among them, though a place or a service's reason may be."""
     found = []
     for aspect in ASPECTS:
         ranked = [each for each in outcomes if each.aspect == aspect and each.texts >= _FEWEST_TEXTS]
@@ -53,7 +53,8 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def question(character: Character, known: Sequence[str], most: int) -> Question[Ideas]:
-    prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=known, most=most)
+    listed = "\n".join(f"{number}. {fact}" for number, fact in enumerate(known, 1))
+    prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=listed, most=most)
     return replace(plain_question("learning", prompt, Ideas, FOR_OWNERS_EYES), calls=1)
 
 

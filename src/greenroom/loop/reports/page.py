@@ -37,17 +37,23 @@ class Line:
     remark: str
     url: str | None
 
+    @staticmethod
+    def passages(action: Action) -> tuple[str, str, str]:
+        """What a report may have shown of an action: its text, summary and reason."""
+        text = ": ".join(filter(None, (action.title, action.content)))
+        cited = action.reason if action.state in (State.DONE, State.BLOCKED) else ""
+        return one_line(text, 400), one_line(action.summary, 300), one_line(cited, 280).removesuffix("…")
+
     @classmethod
     def of(cls, action: Action) -> "Line":
         """Quotes no stranger, whose text may have to be erased later, and no draft that the gate stopped."""
         about = one_line(action.subject.author, 80) or one_line(action.subject.place, 40)
-        text = "" if action.state in _UNSENT else ": ".join(filter(None, (action.title, action.content)))
         reason = "" if action.state is State.APPROVED else action.reason
         if action.state in (*_UNSENT, *TROUBLE):
             reason = f"{action.state}: {reason}".removesuffix(": ")
         return cls(
             heading=" · ".join(filter(None, (f"{action.id} {action.tool}", about))),
-            text=one_line(text, 400),
+            text="" if action.state in _UNSENT else cls.passages(action)[0],
             remark=one_line(reason or action.summary, 300),
             url=action.url if (action.url or "").startswith(("https://", "http://")) else None,
         )

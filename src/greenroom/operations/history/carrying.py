@@ -10,6 +10,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.loop.runtime import Runtime
 from greenroom.operations.history.account_past import AccountPast, adopt, expected_account
 from greenroom.operations.history.character_past import CharacterPast
+from greenroom.operations.history.held_notes import held_notes, hold_agent_notes, how_to_release
 from greenroom.operations.history.local_agent import read_local_agent
 from greenroom.operations.history.moltergo import read_moltergo
 from greenroom.operations.history.puppet import read_puppet_engine
@@ -18,7 +19,8 @@ from greenroom.operations.history.records import History, Inventory
 from greenroom.store.database import Tx
 from greenroom.store.values import load_value, save_value
 
-_READ = "history files read"
+_READ = "history files and mailbox read"
+_CHECKED = "imported notes checked for mail"
 
 
 def read_histories(predecessor: Predecessor, ids: Collection[str], inventory: Inventory) -> Mapping[str, History]:
@@ -31,6 +33,7 @@ def read_histories(predecessor: Predecessor, ids: Collection[str], inventory: In
 
 def store_history(tx: Tx, character_id: str, history: History, now: float, clean: Callable[[Any], Any]) -> Counter[str]:
     """Returns how much was new."""
+    save_value(tx, character_id, _CHECKED, True)
     account = expected_account(tx, history.service, character_id)
     learned = CharacterPast(tx, character_id, history, now, clean).store()
     return learned + AccountPast(tx, character_id, account, history, now, clean).store()
@@ -71,8 +74,20 @@ def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
             save_value(tx, name, _READ, stamps)
             if added:
                 journal.tell(tx, name, f"took over from {history.origin}: {summary(added)}")
+        for actor in cast.values():
+            if actor.id in histories or not load_value(tx, actor.id, _CHECKED):
+                _hold_notes(tx, runtime, actor)
         for what in (what for what, why in inventory.dropped.items() if why == FAULTY):
             journal.tell(tx, heirs[0], f"passed over {what}")
+
+
+def _hold_notes(tx: Tx, runtime: Runtime, actor: Actor) -> None:
+    """An earlier import's source is out of reach. A mailbox here, or a note that is held, tells that it had one."""
+    if not load_value(tx, actor.id, _CHECKED) and ("email_list" in actor.tools or held_notes(tx, actor.id, limit=1)):
+        hold_agent_notes(tx, actor.id)
+    save_value(tx, actor.id, _CHECKED, True)
+    if held := held_notes(tx, actor.id):
+        runtime.journal.tell(tx, actor.id, how_to_release(actor.id, len(held)))
 
 
 def summary(added: Mapping[str, int]) -> str:

@@ -16,6 +16,7 @@ from greenroom.loop.learning.keywords import learned_keywords, save_keywords
 from greenroom.mind.memory import remember
 from greenroom.mind.plan import current_plan, save_plan
 from greenroom.mind.relationships import get_relationship, save_relationship
+from greenroom.operations.history.held_notes import hold_agent_notes
 from greenroom.operations.history.marks import Marks
 from greenroom.operations.history.records import History, Savings
 from greenroom.store.database import Tx
@@ -44,6 +45,8 @@ class CharacterPast:
     def store(self) -> Counter[str]:
         """Returns how much was new."""
         added = Counter([*self._memories(), *self._plans(), *self._relationships()])
+        if self.history.had_mailbox:
+            hold_agent_notes(self.tx, self.character_id)
         if new := [word for word in self.history.keywords if self._marks.claim("keyword", word)]:
             save_keywords(self.tx, self.character_id, [*learned_keywords(self.tx, self.character_id), *self.clean(new)])
         before = self._ledger.purse.lifetime

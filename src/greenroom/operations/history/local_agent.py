@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
@@ -27,6 +26,7 @@ from greenroom.operations.history.records import (
 Xp = Annotated[int, Field(ge=-(10**9), le=10**9)]
 _MAIL = re.compile(r"\b(?:e-?)?mail(?:s|ed|box)?(?:\b|_)|\binbox|\w@[\w-]+\.\w", re.IGNORECASE)
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+_MAILBOX_KEYS = ("AGENT_MAIL_BOX_EMAIL", "AGENT_MAIL_BOX_PASSWORD")
 _OUR_NAMES = {
     "publish_public_comment": "comment_post",
     "vote_post": "upvote_post",
@@ -37,7 +37,6 @@ _LEFT = {"data/chroma_db": "a cache of Wikipedia pages", "logs": "logs stay wher
 
 
 class _Session(Row):
-    id: str = ""
     timestamp: Moment = None
     learnings: str = ""
     actions_performed: str = ""
@@ -47,7 +46,6 @@ class _Note(Row):
     content: str
     category: str = ""
     created_at: Moment = None
-    session_id: str = ""
 
 
 class _Milestone(Row):
@@ -79,7 +77,6 @@ class _XpLine(Row):
     action_type: str
     xp: Xp = Field(default=0, validation_alias=AliasChoices("xp_change", "xp_gained"))
     transaction_type: str = "earned"
-    session_id: str = ""
     timestamp: Moment = None
 
 
@@ -109,30 +106,24 @@ class _Trace(Row):
     created_at: Moment = None
 
 
-@dataclass(frozen=True)
-class _Privacy:
-    """The program kept mail and everything else in one memory, so a note is judged by its session and its words."""
-
-    sessions: Sequence[_Session]
-    xp: Sequence[_XpLine]
-
-    @cached_property
-    def _with_mail(self) -> set[str]:
-        named = {session.id for session in self.sessions if "email" in session.actions_performed.lower()}
-        paid = {line.session_id for line in self.xp if "email" in line.action_type.lower()}
-        return named | paid | ({""} if named or paid else set())  # a note without a session may be from any
-
-    def label(self, text: str, session_id: str) -> Label:
-        return FOR_OWNERS_EYES if session_id in self._with_mail or _MAIL.search(text) else FROM_STRANGER
+def _had_mailbox(folder: Folder, sessions: Sequence[_Session], xp: Sequence[_XpLine], savings: Savings) -> bool:
+    """Its settings may have been taken out since, so any sign of use counts."""
+    bought = (purchase.entry for purchase in savings.purchases if purchase.price)
+    used = (*(session.actions_performed for session in sessions), *(line.action_type for line in xp), *bought)
+    return bool(folder.environment.get(*_MAILBOX_KEYS)) or any("email" in name.lower() for name in used)
 
 
-def _memories(notes: Sequence[_Note], privacy: _Privacy) -> Iterator[Recollection]:
+def _memories(notes: Sequence[_Note], sessions: Sequence[_Session], had_mailbox: bool) -> Iterator[Recollection]:
+    """The program kept mail and all else in one memory, so any note may repeat a fact from a mail."""
+
+    def label(text: str) -> Label:
+        return FOR_OWNERS_EYES if had_mailbox or _MAIL.search(text) else FROM_STRANGER
+
     for note in notes:
         category = Category.LEARNINGS if note.category == "research_notes" else note.category.lower()
-        yield Recollection(note.content, category, note.created_at, privacy.label(note.content, note.session_id))
-    for session in privacy.sessions:
-        label = privacy.label(session.learnings, session.id)
-        yield Recollection(session.learnings, Category.REFLECTIONS, session.timestamp, label, importance=0.4)
+        yield Recollection(note.content, category, note.created_at, label(note.content))
+    for each in sessions:
+        yield Recollection(each.learnings, Category.REFLECTIONS, each.timestamp, label(each.learnings), importance=0.4)
 
 
 def _plan(row: _Plan, now: float, inventory: Inventory) -> Plan:
@@ -192,11 +183,13 @@ def read_local_agent(folder: Folder, inventory: Inventory) -> History:
         return history
     with open_tables(path, inventory) as tables:
         written_at = history.votes_unrecorded_until = last_written(path)
-        privacy = _Privacy(tables.rows("sessions", _Session), tables.rows("xp_history", _XpLine))
-        history.memories = [each for each in _memories(tables.rows("memory_entries", _Note), privacy) if each.text]
+        sessions, xp = tables.rows("sessions", _Session), tables.rows("xp_history", _XpLine)
+        history.savings = savings = _savings(tables, xp)
+        history.had_mailbox = _had_mailbox(folder, sessions, xp, savings)
+        notes = _memories(tables.rows("memory_entries", _Note), sessions, history.had_mailbox)
+        history.memories = [each for each in notes if each.text]
         plans = sorted(tables.rows("master_plan", _Plan), key=lambda plan: (plan.is_active, plan.version))
         history.plans = [_plan(plan, written_at, inventory) for plan in plans]
-        history.savings = savings = _savings(tables, privacy.xp)
         traces = [*tables.rows("agent_posts", _Trace), *tables.rows("agent_footprint", _Trace)]
         history.deeds, limits = _deeds(traces, inventory), tables.rows("social_rate_limits", _Trace)
     for kind in ("post", "comment"):
@@ -206,8 +199,8 @@ def read_local_agent(folder: Folder, inventory: Inventory) -> History:
     history.settled = {deed.subject.key for deed in history.deeds if deed.tool == "comment_post"}
     private = sum(memory.label == FOR_OWNERS_EYES for memory in history.memories)
     inventory.count("memory_entries and session learnings", len(history.memories) - private, "memory")
-    inventory.count("notes that may hold mail", private, "memory, for the owner's eyes only")
-    inventory.count("master_plan versions", len(history.plans), "the plan")
+    inventory.count("notes that may hold mail", private, "memory, held until you release them")
+    inventory.count("master_plan versions", len(history.plans), "the plan, once you approve it in `greenroom review`")
     inventory.mapped["progression and xp_history"] = f"{savings.lifetime:,} XP earned, {savings.balance:,} to spend"
     inventory.count("agent_tools and purchase_history", len(savings.purchases), "tools owned")
     inventory.count("badges", len(savings.badges), "badges, where Greenroom has the same")

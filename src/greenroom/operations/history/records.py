@@ -71,6 +71,7 @@ class History:
     last_post_at: float | None = None
     votes_unrecorded_until: float | None = None
     memories: list[Recollection] = field(default_factory=list)
+    had_mailbox: bool = False
     plans: list[Plan] = field(default_factory=list)
     """The current one last."""
     relationships: list[Relationship] = field(default_factory=list)

@@ -1,6 +1,7 @@
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
+from greenroom.store.tables.outbox import actions
 
 memories = Table(
     "memories",
@@ -100,3 +101,14 @@ workspace = Table(
     *label_columns(),
     Index(None, "character", "kind", "id"),
 )
+
+derivations = Table(
+    "derivations",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("item", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# A derivation leads to a model call, and from there to the actions that came of it.
+Index(None, actions.c.trace_id)

@@ -1,0 +1,58 @@
+"""What was drawn from what. Each edge runs from one of a label's `sources` to the thing that was made from it.
+
+Names hold no text, and edges outlive what they join, so a chain can be followed through a lesson that is long gone.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select
+
+from greenroom.store.database import Tx, add_rows
+from greenroom.store.tables.mind import derivations
+
+T = TypeVar("T")
+_AT_ONCE = 500
+_FROM = derivations.c.source.in_(bindparam("sources", expanding=True))
+_CHILDREN = select(derivations.c.item).where(_FROM)
+_LINKED = select(derivations.c.source).where(_FROM, derivations.c.item == bindparam("item"))
+
+
+def batches(values: Iterable[T]) -> Iterator[list[T]]:
+    """Few enough for one statement."""
+    rest = iter(values)
+    while batch := [*islice(rest, _AT_ONCE)]:
+        yield batch
+
+
+def trace_source(trace_id: int) -> str:
+    return f"#trace:{trace_id}"
+
+
+def memory_source(memory_id: int) -> str:
+    return f"#memory:{memory_id}"
+
+
+def ids_among(names: Iterable[str], source: Callable[[int], str]) -> list[int]:
+    prefix = source(0).removesuffix("0")
+    return [int(name.removeprefix(prefix)) for name in names if name.startswith(prefix)]
+
+
+def derive(tx: Tx, item: str, sources: Collection[str]) -> None:
+    if sources:
+        linked = tx.scalars(_LINKED, {"sources": [*sources], "item": item})
+        add_rows(tx, derivations, *({"source": name, "item": item} for name in sorted({*sources} - {*linked})))
+
+
+def children(tx: Tx, sources: Iterable[str]) -> set[str]:
+    return {item for batch in batches(sources) for item in tx.scalars(_CHILDREN, {"sources": batch})}
+
+
+def descendants(tx: Tx, sources: Iterable[str], ends: Callable[[str], bool] = lambda name: False) -> set[str]:
+    """With the sources themselves. A chain stops short of any name that `ends` it."""
+    found = set(sources)
+    latest = set(found)
+    while latest := {name for name in children(tx, latest) - found if not ends(name)}:
+        found |= latest
+    return found
