@@ -48,6 +48,11 @@ _EXPIRED = select(observations.c.body, observations.c.problem).where(
 )
 
 
+_COUNT_TRIES = (
+    update(observations)
+    .where(_MINE, observations.c.key == bindparam("subject"))
+    .values(tries=observations.c.tries + bindparam("more"))
+)
 _MOST_SETBACKS = 12  # waits grow with the count, and have long reached their limit by then
 
 
@@ -153,8 +158,8 @@ class Inbox:
         self._change(tx, item.subject.key, ready_at=until, tries=tries, **setback)
         wake(tx, think_unit(self.actor.id), until)
 
-    def count_tries(self, tx: Tx, key: str, tries: int) -> None:
-        self._change(tx, key, tries=tries)
+    def count_tries(self, key: str, tx: Tx, more: int) -> None:
+        tx.execute(_COUNT_TRIES, {**self._mine, "subject": key, "more": more})
 
     def _change(self, tx: Tx, key: str, **columns: Any) -> None:
         change_row(tx, observations, {"character": self.actor.id, "key": key}, columns)

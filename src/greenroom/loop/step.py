@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
@@ -71,7 +72,7 @@ class Step:
     async def _outcome(self) -> Outcome:
         subject = self.item.subject
         if self._tries >= MOST_TRIES:
-            raise GreenroomError("its step was never finished")
+            raise GreenroomError("the model's server, or this process, stopped during each")
         if reason := await self.runtime.database.glance(self._ban):
             if subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
                 return lambda tx: self._inbox.settle(tx, subject.key)
@@ -133,6 +134,7 @@ class Step:
             priority=Priority.REPLY if prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
             session_id=self.session.id,
             calls=min(2, MOST_TRIES - self._tries),
+            tally=partial(self._inbox.count_tries, self.item.subject.key),
         )
         answer = await self.runtime.models.ask(self.actor.character, question)
         self._tries += answer.calls

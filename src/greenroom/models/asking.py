@@ -15,7 +15,7 @@ from greenroom.core.integration import AnswerT
 from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.text import map_strings, printable
 from greenroom.models.backend import CUT_OFF, Fault, Message, ModelDown, Request
-from greenroom.models.calling import Call, Caller, Outcome
+from greenroom.models.calling import Call, Caller, Outcome, Tally
 from greenroom.models.providers import Model
 from greenroom.models.queue import Priority
 from greenroom.models.schema import read_json, strict_object, strict_schema, with_schema_in_prompt
@@ -46,6 +46,7 @@ class Question(Generic[T]):
     session_id: int | None = None
     calls: int = 2
     """The most calls that this question may cost, those to a fallback model included."""
+    tally: Tally | None = None
 
     @property
     def trace_columns(self) -> dict[str, Any]:
@@ -152,7 +153,9 @@ class _Asking(Generic[T]):
             if habits.ignores_schemas:
                 request = replace(request, messages=with_schema_in_prompt(request))
             about, sources = question.trace_columns, question.label.sources
-            call = Call(self._character, model, request, question.priority, question.read, about, sources)
+            call = Call(
+                self._character, model, request, question.priority, question.read, about, sources, question.tally
+            )
             completion = (outcome := await self._caller.make(call)).completion
             if completion.fault is Fault.FORM:
                 continue

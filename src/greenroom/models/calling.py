@@ -19,6 +19,8 @@ from greenroom.store.derivations import derive, trace_source
 from greenroom.store.tables.models import traces
 
 T = TypeVar("T")
+Tally = Callable[[Tx, int], None]
+"""Counts a call in the transaction that reserves it, so that no crash can hide it, and takes back one that was free."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Call(Generic[T]):
     """The columns of the trace that say what was asked for."""
     sources: tuple[str, ...] = ()
     """What the prompt was drawn from, so that the trace can be erased with any of it."""
+    tally: Tally | None = None
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,15 @@ class Caller:
         call = replace(call, request=replace(call.request, messages=map_strings(call.request.messages, self._clean)))
         reserved = price(model, character.settings.budget, foreseen(call.request))
         urgent = call.priority is Priority.URGENT
+
+        def reserve(tx: Tx) -> None:
+            spend(tx, character, at, reserved, force=urgent)
+            if call.tally:
+                call.tally(tx, 1)
+
         async with self._queues.setdefault(model.queue, CallQueue(model.concurrency)).turn(call.priority):
             at = self._clock.now()
-            await self._database.write(lambda tx: spend(tx, character, at, reserved, force=urgent))
+            await self._database.write(reserve)
             started, failure = time.perf_counter(), None
             try:
                 completion = await model.backend.complete(call.request)
@@ -105,6 +114,8 @@ class Caller:
 
         def settle(tx: Tx) -> int:
             spend(tx, call.character, at, cost + -reserved, force=True)
+            if call.tally and completion.is_free:
+                call.tally(tx, -1)
             trace_id = insert_row(tx, traces, trace)
             derive(tx, trace_source(trace_id), call.sources)
             return trace_id
