@@ -5,7 +5,6 @@ the cheapest sequence of known, nearly known and unknown words.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -14,6 +13,7 @@ from itertools import accumulate
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from greenroom.core.masks import visible
 from greenroom.integrations.moltbook.challenge.vocabulary import Sense, senses
 
 _LONGEST_WORD = 24
@@ -109,7 +109,7 @@ def _letters(text: str) -> _Letters:
 
 
 def ungarble(text: str) -> list[Word]:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
+    plain = visible(text)
     plain = " ".join(plain.lower().replace("%", " percent ").split())
     plain = _DIGIT_FOR_LETTER.sub(lambda digit: "oi.eas"[int(digit.group())], plain)
     parts = _DIGITS.split(f" {plain}")
