@@ -53,12 +53,13 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
-def sealed(request, monkeypatch):
+def sealed(request, monkeypatch, tmp_path_factory):
     """No test sees the machine's keys, or reaches beyond loopback except to download a model."""
     downloads = request.node.get_closest_marker("downloads")
     for name in list(os.environ):
         if not name.startswith(_KEPT_VARIABLES) and not (downloads and name.upper().endswith("_PROXY")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     if downloads:
         return
     connect = socket.socket.connect

@@ -10,10 +10,10 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError
 from greenroom.gate.limits import Quota
 from greenroom.integrations.x.tools import POST
+from greenroom.loop.precautions import take_precautions
 from greenroom.operations import pausing
 from greenroom.operations.storage.backup import DATABASE, back_up, backups_in
 from greenroom.operations.storage.restoring import restore, restore_in_place
-from greenroom.operations.storage.rewinding import take_precautions
 from greenroom.outbox.accounts import assign_accounts, change_account, get_account
 from greenroom.store.database import Database
 from tests.moltbook.audit import double_replies

@@ -29,13 +29,20 @@ def home_at(path: Path) -> "Home":
     return Home(path.expanduser().absolute())
 
 
-def in_studio(home: Path, work: Callable[["Studio"], Awaitable[T]], *, dry_run: bool = False) -> T:
+def _warn(message: str) -> None:
+    print(f"greenroom: {message}", file=sys.stderr, flush=True)
+
+
+def in_studio(
+    home: Path, work: Callable[["Studio"], Awaitable[T]], *, dry_run: bool = False, patient: bool = False
+) -> T:
+    """A `patient` command waits for a database that another program has locked."""
     import asyncio
 
     from greenroom.operations.opening import Studio
 
     async def run() -> T:
-        studio = Studio.open(home_at(home), dry_run=dry_run)
+        studio = Studio.open(home_at(home), dry_run=dry_run, on_lock=_warn if patient else None)
         try:
             return await work(studio)
         finally:

@@ -17,6 +17,7 @@ from greenroom.store.database import Tx, add_rows, change_row, one_of
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.loop import observations
 
+TOO_LATE = "there was no room to answer it in time"
 DEFAULT_LIFETIME = 2 * DAY
 _MINE = observations.c.character == bindparam("character_id")
 
@@ -169,7 +170,7 @@ class Inbox:
             subject = Observation.model_validate(body)
             if subject.kind in (Kind.REPLY, Kind.TASK):
                 reason = f"it could not be answered in time: {problem}" if problem else None
-                self.skip(tx, subject, reason or "there was no room to answer it in time")
+                self.skip(tx, subject, reason or TOO_LATE)
             else:
                 self.settle(tx, subject.key)
 

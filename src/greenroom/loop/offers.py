@@ -80,7 +80,7 @@ class Offers:
         if already_done(self.tx, link.account, once_key(tool, subject.refs), for_owner=subject.is_requested):
             return "the account has answered this already"
         if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.runtime.clock.now()):
-            return "it may have been answered after the restored backup was taken"
+            return "it may have been answered after the restored backup, or this copy of the home, was taken"
         if tool.boosts and is_castmate(self.tx, link.name, subject.author):
             return NO_BOOSTING
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):

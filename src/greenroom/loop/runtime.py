@@ -25,6 +25,7 @@ from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.desk import EngineDesk
 from greenroom.loop.faculty import Faculty
+from greenroom.loop.inheritance import Inheritance
 from greenroom.loop.posting import keep_time, too_soon
 from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import FIX, Embedder, MiniLM
@@ -71,7 +72,8 @@ class Runtime:
         self.redactor = Redactor(surroundings.environment.values)
         self.models = Models(surroundings.resolve_model, self.database, self.clock, self.redactor)
         self.gate = Gate(self.redactor, self.permits, self._objection)
-        listeners: list[Listener] = [partial(keep_time, self)]
+        self.inheritance = Inheritance(self)
+        listeners: list[Listener] = [partial(keep_time, self), self.inheritance.count]
         self.journal = Journal(self.clock, self.redactor, self.cast, listeners)
         self.approvals = Approvals(self.journal, self.gate)
         self.keeper = Keeper(self.database, self.journal)
@@ -103,7 +105,9 @@ class Runtime:
         """What keeps an approved action back, beside its account's limits."""
         if actor.id in self.withheld:
             return Wake(self.clock.now() + 5, "its character is being reloaded")
-        return too_soon(self, tx, actor, action)
+        if self.keeper.is_unconfirmed(action.account or ""):
+            return Wake(self.clock.now() + 1, "its key is being checked", busy=True)
+        return self.inheritance.hold(actor, action) or too_soon(self, tx, actor, action)
 
     def _objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         objections = (faculty.objection(actor, draft, tool) for faculty in self.faculties_of(actor.character))
@@ -122,8 +126,10 @@ class Runtime:
         with self.database.writing() as tx:
             if unknown := everyone.keys() - set(tx.scalars(select(characters.c.id))):
                 tx.execute(insert(characters), [{"id": character_id} for character_id in unknown])
+            if not self.cast:
+                self.inheritance.list_queue(tx)
             accounts = {
-                integration.name: assign_accounts(
+                integration.name: self.keeper.bind(
                     tx, integration.name, self._identities(integration, everyone.values())
                 )
                 for integration in self.surroundings.catalogue.integrations

@@ -15,9 +15,10 @@ from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Providers
+from greenroom.operations.renaming import Departures, note_files
 from greenroom.operations.running.run_settings import RunSettings
 from greenroom.store.choosing import database_of
-from greenroom.store.database import Database
+from greenroom.store.database import Database, OnLock
 
 
 @dataclass
@@ -72,9 +73,9 @@ def home_roll(home: Home, catalogue: Catalogue) -> Roll:
     return call_roll(paths, home, catalogue)
 
 
-def open_database(home: Home) -> Database:
+def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
     try:
-        return database_of(home)
+        return database_of(home, on_lock)
     except OSError as error:
         raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
 
@@ -86,16 +87,18 @@ class Studio:
     home: Home
     runtime: Runtime
     roll: Roll
+    renamed: dict[str, str] = field(default_factory=dict)
+    """Those of the latest newcomers that wait for `greenroom rename`."""
 
     @classmethod
-    def open(cls, home: Home, *, dry_run: bool = False) -> "Studio":
+    def open(cls, home: Home, *, dry_run: bool = False, on_lock: OnLock | None = None) -> "Studio":
         catalogue, http = Catalogue.installed(), Http(environment=home.environment.values)
         roll = home_roll(home, catalogue)
         providers = Providers(home.environment, http, home.path)
         surroundings = Surroundings(
             home.path,
             home.data,
-            open_database(home),
+            open_database(home, on_lock),
             home.environment,
             catalogue,
             http,
@@ -103,9 +106,18 @@ class Studio:
             dry_run=dry_run or RunSettings.read(home.environment).dry_run,
         )
         runtime = Runtime(surroundings)
-        roll.problems |= runtime.admit(list(roll.characters.values()))
+        studio = cls(home, runtime, roll)
+        roll.problems |= studio.admit(list(roll.characters.values()))
         roll.characters = {name: each for name, each in roll.characters.items() if name in runtime.cast}
-        return cls(home, runtime, roll)
+        return studio
+
+    def admit(self, newcomers: Sequence[Character]) -> dict[str, str]:
+        """Returns what is wrong with those left out. One that may have been renamed waits for the owner's word."""
+        runtime = self.runtime
+        with runtime.database.writing() as tx:
+            self.renamed = Departures(tx, self.home, runtime.surroundings.catalogue, newcomers).suspects()
+            note_files(tx, admitted := [each for each in newcomers if each.id not in self.renamed])
+        return self.renamed | runtime.admit(admitted)
 
     def hindrance(self, character_id: str) -> str | None:
         """What in its settings keeps a loaded character from running."""
@@ -138,7 +150,8 @@ class Studio:
         problems = list(dict.fromkeys([*chosen.problems.values(), *hindrances.values()]))
         if not self.runtime.cast:
             raise GreenroomError("\n".join(problems))
-        return problems
+        alarm = self.runtime.inheritance.check_tally()
+        return [*problems, alarm] if alarm else problems
 
     async def close(self) -> None:
         await self.runtime.surroundings.http.close()

@@ -9,6 +9,7 @@ from greenroom.loop.sessions import reschedule
 from greenroom.operations.opening import Roll
 from greenroom.outbox.accounts import change_account, get_account
 from greenroom.outbox.approval import NotPossibleNow
+from greenroom.outbox.identities import ANOTHER_ACCOUNT, accept
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import deliver_unit, think_unit, wake
 from greenroom.store.tables.loop import characters
@@ -54,6 +55,8 @@ def unfreeze(tx: Tx, runtime: Runtime, shown: Mapping[str, str]) -> None:
     for account, cause in shown.items():
         if get_account(tx, account).frozen != cause:
             raise NotPossibleNow(f"the freeze of {account} has changed since it was shown. Look at it again.")
+        if cause.startswith(ANOTHER_ACCOUNT):
+            accept(tx, [actor.id for actor in runtime.cast.values() if actor.uses(account)], account)
         change_account(tx, account, frozen=None, strikes=0, problem=None, check_at=0)
         wake(tx, deliver_unit(account), now)
         for actor in runtime.cast.values():

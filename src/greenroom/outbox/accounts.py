@@ -1,7 +1,7 @@
 """The health of accounts: whether each can be used, its strikes, and its freeze."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +14,7 @@ from greenroom.core.integration import Standing
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.bugs import guarded
+from greenroom.outbox.identities import ANOTHER_ACCOUNT, Binding, Identity, bindings, confirm
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Database, Tx, add_rows, change_row
 from greenroom.store.leases import Wake
@@ -89,17 +90,25 @@ def change_account(tx: Tx, account_id: str, **columns: Any) -> None:
     change_row(tx, accounts, {"id": account_id}, columns)
 
 
-def assign_accounts(tx: Tx, service: str, identities: dict[str, str]) -> dict[str, str]:
+def fingerprint_of(identity: str) -> str:
+    return sha256(identity.encode()).hexdigest()
+
+
+def assign_accounts(
+    tx: Tx, service: str, identities: Mapping[str, str], former: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """Maps characters to accounts. A shared key shares an account, and a rotated key keeps its history."""
     rows = tx.execute(select(accounts.c.id, accounts.c.fingerprint).where(accounts.c.service == service))
     stored = {row.id: row.fingerprint for row in rows}
     known = {fingerprint: account for account, fingerprint in stored.items()}
-    wanted = {character: sha256(identity.encode()).hexdigest() for character, identity in identities.items()}
+    wanted = {character: fingerprint_of(identity) for character, identity in identities.items()}
     in_use = set(wanted.values())
     for character, fingerprint in wanted.items():
         if fingerprint in known:
             continue
-        account = f"{service}:{character}"
+        account = (former or {}).get(character, "")
+        if account not in stored or stored[account] in in_use:
+            account = f"{service}:{character}"
         if stored.get(account) in in_use:
             account += f"-{fingerprint[:6]}"
         if account in stored:
@@ -122,6 +131,46 @@ def add_strike(tx: Tx, account_id: str) -> None:
 class Keeper:
     database: Database
     journal: Journal
+    _keys: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By account and character: the fingerprint of the key that this process holds."""
+    _unconfirmed: set[str] = field(default_factory=set)
+
+    def is_unconfirmed(self, account_id: str) -> bool:
+        """Whether the service has yet to say whose key this process holds."""
+        return account_id in self._unconfirmed
+
+    def bind(self, tx: Tx, service: str, identities: Mapping[str, str]) -> dict[str, str]:
+        """Maps characters to accounts, and has each key that is new to its character checked."""
+        before = bindings(tx, service) if identities else {}
+        # A new key takes over an account only if everyone on that account has been given it.
+        wanted: dict[str, set[str | None]] = {}
+        for name, binding in before.items():
+            if binding.fingerprint:
+                wanted.setdefault(binding.account, set()).add(identities.get(name))
+        former = {name: each.account for name, each in before.items() if len(wanted.get(each.account, ())) == 1}
+        assigned = assign_accounts(tx, service, identities, former)
+        for name, account in assigned.items():
+            fingerprint, old = fingerprint_of(identities[name]), before.get(name)
+            self._keys.setdefault(account, {})[name] = fingerprint
+            binding = Binding(account=account, fingerprint=fingerprint, approved=old.approved if old else None)
+            if not old or (old.account, old.fingerprint) != (account, fingerprint):
+                binding.save(tx, name, service)
+                for each in {account, (old or binding).account}:
+                    if (get_account(tx, each).frozen or "").startswith(ANOTHER_ACCOUNT):
+                        change_account(tx, each, frozen=None, check_at=0)  # the check freezes it again if need be
+                if not binding.is_confirmed or (old and old.account != account):
+                    change_account(tx, account, check_at=0)
+            if not binding.is_confirmed:
+                self._unconfirmed.add(account)
+        return assigned
+
+    def _confirm(self, tx: Tx, link: Link, standing: Standing) -> None:
+        cast, writes = self.journal.cast, any(tool.uses_outbox for tool in link.connection.tools)
+        for name, fingerprint in self._keys.get(link.account, {}).items():
+            if name in cast and cast[name].uses(link.account):
+                cause = confirm(tx, self.journal, name, link.account, Identity.of(standing, fingerprint), writes=writes)
+                if cause and not get_account(tx, link.account).frozen:
+                    change_account(tx, link.account, frozen=self.journal.clean(cause))
 
     def note_failure(self, tx: Tx, account_id: str, error: ServiceError) -> None:
         message = self.journal.clean(str(error))
@@ -134,7 +183,8 @@ class Keeper:
     async def checked(self, link: Link, account: Account) -> Account:
         """The account, after asking the service about it if that is due."""
         now = self.journal.clock.now()
-        if account.frozen or now < account.check_at:
+        is_due = now >= account.check_at or (self.is_unconfirmed(account.id) and not account.problem)
+        if account.frozen or not is_due:
             return account
         outcome: Standing | ServiceError
         try:
@@ -148,6 +198,10 @@ class Keeper:
             else:
                 known = {"standing": outcome.model_dump(), "handle": outcome.handle.casefold() or None}
                 change_account(tx, account.id, **known, problem=None, check_at=now + CHECK_EVERY)
+                self._confirm(tx, link, outcome)
             return get_account(tx, account.id)
 
-        return await self.database.write(save)
+        checked = await self.database.write(save)
+        if not checked.trouble:
+            self._unconfirmed.discard(account.id)
+        return checked

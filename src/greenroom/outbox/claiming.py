@@ -82,7 +82,9 @@ class Claims:
         journal = self.approvals.journal
         actor, account = journal.cast[action.character], get_account(tx, action.account or "")
         link = actor.link_for.get(action.tool)
-        if not link or link.account != account.id:
+        if link and link.account != account.id:
+            return Wake(NEVER, f"{actor.id}'s key is no longer for {account.id}")
+        if not link:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
         if held := account.trouble or self.hold(tx, actor, action):

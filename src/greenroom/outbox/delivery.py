@@ -1,7 +1,7 @@
 """`deliver(account)`: one write at a time, and an unsettled one before any other."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -42,6 +42,7 @@ class Delivery:
     outcomes: Outcomes
     link: Link
     lease: Lease
+    before_sending: Callable[[str], Awaitable[None]]
 
     def _now(self) -> float:
         return self.outcomes.journal.clock.now()
@@ -72,6 +73,7 @@ class Delivery:
         claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
         if isinstance(claimed, Wake):
             return await self._look_again(claimed)
+        await self.before_sending(account.id)
         return await self._send(self._link_of(claimed) or self.link, claimed)
 
     async def _look_again(self, otherwise: Wake) -> Wake:

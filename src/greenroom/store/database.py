@@ -24,7 +24,9 @@ from greenroom.store.sqlite import Sqlite
 T = TypeVar("T")
 Tx = Connection
 Connect = Callable[[], AbstractContextManager[Tx]]
+OnLock = Callable[[str], None]
 FILE_NAME = "greenroom.db"
+LOCK_PATIENCE = 30.0
 _RECONNECT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
@@ -34,13 +36,16 @@ def _as_json(value: Any) -> str:
 
 
 class Database:
-    def __init__(self, place: Sqlite | Postgres) -> None:
+    def __init__(self, place: Sqlite | Postgres, on_lock: OnLock | None = None) -> None:
+        """With `on_lock`, which tells the owner of a wait, it is patient from the start."""
         self.place = place
         # The connection that was used last has the pages and statements that are wanted next.
         self.engine = place.engine(json_serializer=_as_json, json_deserializer=from_json, pool_use_lifo=True)
         self.is_sqlite = isinstance(place, Sqlite)
-        self.patient = False
-        """Whether `read` and `write` wait for a server that has gone away. A worker does; a command says so."""
+        self.patient = on_lock is not None
+        """Whether it waits out a lock, and a server that has gone away. A run does; a command says so."""
+        self._on_lock = on_lock
+        self._locked_since: float | None = None
         # One writer at a time queues in order here, rather than polling for the database's lock.
         self._writer = ThreadPoolExecutor(1, "db-write")
         self._readers = ThreadPoolExecutor(4, "db-read")
@@ -51,31 +56,52 @@ class Database:
             raise
 
     @classmethod
-    def in_folder(cls, folder: Path, *, durable: bool = True) -> "Database":
+    def in_folder(cls, folder: Path, *, durable: bool = True, on_lock: OnLock | None = None) -> "Database":
         folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         path = folder / FILE_NAME
         if not path.exists():
             path.touch(mode=PRIVATE_FILE)
-        return cls(Sqlite(path, durable))
+        return cls(Sqlite(path, durable), on_lock)
 
     @contextmanager
     def _transaction(self, begin: Callable[[Tx], None], connect: Connect | None = None) -> Iterator[Tx]:
-        connected = committing = False
-        try:
-            with (connect or self.engine.connect)() as tx:
-                connected = True
-                begin(tx)
-                yield tx
-                committing = begin == self.place.begin_writing
-                tx.commit()
-        except IntegrityError:
-            raise
-        except DBAPIError as error:
-            unreachable = not (connected or self.is_sqlite) and isinstance(error, OperationalError)
-            # A commit whose answer was lost may have happened, so it is not for repeating.
-            kind = ConnectionLost if unreachable or (error.connection_invalidated and not committing) else StorageError
-            reason = str(error.orig).partition("\n")[0]
-            raise kind(f"the database {self.place} cannot be used: {reason}") from error
+        asked_at, is_write = time.monotonic(), begin == self.place.begin_writing
+        while True:
+            connected = begun = committing = False
+            try:
+                with (connect or self.engine.connect)() as tx:
+                    connected = True
+                    begin(tx)
+                    begun = True
+                    if is_write:
+                        self._locked_since = None
+                    yield tx
+                    committing = is_write
+                    tx.commit()
+                return
+            except IntegrityError:
+                raise
+            except DBAPIError as error:
+                if not begun and self.place.is_locked(error.orig):
+                    self._endure_lock(asked_at)
+                    continue
+                unreachable = not (connected or self.is_sqlite) and isinstance(error, OperationalError)
+                # A commit whose answer was lost may have happened, so it is not for repeating.
+                is_lost = unreachable or (error.connection_invalidated and not committing)
+                reason = str(error.orig).partition("\n")[0]
+                kind = ConnectionLost if is_lost else StorageError
+                raise kind(f"the database {self.place} cannot be used: {reason}") from error
+
+    def _endure_lock(self, asked_at: float) -> None:
+        """The wait counts from the first write that was held up, so that those behind it do not each wait anew."""
+        is_news = self._locked_since is None
+        since = self._locked_since = self._locked_since or asked_at
+        locked = f"the database {self.place} is locked by another program"
+        if not self.patient and (waited := time.monotonic() - since) >= LOCK_PATIENCE:
+            raise StorageError(f"{locked}, and has been for {waited:.0f} s. Close that program, and try again")
+        if is_news and self._on_lock:
+            logger.warning(news := f"{locked}. Waiting for it; nothing is sent meanwhile.")
+            self._on_lock(news)
 
     def reading(self) -> AbstractContextManager[Tx]:
         """Sees the database as it was at one moment."""

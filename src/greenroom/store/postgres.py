@@ -1,7 +1,6 @@
 """What PostgreSQL needs in order to behave like the SQLite file: a schema of our own, and one writer at a time."""
 
 import re
-import time
 from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
@@ -10,13 +9,11 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
 
 from greenroom.core.errors import GreenroomError
-from greenroom.store.errors import ConnectionLost
 
 SCHEMA = "greenroom"
 SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _LOCK_CLASS = 1735553381
 _LOCK_NOT_AVAILABLE = "55P03"
-_LONGEST_WAIT = 60.0
 # Without these, a machine that has vanished is noticed after a quarter of an hour. The URL can override them.
 _DEFAULTS = {
     "application_name": "greenroom",
@@ -78,20 +75,19 @@ class Postgres:
 
     def begin_writing(self, tx: Connection) -> None:
         """The lock is held until the commit, so ids also become visible in the order in which they were given."""
-        give_up_at = time.monotonic() + _LONGEST_WAIT
-        while time.monotonic() < give_up_at:
-            try:
-                tx.exec_driver_sql(
-                    f"{self._own_tables}; SET LOCAL lock_timeout = {self.stall_seconds * 250:.0f}; "
-                    f"SELECT pg_advisory_xact_lock({_LOCK_CLASS}, {self._lock_key}); SET LOCAL lock_timeout TO DEFAULT"
-                )
-                return
-            except OperationalError as error:
-                if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
-                    raise
-            tx.rollback()
-            self._evict_stalled_writer(tx)
-        raise ConnectionLost(f"the database {self} has been locked by another writer for {_LONGEST_WAIT:g} s")
+        try:
+            tx.exec_driver_sql(
+                f"{self._own_tables}; SET LOCAL lock_timeout = {self.stall_seconds * 250:.0f}; "
+                f"SELECT pg_advisory_xact_lock({_LOCK_CLASS}, {self._lock_key}); SET LOCAL lock_timeout TO DEFAULT"
+            )
+        except OperationalError as error:
+            if self.is_locked(error.orig):
+                tx.rollback()
+                self._evict_stalled_writer(tx)
+            raise
+
+    def is_locked(self, error: BaseException | None) -> bool:
+        return getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE
 
     def _evict_stalled_writer(self, tx: Connection) -> None:
         """The server's own idle timeout would miss a writer that stopped half way through a batch of statements."""

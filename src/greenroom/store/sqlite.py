@@ -25,7 +25,7 @@ class Sqlite:
 
     def _configure(self, connection: Any, _record: Any) -> None:
         connection.isolation_level = None
-        connection.execute("PRAGMA busy_timeout=30000")
+        connection.execute("PRAGMA busy_timeout=2000")
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute(f"PRAGMA synchronous={'FULL' if self.durable else 'OFF'}")
 
@@ -34,6 +34,9 @@ class Sqlite:
 
     def begin_writing(self, tx: Connection) -> None:
         tx.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def is_locked(self, error: BaseException | None) -> bool:
+        return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
     def make_room(self, tx: Connection) -> None:
         """The file is all ours."""

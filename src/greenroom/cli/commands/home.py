@@ -1,11 +1,18 @@
-"""`init` and `register`."""
+"""`init`, `register`, `rename` and `retire`."""
 
 import sys
-from typing import Annotated
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, home_at
+
+if TYPE_CHECKING:
+    from greenroom.character.home import Home
+    from greenroom.operations.renaming import Departures
 
 app = typer.Typer()
 
@@ -41,3 +48,47 @@ def register(
     from greenroom.operations.setup import registering
 
     print(printable(asyncio.run(registering.register(home_at(home), character_id, service, name))))
+
+
+@contextmanager
+def _departures(home: "Home") -> Iterator["Departures"]:
+    from greenroom.character.files import character_files
+    from greenroom.loop.catalogue import Catalogue
+    from greenroom.operations.opening import call_roll, open_database
+    from greenroom.operations.renaming import Departures
+
+    catalogue = Catalogue.installed()
+    loaded = call_roll(character_files(home), home, catalogue).characters.values()
+    with closing(open_database(home)) as database, database.writing() as tx:
+        yield Departures(tx, home, catalogue, [*loaded])
+
+
+@app.command()
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The id that it had.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The id of the renamed file.")],
+    home: HomeOption = HERE,
+) -> None:
+    """Carry a character's pause, drafts and memory over to its renamed file."""
+    from greenroom.character.environment import suffix
+    from greenroom.operations import renaming
+
+    with _departures(place := home_at(home)) as departures:
+        renaming.rename(departures, old, new, time.time())
+    print(f"{new} has the pause, drafts and memory of {old}.")
+    if suffix(old) != suffix(new):
+        for key in (key for key in place.environment.values if key.endswith(f"_{suffix(old)}")):
+            print(f"Rename {key} to {key.removesuffix(suffix(old))}{suffix(new)}, or it has no effect.")
+
+
+@app.command()
+def retire(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Characters whose files are gone.")],
+    home: HomeOption = HERE,
+) -> None:
+    """Say that a character was removed, not renamed. Its queued drafts are rejected, and its memory is kept."""
+    from greenroom.operations import renaming
+
+    with _departures(home_at(home)) as departures:
+        rejected = sum(renaming.retire(departures, name, time.time()) for name in ids)
+    print(f"Retired: {', '.join(ids)}. Drafts rejected: {rejected}.")

@@ -35,7 +35,7 @@ def run(
         options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
         await Live(studio, once=once).run(ids or [], ControlRoomSettings.read(studio.home.environment, **options))
 
-    in_studio(home, work, dry_run=dry_run)
+    in_studio(home, work, dry_run=dry_run, patient=True)
 
 
 @app.command()

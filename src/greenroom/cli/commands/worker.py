@@ -37,7 +37,7 @@ def worker(
         room = ControlRoomSettings.read(studio.home.environment, **options)
         await Live(studio, once=False, driver=OnTemporal).run([], room)
 
-    in_studio(home, work)
+    in_studio(home, work, patient=True)
 
 
 @app.command()

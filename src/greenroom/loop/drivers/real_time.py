@@ -32,6 +32,7 @@ class RealTime:
         """The last outcome of each unit."""
 
     def stop(self) -> None:
+        self._database.patient = False
         self._stopping.set()
         self._stirred.set()
 
@@ -93,6 +94,7 @@ class RealTime:
         Taking a lease queues behind the writes of the units under way, so a crowd is let in only as fast as it
         can be served, and units that merely wait for a slow service hold nobody up.
         """
+        await self._units.timekeeper.look()
         now = self._clock.now()
         if not self._backlog or not 0 <= now - self._looked_at < POLL_SECONDS:
             due = await self._database.read(lambda tx: due_units(tx, now))

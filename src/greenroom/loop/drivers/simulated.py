@@ -12,6 +12,7 @@ async def simulate(
     units: Units, clock: SimulatedClock, until: float, after_each: Callable[[], Awaitable[None]] | None = None
 ) -> None:
     """Units run one at a time and in a fixed order, so that a seed gives the same run."""
+    await units.timekeeper.look()
     while True:
         upcoming = [(unit, at) for unit, at in await units.runtime.database.read(next_due) if units.is_ours(unit)]
         if not upcoming or upcoming[0][1] > until:

@@ -49,10 +49,6 @@ class OnTemporal(RealTime):
         self._settings = from_environment(WorkerSettings, self._environment)
         self._signalled: dict[tuple[str, int], float] = {}
 
-    def stop(self) -> None:
-        self._database.patient = False
-        super().stop()
-
     async def forever(self) -> None:
         client = await self._connect()
         self._database.patient = True
@@ -113,7 +109,7 @@ class OnTemporal(RealTime):
     async def _relay(self, client: Client, queue: str) -> bool:
         """Passes on the wake-ups that any process has written, starting missing workflows. True: more are left."""
         now = self._clock.now()
-        self._signalled = {key: at for key, at in self._signalled.items() if at > now - _SIGNAL_AGAIN_SECONDS}
+        self._signalled = {key: at for key, at in self._signalled.items() if 0 <= now - at < _SIGNAL_AGAIN_SECONDS}
 
         async def signal(unit: str, epoch: int) -> None:
             await client.start_workflow(
@@ -129,6 +125,7 @@ class OnTemporal(RealTime):
             self._signalled[unit, epoch] = now
 
         try:
+            await self._units.timekeeper.look()
             due = await self._database.read(lambda tx: due_epochs(tx, now))
             news = [each for each in due if each not in self._signalled and self._is_idle(each[0])]
             # An approval must not wait behind a whole cast that is starting up.

@@ -16,6 +16,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
 from greenroom.core.settings import Env, Settings
 from greenroom.loop.drivers.heartbeat import Heartbeat
+from greenroom.loop.drivers.timekeeper import Timekeeper
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import watches
 from greenroom.loop.posting import slots
@@ -59,6 +60,7 @@ class Units:
 
     def start(self, tx: Tx, actors: Iterable[Actor], *, session_now: bool = False) -> None:
         """Makes characters due, and retries whatever the owner may have mended since they last ran."""
+        self.timekeeper.note(tx)
         now, busy = self.runtime.clock.now(), accounts_with_open_actions(tx)
         for actor in actors:
             reschedule(tx, actor.id, rest_until=0, **({"next_session_at": 0} if session_now else {}))
@@ -83,22 +85,30 @@ class Units:
         return await self.carry(lease) if lease else None
 
     async def acquire(self, unit: str) -> Lease | None:
-        clock = self.runtime.clock
-        return await self.runtime.database.write(lambda tx: Lease.acquire(tx, unit, clock.now(), self.lease_seconds))
+        def take(tx: Tx) -> Lease | None:
+            self.timekeeper.note(tx)
+            return Lease.acquire(tx, unit, self.runtime.clock.now(), self.lease_seconds)
+
+        return await self.runtime.database.write(take)
 
     async def carry(self, lease: Lease) -> Wake | None:
         """Does the unit's work and gives the lease back. None if it was taken over meanwhile."""
         database, clock = self.runtime.database, self.runtime.clock
+        began = clock.now()
         try:
             with self._heartbeat.keeping(lease):
                 outcome = await self._work(lease)
-                await lease.write(database, lambda tx: self._release(tx, lease, outcome))
+                await lease.write(database, lambda tx: self._release(tx, lease, outcome, began))
         except LeaseLost:
             return None
         except asyncio.CancelledError:
             await asyncio.shield(database.write(lambda tx: lease.release(tx, Wake(clock.now(), "stopped"))))
             raise
         return outcome
+
+    @cached_property
+    def timekeeper(self) -> Timekeeper:
+        return Timekeeper(self.runtime)
 
     @cached_property
     def _heartbeat(self) -> Heartbeat:
@@ -113,7 +123,9 @@ class Units:
             if kind == "think":
                 return await Thinking(runtime, runtime.cast[name], lease).run()
             claims, outcomes = Claims(runtime.approvals, runtime.hold), Outcomes(runtime.journal, runtime.keeper)
-            return await Delivery(runtime.database, claims, outcomes, runtime.accounts[name], lease).run()
+            link, inheritance = runtime.accounts[name], runtime.inheritance
+            await inheritance.ask(link, lease)
+            return await Delivery(runtime.database, claims, outcomes, link, lease, inheritance.keep_tally).run()
         except (LeaseLost, StorageError):
             raise
         except GreenroomError as error:
@@ -125,8 +137,10 @@ class Units:
             problem = f"an internal error ({type(error).__name__}: {error}); the log has the traceback"
         return Wake(runtime.clock.now() + MINUTE, problem, problem)
 
-    def _release(self, tx: Tx, lease: Lease, outcome: Wake) -> None:
+    def _release(self, tx: Tx, lease: Lease, outcome: Wake, began: float) -> None:
         journal = self.runtime.journal
+        if self.timekeeper.after_work(tx, began):
+            outcome = replace(outcome, at=journal.clock.now())
         logger.debug("%s: %s; next in %s", lease.unit, outcome.why or "idle", span(outcome.at - journal.clock.now()))
         lease.release(tx, replace(outcome, why=journal.clean(outcome.why), problem=journal.clean(outcome.problem)))
         kind, _, name = lease.unit.partition("/")

@@ -12,18 +12,24 @@ from pathlib import Path
 from sqlalchemy import inspect, select
 from sqlalchemy.exc import DBAPIError
 
+from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
+from greenroom.loop.catalogue import Catalogue
 from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
+from greenroom.operations.opening import call_roll
+from greenroom.operations.renaming import Departures
 from greenroom.operations.storage.backup import backups_folder, backups_in
 from greenroom.operations.storage.database_files import check_integrity, read_only
-from greenroom.store.choosing import MOVED_FILE_NAME, server_of
+from greenroom.store.choosing import MOVED_FILE_NAME, refuse_if_lost, server_of
 from greenroom.store.database import FILE_NAME, StorageError, Tx
 from greenroom.store.migrate import revisions, stored_revision
 from greenroom.store.postgres import Postgres
 from greenroom.store.tables import all_tables
 from greenroom.store.tables.loop import characters
 from greenroom.store.tables.outbox import accounts
+from greenroom.store.tally import Tally
+from greenroom.store.values import load_value
 
 LEAST_FREE_BYTES = 50_000_000
 _DATABASE = "database"
@@ -52,7 +58,21 @@ def check_modes(private: Iterable[Path]) -> Iterator[Finding]:
         yield ok("files", f"only you can read {' and '.join(path.name for path in existing)}.")
 
 
-def _contents(tx: Tx, place: object) -> Iterator[Finding]:
+def _continuity(tx: Tx, home: Home) -> Iterator[Finding]:
+    """Whether the database is that of these files, and of all that was sent."""
+    if load_value(tx, "home", "name") and (missed := Tally.of(tx, home.data).missed(tx)):
+        problem = f"it is a copy, or has lost its latest changes: writes were made that it knows nothing of ({missed})."
+        yield fail(_DATABASE, problem, "Make sure that no other copy runs, then `greenroom restore --in-place`.")
+    catalogue = Catalogue.installed()
+    loaded = call_roll(character_files(home), home, catalogue).characters.values()
+    departures = Departures(tx, home, catalogue, [*loaded])
+    yield from (explained(name, problem, "") for name, problem in departures.suspects().items())
+    for name, count in departures.with_drafts().items():
+        fix = f"Put its file back, carry them over with `greenroom rename {name} NEW`, or `greenroom retire {name}`."
+        yield fail(name, f"it has no file, so nobody can send its queued drafts ({count}).", fix)
+
+
+def _contents(tx: Tx, place: object, home: Home) -> Iterator[Finding]:
     stored, known, tables = stored_revision(tx), revisions(), set(inspect(tx).get_table_names())
     if not tables:
         yield ok(_DATABASE, f"{place} is empty. The first run fills it.")
@@ -65,7 +85,10 @@ def _contents(tx: Tx, place: object) -> Iterator[Finding]:
     elif missing := sorted(all_tables().tables.keys() - tables):
         raise StorageError(f"the database {place} has lost its table {missing[0]}")
     else:
-        yield ok(_DATABASE, f"{place} is sound, in format {stored}.")
+        found = list(_continuity(tx, home))
+        if all(each.about != _DATABASE for each in found):
+            yield ok(_DATABASE, f"{place} is sound, in format {stored}.")
+        yield from found
         for account in tx.execute(select(accounts).where(accounts.c.frozen.is_not(None))):
             yield fail(account.id, f"frozen: {account.frozen}", "When that is settled, run `greenroom unfreeze`.")
         for character_id in tx.scalars(select(characters.c.id).where(characters.c.paused)):
@@ -85,10 +108,10 @@ def _reading(server: Postgres) -> Iterator[Tx]:
         engine.dispose()
 
 
-def _check_server(server: Postgres, file: Path) -> Iterator[Finding]:
+def _check_server(home: Home, server: Postgres, file: Path) -> Iterator[Finding]:
     try:
         with _reading(server) as tx:
-            yield from _contents(tx, server)
+            yield from _contents(tx, server, home)
     except StorageError as error:
         yield fail(_DATABASE, error, "Check that the server is running, and DATABASE_URL in .env.")
     if file.exists():
@@ -99,13 +122,18 @@ def _check_file(home: Home, file: Path) -> Iterator[Finding]:
     if (home.data / MOVED_FILE_NAME).exists():
         yield fail(_DATABASE, "this home has moved to PostgreSQL.", f"Set DATABASE_URL in {home.env_file}.")
         return
+    try:
+        refuse_if_lost(home)
+    except StorageError as error:
+        yield explained(_DATABASE, error, "Restore a backup.")
+        return
     if not file.exists():
         yield ok(_DATABASE, "there is none yet. The first run makes it.")
         return
     try:
         check_integrity(file)
         with read_only(file) as tx:
-            yield from _contents(tx, file)
+            yield from _contents(tx, file, home)
     except StorageError as error:
         latest = [shlex.quote(str(path)) for path in backups_in(backups_folder(home))[-1:]]
         fix = f"Stop Greenroom, and go back to a backup: greenroom restore {latest[0] if latest else 'FILE'}"
@@ -115,6 +143,6 @@ def _check_file(home: Home, file: Path) -> Iterator[Finding]:
 def check_database(home: Home) -> Iterator[Finding]:
     file = home.data / FILE_NAME
     try:
-        yield from _check_server(server, file) if (server := server_of(home)) else _check_file(home, file)
+        yield from _check_server(home, server, file) if (server := server_of(home)) else _check_file(home, file)
     except GreenroomError as error:
         yield explained(_DATABASE, error, f"Correct DATABASE_URL in {home.env_file}.")

@@ -33,6 +33,8 @@ class Reloader:
         self._seen = self._handled = self._stamps() or {}
         self._left_out = self._seen.keys() - self._running().keys()
         """Files that are tried again when a key or another file changes."""
+        self._renamed = {path for path in self._left_out if path.stem in studio.renamed}
+        """Files that wait for a command, and so are tried again at each look."""
         self._changes: dict[Path, Character | None] = {}
         """Read, and waiting to be applied. None removes."""
         self._told: dict[Path, str] = {}
@@ -48,7 +50,7 @@ class Reloader:
         if (stamps := await asyncio.to_thread(self._stamps)) is None:
             return
         before, self._seen = self._seen, stamps
-        if stamps != self._handled:
+        if stamps != self._handled or self._renamed:
             paths = stamps.keys() | self._handled.keys()
             self._read({path for path in paths if self._handled.get(path) != stamps.get(path) == before.get(path)})
         if self._changes:
@@ -85,7 +87,8 @@ class Reloader:
         if home.env_file in changed:
             self._learn_new_keys()
         retried = self._left_out if home.env_file in changed or changed - self._seen.keys() else set()
-        for path in sorted((changed | retried) - {home.env_file}):
+        waiting, self._renamed = self._renamed, set()
+        for path in sorted((changed | retried | waiting) - {home.env_file}):
             self._left_out.discard(path)
             self._changes.pop(path, None)
             try:
@@ -154,7 +157,8 @@ class Reloader:
                 newcomers.append(character)
             else:
                 self._refuse(character.path, f"{character.path}: its id is too like that of {owner.name}.", running)
-        problems = runtime.admit(newcomers)
+        problems = self._studio.admit(newcomers)
+        self._renamed |= {each.path for each in newcomers if each.id in self._studio.renamed}
         hindered = {c.id: why for c in newcomers if c.id not in problems and (why := self._studio.hindrance(c.id))}
         runtime.dismiss(hindered.keys() - earlier.keys())
         if restored := [earlier[name] for name in (problems | hindered) if name in earlier]:

@@ -11,11 +11,15 @@ from pydantic import BaseModel, ValidationError
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
+from greenroom.loop.precautions import take_precautions
 from greenroom.operations.opening import open_database
 from greenroom.operations.storage.backup import DATABASE, MANIFEST, Manifest, backups_folder, refuse_server, stamp
 from greenroom.operations.storage.database_files import check_integrity, is_in_use, read_only, with_logs
-from greenroom.operations.storage.rewinding import Sequel, take_precautions
+from greenroom.operations.storage.rewinding import Sequel
 from greenroom.store.database import FILE_NAME, Database, StorageError
+from greenroom.store.tally import Tally
+
+_HAS_SENT = "this home has sent things since that backup, so leave out --nothing-since."
 
 
 class Restoration(BaseModel):
@@ -81,12 +85,16 @@ def restore(home: Home, backup: Path, now: float, *, nothing_since: bool = False
         (unpacked / DATABASE).replace(incoming).chmod(PRIVATE_FILE)
         done, sequel = Restoration(taken_at=taken_at), _sequel(database, taken_at, now)
         if nothing_since and sequel and sequel.writes:
-            raise GreenroomError("this home has sent things since that backup, so leave out --nothing-since.")
+            raise GreenroomError(_HAS_SENT)
         with closing(Database.in_folder(incoming.parent)) as restored, restored.writing() as tx:
             if sequel and not nothing_since:
                 sequel.carry_over(tx)
                 done.carried_over = len(sequel.writes)
-            done.doubted = None if nothing_since else take_precautions(tx, now)
+            tally = Tally.of(tx, home.data)
+            if nothing_since and tally.missed(tx):
+                raise GreenroomError(_HAS_SENT)
+            done.doubted = None if nothing_since else len(take_precautions(tx, now))
+            tally.catch_up(tx, in_place=False)
         _refuse_while_running(database)
         if old_files := with_logs(database):
             backups_folder(home).mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
@@ -103,4 +111,5 @@ def restore_in_place(home: Home, now: float) -> Restoration:
     """For a database that was put back by other means, such as pg_restore or a disk snapshot."""
     _refuse_while_running(home.data / FILE_NAME)
     with closing(open_database(home)) as database, database.writing() as tx:
-        return Restoration(doubted=take_precautions(tx, now))
+        Tally.of(tx, home.data).catch_up(tx)
+        return Restoration(doubted=len(take_precautions(tx, now)))

@@ -1,0 +1,160 @@
+"""The drafts that a process finds when it starts. Another copy of the home may have sent them."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+
+from greenroom.character.actor import Actor, Link
+from greenroom.core.action import QUEUED, Action, Receipt, State
+from greenroom.core.clock import MINUTE
+from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
+from greenroom.loop.precautions import doubt, take_precautions
+from greenroom.outbox.accounts import get_account
+from greenroom.outbox.outcomes import Outcomes
+from greenroom.store.actions import actions_in, find_actions, get_action
+from greenroom.store.database import Tx
+from greenroom.store.leases import Lease, Wake, deliver_unit, wake
+from greenroom.store.tables.outbox import actions, activity
+from greenroom.store.tally import Tally, count_write
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_ALARM = (
+    "this home is a copy, or has lost its latest changes: {evidence}. It is paused, and its queued drafts are "
+    "`unknown`. Make sure that no other copy runs, then `greenroom resume`."
+)
+_MOVED = (
+    "this home was copied from elsewhere. In case the original ran on, its queued votes are left, and nothing "
+    "written before now is answered."
+)
+
+
+class Inheritance:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._tally: Tally | None = None
+        self._unasked: dict[str, set[int]] = {}
+        """By account: those that the service has yet to be asked about."""
+        self._retries: dict[int, Wake] = {}
+
+    def list_queue(self, tx: Tx) -> None:
+        queued = select(actions.c.account, actions.c.id).where(actions.c.state.in_(QUEUED))
+        # One that the owner has resent is looked for by its own sending.
+        for account, action_id in tx.execute(
+            queued.where((actions.c.attempts == 0) | actions.c.remote_id.is_not(None))
+        ):
+            self._unasked.setdefault(account, set()).add(action_id)
+
+    def check_tally(self) -> str | None:
+        """Takes precautions if the database has gone backwards, and returns the alarm. From here on, it keeps tally."""
+        runtime = self._runtime
+        now, catalogue, alarm = runtime.clock.now(), runtime.surroundings.catalogue, None
+        with runtime.database.writing() as tx:
+            tally = self._tally = Tally.of(tx, runtime.surroundings.data)
+            if missed := tally.missed(tx):
+                alarm = self._raise_alarm(tx, f"writes were made that it knows nothing of ({missed})")
+            elif tally.has_come_from_elsewhere(tx):
+                queued = find_actions(tx, actions.c.state.in_(QUEUED), actions.c.tool.in_(catalogue.tools))
+                doubt(tx, catalogue, [action for action in queued if not catalogue.tools[action.tool].text], now)
+                for name in runtime.cast:
+                    runtime.journal.tell(tx, name, _MOVED)
+            tally.catch_up(tx)
+        return alarm
+
+    def count(self, tx: Tx, _: Actor, action: Action) -> None:
+        """Listens to the journal."""
+        if action.state is State.SENDING:
+            count_write(tx)
+
+    async def keep_tally(self, account: str) -> None:
+        """Between a claim and its write."""
+        if self._tally:
+            await self._runtime.database.glance(partial(self._tally.keep, account=account))
+
+    def _raise_alarm(self, tx: Tx, evidence: str) -> str:
+        now, alarm = self._runtime.clock.now(), _ALARM.format(evidence=evidence)
+        for action in take_precautions(tx, now, alarm):
+            self._unasked.setdefault(action.account or "", set()).add(action.id)
+            wake(tx, deliver_unit(action.account or ""), now)
+        return alarm
+
+    def hold(self, actor: Actor, action: Action) -> Wake | None:
+        link, unasked = actor.link_for[action.tool], self._unasked.get(action.account or "", ())
+        if not link.external or action.id not in unasked:
+            return None
+        now = self._runtime.clock.now()
+        return self._retries.get(action.id) or Wake(now + 0.2, "asking what the account has sent", busy=True)
+
+    def _to_ask(self, tx: Tx, account_id: str) -> list[Action]:
+        unasked = self._unasked[account_id]
+        if actions_in(tx, account_id, (State.VERIFYING,)):  # a challenge cannot wait
+            return []
+        found = [get_action(tx, action_id) for action_id in sorted(unasked)]
+        unasked -= {action.id for action in found if action.state not in (*QUEUED, State.UNKNOWN)}
+        # A draft that waits for the owner costs no request until it is approved.
+        return [
+            action
+            for action in found
+            if action.id in unasked and (action.state is not State.WAITING or action.auto_at is not None)
+        ]
+
+    async def ask(self, link: Link, lease: Lease) -> None:
+        """Looks for each that is about to be sent. One that is there already shows that the rest may be too."""
+        runtime = self._runtime
+        if not link.external or not (unasked := self._unasked.get(link.account)):
+            return
+        due = await runtime.database.glance(partial(self._to_ask, account_id=link.account))
+        account = await runtime.database.glance(partial(get_account, account_id=link.account))
+        if not due or (await runtime.keeper.checked(link, account)).trouble:
+            return
+        pending: Wake | None = None
+        # What has no text cannot be looked up, so it waits for the answers about the rest.
+        for action in sorted(due, key=lambda action: not action.content):
+            retry = self._retries.pop(action.id, None)
+            if retry and retry.at <= runtime.clock.now():
+                retry = None
+            if not retry:
+                retry = pending if pending and not action.content else await self._look_up(link, lease, action)
+            if retry:
+                pending = self._retries[action.id] = retry
+            else:
+                unasked.discard(action.id)
+
+    async def _look_up(self, link: Link, lease: Lease, action: Action) -> Wake | None:
+        """Returns when to try again, if the service cannot be asked."""
+        runtime = self._runtime
+        actor = runtime.cast.get(action.character)
+        if not actor or not (own := actor.link_for.get(action.tool)) or own.account != link.account:
+            own = link
+        if all(tool.name != action.tool for tool in own.connection.tools):
+            return None
+        try:
+            receipt = await own.connection.look_up(action)
+        except Refused:
+            return None
+        except ServiceError as error:
+            failure = error
+            if isinstance(error, AccountProblem):
+                await lease.write(runtime.database, lambda tx: runtime.keeper.note_failure(tx, link.account, failure))
+            why = f"{link.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
+            wait = max(failure.retry_after, 1) if isinstance(failure, NotSent) else MINUTE
+            return Wake(runtime.clock.now() + wait, why, why, busy=True)
+        if receipt and (receipt.remote_id or receipt.url):
+            await lease.write(runtime.database, partial(self._found, action=action, receipt=receipt))
+        return None
+
+    def _found(self, tx: Tx, action: Action, receipt: Receipt) -> None:
+        runtime, action = self._runtime, get_action(tx, action.id)
+        if action.state not in (*QUEUED, State.UNKNOWN):
+            return
+        doubted = select(activity.c.id).where(activity.c.action_id == action.id, activity.c.kind == State.UNKNOWN)
+        if not tx.scalar(doubted):
+            self._raise_alarm(tx, f"draft {action.id} is on {action.account} already")
+        # The rest of a thread stays with the owner.
+        if (action := get_action(tx, action.id)).state is State.UNKNOWN and receipt.unfinished:
+            runtime.journal.amend(tx, action, progress=dict(receipt.progress or {}), remote_id=receipt.remote_id)
+            return
+        found = receipt.but(existed=False, challenge=None, note=receipt.note or "it had been sent already")
+        Outcomes(runtime.journal, runtime.keeper).receipt(tx, action, found)

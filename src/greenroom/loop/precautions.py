@@ -1,0 +1,64 @@
+"""Makes a database from the past safe to run. It knows nothing of what went out after it was copied."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select, update
+
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.observation import Kind
+from greenroom.core.tool import Effect
+from greenroom.gate.limits import Quota
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.inbox import Status
+from greenroom.outbox.journal import RESTORED_AT
+from greenroom.store import activity
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx
+from greenroom.store.tables.loop import characters, observations
+from greenroom.store.tables.outbox import accounts, actions
+from greenroom.store.values import save_value
+
+_RESTORED = "restored from a backup, and paused"
+
+
+def doubt(tx: Tx, catalogue: Catalogue, doubted: Iterable[Action], now: float) -> None:
+    """Leaves these to the owner, and answers nothing that was written before now."""
+    for action in doubted:
+        advice = f"If it is not there, `greenroom review resend {action.id}` sends it."
+        if (tool := catalogue.tools.get(action.tool)) and tool.toggles:
+            advice = "A repeat would take it back, so leave it."
+        reason = f"it may have gone out after this database was backed up or copied. {advice}"
+        change = {"state": State.UNKNOWN, "reason": reason, "updated_at": now, "auto_at": None, "challenge": None}
+        tx.execute(update(actions).where(actions.c.id == action.id), change)
+        activity.log(tx, now, action.character, State.UNKNOWN, reason, action.id)
+    # Replies stay open, so that the journal will say why each goes unanswered.
+    stale = (observations.c.status != Status.SETTLED, observations.c.kind != Kind.REPLY)
+    tx.execute(update(observations).where(*stale), {"status": Status.SETTLED, "body": None})
+    save_value(tx, *RESTORED_AT, now)
+
+
+def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:
+    """Waits out the cooldowns that may have been forgotten, and with money the daily limits too."""
+    tools = {integration.name: integration.tools for integration in catalogue.integrations}
+    for account in tx.execute(select(accounts.c.id, accounts.c.service)).all():
+        for tool in (tool for tool in tools.get(account.service, ()) if tool.uses_outbox):
+            quota, until = Quota(tx, account.id, tool.limit), now + (DAY if tool.effect is Effect.SPEND else HOUR)
+            if quota.next_slot(now)[0] < until:
+                quota.hold(until, "the quiet time after a restore")
+
+
+def take_precautions(tx: Tx, now: float, alarm: str | None = None) -> list[Action]:
+    """Returns the drafts that were put in doubt. `alarm` is for an owner who does not know that it is from the past."""
+    catalogue = Catalogue.installed()
+    # A payment in flight is left to its look-up, which is final and keeps the books right.
+    payments = [name for name, tool in catalogue.tools.items() if tool.effect is Effect.SPEND]
+    unsettled = actions.c.state.in_(IN_FLIGHT) & actions.c.tool.not_in(payments)
+    doubted = find_actions(tx, actions.c.state.in_(QUEUED) | unsettled, oldest_first=True)
+    doubt(tx, catalogue, doubted, now)
+    _keep_quiet(tx, catalogue, now)
+    # An account may have been suspended since, and one more write would renew that.
+    tx.execute(update(characters), {"paused": True})
+    for character_id in tx.scalars(select(characters.c.id)).all():
+        activity.log(tx, now, character_id, activity.PROBLEM if alarm else activity.NOTICE, alarm or _RESTORED)
+    return doubted
