@@ -353,6 +353,7 @@ async def test_nothing_stays_blocked_after_a_run_by_a_wrong_clock(town, days, is
     town.error = days * DAY
     await town.run(5)
     town.error = 0
+    town.time += HOUR / 2
     comments, posts = len(town.wren.comments), len(town.wren.posts)
     await town.run(45)
 
