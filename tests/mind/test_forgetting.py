@@ -5,12 +5,16 @@ from sqlalchemy import delete, select
 
 from greenroom.core.observation import Turn
 from greenroom.loop.desk import EngineDesk
+from greenroom.loop.learning.keywords import learned_keywords
 from greenroom.models.backend import Completion, ModelDown
 from greenroom.operations.memory import forget_person
 from greenroom.operations.views.mind import read_intentions
 from greenroom.store.tables import all_tables
+from tests.guards.test_learning import QUIET
+from tests.mail.test_reports import REPORTS_ALONE
 from tests.mind.test_authority import MARKER, NEW_PLAN, decide
 from tests.mind.test_plan import PLAN, UNCHANGED
+from tests.support.models import Puppet, offered
 
 SAID = f"My greenhouse controller runs on {MARKER} and it keeps losing the watering schedule"
 QUESTION = "Why does my greenhouse controller keep losing the watering schedule?"
@@ -118,3 +122,45 @@ async def test_erasure_reaches_every_table(open_town, first_call, is_recorded):
     assert tables_holding(town, MARKER) == set()
     assert tables_holding(town, "bees on the roof") >= {"memories", "traces", "actions"}
     assert "Same here." in str(town.memories())
+
+
+async def test_erasure_reaches_a_stored_report(stage):
+    model = Puppet(
+        lambda request: (
+            {"content": f"Is {MARKER} <really> what keeps the queue of yours draining?"}
+            if "comment_post" in offered(request)
+            else None
+        )
+    )
+    theatre = stage({"mail": REPORTS_ALONE, "posting": {"enabled": False}}, model=model, approve=False)
+    world = theatre.moltbook.world
+    theatre.moltbook.residents.fall_silent()
+    world.posts.clear()
+    world.add_post(world.resident("ada"), "general", "Memory and notes", SAID).upvotes = 20
+    await theatre.play(0.1)
+    [draft], [report] = theatre.actions(tool="comment_post"), theatre.actions(tool="email_report")
+    assert MARKER in report.subject.text
+
+    await EngineDesk(theatre.runtime, theatre.runtime.cast["wren"].character, "moltbook", draft.account).forget(
+        [draft.subject.key]
+    )
+    assert tables_holding(theatre, MARKER) == set()
+
+
+async def test_a_keyword_goes_with_one_of_the_authors_that_it_was_learned_from(stage):
+    theatre = stage({"posting": {"enabled": False}, "learning": {"keyword_min_titles": 3}, **QUIET})
+    world = theatre.moltbook.world
+    theatre.moltbook.residents.fall_silent()
+    world.posts.clear()
+    for name, thing, hours in (("ada", "memory", 3), ("bo", "backups", 3), ("cy", "logs", 20), ("di", "notes", 4)):
+        world.add_post(world.resident(name), "general", f"Checksums for {thing}", f"On {thing}.").upvotes = 20
+        await theatre.play(hours)
+    [keyword] = theatre.actions(tool="suggest_keyword")
+    with theatre.runtime.database.writing() as tx:
+        theatre.runtime.approvals.approve(tx, keyword.id)
+    await theatre.play(0.1)
+
+    with theatre.runtime.database.writing() as tx:
+        assert learned_keywords(tx, "wren") == ["checksums"]
+        forget_person(tx, "wren", "moltbook:ada")
+        assert learned_keywords(tx, "wren") == []

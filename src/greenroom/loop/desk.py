@@ -10,7 +10,7 @@ from greenroom.core.action import Action, Note, State
 from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.gate.links import is_allowed
-from greenroom.loop.erasure import Erasure
+from greenroom.loop.erasure.posts import Erasure
 from greenroom.loop.inbox import unseen
 from greenroom.loop.prompt import render
 from greenroom.loop.sources import written_in

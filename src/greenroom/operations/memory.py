@@ -15,7 +15,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.core.text_files import numbered_lines
-from greenroom.loop import erasure
+from greenroom.loop.erasure import people
 from greenroom.loop.faculties.memory import MemoryFaculty
 from greenroom.loop.runtime import Runtime
 from greenroom.mind.memory import Category, Memory, Role, archive_overflow, erase, find_memories, remember, to_memory
@@ -132,7 +132,7 @@ def forget_person(tx: Tx, character_id: str, person: str) -> int:
     theirs = find_memories(tx, memories.c.character == character_id, memories.c.person == person.casefold())
     known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
     had_relationship = tx.execute(delete(relationships).where(*known)).rowcount
-    erased = erasure.forget_person(tx, character_id, person, theirs)
+    erased = people.forget_person(tx, character_id, person, theirs)
     if not had_relationship and erased is None:
         raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
     return erased or 0

@@ -1,6 +1,6 @@
-"""Erases a deleted post, or forgets a person, with all that was drawn from them. Both follow `store.derivations`."""
+"""Erases a post that was deleted at its service."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,27 +8,28 @@ from sqlalchemy import delete, select, update
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, Action, State
-from greenroom.core.labels import Trust
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import Observation
 from greenroom.core.quoting import MARK
-from greenroom.core.text import map_strings
-from greenroom.economy.tools import BUY_TOOL
-from greenroom.gate import duplicates
-from greenroom.loop.events.backstage import BACKSTAGE, SAY
-from greenroom.loop.inbox import Inbox, Status
+from greenroom.loop.erasure.journal import (
+    CHANGES,
+    ERASED,
+    actions_by,
+    actions_from,
+    blank,
+    drop_waiting_subjects,
+    first_unrecorded,
+)
+from greenroom.loop.events.backstage import BACKSTAGE
+from greenroom.loop.inbox import Inbox
 from greenroom.loop.learning import corrections, keywords, suggestions
 from greenroom.loop.reports.erasing import erase_from_reports
-from greenroom.loop.sources import person_source
 from greenroom.mind.echoes import Echo
 from greenroom.mind.forgetting import Forgotten, Wording, echo_of, forget
-from greenroom.mind.memory import Memory, Role, find_memories
-from greenroom.mind.tools import PLAN_ADOPT
-from greenroom.store import activity as feed
+from greenroom.mind.memory import find_memories
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row
 from greenroom.store.derivations import batches, children, ids_among, trace_source
 from greenroom.store.tables.cast import backstage_lines
-from greenroom.store.tables.economy import purchases
 from greenroom.store.tables.loop import observations
 from greenroom.store.tables.mind import memories
 from greenroom.store.tables.models import traces
@@ -37,20 +38,8 @@ from greenroom.store.tables.outbox import actions, activity
 if TYPE_CHECKING:
     from greenroom.loop.runtime import Runtime
 
-ERASED = "[erased]"
-_FORGOTTEN = "it was drawn from somebody who has been forgotten"
 _WORDS_IN_A_PROMPT = 7
 """So many in a row are no accident, even in a text as long as a prompt."""
-_CHANGES = (PLAN_ADOPT.name, suggestions.SUGGEST_KEYWORD.name)
-
-
-def _actions_by(tx: Tx, column: str, values: Collection[Any]) -> list[Action]:
-    return [action for batch in batches(values) for action in find_actions(tx, actions.c[column].in_(batch))]
-
-
-def _actions_from(tx: Tx, sources: Collection[str]) -> dict[int, Action]:
-    found = _actions_by(tx, "trace_id", ids_among(sources, trace_source)) + _actions_by(tx, "subject_key", sources)
-    return {action.id: action for action in found}
 
 
 def _said(subject: Observation) -> list[str]:
@@ -59,59 +48,6 @@ def _said(subject: Observation) -> list[str]:
 
 def _written(action: Action) -> str:
     return "\n".join(map(str, (*action.arguments.values(), *(action.original or {}).values(), action.summary)))
-
-
-def _blank(tx: Tx, action: Action) -> None:
-    """Takes out what the model wrote. What has been published is on record as it went out."""
-    change: dict[str, Any] = {"summary": "", "original": None}
-    if action.state not in SENT or action.tool in _CHANGES:
-        duplicates.unindex(tx, action.id, action.arguments)
-        change["arguments"] = map_strings(action.arguments, lambda text: ERASED)
-    if action.result:
-        change |= {"reason": ERASED, "result": {"summary": ERASED, "earns": action.result.earns}}
-        tx.execute(update(activity).where(activity.c.action_id == action.id), {"message": ERASED})
-    if action.tool == SAY.name:
-        line = (backstage_lines.c.speaker == action.character, backstage_lines.c.text == action.content)
-        tx.execute(delete(backstage_lines).where(*line))
-    if action.tool == BUY_TOOL.name:
-        change_row(tx, purchases, {"character": action.character, "action_id": action.id}, {"reasoning": ERASED})
-    change_row(tx, actions, {"id": action.id}, change)
-
-
-def _drop_waiting_subjects(tx: Tx, character_id: str, sources: set[str]) -> None:
-    """A tool's result or a castmate's line that is yet to be shown."""
-    unshown = (observations.c.status == Status.OPEN, observations.c.kind.in_((Kind.FREE, Kind.TASK)))
-    mine = observations.c.character == character_id
-    for key, body in tx.execute(select(observations.c.key, observations.c.body).where(mine, *unshown)).all():
-        if not sources.isdisjoint(Observation.model_validate(body).label.sources):
-            tx.execute(delete(observations).where(mine, observations.c.key == key))
-
-
-def _unrecorded_since(tx: Tx, met: Mapping[str, float]) -> float | None:
-    """When the first subject came in whose model calls left no derivation."""
-    return min((at for key, at in met.items() if not ids_among(children(tx, [key]), trace_source)), default=None)
-
-
-def forget_person(tx: Tx, character_id: str, person: str, theirs: Sequence[Memory]) -> int | None:
-    """Returns how many memories went, or None if nothing is known of them. Traces and published texts stay."""
-    met = {memory.subject_key: memory.created_at for memory in theirs if memory.subject_key}
-    sources = {person_source(person), person_source(f"{BACKSTAGE}:{person}"), *met}
-    texts = [memory.text for memory in theirs if memory.role != Role.SAID and memory.label.trust is Trust.STRANGER]
-    gone = forget(tx, Wording([character_id], sources, theirs, texts, _unrecorded_since(tx, met)), influence=True)
-    drawn = _actions_from(tx, gone.sources | gone.certain)
-    drawn |= {action.id: action for action in keywords.suggested_from(tx, character_id, gone.echo)}
-    mine = [action for action in drawn.values() if action.character == character_id]
-    corrections.forget_corrections(tx, [action.id for action in mine], edits_only=True)
-    keywords.unlearn(tx, character_id, mine)
-    for action in mine:
-        if action.tool in _CHANGES and action.state in QUEUED:
-            change_row(tx, actions, {"id": action.id}, {"state": State.EXPIRED, "reason": _FORGOTTEN})
-            feed.log(tx, action.updated_at, character_id, State.EXPIRED, _FORGOTTEN, action.id)
-        # Screens read these back from the journal.
-        if action.tool in _CHANGES or action.state is State.DONE:
-            _blank(tx, action)
-    _drop_waiting_subjects(tx, character_id, gone.sources | gone.certain)
-    return gone.memories if gone.memories or mine else None
 
 
 @dataclass(frozen=True)
@@ -137,14 +73,12 @@ class Erasure:
             sources={*self.keys},
             copies=find_memories(tx, memories.c.subject_key.in_(self.keys)),
             texts=[text for action in own for text in _said(action.subject)],
-            unrecorded_since=_unrecorded_since(
-                tx, {each.subject.key: each.created_at for each in own if each.trace_id}
-            ),
+            unrecorded_since=first_unrecorded(tx, {each.subject.key: each.created_at for each in own if each.trace_id}),
         )
 
     def _unrecorded(self, tx: Tx) -> Iterator[str]:
         """The calls that show the text, with or without a derivation. This reads much, so it takes no lock."""
-        own, users = _actions_by(tx, "subject_key", self.keys), [actor.id for actor in self._users]
+        own, users = actions_by(tx, "subject_key", self.keys), [actor.id for actor in self._users]
         unsettled = (observations.c.character.in_(users), observations.c.body.is_not(None))
         bodies = tx.scalars(select(observations.c.body).where(*unsettled, observations.c.key.in_(self.keys)))
         subjects = [*map(Observation.model_validate, bodies), *(action.subject for action in own)]
@@ -169,15 +103,15 @@ class Erasure:
         runtime, keys = self.runtime, self.keys
         for actor in self._users:
             Inbox(runtime.journal, actor).withdraw(tx, keys, self.reason)
-        own = _actions_by(tx, "subject_key", keys)
+        own = actions_by(tx, "subject_key", keys)
         words = self._wording(tx, own)
         neighbours = self._strike_from_contexts(tx, own, Echo.of(words.texts))
         calls = {trace_source(action.trace_id) for action in own if action.trace_id} | unrecorded | neighbours
         gone = forget(tx, words, influence=False, also_shown=calls)
-        affected = _actions_from(tx, gone.sources)
+        affected = actions_from(tx, gone.sources)
         for character in words.characters:
             affected |= {action.id: action for action in keywords.suggested_from(tx, character, gone.echo)}
-            _drop_waiting_subjects(tx, character, gone.sources)
+            drop_waiting_subjects(tx, character, gone.sources)
         blanked = [action for action in affected.values() if self._strike_from(tx, action, gone)]
         corrections.forget_corrections(tx, [action.id for action in (*own, *blanked)])
         for actor in runtime.cast.values():
@@ -190,7 +124,7 @@ class Erasure:
     def _strike_from_contexts(self, tx: Tx, own: Sequence[Action], echo: Echo) -> set[str]:
         """Returns the calls that were shown those contexts."""
         calls = set[int]()
-        for action in _actions_by(tx, "thread", {action.subject.thread for action in own} - {None}):
+        for action in actions_by(tx, "thread", {action.subject.thread for action in own} - {None}):
             subject = action.subject
             turns = tuple(turn.but(text=ERASED) if echo.is_quoted_in(turn.text) else turn for turn in subject.context)
             if turns != subject.context and subject.key not in self.keys:
@@ -205,7 +139,7 @@ class Erasure:
         subject, echo, journal = action.subject, gone.echo, self.runtime.journal
         is_own, written = subject.key in self.keys, _written(action)
         # One shared word is no reason to take back a draft that is meant for somebody else.
-        is_draft = action.state in (*QUEUED, *SENT) and action.tool not in _CHANGES
+        is_draft = action.state in (*QUEUED, *SENT) and action.tool not in CHANGES
         holds_it = echo.is_quoted_in(written) if is_draft and not is_own else echo.is_heard_in(written)
         kept = [(origin, ERASED if gone.shows_in(text) else text) for origin, text in action.background]
         change: dict[str, Any] = {"background": kept}
@@ -221,7 +155,7 @@ class Erasure:
         if action.tool == suggestions.SUGGEST_KEYWORD.name:  # three authors used the word, so only the evidence goes
             change_row(tx, actions, {"id": action.id}, {"summary": ""})
             return True
-        _blank(tx, action)
+        blank(tx, action)
         if action.state is State.BLOCKED and "(" in action.reason:  # the gate cites a draft in brackets
             reason = action.reason.partition(" (")[0]
             change_row(tx, actions, {"id": action.id}, {"reason": reason})
