@@ -128,7 +128,7 @@ def test_a_local_agents_folder_runs_as_it_is(tmp_path, serve):
     before = (tmp_path / "memory.db").read_bytes()
 
     assert "took over from moltbook-local-agent" in " ".join(live.command("run").stdout.split())
-    assert {action["tool"] for action in live.command.json("review", "list")} == {"comment_post"}
+    assert {action["tool"] for action in live.command.json("review", "list")} == {"comment_post", "plan_adopt"}
     assert (live.writes, (tmp_path / "memory.db").read_bytes()) == ([], before)
     assert live.command.json("import", tmp_path)["added"] == {}
     assert " DEBUG " in (tmp_path / "data" / "greenroom.log").read_text(encoding="utf-8")
