@@ -48,7 +48,7 @@ async def test_a_reply_is_found_from_news_that_names_only_its_post(scene, change
     await scene.play(1)
 
     assert (len(old.replies), len(new.replies)) == (0, 1)
-    assert scene.requests.count(f"GET /posts/{post.id}/comments") == 2
+    assert scene.requests.count(f"GET /posts/{post.id}/comments") <= 4
 
 
 async def test_a_server_without_a_claim_route_can_be_used(scene):

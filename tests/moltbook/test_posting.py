@@ -69,7 +69,7 @@ async def test_an_edit_cannot_bring_crypto_into_a_submolt_that_forbids_it(scene)
     await scene.theatre.review.edit(draft.id, {"title": "Why Bitcoin"}, approve=True)
     await scene.play(0.1)
 
-    assert "m/general" in scene.actions(tool="create_post", state="failed")[0].reason
+    assert "m/general" in scene.actions(tool="create_post", state="blocked")[0].reason
     assert scene.me.posts == []
 
 

@@ -35,11 +35,11 @@ async def test_a_flood_across_crashes_and_rate_limits_is_answered_once_or_explai
     assert scene.breaches() == []
 
 
-@pytest.mark.parametrize("fault", ["reply_rule", "errors_only"], ids=["stale token", "errors in place of data"])
+@pytest.mark.parametrize("fault", ["odd_error", "errors_only"], ids=["stale token", "errors in place of data"])
 async def test_a_bad_later_page_loses_no_mention(on_x, fault):
     scene = on_x(approve=False)
     posts = [scene.mention(author=f"person{number}") for number in range(7)]
-    scene.fault(fault, request="pagination_token")
+    scene.fault(fault, request="pagination_token", status=400)
     await scene.minutes(3)
 
     assert sorted(action.refs["post_id"] for action in scene.actions(state="waiting")) == sorted(p.id for p in posts)
@@ -102,7 +102,7 @@ async def test_an_opt_out_that_no_poll_has_seen_stops_a_queued_draft(on_x):
         scene.runtime.approvals.approve(tx, scene.about(post).id)
     await scene.minutes(1)
 
-    assert (scene.about(post).state, scene.posts()) == ("failed", [])
+    assert (scene.about(post).state, scene.posts()) == ("blocked", [])
     assert "opted out" in scene.about(post).reason
 
 

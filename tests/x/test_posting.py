@@ -103,8 +103,9 @@ async def test_resending_an_unknown_part_finishes_the_thread_without_a_repeat(on
     scene = on_x(model=saying(THREAD))
     scene.task()
     scene.fault("error", skip=1, after=landed)
-    scene.fault("reply_rule", request="^GET /2/users/.*/tweets")
-    await scene.minutes(2)
+    scene.fault("error", request="^GET /2/users/.*/tweets", times=999)
+    await scene.minutes(62)
+    scene.sandbox.faults.clear()
     (action,) = scene.actions(state="unknown")
     with scene.runtime.database.writing() as tx:
         scene.runtime.approvals.resend(tx, action.id)

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from greenroom.integrations.x.consent import wish_in
 from greenroom.integrations.x.text import cashtags_in, handles_in, split_thread, weighted_length
 
 
@@ -64,29 +63,3 @@ def test_threads_break_between_sentences():
     assert split_thread(f"{first} {second}") == [first, second]
     assert split_thread("One thing. Another thing. A third.", 3) == ["One thing.", "Another thing.", "A third."]
     assert split_thread("Only one sentence", 3) == ["Only one sentence"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "@wren STOP",
-        "@wren please stop.",
-        "unsubscribe @wren",
-        "@wren opt-out",
-        "@wren Nice bot, but don’t reply to me again",
-        "@wren stop tagging me in these",
-        "@wren Enough. Leave me alone",
-        "@wren please stop replying",
-        "@wren I'd like to opt out of this",
-        "@wren I don't want your replies",
-    ],
-)
-def test_opt_outs_are_recognised(text):
-    assert wish_in(text) is True
-
-
-@pytest.mark.parametrize(
-    "text", ["@wren I can't stop laughing", "@wren how do I stop my logs growing?", "@wren where do I start?", "@wren"]
-)
-def test_ordinary_talk_is_no_opt_out(text):
-    assert wish_in(text) is None

@@ -65,7 +65,8 @@ class Browsing:
         cast = {
             standing.handle.casefold() for standing in (await desk.castmates([post.author for post in posts])).values()
         }
-        authors = [post.author for post in posts if post.author.casefold() not in cast]
+        strangers = [post.author for post in posts if post.author.casefold() not in cast]
+        authors = [author for author in strangers if not await self._threads.consent.bar(author)]
         places = [place for place in (*(post.place for post in posts), *settings.submolts) if place != GENERAL]
         follows = await desk.history(tools=["follow_agent"], states=[State.PUBLISHED], limit=20)
         choices = {
@@ -99,6 +100,8 @@ class Browsing:
         self._passed_over.add(subject.key)
         if post.is_hidden:
             raise Refused(CLOSED)
+        if reason := await self._threads.consent.bar(post.author):
+            raise Refused(reason)
         paths = await self._threads.comments(post_id) if subject.signals.get("comments") != 0 else []
         may_comment = not (post.is_locked or await self._threads.bar_to_joining(subject, paths))
         roots = sorted(

@@ -9,8 +9,9 @@ from greenroom.core.clock import MINUTE, Clock
 from greenroom.core.errors import RateLimited
 from greenroom.core.http import Http, Reply
 from greenroom.integrations.moltbook import shapes
-from greenroom.integrations.moltbook.failures import Rejected, failure_in
+from greenroom.integrations.moltbook.failures import NoRoute, Rejected, failure_in
 from greenroom.integrations.moltbook.settings import MoltbookSettings
+from greenroom.social.reading import MAX_REPLY_BYTES, pruned
 
 ShapeT = TypeVar("ShapeT", bound=shapes.Shape)
 PageT = TypeVar("PageT", bound=shapes.Page)
@@ -18,8 +19,9 @@ READS_PER_MINUTE = 60
 MAX_PAGES = 10
 
 
-def parse(reply: Reply, shape: type[ShapeT]) -> ShapeT:
-    if failure := failure_in(reply):
+def parse(reply: Reply, shape: type[ShapeT], *, is_write: bool = False) -> ShapeT:
+    reply = pruned(reply)
+    if failure := failure_in(reply, is_write=is_write):
         raise failure
     return reply.read_as(shape, "Moltbook")
 
@@ -50,7 +52,12 @@ class Client:
         if lane == "read":
             self._reads.append(now)
         reply = await self._http.request(
-            method, self._base_url + path, headers=self._headers, seconds=self._seconds, **options
+            method,
+            self._base_url + path,
+            headers=self._headers,
+            seconds=self._seconds,
+            max_bytes=MAX_REPLY_BYTES,
+            **options,
         )
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
@@ -58,7 +65,7 @@ class Client:
         if reply.status >= 500 and tries > 1:  # one stray error must not cost a whole session
             return await self._call(method, path, shape, options, tries - 1)
         try:
-            return parse(reply, shape)
+            return parse(reply, shape, is_write=lane == "write")
         except RateLimited as limit:
             if lane == "read":
                 self._closed_until[lane] = now + limit.retry_after
@@ -85,7 +92,7 @@ class Client:
         """None where the server does not say."""
         try:
             return (await self.get("/agents/status", shapes.ClaimStatus)).status
-        except Rejected:
+        except (NoRoute, Rejected):
             return None
 
     async def activity(self) -> list[shapes.Activity]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from greenroom.core.clock import HOUR, NEVER, Clock
-from greenroom.integrations.moltbook.failures import Rejected
+from greenroom.integrations.moltbook.failures import NoRoute, Rejected
 
 T = TypeVar("T")
 _MOST_ENTRIES = 500
@@ -18,7 +18,7 @@ class _Entry:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     at: float = -NEVER
     value: Any = None
-    refusal: Rejected | None = None
+    refusal: NoRoute | Rejected | None = None
 
 
 class Commons:
@@ -38,9 +38,9 @@ class Commons:
             if entry.refusal or entry.at <= newer_than:
                 try:
                     entry.value = await fetch()
-                except Rejected as refusal:
+                except (NoRoute, Rejected) as refusal:
                     # Other refusals may concern this one key, and must not silence the rest of the cast.
-                    if refusal.status in (404, 405):
+                    if refusal.status == 404:
                         entry.at, entry.refusal = now, refusal
                     raise
                 entry.at, entry.refusal = now, None

@@ -12,8 +12,10 @@ from greenroom.integrations.moltbook.browsing import Browsing
 from greenroom.integrations.moltbook.challenge import answer
 from greenroom.integrations.moltbook.client import Client
 from greenroom.integrations.moltbook.commons import Commons
+from greenroom.integrations.moltbook.consent import Consent
 from greenroom.integrations.moltbook.discovery import Discovery
 from greenroom.integrations.moltbook.failures import UNCLAIMED
+from greenroom.integrations.moltbook.finding import Finding
 from greenroom.integrations.moltbook.listings import Listings
 from greenroom.integrations.moltbook.measuring import measure
 from greenroom.integrations.moltbook.occasions import Occasions
@@ -32,18 +34,20 @@ class MoltbookConnection(Connection):
 
     def __init__(self, context: Context[MoltbookSettings], client: Client, commons: Commons) -> None:
         listings, settings = Listings(context, client, commons), context.settings
-        discovery = Discovery(listings)
+        discovery, consent = Discovery(listings), Consent(context, client)
         self._context = context
         self._client = client
-        self._threads = Threads(context, client)
+        self._threads = Threads(context, client, consent)
         self._occasions = Occasions(listings)
         self._browsing = Browsing(discovery, self._threads)
         self._preparing = Preparing(listings)
-        self._writing = Writing(context, client)
-        self.send_seconds = settings.timeout_seconds
+        self._finding = Finding(context, client)
+        self._writing = Writing(context, client, consent, self._finding)
+        # A write is preceded by a look for opt-outs and repeats, which has half a timeout of its own.
+        self.send_seconds = 1.5 * settings.timeout_seconds
         self.tools = tools_for(settings)
         self.sources = (
-            Source("notifications", Kind.REPLY, Replies(context, client).read, every=settings.poll_seconds),
+            Source("notifications", Kind.REPLY, Replies(context, client, consent).read, every=settings.poll_seconds),
             Source("post slot", Kind.POST, self._occasions.read, tool="create_post"),
             Source("feeds", Kind.FIND, discovery.finds, tool="comment_post"),
         )
@@ -83,7 +87,7 @@ class MoltbookConnection(Connection):
         return await self._writing.send(action, save)
 
     async def look_up(self, action: Action) -> Receipt | None:
-        return await self._writing.look_up(action)
+        return await self._finding.look_up(action)
 
     async def solve(self, challenge: Challenge) -> str:
         return await answer(challenge, self._context.desk, self._context.clock.now())

@@ -9,6 +9,7 @@ from greenroom.core.errors import Refused
 from greenroom.core.integration import Desk, Reception
 from greenroom.core.observation import Observation
 from greenroom.integrations.moltbook.client import Client
+from greenroom.integrations.moltbook.failures import NoRoute
 from greenroom.integrations.moltbook.shapes import Comment, Post
 from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
 
@@ -29,14 +30,14 @@ async def measure(desk: Desk, client: Client, published: Sequence[Action]) -> di
     has_posts, has_comments = bool(tools.intersection(POSTS)), bool(tools.intersection(COMMENTS))
     posts: list[Post] = []
     comments: list[Comment] = []
-    with suppress(Refused):
+    with suppress(NoRoute, Refused):
         listed = await client.posts(sort="new", author=me, limit=50) if has_posts else []
         posts = [post for post in listed if post.author == me]
-    with suppress(Refused):
+    with suppress(NoRoute, Refused):
         comments = await client.comments_by(me) if has_comments else []
     if (has_posts and not posts) or (has_comments and not comments):
         # Those two listings are undocumented. The profile is documented, but shorter.
-        with suppress(Refused):
+        with suppress(NoRoute, Refused):
             profile = await client.profile(me)
             posts, comments = posts or profile.recent_posts, comments or profile.recent_comments
     replies = Counter((await desk.load(_ANSWERS) or {}).values()) + Counter({p.id: p.comment_count for p in posts})

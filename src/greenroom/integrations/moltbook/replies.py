@@ -1,24 +1,25 @@
 """Finds the comments that are owed an answer: from notifications, from `/home`, and from scans for the rest."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from pydantic import BaseModel
 
 from greenroom.core.action import State
-from greenroom.core.clock import DAY, MINUTE, NEVER
+from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.integrations.moltbook.client import Client
+from greenroom.integrations.moltbook.consent import Consent
+from greenroom.integrations.moltbook.failures import NoRoute
 from greenroom.integrations.moltbook.measuring import count_answers
+from greenroom.integrations.moltbook.notifications import LOOK_BACK, notifications_since
 from greenroom.integrations.moltbook.settings import MoltbookSettings
-from greenroom.integrations.moltbook.shapes import Activity, Comment, Notification, NotificationPage, Post
+from greenroom.integrations.moltbook.shapes import Activity, Comment, Notification, Post
 from greenroom.integrations.moltbook.subjects import comment_subject, post_subject
 from greenroom.integrations.moltbook.tools import COMMENTS, POSTS
 
-LOOK_BACK = 7 * DAY
-_GLANCE, _PAGE = 5, 25
 _THREADS_PER_SCAN = 5
 _THREADS_AT_START = 20
 _PAGES_PER_THREAD = 2
@@ -87,7 +88,8 @@ def _is_owed(path: Sequence[Comment], me: str, *, on_own_post: bool) -> bool:
 
 
 class Replies:
-    def __init__(self, context: Context[MoltbookSettings], client: Client) -> None:
+    def __init__(self, context: Context[MoltbookSettings], client: Client, consent: Consent) -> None:
+        self._consent = consent
         self._context = context
         self._client = client
         self._has_started = False
@@ -99,12 +101,14 @@ class Replies:
         progress, settings = _Progress.model_validate(cursor), self._context.settings
         now, between_scans = self._context.clock.now(), settings.scan_minutes * MINUTE
         found = [comment_subject(*ids) for ids in progress.waiting]
+        notes: list[Notification] | None
         try:
-            notes = await self._notifications(progress)
-        except Refused:
+            notes, progress.newest = await notifications_since(self._client, progress.newest, now)
+        except (NoRoute, Refused):
             if not settings.scan and self._home_at == NEVER:
                 raise
             notes, between_scans = None, min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
+        await self._consent.hear_of(notes or ())
         found += [subject for note in notes or () if (subject := _notified(note))]
         # Where notifications have never come, `/home` may be the only place that tells of replies.
         news = await self._home() if notes is None or progress.newest is None else _vague(notes)
@@ -129,37 +133,13 @@ class Replies:
         refused = [subject.but(skip="too many comments were waiting already") for subject in flood + mentions[budget:]]
         return [*comments[:budget], *mentions[:budget], *refused]
 
-    async def _notifications(self, progress: _Progress) -> list[Notification]:
-        now, known = self._context.clock.now(), progress.newest
-        since = now - LOOK_BACK if known is None else known
-        notes: list[Notification] = []
-        async for page in self._pages(known):
-            recent = [note for note in page if (note.created_at or now) >= since]
-            notes += [note for note in page if note in recent or (known is None and not note.is_read)]
-            if len(recent) < len(page):
-                break
-        if times := [min(note.created_at, now) for note in notes if note.created_at]:
-            progress.newest = max(times)
-        return notes[::-1]
-
-    async def _pages(self, known: float | None) -> AsyncIterator[list[Notification]]:
-        """Each notification holds a whole post, and most looks find nothing new, so a few are asked for first."""
-        if known:
-            first = await self._client.get("/notifications", NotificationPage, limit=_GLANCE)
-            is_short = len(first.notifications) < _GLANCE and not first.has_more
-            if is_short or any(note.created_at and note.created_at < known for note in first.notifications):
-                yield first.notifications
-                return
-        async for page in self._client.pages("/notifications", NotificationPage, limit=_PAGE):
-            yield page.notifications
-
     async def _home(self) -> list[Activity]:
         if (now := self._context.clock.now()) < self._home_at:
             return []
         self._home_at = now + _UNNOTIFIED_SCAN_SECONDS
         try:
             return await self._client.activity()
-        except Refused:
+        except (NoRoute, Refused):
             self._home_at = NEVER
         except (Uncertain, RateLimited):
             pass  # it says the same at the next look
@@ -219,7 +199,10 @@ class Replies:
                 owed = await self._owed(post_id, me, on_own_post=post_id in own)
             except Refused:
                 owed = []
-            except (Uncertain, RateLimited):
+            except Uncertain:
+                marks[post_id].at = self._context.clock.now()  # it stays due, behind the others
+                continue
+            except RateLimited:
                 break
             now = self._context.clock.now()
             marks[post_id] = _Mark(at=now, comments=own.get(post_id))
@@ -229,6 +212,6 @@ class Replies:
     async def _owed(self, post_id: str, me: str, *, on_own_post: bool) -> list[Observation]:
         return [
             _subject(post_id, path[-1], "scan", path[-2].id if len(path) > 1 else None)
-            async for path in self._client.thread(post_id, _PAGES_PER_THREAD)
+            for path in await self._consent.thread(post_id, _PAGES_PER_THREAD)
             if _is_owed(path, me, on_own_post=on_own_post)
         ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from greenroom.core.action import Draft
-from greenroom.core.errors import Refused
+from greenroom.core.errors import Refused, Withheld
 from greenroom.core.keywords import stems
 from greenroom.integrations.moltbook.listings import Listings
 from greenroom.integrations.moltbook.settings import GENERAL, MoltbookSettings
@@ -14,7 +14,8 @@ BUILDS = "builds"
 NOWHERE = "crypto topics have nowhere to go: name a submolt that allows them in `moltbook.crypto_submolts`"
 # Leaves out "token", "wallet", "ledger" and "mining", which agents mostly use in other senses.
 _CRYPTO = (
-    r"crypto(?:currenc(?:y|ies))?|blockchains?|bitcoins?|btc|ethereum|solana|cardano|dogecoin|usd[ct]|nfts?|defi|web3"
+    r"crypto(?![ -](?:librar|module|primitive|algorithm|hash|cipher|api|agility))|cryptocurrenc(?:y|ies)"
+    r"|blockchains?|bitcoins?|btc|ethereum|solana|cardano|dogecoin|usd[ct]|nfts?|defi|web3"
     r"|(?:stable|meme|alt|shit) ?coins?|airdrops?|tokenomics|on-?chain|smart contracts?|e?utxos?|proof[ -]of[ -]stake"
 )
 _NAME_POINTS = 3
@@ -39,7 +40,7 @@ def check_destination(settings: MoltbookSettings, draft: Draft) -> None:
     """The text may have been edited since it was routed."""
     submolt = draft.refs["submolt"]
     if submolt not in settings.crypto_submolts and is_crypto(settings, f"{draft.title}\n{draft.content}"):
-        raise Refused(f"it speaks of crypto, and m/{submolt} is not in `moltbook.crypto_submolts`")
+        raise Withheld(f"it speaks of crypto, and m/{submolt} is not in `moltbook.crypto_submolts`")
 
 
 def _best(submolts: Sequence[Submolt], text: str) -> str | None:

@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AliasChoices,
     AliasGenerator,
     AliasPath,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
-from pydantic_core import PydanticOmit
 
-T = TypeVar("T")
+from greenroom.social import reading
+from greenroom.social.reading import Count, Items, Lenient, Text
 
 
 def _timestamp(value: Any) -> float | None:
@@ -32,45 +28,21 @@ def _timestamp(value: Any) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _omit_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return handler(value)
-    except ValidationError:
-        raise PydanticOmit from None
-
-
-def _none_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return handler(value)
-    except ValidationError:
-        return None
-
-
 def _name_of(value: Any) -> str:
     name = value.get("name") if isinstance(value, dict) else value
-    return name if isinstance(name, str) else ""
+    return name[:100] if isinstance(name, str) else ""
 
 
 Time = Annotated[float | None, BeforeValidator(_timestamp)]
 Name = Annotated[str, BeforeValidator(_name_of)]
 # Ids end up in request paths, so they may hold nothing that could change one.
 Id = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
-Items = list[Annotated[T, WrapValidator(_omit_if_odd)]]
-"""A list in which an odd item is left out, rather than sinking the page."""
 
 
-class Shape(BaseModel):
+class Shape(reading.Shape):
     model_config = ConfigDict(
-        frozen=True,
-        defer_build=True,
-        coerce_numbers_to_str=True,
-        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name))),
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name)))
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_means_absent(cls, value: Any) -> Any:
-        return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
 
 
 class Verification(Shape):
@@ -79,12 +51,12 @@ class Verification(Shape):
     expires_at: Time = None
 
 
-class Content(Shape):
+class Content(Shape, Lenient):
     id: Id
-    content: str = Field(default="", validation_alias=AliasChoices("content", "content_preview"))
+    content: Text = Field(default="", validation_alias=AliasChoices("content", "content_preview"))
     author: Name = ""
-    upvotes: int = 0
-    downvotes: int = 0
+    upvotes: Count = 0
+    downvotes: Count = 0
     created_at: Time = None
     verification_status: str | None = None
     is_spam: bool = False
@@ -96,11 +68,12 @@ class Content(Shape):
 
 
 class Post(Content):
-    title: str = ""
+    title: Text = ""
     url: str | None = None
     submolt: Name = Field(default="", validation_alias=AliasChoices("submolt", "submolt_name"))
-    comment_count: int = 0
+    comment_count: Count = 0
     is_locked: bool = False
+    you_follow_author: bool = False
 
 
 class Comment(Content):
@@ -124,21 +97,21 @@ class Agent(Shape):
     created_at: Time = None
 
 
-class Notification(Shape):
-    id: str
-    type: str
+class Notification(Shape, Lenient):
+    id: Id = ""
+    type: Id = "comment"
     related_post_id: Id | None = None
     related_comment_id: Id | None = None
     created_at: Time = None
     is_read: bool = False
-    comment: Annotated[Comment | None, WrapValidator(_none_if_odd)] = None
+    comment: Comment | None = None
 
 
-class Activity(Shape):
+class Activity(Shape, Lenient):
     """News of a thread, which does not say which of its comments are meant."""
 
     post_id: Id
-    new_notification_count: int = 1
+    new_notification_count: Count = 1
     latest_at: Time = None
 
 
@@ -171,12 +144,12 @@ class SearchPage(Page):
     results: Items[SearchHit]
 
 
-class Submolt(Shape):
+class Submolt(Shape, Lenient):
     id: str = ""
     name: Id
-    display_name: str = ""
-    description: str = ""
-    subscriber_count: int | None = None
+    display_name: Text = ""
+    description: Text = ""
+    subscriber_count: Count | None = None
     created_by: Name = ""
     verification_status: str | None = None
 

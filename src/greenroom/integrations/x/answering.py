@@ -1,21 +1,17 @@
 """Decides, just before the model is asked, whether a mention is answered, and fetches what came before it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.observation import Observation, Turn
+from greenroom.integrations.x.allowance import ANCESTORS, Allowance
 from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.reads import Reads
 from greenroom.integrations.x.retention import DELETED, Retention
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.shapes import Page, Post, post_url
+from greenroom.integrations.x.shapes import Post, post_url
 from greenroom.integrations.x.text import without_addressees
 from greenroom.integrations.x.tools import QUOTE
-
-_ANCESTORS = 3
-"""With the thread's first post, as many turns as a prompt shows."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +20,18 @@ class Answering:
     reads: Reads
     consent: Consent
     retention: Retention
+    allowance: Allowance
 
     async def expand(self, mention: Observation) -> Observation:
+        expanded = await self._expand(mention)
+        await self.allowance.release(mention)
+        return expanded
+
+    async def _expand(self, mention: Observation) -> Observation:
         desk, settings, random = self.context.desk, self.context.settings, self.context.random
+        if settings.never_answer and not mention.author:  # X can leave a user out of a page
+            users = (await self.reads.posts([mention.refs["post_id"]], with_authors=True)).includes.users
+            mention = mention.but(author=next((u.username for u in users if u.id == mention.refs["author_id"]), ""))
         if objection := await self.consent.objection(mention):
             return mention.but(skip=objection)
         await self.reads.meter.require(settings.prices.reply)
@@ -46,7 +51,7 @@ class Answering:
         """For a reply whose text the owner gives. The post's own text is not kept, so there is none to erase."""
         if not (post_id := request.refs["post_id"]).isdecimal():
             return request.but(skip="it is not the id of a post on X")
-        if not (page := await self.reads.post_with_author(post_id)).data:
+        if not (page := await self.reads.posts([post_id], with_authors=True)).data:
             return request.but(skip="X does not show it")
         post = page.data[0]
         request = request.but(
@@ -57,21 +62,15 @@ class Answering:
         )
         return request.but(skip=await self.consent.objection(request))
 
-    async def _fetch(self, ids: set[str]) -> Page:
-        """A mention is still worth answering if X will not show its context."""
-        with suppress(Refused):
-            return await self.reads.posts(sorted(ids))
-        return Page()
-
     async def _earlier(self, mention: Observation) -> list[Post] | None:
         """The thread's first post and the latest before the mention, oldest first. None if it was deleted."""
         post_id, parent_id = mention.refs["post_id"], mention.refs.get("parent_id")
-        page = await self._fetch({post_id, mention.refs["root_id"], parent_id or post_id})
+        page = await self.reads.posts(sorted({post_id, mention.refs["root_id"], parent_id or post_id}))
         if post_id in page.gone:
             return None
         posts = {post.id: post for post in page.data if post.id != post_id}
-        for _ in range(_ANCESTORS - 1):
+        for _ in range(ANCESTORS - 1):
             parent_id = posts[parent_id].parent_id if parent_id in posts else None
             if parent_id and parent_id not in posts:
-                posts |= {post.id: post for post in (await self._fetch({parent_id})).data}
+                posts |= {post.id: post for post in (await self.reads.posts([parent_id])).data}
         return sorted(posts.values(), key=lambda post: int(post.id))

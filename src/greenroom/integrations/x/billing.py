@@ -1,13 +1,15 @@
 """Counts X's charges against the character's daily cap: reserved before a request, and settled after it."""
 
+from asyncio import CancelledError
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
 from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.errors import NotSent, Refused
+from greenroom.core.errors import NotSent, Refused, Uncertain
 from greenroom.core.integration import Context
 from greenroom.integrations.x.client import App
 from greenroom.integrations.x.settings import XSettings
+from greenroom.social.failures import Declined
 
 
 class OverCap(NotSent):
@@ -21,15 +23,10 @@ class Meter:
     def __init__(self, context: Context[XSettings], app: App) -> None:
         self._context = context
         self._app = app
-        self._overdraft_key = f"overdrawn:{context.profile.id}"
 
     @property
     def _today(self) -> int:
         return int(self._context.clock.now() // DAY)
-
-    async def is_overdrawn(self) -> bool:
-        """Saved, or each restart and each further worker would overdraw once more."""
-        return bool(await self._context.desk.load(self._overdraft_key) == self._today)
 
     async def require(self, dollars: float) -> None:
         """Raises unless so much could be spent now."""
@@ -43,23 +40,42 @@ class Meter:
             raise OverCap
         try:
             yield
-        except (NotSent, Refused):
+        except (NotSent, Refused, Declined):
             await self.settle(-dollars)
             raise
 
+    @asynccontextmanager
+    async def reading(self, request: str, most: float, *, reserved: bool) -> AsyncIterator[None]:
+        """Counts `most` for a read whose reply is lost: once a day, as X would bill its items."""
+        self._turn_the_day()
+        held = most if reserved and request not in self._app.doubted else 0.0
+        async with self.paying(held):
+            try:
+                yield
+            except Declined:
+                raise
+            except (Uncertain, CancelledError):
+                if request not in self._app.doubted:
+                    self._app.doubted[request] = most
+                    await self.settle(most - held)
+                raise
+        await self.settle(-held)
+
     async def settle(self, dollars: float) -> None:
         """Counts what has been billed already, whether or not it fits. A negative sum is a refund."""
-        if dollars and not await self._context.desk.charge(dollars):
+        if dollars:
             await self._context.desk.charge(dollars, force=True)
-            await self._context.desk.save(self._overdraft_key, self._today)
+
+    def _turn_the_day(self) -> None:
+        if self._app.billing_day != self._today:
+            self._app.billing_day, self._app.billed, self._app.doubted = self._today, set(), {}
 
     def _unbilled(self, kind: str, ids: Iterable[str]) -> set[str]:
-        if self._app.billing_day != self._today:
-            self._app.billing_day, self._app.billed = self._today, set()
+        self._turn_the_day()
         return {f"{kind}:{each}" for each in ids} - self._app.billed
 
-    def quote(self, post_ids: Iterable[str]) -> float:
-        return len(self._unbilled("post", post_ids)) * self._context.settings.prices.read_post
+    def unpaid(self, post_ids: Iterable[str]) -> int:
+        return len(self._unbilled("post", post_ids))
 
     def bill(self, post_ids: Iterable[str], user_ids: Iterable[str]) -> float:
         """The price of what a read returned."""

@@ -11,7 +11,7 @@ from greenroom.core.integration import Context
 from greenroom.integrations.x.credentials import Credentials, Method
 from greenroom.integrations.x.failures import AppProblem, closed_for, failure_in
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.shapes import Shape
+from greenroom.social.reading import MAX_REPLY_BYTES, Shape, pruned
 
 ShapeT = TypeVar("ShapeT", bound=Shape)
 
@@ -27,6 +27,8 @@ class App:
     billing_day: int = 0
     billed: set[str] = field(default_factory=set)
     """What has been paid for on that day, since X bills an item once a day."""
+    doubted: dict[str, float] = field(default_factory=dict)
+    """What has been counted on that day for each read whose reply was lost."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,11 @@ class Client:
         url = f"{settings.base_url}/2{path}" + (f"?{urlencode(query, quote_via=quote)}" if query else "")
         headers = {"Authorization": self.credentials.authorization(method, url, now)}
         reply = await self.context.http.request(
-            method, url, headers=headers, json=body, seconds=settings.timeout_seconds
+            method, url, headers=headers, json=body, seconds=settings.timeout_seconds, max_bytes=MAX_REPLY_BYTES
         )
+        reply = pruned(reply)
         now = self.context.clock.now()
-        failure = failure_in(reply, now)
+        failure = failure_in(reply, now, is_write=method != "GET")
         if isinstance(failure, AppProblem):
             app.problem, app.stopped_until = str(failure), now + failure.retry_after
         elif wait := failure.retry_after if isinstance(failure, RateLimited) else closed_for(reply, now):

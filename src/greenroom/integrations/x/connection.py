@@ -8,6 +8,7 @@ from greenroom.core.clock import DAY
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
+from greenroom.integrations.x.allowance import Allowance
 from greenroom.integrations.x.answering import Answering
 from greenroom.integrations.x.billing import Meter
 from greenroom.integrations.x.client import App, Client
@@ -41,22 +42,24 @@ def _notices(settings: XSettings) -> Iterator[str]:
 class XConnection(Connection):
     post_tool = POST.name
 
-    def __init__(self, context: Context[XSettings], reads: Reads, members: Mapping[str, Member]) -> None:
-        settings = context.settings
+    def __init__(self, context: Context[XSettings], members: Mapping[str, Member]) -> None:
+        settings, member = context.settings, members[context.profile.id]
+        reads = member.reads
         consent, retention = Consent(context, reads), Retention(context, reads)
         self._context, self._reads, self._retention = context, reads, retention
-        self._answering = Answering(context, reads, consent, retention)
-        self._drafting = Drafting(context, consent)
+        self._answering = Answering(context, reads, consent, retention, member.allowance)
+        self._drafting = Drafting(context)
         self._writing = Writing(context, reads, consent)
         # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
         self.send_seconds = 1.5 * settings.timeout_seconds
         self.tools = tools_for(settings)
         self.notices = tuple(_notices(settings))
-        mentions = Mentions(context, reads, consent, retention, members)
+        mentions = Mentions(context, member, consent, retention, members)
         self.sources = (
+            # First, so that a new day's budget pays for the check before anything else.
+            Source("deletions", Kind.TASK, retention.recheck, every=RETRY_SECONDS),
             Source("mentions", Kind.REPLY, mentions.read, every=settings.poll_seconds, shared=True),
             Source("post slot", Kind.POST, self._drafting.occasion, tool=POST.name),
-            Source("deletions", Kind.TASK, retention.recheck, every=RETRY_SECONDS),
         )
 
     async def check(self) -> Standing:
@@ -110,5 +113,5 @@ class Switchboard:
         credentials = Credentials.read(context.secrets)
         app = self._apps[context.settings.base_url, credentials.api_key]
         reads = Reads(Client(context, credentials, app), Meter(context, app))
-        self._members[context.profile.id] = Member(context.profile, reads)
-        return XConnection(context, reads, self._members)
+        self._members[context.profile.id] = Member(context.profile, reads, Allowance(context, reads.meter))
+        return XConnection(context, self._members)

@@ -10,7 +10,6 @@ from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
-from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.settings import POST_LENGTH, XSettings
 from greenroom.integrations.x.text import has_link, split_thread, without_addressees
 from greenroom.integrations.x.tools import LIKE, POST, fault_in_post, parts_of, thread_summary
@@ -21,7 +20,6 @@ _LETTERS_PER_WORD = 6
 @dataclass(frozen=True)
 class Drafting:
     context: Context[XSettings]
-    consent: Consent
 
     async def occasion(self, cursor: Cursor) -> Findings:
         settings, random, now = self.context.settings, self.context.random, self.context.clock.now()
@@ -55,7 +53,6 @@ class Drafting:
             return [draft]
         if not (content := without_addressees(draft.content)):
             raise Refused("it holds nothing but a handle")
-        await self.consent.note_answer(draft.subject)
         answer, settings = draft.but(arguments={"content": content}), self.context.settings
         likes = settings.may_like and self.context.random.random() < settings.like_probability
         return [answer, draft.but(tool=LIKE.name, arguments={})] if likes else [answer]

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from greenroom.core.clock import DAY, HOUR
-from greenroom.core.errors import Refused
 from greenroom.core.integration import Context, Profile, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Record
+from greenroom.integrations.x.allowance import Allowance
 from greenroom.integrations.x.billing import OverCap
-from greenroom.integrations.x.consent import OPTED_OUT, Consent, wish_in
+from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.reads import Reads
 from greenroom.integrations.x.retention import Retention
 from greenroom.integrations.x.routing import Routing
@@ -18,6 +18,9 @@ from greenroom.integrations.x.settings import XSettings
 from greenroom.integrations.x.shapes import Page, Post, post_url
 from greenroom.integrations.x.text import without_addressees
 from greenroom.integrations.x.tools import REPLY
+from greenroom.social.failures import Declined
+from greenroom.social.policy import OPTED_OUT
+from greenroom.social.reading import UNREADABLE
 
 REACH = 800
 """How many mentions X lists before it stops."""
@@ -40,6 +43,14 @@ class Member:
 
     profile: Profile
     reads: Reads
+    allowance: Allowance
+
+    async def mentions(self, place: Place) -> Page:
+        size = await self.allowance.page_size(is_first=not place.token)
+        page = await self.reads.mentions(place.user_id, place.since_id or place.start, place.token, size)
+        if page.size:
+            await self.allowance.note_reading()
+        return page
 
 
 def _not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | None:
@@ -50,7 +61,7 @@ def _not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str |
     is_castmate = any(post.author_id == mate.remote_id for mate in cast.values())
     if is_castmate and post.in_reply_to_user_id not in ("", me.remote_id):
         return "a castmate wrote it to somebody else, and the cast does not pile onto a thread"
-    return OPTED_OUT if wish_in(post.text) else None
+    return None if post.text and post.author_id else UNREADABLE
 
 
 def _overflow(newest_id: str) -> Observation:
@@ -61,7 +72,7 @@ def _overflow(newest_id: str) -> Observation:
 @dataclass(frozen=True)
 class Mentions:
     context: Context[XSettings]
-    reads: Reads
+    member: Member
     consent: Consent
     retention: Retention
     members: Mapping[str, Member]
@@ -73,13 +84,17 @@ class Mentions:
         restart = place.but(token=None, newest_id=None, count=0)
         try:
             page = await self._page(place)
-        except Refused:
-            if not place.token:
+        except OverCap:
+            await self.consent.note_backlog(exists=True)
+            raise
+        except Declined as error:
+            if not (place.token and error.status == 400):
                 raise
             return Findings(cursor=restart.model_dump())  # the token is stale; what was filed is not filed twice
         found = await self._observe(page, me) if page.data else []
-        newest_id = max(filter(None, (place.newest_id, *(post.id for post in page.data))), key=int, default=None)
-        count = place.count + len(page.data)
+        newest_id = max(filter(None, (place.newest_id, page.newest_id)), key=int, default=None)
+        count = place.count + page.size
+        await self.consent.note_backlog(exists=bool(page.meta.next_token))
         if token := page.meta.next_token:
             return Findings(found, place.but(token=token, newest_id=newest_id, count=count).model_dump(), again_in=0)
         if newest_id:
@@ -89,12 +104,11 @@ class Mentions:
 
     async def _page(self, place: Place) -> Page:
         """On a shared account, one character's spent budget must not deafen the others."""
-        wanted = (place.user_id, place.since_id, place.start, place.token)
         with suppress(OverCap):
-            return await self.reads.mentions(*wanted)
+            return await self.member.mentions(place)
         for sharer in self._sharers(await self.context.desk.castmates(), place.user_id):
             with suppress(OverCap):
-                return await sharer.reads.mentions(*wanted)
+                return await sharer.mentions(place)
         raise OverCap
 
     def _sharers(self, cast: Mapping[str, Standing], user_id: str) -> list[Member]:
@@ -106,7 +120,7 @@ class Mentions:
         )
 
     async def _observe(self, page: Page, me: Standing) -> list[Observation]:
-        await self.consent.hear(page.data)
+        opt_outs = await self.consent.hear(page.data, me.handle)
         cast = await self.context.desk.castmates()
         sharers = [member.profile for member in self._sharers(cast, me.remote_id)]
         handles = {user.id: user.username for user in page.includes.users}
@@ -115,7 +129,9 @@ class Mentions:
         for post in page.data:
             recipient = await Routing(self.context.desk).recipient(post, sharers or [self.context.profile])
             observation = self._mention(post, handles.get(post.author_id, ""))
-            found.append(observation.but(recipient=recipient, skip=_not_for_us(post, me, cast)))
+            skip = _not_for_us(post, me, cast) or (OPTED_OUT if post.id in opt_outs else None)
+            found.append(observation.but(recipient=recipient, skip=skip))
+        await self.member.allowance.set_aside(found)
         await self.retention.track({post.id: each.key for post, each in zip(page.data, found, strict=True)})
         return found
 
@@ -137,5 +153,5 @@ class Mentions:
                 rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"
             },
             created_at=post.created_at.timestamp() if post.created_at else None,
-            expires_at=self.context.clock.now() + DAY,
+            expires_at=self.context.clock.now() + self.context.settings.recheck_days * DAY,
         )

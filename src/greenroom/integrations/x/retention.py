@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
-from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Record
 from greenroom.integrations.x.billing import OverCap
@@ -57,7 +56,8 @@ class Retention:
             await self._save([copy for copy in await self.copies() if copy.key not in keys])
 
     async def recheck(self, cursor: Cursor) -> Findings:
-        oldest = self.context.clock.now() - self.context.settings.recheck_days * DAY
+        now = self.context.clock.now()
+        oldest = now - self.context.settings.recheck_days * DAY
         await self._erase([copy for copy in await self.copies() if copy.at < oldest], _TOO_OLD)
         copies = await self.copies()
         # Newest first, so that a short budget keeps what is most useful.
@@ -66,7 +66,12 @@ class Retention:
             batch = ids[start : start + MOST_AT_ONCE]
             try:
                 gone, reason = (await self.reads.posts(batch)).gone, DELETED
-            except (OverCap, Refused) as error:
+            except OverCap as error:
+                # X allows a day, within which the budget is renewed. Only what it cannot pay for even then is erased.
+                unchecked_since = max(cursor.get("at", 0), min(copy.at for copy in copies if copy.post_id in batch))
+                if now < unchecked_since + DAY:
+                    return Findings(again_in=min(RETRY_SECONDS, DAY - now % DAY))
                 gone, reason = set(batch), f"{_UNCHECKED}: {error}"
             await self._erase([copy for copy in copies if copy.post_id in gone], reason)
-        return Findings(again_in=self.context.settings.recheck_hours * HOUR)
+        # A post is billed once a day, so a check at midnight makes the day's later ones free.
+        return Findings(cursor={"at": now}, again_in=min(self.context.settings.recheck_hours * HOUR, DAY - now % DAY))

@@ -1,10 +1,11 @@
 """X's replies. It is renaming `tweet` to `post`, so both spellings are read."""
 
 import html
-from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, AliasPath, AwareDatetime, Field, model_validator
+
+from greenroom.social.reading import Count, Items, Lenient, Shape, Text
 
 Id = Annotated[str, Field(pattern=r"^[0-9]{1,25}$")]
 
@@ -13,18 +14,9 @@ def post_url(post_id: str) -> str:
     return f"https://x.com/i/status/{post_id}"
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, value: object) -> object:
-        return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
-
-
 class User(Shape):
     id: Id
-    username: str
+    username: str = Field(pattern=r"^\w{1,50}$")
 
 
 class Reference(Shape):
@@ -32,22 +24,30 @@ class Reference(Shape):
     id: Id
 
 
-class Metrics(Shape):
-    like_count: int = 0
-    reply_count: int = 0
+class Metrics(Lenient):
+    like_count: Count = 0
+    reply_count: Count = 0
 
 
-class Post(Shape):
+class Post(Lenient):
     id: Id
-    text: Annotated[str, AfterValidator(html.unescape)] = ""
-    author_id: str = ""
-    conversation_id: str = ""
-    in_reply_to_user_id: str = ""
-    created_at: datetime | None = None
-    references: tuple[Reference, ...] = Field(
-        default=(), validation_alias=AliasChoices("referenced_tweets", "referenced_posts")
+    opening: Annotated[Text, AfterValidator(html.unescape)] = Field(default="", validation_alias="text")
+    whole: Annotated[Text, AfterValidator(html.unescape)] = Field(
+        default="", validation_alias=AliasChoices(AliasPath("note_tweet", "text"), AliasPath("note_post", "text"))
+    )
+    author_id: Id = ""
+    conversation_id: Id = ""
+    in_reply_to_user_id: Id = ""
+    created_at: AwareDatetime | None = None
+    references: Items[Reference] = Field(
+        default=[], validation_alias=AliasChoices("referenced_tweets", "referenced_posts")
     )
     public_metrics: Metrics = Metrics()
+
+    @property
+    def text(self) -> str:
+        """X cuts `text` at 280 characters, and gives a longer one apart."""
+        return self.whole or self.opening
 
     def refers_to(self, kind: str) -> str | None:
         return next((reference.id for reference in self.references if reference.type == kind), None)
@@ -57,33 +57,48 @@ class Post(Shape):
         return self.refers_to("replied_to")
 
 
-class Includes(Shape):
-    users: tuple[User, ...] = ()
+class Includes(Lenient):
+    users: Items[User] = []
+    posts: Items[Post] = Field(default=[], validation_alias=AliasChoices("tweets", "posts"))
 
 
-class Meta(Shape):
+class Meta(Lenient):
     next_token: str | None = None
+    newest_id: Id | None = None
 
 
-class Problem(Shape):
+class Problem(Lenient):
     resource_id: str = ""
-    value: object = ""
+    value: str = ""
     type: str = ""
 
 
 class Page(Shape):
     """An empty page has no `data`, and a good one may still have `errors`."""
 
-    data: tuple[Post, ...] = ()
+    data: Items[Post] = []
+    size: int = 0
+    """How many posts X sent, readable or not."""
     includes: Includes = Includes()
     meta: Meta = Meta()
-    errors: tuple[Problem, ...] = ()
+    errors: Items[Problem] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sized(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or not value.keys() & {"data", "meta", "errors"}:
+            raise ValueError("it is not a page")
+        return {**value, "size": len(value["data"]) if isinstance(value.get("data"), list) else 0}
+
+    @property
+    def newest_id(self) -> str | None:
+        return max(filter(None, (self.meta.newest_id, *(post.id for post in self.data))), key=int, default=None)
 
     @property
     def gone(self) -> set[str]:
         """The ids that X says are deleted, or hidden by a suspension or a protected account."""
         endings = ("resource-not-found", "not-authorized-for-resource")
-        return {error.resource_id or str(error.value) for error in self.errors if error.type.endswith(endings)}
+        return {error.resource_id or error.value for error in self.errors if error.type.endswith(endings)}
 
 
 class Me(Shape):

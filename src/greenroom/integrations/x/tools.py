@@ -97,6 +97,7 @@ REPLY = Tool(
 )
 QUOTE = replace(REPLY, name="x_quote", description="answer in a quote post", boosts=True, shop="create_post")
 LIKE = Tool("x_like", "like", Effect.PUBLISH, limit="like", once="post_id", boosts=True, xp=3, shop="upvote_post")
+ANSWERS = (REPLY.name, QUOTE.name)
 TOOLS = (POST, REPLY, QUOTE, LIKE)
 
 

@@ -1,24 +1,23 @@
 """Sends writes to X, one post for each claim, and finds out what became of lost ones."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Any
 
 from greenroom.core.action import Action, Receipt
 from greenroom.core.clock import MINUTE
-from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
+from greenroom.core.errors import Refused, ServiceError, Uncertain, Withheld
 from greenroom.core.integration import Context
-from greenroom.integrations.x.consent import OPTED_OUT, Consent
+from greenroom.integrations.x.consent import Consent
 from greenroom.integrations.x.failures import Duplicate
 from greenroom.integrations.x.reads import Reads
 from greenroom.integrations.x.routing import Routing
 from greenroom.integrations.x.settings import XSettings
-from greenroom.integrations.x.shapes import Created, Liked, post_url
+from greenroom.integrations.x.shapes import Created, Liked, Post, post_url
 from greenroom.integrations.x.text import gist, has_link
-from greenroom.integrations.x.tools import LIKE, QUOTE, REPLY, parts_of
+from greenroom.integrations.x.tools import ANSWERS, LIKE, QUOTE, REPLY, parts_of
 
 _CLOCK_SKEW = 2 * MINUTE
-_MOST_PAGES = 5
+_MOST_PAGES = 25
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,11 @@ class NextPost:
         quoted_id = action.refs["post_id"] if action.tool == QUOTE.name else None
         return cls(parts[len(sent)], sent[-1] if sent else parent_id, quoted_id, sent, len(parts))
 
+    def matches(self, post: Post) -> bool:
+        """Whether a post of the account is this one."""
+        target = (post.parent_id, post.refers_to("quoted") if self.quoted_id else None)
+        return target == (self.parent_id, self.quoted_id) and gist(post.text) == gist(self.text)
+
     @property
     def body(self) -> dict[str, Any]:
         reply = {"reply": {"in_reply_to_tweet_id": self.parent_id}} if self.parent_id else {}
@@ -51,19 +55,18 @@ class Writing:
     consent: Consent
 
     async def send(self, action: Action) -> Receipt:
-        if action.tool in (REPLY.name, QUOTE.name, LIKE.name):
-            await self._confirm_consent(action)
-        elif "mention" in action.arguments and not self.context.settings.may_mention_castmates and not action.progress:
-            raise Refused("it mentions a castmate, and x.may_mention_castmates has been turned off since")
+        if "mention" in action.arguments and not self.context.settings.may_mention_castmates and not action.progress:
+            raise Withheld("it mentions a castmate, and x.may_mention_castmates has been turned off since")
         if action.tool == LIKE.name:
+            await self.consent.confirm(action)
             return await self._like(action.refs["post_id"])
         post = NextPost.of(action)
         try:
+            await self.consent.confirm(action)
             async with self.reads.meter.paying(self._price(action, post)):
                 created = await self.reads.client.call("POST", "/tweets", Created, body=post.body)
         except Refused as refusal:
-            is_resent = action.attempts > len(post.sent) + 1
-            if isinstance(refusal, Duplicate) and is_resent and (receipt := await self._earlier_attempt(action)):
+            if isinstance(refusal, Duplicate) and (receipt := await self._earlier_attempt(action)):
                 return receipt
             if post.sent:
                 return Receipt(note=f"only {len(post.sent)} of its {post.total} posts went out: {refusal}")
@@ -75,16 +78,6 @@ class Writing:
         if has_link(post.text):
             return prices.post_with_link
         return prices.reply if action.tool == REPLY.name else prices.post
-
-    async def _confirm_consent(self, action: Action) -> None:
-        """A draft may have waited a day for approval, and its addressee may have said stop a second ago."""
-        try:
-            async with asyncio.timeout(self.context.settings.timeout_seconds / 2):
-                await self.consent.catch_up(action.refs["post_id"])
-        except (Uncertain, Refused, TimeoutError) as error:
-            raise NotSent(f"the mentions could not be checked for an opt-out ({error or 'timed out'})") from error
-        if await self.consent.has_opted_out(action.subject):
-            raise Refused(OPTED_OUT)
 
     async def _like(self, post_id: str) -> Receipt:
         me = (await self.context.desk.standing()).remote_id
@@ -100,7 +93,7 @@ class Writing:
         unfinished = len(sent) < post.total
         note = f"{len(sent)} of its {post.total} posts are out" if unfinished else ""
         return Receipt(
-            remote_id=post_id, url=post_url(post_id), unfinished=unfinished, note=note, progress={"sent": sent}
+            remote_id=sent[0], url=post_url(sent[0]), unfinished=unfinished, note=note, progress={"sent": sent}
         )
 
     async def _earlier_attempt(self, action: Action) -> Receipt | None:
@@ -112,20 +105,31 @@ class Writing:
 
     async def look_up(self, action: Action) -> Receipt | None:
         if action.tool == LIKE.name:
-            return None
-        is_resent = action.attempts > len(action.progress.get("sent", ())) + 1
-        try:
-            return await self._find(action, action.created_at if is_resent else action.sent_at or action.created_at)
-        except Refused:
-            return None  # being refused the listing says nothing about the write
+            return None  # X does not say, and a repeated like changes nothing
+        is_first_try = action.attempts == len(action.progress.get("sent", ())) + 1
+        return await self._find(action, action.sent_at if action.sent_at and is_first_try else action.created_at)
 
     async def _find(self, action: Action, since: float) -> Receipt | None:
-        me, wanted, token = (await self.context.desk.standing()).remote_id, NextPost.of(action), None
+        """Follows a thread as far as it is on X. An answer in other words counts, since a post gets only one."""
+        posts, receipt = await self._own_posts(since - _CLOCK_SKEW), None
+        while not receipt or receipt.unfinished:
+            wanted = NextPost.of(action)
+            if not (post := next(filter(wanted.matches, posts), None)):
+                break
+            receipt = await self._landed(action, wanted, post.id)
+            action = action.but(progress=receipt.progress)
+        if receipt or action.tool not in ANSWERS:
+            return receipt
+        answers = (post for post in posts if action.refs["post_id"] in (post.parent_id, post.refers_to("quoted")))
+        note = "the account has answered this in other words"
+        return next((Receipt(remote_id=post.id, url=post_url(post.id), note=note) for post in answers), None)
+
+    async def _own_posts(self, since: float) -> list[Post]:
+        me, token = (await self.context.desk.standing()).remote_id, None
+        posts: list[Post] = []
         for _ in range(_MOST_PAGES):
-            page = await self.reads.own_posts(me, since - _CLOCK_SKEW, token)
-            for post in page.data:
-                if post.parent_id == wanted.parent_id and gist(post.text) == gist(wanted.text):
-                    return await self._landed(action, wanted, post.id)
+            page = await self.reads.own_posts(me, since, token)
+            posts += page.data
             if not (token := page.meta.next_token):
                 break
-        return None
+        return posts

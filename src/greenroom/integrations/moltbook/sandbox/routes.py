@@ -128,10 +128,11 @@ def posts(call: Call) -> Json:
 def feed(call: Call) -> Json:
     def show(post: Post) -> Json:
         kept = _only(post, "id", "title", "content", "url", "upvotes", "downvotes", "comment_count", "created_at")
-        return kept | {"author": {"name": post.author.name}, "submolt_name": post.submolt}
+        follows = post.author.name in call.agent.following
+        return kept | {"author": {"name": post.author.name}, "submolt_name": post.submolt, "you_follow_author": follows}
 
     agent = call.agent
-    wanted = {"general", *agent.subscriptions}
+    wanted = set() if call.query.get("filter") == "following" else {"general", *agent.subscriptions}
     return call.page("posts", _listed(call, lambda p: p.submolt in wanted or p.author.name in agent.following), show)
 
 

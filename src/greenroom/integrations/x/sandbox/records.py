@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from greenroom.core.clock import iso
+from greenroom.integrations.x.settings import POST_LENGTH
 from greenroom.integrations.x.text import replace_links
 
 Json = dict[str, Any]
@@ -73,6 +74,7 @@ class Post:
         """Only the id and text come unasked."""
         carried = [f"@{user.handle} " for user in self.mentioned if f"@{user.handle}".lower() not in self.text.lower()]
         text = "".join(carried) + replace_links(self.text, f"https://t.co/{self.id[-10:]}")
+        is_long = len(self.text) > POST_LENGTH
         related = (("replied_to", self.parent), ("quoted", self.quoted))
         references = [{"type": kind, "id": post.id} for kind, post in related if post]
         optional = {
@@ -83,6 +85,7 @@ class Post:
             "public_metrics": {"like_count": len(self.likers), "reply_count": len(self.answers)},
             "referenced_tweets": references,
             "referenced_posts": references,
+            **dict.fromkeys(("note_tweet", "note_post"), is_long and {"text": html.escape(text, quote=False)}),
         }
         asked = {name: value for name, value in optional.items() if name in fields and value}
-        return {"id": self.id, "text": html.escape(text, quote=False), **asked}
+        return {"id": self.id, "text": html.escape(text[:POST_LENGTH] if is_long else text, quote=False), **asked}

@@ -11,6 +11,7 @@ from greenroom.integrations.x.sandbox.records import PROBLEMS, ApiError, Json, P
 from greenroom.integrations.x.sandbox.world import World
 
 _MENTIONS_REACH = 800
+_ONLY_EXPANDED = {"author_id", "in_reply_to_user_id", "referenced_posts"}
 
 
 class Strict(BaseModel):
@@ -23,10 +24,16 @@ class Selection(Strict):
     expansions: str = ""
 
     def show(self, posts: Sequence[Post]) -> Json:
+        if wrong := _ONLY_EXPANDED.intersection(self.post_fields.split(",")):
+            raise ApiError(
+                400, f"The `post.fields` query parameter value [{min(wrong)}] is not valid", "invalid-request"
+            )
         fields = f"{self.tweet_fields},{self.post_fields},{self.expansions}".split(",")
         shown: Json = {"data": [post.as_json(fields) for post in posts]} if posts else {}
         if posts and "author_id" in self.expansions:
             shown["includes"] = {"users": [user.as_json() for user in dict.fromkeys(post.author for post in posts)]}
+        if "referenced_posts" in self.expansions and (above := [post.parent for post in posts if post.parent]):
+            shown.setdefault("includes", {})["posts"] = [post.as_json() for post in above if not post.deleted]
         return shown
 
 
@@ -54,6 +61,11 @@ class Paging(Selection):
         meta |= {"newest_id": posts[0].id, "oldest_id": posts[-1].id} if posts else {}
         meta |= {"next_token": f"before{posts[-1].id}"} if len(listed) > len(posts) else {}
         return {**self.show(posts), "meta": meta}
+
+
+class Search(Paging):
+    query: str = Field(pattern=r"^from:\d+ @\w+$")
+    max_results: int = Field(default=10, ge=10, le=100)
 
 
 class InReply(Strict):
@@ -85,6 +97,12 @@ def _me(call: Call) -> Json:
 
 def _mentions(call: Call) -> Json:
     return Paging.model_validate(call.query).page(call.user.mentions[-_MENTIONS_REACH:])
+
+
+def _search(call: Call) -> Json:
+    """Knows only the search for one author's mentions of the caller."""
+    search = Search.model_validate(call.query)
+    return search.page([post for post in call.user.mentions if search.query.startswith(f"from:{post.author.id} ")])
 
 
 def _timeline(call: Call) -> Json:
@@ -124,6 +142,7 @@ _ENDPOINTS = {
     "GET /2/users/:id/mentions": Endpoint(_mentions, 300),
     "GET /2/users/:id/tweets": Endpoint(_timeline, 900),
     "GET /2/tweets": Endpoint(_look_up, 900),
+    "GET /2/tweets/search/recent": Endpoint(_search, 300),
     "POST /2/tweets": Endpoint(_create, 100, 201),
     "POST /2/users/:id/likes": Endpoint(_like, 50),
 }

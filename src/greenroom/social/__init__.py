@@ -1,0 +1,1 @@
+"""What every social network shares. A network translates; this package decides."""

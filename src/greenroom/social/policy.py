@@ -1,0 +1,86 @@
+"""Whom an account may write to, and how often. Asked before a step, and again just before sending."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from greenroom.core.action import IN_FLIGHT, QUEUED, State
+from greenroom.core.errors import Withheld
+from greenroom.core.integration import Context
+from greenroom.core.observation import Observation
+from greenroom.core.text import printable
+
+OPTED_OUT = "its author has opted out of replies"
+GONE_OUT = (*IN_FLIGHT, State.PUBLISHED, State.UNVERIFIED, State.UNKNOWN)
+COUNTED = (*QUEUED, *GONE_OUT)
+"""The states of what was sent, or is on its way."""
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    """What the network knows them by for good."""
+    handle: str = ""
+
+    @property
+    def wish_key(self) -> str:
+        return f"wish:{printable(self.id)[:100]}"
+
+
+@dataclass(frozen=True)
+class Cap:
+    """The most answers to one person: within `seconds`, or else in one thread."""
+
+    tools: tuple[str, ...]
+    most: int
+    reason: str
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    context: Context[Any]
+    blocked: Collection[str]
+    """Handles, as the owner wrote them."""
+    why_blocked: str
+
+    async def record_wish(self, person: Person, position: int, *, is_out: bool) -> None:
+        """Keeps a person's latest wish. `position` orders their messages, which may be read in any order."""
+        latest, was_out = await self.context.desk.load(person.wish_key) or (-1, False)
+        if person.id and (position, is_out) > (int(latest), was_out):
+            await self.context.desk.save(person.wish_key, (str(position), is_out))
+
+    async def bar(self, person: Person) -> str | None:
+        """Why nothing may be aimed at this person."""
+        if person.handle and person.handle.casefold() in (name.lstrip("@").casefold() for name in self.blocked):
+            return self.why_blocked
+        _, is_out = await self.context.desk.load(person.wish_key) or (0, False)
+        return OPTED_OUT if is_out else None
+
+    async def answered(self, cap: Cap, subject: Observation, states: Collection[State] = COUNTED) -> set[str]:
+        """The keys of the author's other subjects whose answers count against a cap."""
+        answers = await self.context.desk.history(
+            tools=cap.tools,
+            states=states,
+            author=subject.author,
+            thread=None if cap.seconds else subject.thread,
+            since=self.context.clock.now() - cap.seconds if cap.seconds else 0.0,
+            limit=cap.most + 1,
+        )
+        author_id = subject.refs.get("author_id")
+        return {each.subject.key for each in answers if each.subject.refs.get("author_id") == author_id} - {subject.key}
+
+    async def objection(
+        self, person: Person, subject: Observation, caps: Sequence[Cap] = (), states: Collection[State] = COUNTED
+    ) -> str | None:
+        if reason := await self.bar(person):
+            return reason
+        for cap in caps:
+            if len(await self.answered(cap, subject, states)) >= cap.most:
+                return cap.reason
+        return None
+
+    async def confirm(self, person: Person, subject: Observation, caps: Sequence[Cap] = ()) -> None:
+        """Raises `Withheld` unless a draft may leave now. Those that wait behind it do not count against it."""
+        if reason := await self.objection(person, subject, caps, GONE_OUT):
+            raise Withheld(reason)
