@@ -1,6 +1,7 @@
 // Opens and closes a draft's editor or reason field. Neither shows until the server has promised to keep the draft.
 import { call } from "./api.js";
 import { ignoreTyping } from "./keys.js";
+import { pressAnswered } from "./steady.js";
 
 const RETRY_MS = 250;
 const RENEW_MS = 20000;
@@ -29,16 +30,26 @@ export async function hold(card, isWanted = () => card.isConnected) {
   return false;
 }
 
-export async function open(card, name) {
-  const field = card.querySelector(`[data-form="${name}"] :is(textarea, [name="reason"])`);
+export function open(card, name) {
   const opening = {};
   openings.set(card, opening);
+  return (opening.done = show(card, name, () => openings.get(card) === opening));
+}
+
+// True once the card's field is showing, and false if it never will.
+export async function opened(card) {
+  await openings.get(card)?.done.catch(() => {});
+  return Boolean(card.dataset.open);
+}
+
+async function show(card, name, isWanted) {
+  const field = card.querySelector(`[data-form="${name}"] :is(textarea, [name="reason"])`);
   // The field has the focus while it is still unseen, so that nothing typed is lost or taken for a command.
   Object.assign(card.dataset, { opening: name, keep: "" });
   field.focus({ preventScroll: true });
   field.setSelectionRange(field.value.length, field.value.length);
   try {
-    if (!(await hold(card, () => openings.get(card) === opening))) return mark(card, Boolean(card.dataset.open));
+    if (!(await hold(card, isWanted))) return mark(card, openings.has(card));
   } catch (error) {
     close(card);
     ignoreTyping();
@@ -48,6 +59,7 @@ export async function open(card, name) {
   card.dataset.open = name;
   card.querySelector("[data-until]")?.parentElement.replaceChildren("held");
   field.scrollIntoView({ block: "nearest" });
+  pressAnswered();
 }
 
 export function close(card) {

@@ -1,6 +1,6 @@
 // Deciding on drafts. Every decision carries the revision that is on the screen, and can be undone for five seconds.
 import { toast } from "./api.js";
-import { close, complain, hold, open, send } from "./editor.js";
+import { close, complain, hold, open, opened, send } from "./editor.js";
 import { bind } from "./keys.js";
 import { refresh } from "./live.js";
 import { pressAnswered } from "./steady.js";
@@ -82,13 +82,14 @@ const commands = {
   },
 };
 
-function onSubmit(event) {
+async function onSubmit(event) {
   const card = event.target.closest(".draft");
   if (!card) return;
   event.preventDefault();
   const fields = Object.fromEntries(new FormData(event.target));
   const how = { byKey: document.activeElement.matches("input, textarea") };
-  if (event.target.dataset.form === "reject") return decide(card, "reject", fields, how);
+  // The hold comes first, or it could call the rejection off.
+  if (event.target.dataset.form === "reject") return (await opened(card)) && decide(card, "reject", fields, how);
   // Nobody has seen the text of an editor that is not showing yet.
   if (card.dataset.opening) return;
   decide(card, "edit", { ...fields, revision: revisionOf(card), approve: event.submitter?.name === "approve" }, how);
