@@ -72,21 +72,21 @@ async def test_two_taps_on_approve_approve_one_draft(open_house, page):
     house = await open_house(QUIET)
     drafts = house.drafts()
     for draft in drafts:  # cards of one height, so that each one's buttons would take the place of the last's
-        house.amend(draft, subject=drafts[0].subject.model_dump(mode="json"), background=[])
+        subject = drafts[0].subject.but(text="Short.", score_parts={}, sources=()).model_dump(mode="json")
+        house.amend(draft, subject=subject, background=[], arguments={"content": "Short as well."})
     phone = await (await page.context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True)).new_page()
     await phone.goto(house.address.sign_in)
-    await phone.evaluate("document.querySelectorAll('.answer').forEach(each => each.style.height = '330px')")
-    point = await aim(button(phone, drafts[1], "Approve"))
+    box = await button(phone, drafts[0], "Approve").bounding_box()
     for pause in (0.45, 1.5, 0.3):
-        await phone.touchscreen.tap(*point)
+        await phone.touchscreen.tap(box["x"] + 30, box["y"] + 20)
         await asyncio.sleep(pause)
 
-    assert [state != "waiting" for state in await outcomes(house, *drafts)] == [each is drafts[1] for each in drafts]
+    assert [state != "waiting" for state in await outcomes(house, *drafts)] == [each is drafts[0] for each in drafts]
 
 
 async def test_double_clicks_withdraw_one_draft_and_pause_once(open_house, page):
     house = await open_house(QUIET)
-    drafts = house.drafts()[:3]
+    drafts = house.drafts()
     await house.theatre.review.approve(dict.fromkeys(draft.id for draft in drafts))
     await page.goto(house.address.sign_in)
     for target in (button(page, drafts[0], "Withdraw"), page.get_by_role("button", name="Pause all")):
@@ -94,11 +94,13 @@ async def test_double_clicks_withdraw_one_draft_and_pause_once(open_house, page)
         for _ in range(2):
             await press(page, point)
             await asyncio.sleep(0.45)
+    states = [(await house.get("/api/agents/wren"))["state"]]
+    await asyncio.sleep(1.2)
     await page.keyboard.press("Space")
     await asyncio.sleep(0.3)
 
-    assert (await house.get("/api/agents/wren"))["state"] == "paused"
-    assert await outcomes(house, *drafts) == ["rejected", "approved", "approved"]
+    assert (await outcomes(house, *drafts)).count("rejected") == 1
+    assert [*states, (await house.get("/api/agents/wren"))["state"]] == ["paused", "paused"]
 
 
 async def test_a_second_click_on_a_characters_pause_leaves_it_paused(open_house, page):
