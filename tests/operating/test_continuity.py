@@ -370,8 +370,10 @@ async def test_a_clock_corrected_while_running_gives_back_the_drafts_that_it_exp
         await town.play(units, 5)
         town.error = 0
         sessions = len({action.session_id for action in town.read(find_actions)})
+        town.sandbox.requests.clear()
         await town.play(units, 40)
 
+    assert "GET /posts" in town.sandbox.requests, "the feeds are read afresh"
     assert town.states(queue) == {"waiting"}
     assert len({action.session_id for action in town.read(find_actions)}) > sessions
 

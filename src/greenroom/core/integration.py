@@ -247,6 +247,9 @@ class Integration(ABC, Generic[SectionT]):
     def connect(self, context: Context[SectionT]) -> Connection:
         """Makes no request."""
 
+    def reset(self) -> None:
+        """Drops what its connections share in memory. The clock has jumped, and each will be made anew."""
+
     def sandbox(self, stage: Stage) -> Sandbox | None:
         return None
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from greenroom.character.actor import Actor, Link
 from greenroom.core.action import QUEUED, Action, Receipt, State
 from greenroom.core.clock import MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
+from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.loop.precautions import doubt, take_precautions
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.outcomes import Outcomes
@@ -80,6 +80,9 @@ class Inheritance:
             wake(tx, deliver_unit(action.account or ""), now)
         return alarm
 
+    def forget_waits(self) -> None:
+        self._retries.clear()
+
     def hold(self, actor: Actor, action: Action) -> Wake | None:
         link, unasked = actor.link_for[action.tool], self._unasked.get(action.account or "", ())
         if not link.external or action.id not in unasked:
@@ -132,8 +135,6 @@ class Inheritance:
             return None
         try:
             receipt = await own.connection.look_up(action)
-        except Refused:
-            return None
         except ServiceError as error:
             failure = error
             if isinstance(error, AccountProblem):
@@ -141,7 +142,7 @@ class Inheritance:
             why = f"{link.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
             wait = max(failure.retry_after, 1) if isinstance(failure, NotSent) else MINUTE
             return Wake(runtime.clock.now() + wait, why, why, busy=True)
-        if receipt and (receipt.remote_id or receipt.url):
+        if receipt and (receipt.remote_id or not receipt.unfinished):
             await lease.write(runtime.database, partial(self._found, action=action, receipt=receipt))
         return None
 
@@ -150,7 +151,8 @@ class Inheritance:
         if action.state not in (*QUEUED, State.UNKNOWN):
             return
         doubted = select(activity.c.id).where(activity.c.action_id == action.id, activity.c.kind == State.UNKNOWN)
-        if not tx.scalar(doubted):
+        # Without an id, it says only that the matter is settled, which the owner may have done by hand.
+        if (receipt.remote_id or receipt.url) and not tx.scalar(doubted):
             self._raise_alarm(tx, f"draft {action.id} is on {action.account} already")
         # The rest of a thread stays with the owner.
         if (action := get_action(tx, action.id)).state is State.UNKNOWN and receipt.unfinished:

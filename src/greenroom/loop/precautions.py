@@ -30,7 +30,9 @@ def doubt(tx: Tx, catalogue: Catalogue, doubted: Iterable[Action], now: float) -
             advice = "A repeat would take it back, so leave it."
         reason = f"it may have gone out after this database was backed up or copied. {advice}"
         change = {"state": State.UNKNOWN, "reason": reason, "updated_at": now, "auto_at": None, "challenge": None}
-        tx.execute(update(actions).where(actions.c.id == action.id), change)
+        # A later look-up could take "never handed over" for leave to send it.
+        unwatched = {} if tool and tool.challenged else {"deadline": None}
+        tx.execute(update(actions).where(actions.c.id == action.id), change | unwatched)
         activity.log(tx, now, action.character, State.UNKNOWN, reason, action.id)
     # Replies stay open, so that the journal will say why each goes unanswered.
     stale = (observations.c.status != Status.SETTLED, observations.c.kind != Kind.REPLY)

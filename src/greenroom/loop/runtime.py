@@ -155,6 +155,19 @@ class Runtime:
             if connection := faculty.connect(character):
                 yield faculty.name, Link(faculty.name, f"{faculty.name}:{character.id}", connection, external=False)
 
+    def reconnect(self) -> None:
+        """With new connections, since the old ones hold times in memory."""
+        integrations = self.surroundings.catalogue.integrations
+        for integration in integrations:
+            integration.reset()
+        actors = {}
+        for name, actor in self.cast.items():
+            linked = (each for each in integrations if each.name in actor.links)
+            links = {each.name: self._link(each, actor.character, actor.links[each.name].account) for each in linked}
+            actors[name] = Actor(actor.character, {**actor.links, **links})
+        self._recast(actors)
+        self.inheritance.forget_waits()
+
     def dismiss(self, character_ids: Iterable[str]) -> None:
         for character_id in list(character_ids):
             del self.cast[character_id]

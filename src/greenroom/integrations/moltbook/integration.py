@@ -34,6 +34,9 @@ class Moltbook(Integration[MoltbookSettings]):
         commons = self._commons.setdefault(settings.base_url, Commons(context.clock))
         return MoltbookConnection(context, shared, commons)
 
+    def reset(self) -> None:
+        self._clients, self._commons = {}, {}
+
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.moltbook.sandbox.server import MoltbookSandbox
 

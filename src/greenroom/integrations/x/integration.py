@@ -33,6 +33,9 @@ class X(Integration[XSettings]):
     def connect(self, context: Context[XSettings]) -> Connection:
         return self._switchboard.connect(context)
 
+    def reset(self) -> None:
+        vars(self).pop("_switchboard", None)
+
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.x.sandbox.server import XSandbox
 

@@ -21,6 +21,7 @@ class Timekeeper:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._noted = self._seen = 0.0
+        self._went_back = False
 
     def _is_due(self) -> bool:
         if is_recent := -TOLERANCE < (now := self._runtime.clock.now()) - self._noted < NOTE_EVERY:
@@ -30,11 +31,15 @@ class Timekeeper:
     async def look(self) -> None:
         if self._is_due():
             await self._runtime.database.write(self.note)
+        if self._went_back:
+            self._went_back = False
+            self._runtime.reconnect()
 
     def note(self, tx: Tx) -> None:
         if not self._is_due():
             return
         now = self._runtime.clock.now()
+        self._went_back |= now < self._noted
         if shift := note_time(tx, now, self._seen):
             self._mend(tx, shift, now)
         self._noted = self._seen = now
