@@ -8,6 +8,8 @@ RUN python -m venv /opt/greenroom \
     && /opt/greenroom/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
+# llama.cpp needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 1000 --create-home greenroom && chmod 700 /home/greenroom
 COPY --from=build /opt/greenroom /opt/greenroom
 ENV PATH=/opt/greenroom/bin:$PATH \

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/huggingface
-          key: models-${{ hashFiles('src/greenroom/models/embed*.py', 'tests/models/test_embedded.py') }}
+          key: models-${{ hashFiles('src/greenroom/models/embeddings.py', 'src/greenroom/models/embedded/*.py', 'tests/models/test_embedded.py') }}
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 

@@ -20,7 +20,7 @@ from greenroom.models.addresses import server_url
 from greenroom.models.anthropic import VERSION, Anthropic
 from greenroom.models.backend import LOCAL_TEMPERATURE, Backend
 from greenroom.models.chatbase import Chatbase
-from greenroom.models.embedded import DEFAULT_MODEL, Embedded
+from greenroom.models.embedded.backend import DEFAULT_MODEL, Embedded
 from greenroom.models.endpoint import Endpoint
 from greenroom.models.first_available import FirstAvailable
 from greenroom.models.habits import ROOM_TO_THINK, Habits

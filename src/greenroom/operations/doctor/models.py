@@ -15,7 +15,7 @@ from greenroom.models import embeddings
 from greenroom.models.asking import Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import UNLISTED_PRICES, Usage, listed_price
-from greenroom.models.embedded import Embedded
+from greenroom.models.embedded.backend import SPELLINGS, Embedded
 from greenroom.models.endpoint import dig
 from greenroom.models.providers import Model
 from greenroom.operations.doctor.findings import Finding, explained, fail, note, ok
@@ -34,22 +34,19 @@ _SAMPLE = Observation(
 
 def _check_embedded(about: str, name: str, home: Path) -> Finding:
     """It is neither loaded nor fetched, which would take gigabytes."""
-    path = home / Path(source := name.partition(":")[2]).expanduser()
-    if path.is_file() or (path / "config.json").is_file():
-        return ok(about, f"{name} is on the disk.")
-    from huggingface_hub import try_to_load_from_cache
+    from greenroom.models.embedded.files import place_of
+    from greenroom.models.embedded.layout import Layout, Unsupported
 
-    is_hub_id = source.count("/") == 1 and source[0].isalnum() and not (path.exists() or path.suffix == ".gguf")
+    path = home / Path(source := name.partition(":")[2]).expanduser()
     try:
-        config = try_to_load_from_cache(source, "config.json") if is_hub_id else None
-    except ValueError:
-        is_hub_id = False
-    if not is_hub_id:
-        return fail(
-            about, f"there is no model at {path}.", "`local:` takes a Hugging Face id, a folder or a GGUF file."
-        )
-    is_here = isinstance(config, str) and any(Path(config).parent.glob("*.safetensors"))
-    state = "is downloaded" if is_here else "is not here yet, and its first use downloads it"
+        is_ready = place_of(source, home).exists()
+        if path.is_dir():
+            Layout(path)
+    except (OSError, ValueError, Unsupported) as error:
+        return fail(about, f"{error}.", SPELLINGS)
+    if path.exists():
+        return ok(about, f"{name} is on the disk.")
+    state = "is downloaded" if is_ready else "is not ready yet, and its first use downloads it and converts it"
     return note(about, f"{name} {state}.", "For a live account, name an 8B or hosted model with `model:`.")
 
 
