@@ -4,6 +4,8 @@
 """
 
 import asyncio
+import logging
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -19,6 +21,7 @@ FAULTS_PER_SEED = 1000
 
 async def weather_it(seed, faults, units):
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder
         storm = Storm(Path(folder), seed, units=units)
         await storm.blow(faults)
         await storm.clear()
@@ -33,6 +36,7 @@ async def weather_it(seed, faults, units):
 
 
 def run(seed, faults=FAULTS_PER_SEED, units=Units):
+    logging.disable(logging.ERROR)  # the planted bugs
     return asyncio.run(weather_it(seed, faults, units))
 
 

@@ -4,8 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from sqlalchemy import bindparam, select
+
 from greenroom.core.action import IN_FLIGHT, SENT, State
 from greenroom.core.clock import DAY
+from greenroom.models.budget import spent
+from greenroom.store.tables.loop import observations
 from tests.faults.weather import MOST_SKEW
 
 # Low enough for the cast to run into each of them.
@@ -16,6 +20,10 @@ DOLLARS_PER_MILLION_TOKENS = 80
 _X_PRICES = {"post": 0.015, "reply": 0.01}
 # A lost reply takes its challenge with it. The text then stays hidden, and the journal must not call it published.
 _UNAVOIDABLE = "let a challenge expire"
+MOST_CALLS = 3
+_LEFT_OPEN = select(observations.c.character, observations.c.key).where(
+    observations.c.status == "open", observations.c.kind == "reply", observations.c.noticed_at < bindparam("before")
+)
 _TEXT_FIELDS = ("content", "body", "description")
 
 
@@ -70,6 +78,13 @@ class Witness:
 
     def __init__(self, sandboxes, clock):
         self._sandboxes, self._clock, self._arrivals = sandboxes, clock, {}
+        self._forgiven = []
+
+    def forgive_charges_since(self, start):
+        self._forgiven.append((start, self._clock.now()))
+
+    def is_forgiven(self, at):
+        return any(start <= at <= end for start, end in self._forgiven)
 
     def look(self):
         records = [each for name, read in RECORDS.items() for each in read(self._sandboxes[name])]
@@ -94,7 +109,7 @@ def compare(journal, landed, approved):
         if not (action := next((a for a in drafts if a.id in approved), None)):
             yield f"sent without approval: {opening} on {each.service}"
             continue
-        live |= {action.id} if each.live else set()
+        live |= {twin.id for twin in drafts if twin.created_at == action.created_at} if each.live else set()
         # `unknown` claims nothing, and a thread that broke off says how far it came.
         in_part = each.kind == "tweet" and action.remote_id
         if not in_part and action.state not in ((State.PUBLISHED, State.UNKNOWN) if each.live else SENT):
@@ -137,16 +152,51 @@ def _overspending(arrivals, bills):
                 yield f"over budget in {unit}: {name} used {most:g} in a day"
 
 
+def _undercounting(storm):
+    with storm.runtime.database.reading() as tx:
+        for name, provider in storm.bills.items():
+            for day, billed in provider.tokens_by_day.items():
+                if (counted := spent(tx, name, day * DAY).tokens) < billed:
+                    yield f"counted less than was billed: {counted} of {name}'s {billed} tokens in a day"
+
+
+def standstills(storm, journal):
+    """No subject costs over three calls, and every healthy one has its turn."""
+    subjects, last = storm.subjects, {(action.character, action.subject.key): action for action in journal}
+    yield from (f"too many calls: {n} on {name}" for name, n in subjects.calls.items() if n > MOST_CALLS)
+    for name, action in last.items():
+        is_healthy = name in subjects.curses and not (subjects.curses[name] or subjects.mishaps[name])
+        if is_healthy and action.state is State.DROPPED and "planted" not in action.reason:
+            yield f"a healthy subject was dropped: {name} ({action.reason})"
+    if storm.weather.calm:
+        yield from undone(storm)
+
+
+def undone(storm):
+    """What was owed when the calm began, and has neither an answer nor a reason in the journal."""
+    met = {action.subject.key for action in storm.actions(character="kit")}
+    with storm.runtime.database.reading() as tx:
+        left = tx.execute(_LEFT_OPEN, {"before": storm.calm_since}).all()
+    yield from (f"never dealt with: {key} of {character}" for character, key in left)
+    garbled, kit = b"".join(storm.transport.garbled), storm.sandboxes["x"].world.users["kit"]
+    for post in (post for post in kit.mentions if post.created_at < storm.calm_since):
+        if f"x:post:{post.id}" not in met and str(post.id).encode() not in garbled:
+            yield f"never dealt with: the mention {post.id}"
+
+
 def avoidable(breaches):
     return [f"broke a server's rule: {breach}" for breach in breaches if _UNAVOIDABLE not in breach]
 
 
 def violations(storm):
-    journal, arrivals = storm.actions(), storm.witness.look()
+    journal, arrivals = [*storm.forgotten, *storm.actions()], storm.witness.look()
+    approved = storm.approved | {action.id for action in storm.forgotten}
     return [
-        *compare(journal, [landed for _, landed in arrivals], storm.approved),
-        *_votes(journal, storm.moltbook, storm.approved),
+        *compare(journal, [landed for _, landed in arrivals], approved),
+        *_votes(journal, storm.moltbook, approved),
         *_excesses(arrivals),
-        *_overspending(arrivals, storm.bills),
+        *_overspending([each for each in arrivals if not storm.witness.is_forgiven(each[0])], storm.bills),
+        *_undercounting(storm),
+        *standstills(storm, journal),
         *avoidable(storm.breaches()),
     ]

@@ -1,24 +1,33 @@
 """A cast that uses every integration, an owner who approves most drafts, and bad weather."""
 
 import asyncio
+import shutil
+from copy import deepcopy
 from dataclasses import replace
 from random import Random
 
-from greenroom.core.action import State
+from greenroom.store.tally import Tally
+from sqlalchemy import update
+
+from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.http import Http
 from greenroom.integrations.research.sandbox import locate
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.drivers.simulated import simulate
 from greenroom.loop.drivers.units import Units
-from greenroom.models.providers import Model
+from greenroom.loop.sessions import get_schedule
 from greenroom.operations import pausing
 from greenroom.outbox.accounts import get_account
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
+from greenroom.store.database import FILE_NAME
+from greenroom.store.sqlite import Sqlite
+from greenroom.store.tables.loop import observations
 from greenroom.store.tables.outbox import actions
-from tests.faults.audit import BUDGETS, DAILY_LIMITS, DOLLARS_PER_MILLION_TOKENS, Witness
-from tests.faults.weather import Crash, StormyDatabase, StormyModel, StormyOffice, StormyTransport, Weather
+from tests.faults.audit import BUDGETS, DAILY_LIMITS, DOLLARS_PER_MILLION_TOKENS, Witness, undone
+from tests.faults.provider import Provider, Subjects, buggy_faculty
+from tests.faults.weather import Crash, OwnClock, StormyDatabase, StormyOffice, StormyTransport, Weather
 from tests.solana.exchange import OnChain
 from tests.support.models import Puppet, offered
 from tests.support.theatre import Theatre
@@ -69,9 +78,22 @@ class Forgetful(Units):
         return await super().run(unit)
 
 
+class Stubborn(Units):
+    """Setbacks are not counted: a subject that fails is tried for ever."""
+
+    async def run(self, unit):
+        with self.runtime.database.writing() as tx:
+            tx.execute(update(observations), {"tries": 0, "setbacks": 0})
+        return await super().run(unit)
+
+
 class DeliveriesOnly(Units):
     def is_ours(self, unit):
         return unit.startswith("deliver/") and super().is_ours(unit)
+
+
+def _abandoned(action):
+    return action.but(state=State.UNKNOWN, reason="given up") if action.state in (*QUEUED, *IN_FLIGHT) else action
 
 
 class Storm(Theatre):
@@ -80,22 +102,22 @@ class Storm(Theatre):
         cast = {name: {**own, "budget": budgets[name] | priced} for name, own in CAST.items()}
         installed = Catalogue.installed()
         on_chain = [OnChain() if each.name == OnChain.name else each for each in installed.integrations]
-        catalogue = Catalogue(on_chain, installed.faculties)
+        self.weather = weather = Weather(Random(seed))
+        self.subjects = Subjects(weather)
+        catalogue = Catalogue(on_chain, [*installed.faculties, buggy_faculty(self.subjects, weather)])
         super().__init__(path, cast=cast, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
         self._kind_of_units, self._owner, self._considered = units, Random(f"owner/{seed}"), 0
-        self.weather = weather = Weather(Random(seed), self.clock)
+        weather.clock = OwnClock(self.clock)
         self.witness = Witness(self.sandboxes, self.clock)
-        self.bills = {name: StormyModel(self.model, weather) for name in CAST}
+        self.bills = {name: Provider(name, self.model, self.subjects, weather) for name in CAST}
+        self.forgotten = []
+        """What the originals of copied homes sent, under ids of their own."""
         self.approved = set()
         """The owner's own record of the actions that they approved."""
         apps = {host: app for sandbox in self.sandboxes.values() for host, app in sandbox.apps.items()}
         services = {host: name for name, sandbox in self.sandboxes.items() for host in sandbox.apps}
-        self._surroundings = replace(
-            self._surroundings,
-            http=Http(StormyTransport(SandboxTransport(apps), weather, services, self.witness.look)),
-            resolve_model=lambda _, name: Model("scripted", self.bills[name], "scripted"),
-            clock=weather.clock,
-        )
+        self.transport = StormyTransport(SandboxTransport(apps), weather, services, self.witness.look)
+        self._surroundings = replace(self._surroundings, http=Http(self.transport), clock=weather.clock)
         self._reboot(StormyDatabase(self.runtime.database.place, weather))
 
     def _reboot(self, database=None):
@@ -103,25 +125,59 @@ class Storm(Theatre):
         office = StormyOffice(self.sandboxes["mail"], self.weather, self.witness.look)
         old, arguments = self._surroundings.catalogue, {"mail": [office], "research": [locate]}
         integrations = [type(each)(*arguments.get(each.name, ())) for each in old.integrations]
-        self._surroundings = replace(self._surroundings, catalogue=Catalogue(integrations, old.faculties))
+        models = {name: provider.model() for name, provider in self.bills.items()}
+        self._surroundings = replace(
+            self._surroundings,
+            catalogue=Catalogue(integrations, old.faculties),
+            resolve_model=lambda _, name: models[name],
+        )
         self.restart(database)
+        self.runtime.inheritance.check_tally()
 
     async def blow(self, faults):
         """Runs until there have been so many faults in all."""
         while self.weather.faults.total() < faults:
-            await self._run(self._kind_of_units, HOUR)
-            self._thaw()
+            if where := self.weather.draw("home", 0.06, ("copied", "copied to another machine")):
+                await self._go_back_to_a_copy(keeps_tally=where == "copied")
+            else:
+                await self._run(self._kind_of_units, HOUR)
+            self._look_in()
+
+    async def _go_back_to_a_copy(self, keeps_tally):
+        """The original runs on for an hour and is then given up. The copy knows nothing of that hour."""
+        original, copy = self._surroundings.data, self.home.path / f"copy{self.weather.faults.total()}"
+        shutil.copytree(original, copy)
+        before = self.actions()
+        remembered = deepcopy((self.approved, self._considered, self.subjects.calls))
+        bills = {name: provider.tokens_by_day.copy() for name, provider in self.bills.items()}
+        await self._run(self._kind_of_units, HOUR)
+        sent = [a for a in self.actions() if a.attempts and a.id in self.approved and a not in before]
+        lost_ids = range(-len(self.forgotten) - 1, -(10**9), -1)
+        self.forgotten += [_abandoned(action).but(id=lost) for action, lost in zip(sent, lost_ids, strict=False)]
+        self.approved, self._considered, self.subjects.calls = remembered
+        self.witness.forgive_charges_since(self.clock.now() - HOUR)
+        for name, provider in self.bills.items():  # no service tells the copy what the original spent
+            provider.tokens_by_day = bills[name]
+        if not keeps_tally:
+            with self.runtime.database.reading() as tx:
+                shutil.rmtree(Tally.of(tx, original).shared)
+        self._surroundings = replace(self._surroundings, data=copy)
+        self._reboot(StormyDatabase(Sqlite(copy / FILE_NAME, durable=False), self.weather))
 
     async def clear(self):
-        """Delivers what is left, in a day of calm."""
+        """Gives the cast a calm in which to catch up, and then a day to deliver what is left."""
         self.weather.calm = True
+        self.calm_since = self.clock.now()
+        while any(undone(self)) and self.clock.now() < self.calm_since + 4 * DAY:
+            await self._run(Units, 2 * HOUR)
+            self._look_in()
         await self._run(DeliveriesOnly, DAY + 2 * HOUR)
 
     async def _run(self, kind_of_units, seconds):
         until, before = self.clock.now() + seconds, asyncio.all_tasks()
         while True:
             try:
-                units = kind_of_units(self.runtime, lease_seconds=15, contain_bugs=False)
+                units = kind_of_units(self.runtime, lease_seconds=15, contain_bugs=True)
                 return await simulate(units, self.weather.clock, until, self._review)
             except Crash:
                 for task in asyncio.all_tasks() - before:
@@ -140,9 +196,11 @@ class Storm(Theatre):
                 elif whim < 0.97:  # the rest are never looked at
                     self.runtime.approvals.reject(tx, action.id)
 
-    def _thaw(self):
-        """Lost challenges freeze an account, and a frozen account would test nothing."""
+    def _look_in(self):
+        """Lost challenges freeze an account and a copied home pauses itself, after which neither would test a thing."""
         with self.runtime.database.writing() as tx:
             for actor in self.runtime.cast.values():
+                if get_schedule(tx, actor.id).paused:
+                    pausing.resume(tx, self.runtime, [actor.id])
                 if any(get_account(tx, link.account).frozen for link in actor.links.values() if link.external):
                     pausing.unfreeze(tx, self.runtime, pausing.freezes(tx, self.runtime, [actor.id]))

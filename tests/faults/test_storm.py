@@ -3,8 +3,11 @@ from dataclasses import replace
 import pytest
 
 from greenroom.core.action import State
+from greenroom.core.clock import DAY
 from tests.faults.audit import Landed, compare, violations
-from tests.faults.storm import CAST, Forgetful, Storm
+from tests.faults.storm import CAST, Forgetful, Storm, Stubborn
+
+pytestmark = pytest.mark.with_bugs
 
 
 @pytest.fixture
@@ -36,6 +39,14 @@ async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
     }
     for finding, records in forgeries.items():
         assert any(finding in violation for violation in compare(*records)), f"the audit cannot see: {finding}"
+
+
+async def test_the_audit_fails_if_a_subject_is_tried_for_ever_or_a_bill_is_not_counted(open_storm):
+    storm = open_storm(seed=0, units=Stubborn)
+    await storm.blow(120)
+    storm.bills["kit"].tokens_by_day[storm.clock.now() // DAY] += 10**6
+    found = {violation.partition(":")[0] for violation in violations(storm)}
+    assert found >= {"too many calls", "counted less than was billed"}
 
 
 async def test_the_audit_fails_without_reconciliation_and_without_budgets(open_storm):

@@ -1,6 +1,7 @@
 """Seeded bad luck, and the wrappers that bring it to HTTP, mail, the model and the database."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,14 +9,14 @@ import httpx2
 
 from greenroom.core.clock import HOUR, MINUTE, SimulatedClock
 from greenroom.core.errors import NotSent, Uncertain
-from greenroom.models.backend import Completion, ModelDown
 from greenroom.rehearsal.throwaway import Throwaway
 
 MOST_SKEW = MINUTE
 # A trade takes a dozen requests in a row, Moltbook is read often, and research seldom.
 _CHANCE = {"solana": 0.1, "moltbook": 0.15, "research": 0.5}
-_BEFORE_ARRIVAL = ("refused", "lost request", "429", "5xx", "crash")
-_AFTER_ARRIVAL = ("lost reply", "5xx after", "malformed body", "crash after", "clock jump")
+_BEFORE_ARRIVAL = ("refused", "lost request", "429", "5xx", "crash", "error page", "bug")
+_AFTER_ARRIVAL = ("lost reply", "5xx after", "malformed body", "crash after", "clock jump", "half emoji", "bug after")
+_TEXT = re.compile(rb'"(?:content|text|title)": ?"[^"\\]{12}')
 
 
 class Crash(BaseException):
@@ -36,8 +37,8 @@ class OwnClock:
 
 
 class Weather:
-    def __init__(self, random, clock):
-        self.random, self.clock = random, OwnClock(clock)
+    def __init__(self, random):
+        self.random, self.clock = random, None
         self.calm = False
         self.faults = Counter()
         """By (where, kind)."""
@@ -51,6 +52,8 @@ class Weather:
     def strike(self, kind):
         if kind in ("crash", "crash after"):
             raise Crash
+        if kind in ("bug", "bug after"):
+            raise KeyError("planted")
         if kind == "clock jump" and not self.clock.behind and self.random.random() < 0.5:
             self.clock.behind = self.random.randint(1, int(MOST_SKEW))  # whole seconds add without rounding
         elif kind == "clock jump":  # the machine slept, and set its clock on waking
@@ -76,6 +79,18 @@ def malformed(body, random):
 class StormyTransport(httpx2.AsyncBaseTransport):
     def __init__(self, inner, weather, services, on_write):
         self._inner, self._weather, self._services, self._on_write = inner, weather, services, on_write
+        self._halved = set()
+        """The openings of the texts that hold half an emoji from here on."""
+        self.garbled = []
+        """The replies, as they were meant, that arrived in another shape."""
+
+    async def _with_half_emoji(self, response, is_new):
+        body = await response.aread()
+        if is_new and (texts := _TEXT.findall(body)):
+            self._halved.add(self._weather.random.choice(texts))
+        body = _TEXT.sub(lambda text: text[0] + b"\\ud83d" * (text[0] in self._halved), body)
+        headers = {name: value for name, value in response.headers.items() if name != "content-length"}
+        return httpx2.Response(response.status_code, content=body, headers=headers)
 
     async def handle_async_request(self, request):
         weather, writes = self._weather, request.method != "GET"
@@ -85,6 +100,8 @@ class StormyTransport(httpx2.AsyncBaseTransport):
             response = await self._inner.handle_async_request(request)
             if writes:
                 self._on_write()
+            elif service in ("moltbook", "x"):
+                response = await self._with_half_emoji(response, kind == "half emoji")
         weather.strike(kind)
         match kind:
             case "refused":
@@ -95,7 +112,10 @@ class StormyTransport(httpx2.AsyncBaseTransport):
                 return httpx2.Response(429, headers={"Retry-After": "20"}, json={"message": "Too many requests"})
             case "5xx" | "5xx after":
                 return httpx2.Response(weather.random.choice((500, 502, 503, 504)), text="upstream error")
+            case "error page":
+                return httpx2.Response(weather.random.choice((400, 403, 404, 410)), html="<h1>Access denied</h1>")
             case "malformed body":
+                self.garbled.append(await response.aread())
                 body = malformed(await response.aread(), weather.random)
                 return httpx2.Response(response.status_code, content=body, headers={"Content-Type": "application/json"})
         return response
@@ -131,29 +151,6 @@ class StormyOffice:
             return result
 
         return call
-
-
-class StormyModel:
-    """One character's way to the model. It keeps the provider's side of the bill."""
-
-    def __init__(self, inner, weather):
-        self._inner, self._weather, self._dead_until = inner, weather, 0
-        self.tokens_by_day = Counter()
-
-    async def complete(self, request):
-        weather, now = self._weather, self._weather.clock.now()
-        kind = weather.draw("model", 0.05, ("dead model", "malformed body", "crash after"))
-        if kind == "dead model":
-            self._dead_until = now + weather.random.uniform(0, 20 * MINUTE)
-        if now <= self._dead_until:
-            raise ModelDown("the model is down", 60)
-        answer = await self._inner.complete(request)
-        self.tokens_by_day[now // (24 * HOUR)] += answer.prompt_tokens + answer.answer_tokens
-        weather.strike(kind)
-        if kind == "malformed body":
-            text = malformed(answer.text.encode(), weather.random).decode(errors="replace")
-            return Completion(text, answer.prompt_tokens, answer.answer_tokens)
-        return answer
 
 
 class StormyDatabase(Throwaway):
