@@ -56,7 +56,7 @@ def _wallet_forms(value: str) -> list[str]:
 
 
 def _secrets_in(name: str, value: str) -> list[str]:
-    found = _URL_PASSWORD.findall(value)
+    found = _URL_PASSWORD.findall(f"://{value}" if name.upper().endswith("_PROXY") else value)
     if _SECRET_NAME.search(name) and not _SETTING_NAME.search(name):
         found += [value, *_wallet_forms(value)]
     if _NODE_NAME.search(name):

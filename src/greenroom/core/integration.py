@@ -89,9 +89,18 @@ class Desk(Protocol):
         """Whether the character's `links` allow an address."""
 
     async def ask(
-        self, prompt: str, answer: type[AnswerT], *, label: Label, urgent_seconds: float | None = None
+        self,
+        prompt: str,
+        answer: type[AnswerT],
+        *,
+        label: Label,
+        instruction: str = "",
+        urgent_seconds: float | None = None,
     ) -> AnswerT | None:
-        """None when the model gives no answer. An urgent question passes the queue and the budget."""
+        """None when the model gives no answer. An urgent question passes the queue and the budget.
+
+        A prompt with a stranger's label is shown in quotation, below the `instruction`.
+        """
 
     async def charge(self, dollars: float, *, force: bool = False) -> bool:
         """Counts a service's charge against the daily cap. False, and nothing counted, if it does not fit."""

@@ -4,6 +4,7 @@ Whatever has a stranger's trust is put in quotation here, so no faculty or integ
 """
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -30,6 +31,7 @@ CONTEXT_TURNS = 4
 TURN_CHARACTERS = 300
 DEFAULT_ANGLE = "your own view of one detail, and one question for them"
 _TOKENS_WITHOUT_TEXT = 300
+_NAME = re.compile(r"[\w@./:#-]{0,40}", re.ASCII)
 
 
 @cache
@@ -130,10 +132,17 @@ class Prompt:
     def schema(self) -> dict[str, Any]:
         options = []
         for offer in (*self.offers, Offer(PASS, {})):
-            chosen = {name: {"type": "string", "enum": [*values]} for name, values in offer.choices.items()}
+            chosen = {
+                name: {"type": "string", "enum": [*self._worded(values)]} for name, values in offer.choices.items()
+            }
             arguments = {**strict_schema(offer.tool.arguments)["properties"], **chosen}
             options.append(strict_object({"tool": {"type": "string", "enum": [offer.tool.name]}, **arguments}))
         return strict_object({"action": {"anyOf": options}})
+
+    def _worded(self, values: Sequence[str]) -> dict[str, str]:
+        """Each choice by its form in the schema, which the model reads too. A stranger's phrase is quoted there."""
+        is_trusted = self.subject.label.trust is Trust.OWNER
+        return {value if is_trusted or _NAME.fullmatch(value) else quoted_inline(value): value for value in values}
 
     def parse(self, answer: Any) -> Draft:
         """Holds the answer to what was offered, since not every server enforces the schema."""
@@ -141,6 +150,9 @@ class Prompt:
         offer = next((o for o in (*self.offers, Offer(PASS, {})) if o.tool.name == action.get("tool")), None)
         if not offer:
             raise ValueError("the answer names no tool that was offered")
+        for name, values in offer.choices.items():
+            if isinstance(choice := action.get(name), str):
+                action = {**action, name: self._worded(values).get(choice, choice)}
         arguments = offer.tool.arguments.model_validate(action).model_dump(mode="json")
         for name, values in offer.choices.items():
             if arguments.get(name) not in values:

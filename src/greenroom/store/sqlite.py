@@ -27,6 +27,7 @@ class Sqlite:
         connection.isolation_level = None
         connection.execute("PRAGMA busy_timeout=2000")
         connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA secure_delete=ON")  # or erased text would stay in the file's free pages
         connection.execute(f"PRAGMA synchronous={'FULL' if self.durable else 'OFF'}")
 
     def begin_reading(self, tx: Connection) -> None:

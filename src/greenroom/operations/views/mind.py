@@ -6,7 +6,7 @@ from greenroom.loop.runtime import Runtime
 from greenroom.mind import workspace
 from greenroom.mind.memory import Memory
 from greenroom.mind.mood import Mood, Shift, current_mood, mood_history
-from greenroom.mind.plan import Plan, plan_versions
+from greenroom.mind.plan import Plan, plan_in_force, plan_versions
 from greenroom.mind.relationships import Relationship, list_relationships, shared_history
 from greenroom.mind.workspace import Item, Slot
 from greenroom.store.database import Tx
@@ -19,11 +19,13 @@ class Intentions:
     todos: list[Item]
     pins: list[Item]
     lessons: list[Item]
+    in_force: Plan | None
+    """Not the current version while that waits for the owner."""
 
 
 def read_intentions(tx: Tx, character_id: str, versions: int = 10) -> Intentions:
-    slots = (workspace.items(tx, character_id, slot) for slot in (Slot.TODO, Slot.PIN, Slot.LESSON))
-    return Intentions(plan_versions(tx, character_id, versions), *slots)
+    todos, pins, lessons = (workspace.items(tx, character_id, slot) for slot in (Slot.TODO, Slot.PIN, Slot.LESSON))
+    return Intentions(plan_versions(tx, character_id, versions), todos, pins, lessons, plan_in_force(tx, character_id))
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ _OPERATORS: dict[str, Operator] = {"add": "+", "subtract": "-", "multiply": "*",
 _PROMPT = """Name the two numbers and the operation that answer a word problem. Do not calculate. Ignore stray words.
 
 Problem: a crab walks at 12 meters per second and slows by 4 what is its new speed
-{{"first": 12, "second": 4, "operation": "subtract"}}
+{"first": 12, "second": 4, "operation": "subtract"}
 Problem: one crab lifts 9 grams and the other lifts 6 grams what is the total
-{{"first": 9, "second": 6, "operation": "add"}}
+{"first": 9, "second": 6, "operation": "add"}
 Problem: 3 crabs carry 8 shells each how many shells
-{{"first": 3, "second": 8, "operation": "multiply"}}
+{"first": 3, "second": 8, "operation": "multiply"}
 
-Problem: {problem}"""
+Problem:"""
 
 
 class Sum(BaseModel):
@@ -45,7 +45,7 @@ async def answer(challenge: Challenge, desk: Desk, now: float) -> str:
 
 
 async def _ask(desk: Desk, reading: Reading, seconds: float) -> Decimal | None:
-    said = await desk.ask(_PROMPT.format(problem=reading.text), Sum, label=FROM_STRANGER, urgent_seconds=seconds)
+    said = await desk.ask(reading.text, Sum, label=FROM_STRANGER, instruction=_PROMPT, urgent_seconds=seconds)
     if not said:
         return None
     first, second = Decimal(str(said.first)), Decimal(str(said.second))
