@@ -11,6 +11,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.loop.precautions import doubt, take_precautions
 from greenroom.outbox.accounts import get_account
+from greenroom.outbox.bugs import guarded
 from greenroom.outbox.outcomes import Outcomes
 from greenroom.store.actions import actions_in, find_actions, get_action
 from greenroom.store.database import Tx
@@ -134,7 +135,7 @@ class Inheritance:
         if all(tool.name != action.tool for tool in own.connection.tools):
             return None
         try:
-            receipt = await own.connection.look_up(action)
+            receipt = await guarded(own.connection.look_up(action))
         except ServiceError as error:
             failure = error
             if isinstance(error, AccountProblem):
