@@ -5,6 +5,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import gguf
+import numpy as np
 import pytest
 from huggingface_hub import constants, snapshot_download
 from sqlalchemy import select
@@ -14,6 +16,7 @@ from greenroom.character.environment import Environment
 from greenroom.core.http import Http
 from greenroom.models.backend import CUT_OFF, Fault, ModelDown, Request
 from greenroom.models.embedded.backend import Embedded
+from greenroom.models.embedded.conversion import six_bits
 from greenroom.models.embedded.files import gguf_file, place_of
 from greenroom.models.providers import Providers
 from greenroom.models.schema import strict_object
@@ -159,3 +162,10 @@ async def test_what_cannot_be_loaded_says_why(tmp_path, monkeypatch, name, conte
         (tmp_path / name).write_text(content)
     with pytest.raises(ModelDown, match=words):
         await Embedded(name.partition("/")[0], tmp_path).complete(CAPITAL)
+
+
+def test_six_bit_weights_read_back_as_they_were():
+    weights = np.random.default_rng(0).normal(0, 0.02, (8, 512)).astype(np.float32)
+    weights[0], weights[1, :16], weights[2] = 0, 0, 1e-12
+    read = gguf.dequantize(six_bits(weights), gguf.GGMLQuantizationType.Q6_K)
+    assert (read - weights).std() < 0.02 * weights.std()

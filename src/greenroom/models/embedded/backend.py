@@ -69,8 +69,10 @@ class _Engine:
         self._log = Path(folder) / "log"
         with self._log.open("ab") as log:
             # In a group of its own, so that a Ctrl-C reaches only Greenroom.
-            command, pipe = [sys.executable, "-P", engine.__file__, str(model), folder], subprocess.PIPE
-            self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, process_group=0)  # noqa: S603
+            command, pipe = [sys.executable, "-P", engine.__file__, str(model.absolute())], subprocess.PIPE
+            self.process = subprocess.Popen(  # noqa: S603
+                command, stdin=pipe, stdout=pipe, stderr=log, cwd=folder, process_group=0
+            )
         held.enter_context(suppress(BrokenPipeError))  # from closing its input
         held.enter_context(self.process)
         held.callback(self.process.kill)

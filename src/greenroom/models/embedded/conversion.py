@@ -32,7 +32,9 @@ class _Tensor:
 
     @property
     def precision(self) -> Precision:
-        return Precision.F32 if len(self.shape) == 1 or self.shape[-1] % 32 else Precision.Q8_0
+        """With AVX2, six bits read a prompt faster than eight, and about as fast as four. Blocks must be whole."""
+        kinds = (Precision.Q6_K, Precision.Q8_0) if len(self.shape) > 1 else ()
+        return next((kind for kind in kinds if self.shape[-1] % gguf.GGML_QUANT_SIZES[kind][0] == 0), Precision.F32)
 
 
 def _tensors(folder: Path, layout: Layout) -> Iterator[_Tensor]:
@@ -53,6 +55,26 @@ def _tensors(folder: Path, layout: Layout) -> Iterator[_Tensor]:
             yield _Tensor(name, file, start, tuple(entry["shape"]), entry["dtype"])
 
 
+def six_bits(rows: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Q6_K, which `gguf` only reads: blocks of 256 numbers with one float16 scale, and an int8 scale for each 16."""
+    groups = rows.reshape(-1, 16, 16)
+    across = np.ascontiguousarray(groups.transpose(2, 0, 1))  # NumPy is slow along a short last axis
+    low, high = across.min(0), across.max(0)
+    wanted = np.where(high > -low, high, low) / -32
+    scale = (abs(wanted).max(1, keepdims=True) / 127).astype(np.float16)
+    scales = np.rint(wanted / np.where(scale, scale, np.inf)).clip(-127, 127)
+    steps = (scales * scale)[..., None]
+    codes = (np.rint(groups / np.where(steps, steps, np.inf)).clip(-32, 31) + 32).astype(np.uint8).reshape(-1, 2, 4, 32)
+    lower, upper = codes & 15, codes >> 4
+    fields = (
+        lower[:, :, :2] | lower[:, :, 2:] << 4,
+        upper[:, :, 0] | upper[:, :, 1] << 2 | upper[:, :, 2] << 4 | upper[:, :, 3] << 6,
+        scales.astype(np.int8),
+        scale,
+    )
+    return np.hstack([field.view(np.uint8).reshape(len(groups), -1) for field in fields]).reshape(len(rows), -1)
+
+
 def _converted(tensor: _Tensor, layout: Layout, threads: ThreadPoolExecutor) -> NDArray[Any]:
     rows: NDArray[Any] = np.memmap(tensor.file, _STORED_AS[tensor.dtype], "r", tensor.offset, tensor.shape)
     if layout.architecture.pairs_rotations and tensor.name.split(".")[-2] in ("attn_q", "attn_k"):
@@ -61,7 +83,7 @@ def _converted(tensor: _Tensor, layout: Layout, threads: ThreadPoolExecutor) -> 
     def quantised(part: NDArray[Any]) -> NDArray[Any]:
         # NumPy has no bfloat16, which is the upper half of a float32.
         numbers = (part.astype(np.uint32) << 16).view(np.float32) if tensor.dtype == "BF16" else part.astype(np.float32)
-        return gguf.quantize(numbers, tensor.precision)
+        return six_bits(numbers) if tensor.precision is Precision.Q6_K else gguf.quantize(numbers, tensor.precision)
 
     parts = np.array_split(np.asarray(rows), math.ceil(rows.size / _NUMBERS_AT_ONCE))
     return np.concatenate(list(threads.map(quantised, parts)))

@@ -1,4 +1,4 @@
-"""The program that holds llama.cpp: `engine.py GGUF SOCKET` answers each line of JSON on its input with another.
+"""The program that holds llama.cpp: `engine.py GGUF` answers each line of JSON on its input with another.
 
 It has a process of its own because llama.cpp takes over signals, writes to the terminal and aborts on a bad file.
 """
@@ -9,14 +9,22 @@ import queue
 import secrets
 import sys
 import threading
-from pathlib import Path
 from typing import Any
 
 CONTEXT_TOKENS = 8192
 _ERRORS_ONLY = 1
 
 
-def _load(model: str, folder: str) -> Any:
+def _threads() -> int | None:
+    """None leaves it to llama.cpp, which counts cores that this process may not be allowed to use."""
+    if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(chosen)
+    if sys.platform == "linux" and (allowed := len(os.sched_getaffinity(0))) != os.cpu_count():
+        return allowed
+    return None
+
+
+def _load(model: str) -> Any:
     import xllamacpp  # type: ignore[import-untyped]
 
     params = xllamacpp.CommonParams()
@@ -25,10 +33,10 @@ def _load(model: str, folder: str) -> Any:
     params.cache_ram_mib = 512  # for the openings of prompts other than the last
     params.verbosity = _ERRORS_ONLY
     params.warmup = params.ui = False
-    if threads := os.environ.get("OMP_NUM_THREADS"):
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = int(threads)
-    # The library always listens, so it gets a private socket and a key that nobody is told.
-    params.hostnames = ["127.0.0.1" if sys.platform == "win32" else str(Path(folder) / "llama.sock")]
+    if threads := _threads():
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    # The library always listens, so it gets a socket in the private working folder, and a key that nobody is told.
+    params.hostnames = ["127.0.0.1" if sys.platform == "win32" else "llama.sock"]
     params.api_keys = [secrets.token_hex()]
     return xllamacpp.Server(params)
 
@@ -44,7 +52,7 @@ def main() -> None:
         os._exit(0)  # Greenroom has gone, however it ended
 
     threading.Thread(target=read, daemon=True).start()
-    server = _load(*sys.argv[1:])
+    server = _load(sys.argv[1])
     print("{}", file=answers, flush=True)
     while True:
         request = json.loads(requests.get())

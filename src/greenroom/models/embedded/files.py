@@ -12,7 +12,7 @@ from huggingface_hub import constants, snapshot_download
 from greenroom.models.embedded.conversion import WEIGHTS, convert
 from greenroom.models.embedded.layout import Layout
 
-_EDITION = 1
+_EDITION = 2
 """Raise it when a conversion would come out differently."""
 _DESCRIPTIONS = ("*.json", "*.jinja")
 

@@ -38,6 +38,7 @@ _SETTINGS = {
 }
 _WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|%s| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 _SPLITTERS = {
+    ("ByteLevel",): "gpt-2",
     ("Digits", "ByteLevel"): "smollm",
     (_WORDS % r"\p{N}", "ByteLevel"): "qwen2",
     (_WORDS % r"\p{N}{1,3}", "ByteLevel"): "llama-bpe",
