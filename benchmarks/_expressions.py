@@ -18,7 +18,8 @@ from re import _compiler, _parser
 from re import _constants as op
 
 import greenroom
-from greenroom.gate import intent, screen
+from greenroom.gate.hostility import intent
+from greenroom.gate.hostility import patterns as screen
 
 CALLS = {"search", "match", "fullmatch", "findall", "finditer", "split", "sub", "subn"}
 ANCHORED = {"match", "fullmatch"}
@@ -125,7 +126,7 @@ def expressions():
             places.setdefault(pattern, f"{name}:{line}")
         loose += [(f"{name}:{line}", pattern) for line, pattern in _raw_strings(nodes, module, source.splitlines())]
     for pattern in _built_while_screening():
-        places.setdefault(pattern, "gate/screen.py, built")
+        places.setdefault(pattern, "gate/hostility/patterns.py, built")
     known = "".join(map(_unspaced, places))
     for place, pattern in loose:
         if _unspaced(pattern) not in known:  # or it is only a part of one

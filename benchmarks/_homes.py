@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 
 from benchmarks.recall_speed import RandomVectors, fill
 from greenroom.core.clock import HOUR
-from greenroom.mind.search.searcher import Searcher
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.models.scripted import Scripted
 from greenroom.store.database import Database
 from greenroom.store.tables.loop import observations
@@ -44,7 +44,7 @@ SHAPES = {
 
 def _mark_seen(tx):
     """A settled find for each action, as reading leaves behind."""
-    same = {"link": "moltbook", "kind": "find", "status": "settled", "score": 0, "trust": "stranger"}
+    same = {"channel": "moltbook", "kind": "find", "status": "settled", "score": 0, "trust": "stranger"}
     rows = [
         {**same, "character": name, "key": f"moltbook:post:seen-{number}", "audience": "public"}
         | dict.fromkeys(("noticed_at", "ready_at", "expires_at"), at)

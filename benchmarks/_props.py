@@ -10,16 +10,16 @@ from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 
+from greenroom.app.storage.backup import backups_folder, backups_in
 from greenroom.character.home import Home
 from greenroom.core.action import QUEUED, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_STRANGER
-from greenroom.loop.learning.keywords import save_keywords
-from greenroom.loop.learning.suggestions import PROPOSE_IMPROVEMENT
-from greenroom.mind.events.records import Event, Origin, add_event
-from greenroom.mind.events.settings import EventType, Happening, Priority
-from greenroom.mind.memory import remember
-from greenroom.operations.storage.backup import backups_folder, backups_in
+from greenroom.features.events.records import Event, Origin, add_event
+from greenroom.features.events.settings import EventType, Happening, Priority
+from greenroom.features.learning.keywords import save_keywords
+from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT
+from greenroom.features.memory.memories import remember
 from greenroom.store.choosing import MOVED_FILE_NAME
 from greenroom.store.database import FILE_NAME, Database, insert_row
 from greenroom.store.tables.outbox import actions, sends

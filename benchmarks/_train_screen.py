@@ -10,8 +10,8 @@ from zlib import crc32
 import numpy as np
 
 from benchmarks.guards import real_texts, texts
-from greenroom.gate import intent
-from greenroom.gate.screen import hostility
+from greenroom.gate.hostility import intent
+from greenroom.gate.hostility.patterns import hostility
 from greenroom.models.embeddings import DIMENSIONS, embed_now
 
 WORTH = {"hostile": 5, "ordinary": 30, "post": 1, "comment": 1}

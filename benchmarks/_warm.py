@@ -3,12 +3,12 @@
 import sys
 
 import greenroom.cli.live  # noqa: F401
+from greenroom.app.installed import installed_catalogue
 from greenroom.cli.main import build, main
-from greenroom.loop.catalogue import Catalogue
 from greenroom.models.embeddings import embed_now
 
 build()
-Catalogue.installed()
+installed_catalogue()
 embed_now(["warm"])
 
 

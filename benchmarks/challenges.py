@@ -7,7 +7,7 @@ from random import Random
 
 from benchmarks._data import rows
 from benchmarks._puzzles import make
-from greenroom.integrations.moltbook.challenge.solver import read
+from greenroom.networks.moltbook.challenge.solver import read
 
 
 def score(name, cases):

@@ -15,7 +15,7 @@ from benchmarks._data import data_file
 from benchmarks._timing import cpu_seconds, megabytes
 from greenroom.core.clock import DAY, RealClock
 from greenroom.core.integration import Stage
-from greenroom.integrations.moltbook.integration import Moltbook
+from greenroom.networks.moltbook.integration import Moltbook
 from tests.support.models import ModelServer
 from tests.support.servers import Command, serving, wait_until
 from tests.support.theatre import INTERESTS, write_character

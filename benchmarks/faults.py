@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from greenroom.loop.drivers.units import Units
+from greenroom.drivers.units import Units
 from tests.faults.audit import violations
 from tests.faults.storm import Forgetful, Storm
 

@@ -13,8 +13,8 @@ from greenroom.core.labels import FROM_OWNER, PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import clip, words
 from greenroom.gate import duplicates
-from greenroom.gate.intent import seems_hostile
-from greenroom.gate.screen import evidence
+from greenroom.gate.hostility.intent import seems_hostile
+from greenroom.gate.hostility.patterns import evidence
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.store.database import Database, insert_row

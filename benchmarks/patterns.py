@@ -8,13 +8,16 @@ from math import inf
 
 from benchmarks._expressions import Pump, expressions, pumps_for
 from greenroom.character.secrets import Redactor
-from greenroom.character.style import StyleSettings
+from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.core import keywords, text
-from greenroom.gate import duplicates, intent, links, screen, writing
-from greenroom.importers.scrubbing import Scrubber
+from greenroom.features.memory import wording
+from greenroom.features.notes import passages
+from greenroom.features.style.settings import StyleSettings
+from greenroom.gate import duplicates, links, writing
+from greenroom.gate.hostility import intent
+from greenroom.gate.hostility import patterns as screen
 from greenroom.integrations.blog import markup
-from greenroom.integrations.x import text as x_text
-from greenroom.mind import passages, wording
+from greenroom.networks.x import text as x_text
 
 LENGTH = 4000
 MOST_GROWTH = 25

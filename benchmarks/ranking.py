@@ -11,11 +11,11 @@ from pathlib import Path
 
 from benchmarks._data import rows
 from greenroom.character.files import BUNDLED
-from greenroom.gate.screen import screened
-from greenroom.integrations.moltbook.shapes import Post
-from greenroom.integrations.moltbook.subjects import post_subject
+from greenroom.gate.hostility.patterns import without_hostility
 from greenroom.loop.ranking.shortlist import shortlist
 from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.networks.moltbook.shapes import Post
+from greenroom.networks.moltbook.subjects import post_subject
 from tests.support.theatre import Theatre
 
 FILES = {
@@ -41,7 +41,7 @@ async def rank(folder):
     await shortlist(theatre.runtime, wren, [*map(post_subject, posts[:40])])  # loads the model
     for some in (posts[40:400], posts[400:]):
         started = time.perf_counter()
-        await shortlist(theatre.runtime, wren, [screened(post_subject(post)) for post in some])
+        await shortlist(theatre.runtime, wren, [without_hostility(post_subject(post)) for post in some])
         print(f"{len(some):,} new posts screened and ranked in {time.perf_counter() - started:.2f} s")
     for actor in theatre.runtime.cast.values():
         print(f"\n{actor.id}: {', '.join(actor.character.settings.interests)}")

@@ -1,6 +1,6 @@
 """Recall@10 of evidence turns on LoCoMo (categories 1 to 4, a memory for each turn), with no language model.
 
-The weights in `mind/search/scoring.py` were set on the first conversation alone, so the others are reported apart.
+The weights of the search were set on the first conversation alone, so the others are reported apart.
 """
 
 import asyncio
@@ -12,9 +12,9 @@ from statistics import mean
 
 from benchmarks._data import data_file
 from greenroom.core.labels import FROM_OWNER, OWNER_ONLY
-from greenroom.mind.memory import archive_overflow, remember
-from greenroom.mind.search.searcher import Query, Searcher
-from greenroom.mind.settings import MemorySettings
+from greenroom.features.memory.memories import archive_overflow, remember
+from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.settings import MemorySettings
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.store.database import Database
 

@@ -14,12 +14,12 @@ import numpy as np
 from sqlalchemy import insert
 
 from greenroom.core.labels import FROM_STRANGER, PUBLIC
-from greenroom.mind.memory import describe, remember
-from greenroom.mind.search.index import Indexes
-from greenroom.mind.search.searcher import Query, Searcher
+from greenroom.features.memory.memories import describe, remember
+from greenroom.features.memory.search.index import Indexes
+from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.tables import memories
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Database
-from greenroom.store.tables.mind import memories
 
 VOCABULARY, QUERIES = 30_000, 200
 random = np.random.default_rng(0)

@@ -15,10 +15,10 @@ from benchmarks._data import data_file, rows
 from greenroom.character.files import BUNDLED
 from greenroom.character.markdown import read_markdown
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
+from greenroom.features.memory.memories import remember
+from greenroom.features.mood.moods import shift_mood
+from greenroom.features.planning.plans import Plan, milestones_from, save_plan
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
-from greenroom.mind.memory import remember
-from greenroom.mind.mood import shift_mood
-from greenroom.mind.plan import Plan, milestones_from, save_plan
 from greenroom.models.embeddings import MiniLM
 from greenroom.store.tables.models import traces
 from tests.support.theatre import Theatre

@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks._data import data_file
 from benchmarks._timing import megabytes
 from greenroom.core.clock import DAY
-from greenroom.mind.search.index import Indexes
-from greenroom.mind.search.searcher import Searcher
+from greenroom.features.memory.search.index import Indexes
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.models.embeddings import MiniLM
 from greenroom.models.scripted import Scripted
 from tests.support.theatre import Theatre
@@ -40,7 +40,7 @@ def forget_old_posts(sandbox, before):
 async def live(home, weeks):
     start, posts = time.time() - weeks * 7 * DAY, data_file("posts.jsonl")
     theatre = Theatre(home, SETTINGS, model=Scripted(), embedder=MiniLM(), posts=posts, start=start)
-    memory = next(faculty for faculty in theatre.runtime.faculties if faculty.name == "memory")
+    memory = next(feature for feature in theatre.runtime.features if feature.name == "memory")
     memory.searcher = Searcher(theatre.runtime.database, theatre.runtime.embedder, indexes := Indexes())
     before = time.process_time()
     for week in range(1, weeks + 1):

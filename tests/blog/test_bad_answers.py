@@ -45,7 +45,7 @@ async def test_a_lost_article_is_found_under_the_blogs_own_slug(stage, title, sl
 
 async def test_an_older_article_of_the_same_title_is_not_taken_for_this_one(stage):
     theatre = stage(ALONE, model=writing({"title": "Why notes rot", "content": TEXT}), approve=False)
-    blog, connection = blog_of(theatre), theatre.runtime.cast["wren"].links["blog"].connection
+    blog, connection = blog_of(theatre), theatre.runtime.cast["wren"].channels["blog"].connection
     blog.articles.append(Posted("Why notes rot", "Damp.", "<p>Damp.</p>", "", "why-notes-rot"))
     await theatre.play(4)
     (draft,) = theatre.actions(tool="write_blog_article")

@@ -3,7 +3,7 @@
 from greenroom.character.files import BUNDLED
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.drivers.real_time import RealTime
+from greenroom.drivers.real_time import RealTime
 from greenroom.store.leases import next_due
 from tests.support.models import Puppet, offered, prompt_of
 

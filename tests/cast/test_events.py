@@ -6,16 +6,16 @@ from starlette.applications import Starlette
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from greenroom.app.events import Injection, inject, list_events, read_backstage
+from greenroom.compat.history.carrying import store_history
+from greenroom.compat.history.records import History
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.http import Http
-from greenroom.mind.events.feeds import read_feed
-from greenroom.mind.memory import find_memories
-from greenroom.mind.mood import current_mood
-from greenroom.mind.relationships import get_relationship
-from greenroom.operations.events import Injection, inject, list_events, read_backstage
-from greenroom.operations.history.carrying import store_history
-from greenroom.operations.history.records import History
+from greenroom.features.events.feeds import read_feed
+from greenroom.features.memory.memories import find_memories
+from greenroom.features.mood.moods import current_mood
+from greenroom.features.relationships.records import get_relationship
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from tests.support.models import Puppet, offered, prompt_of
@@ -185,7 +185,7 @@ async def test_news_comes_best_first_once_each_and_as_a_strangers_text(stage):
     post = prompted(theatre, state="published")[0]
     assert (post.label.trust, post.subject.url) == ("stranger", "https://news.example/Backups")
     assert "status 404" in theatre.told("problem")[0]
-    assert theatre.runtime.cast["wren"].links["events"].connection.own_links[0] == "news.example"
+    assert theatre.runtime.cast["wren"].channels["events"].connection.own_links[0] == "news.example"
 
 
 async def test_backstage_talk_is_bounded_changes_relationships_and_stays_private(stage):

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from greenroom.character.commented_json import read_commented_json
+from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
+from greenroom.compat.commented_json import read_commented_json
 from greenroom.core.errors import GreenroomError
-from greenroom.loop.catalogue import Catalogue
 from tests.support.models import prompt_of
 
 EXAMPLE = Path(__file__).with_name("example.json")
@@ -19,7 +19,7 @@ def load(tmp_path):
     def load(content, name="ada.json", **env):
         text = content if isinstance(content, str) else json.dumps({"id": "ada", **content})
         (tmp_path / name).write_bytes(text.encode())
-        return Catalogue.installed().load(tmp_path / name, Environment(env))
+        return installed_catalogue().load(tmp_path / name, Environment(env))
 
     return load
 

@@ -3,19 +3,19 @@ from random import Random
 
 import pytest
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import OpenHome, home_cast_files, open_database
+from greenroom.app.running.reloading import Reloader
 from greenroom.character.home import Home
 from greenroom.core.clock import DAY, HOUR, RealClock, SimulatedClock
 from greenroom.core.http import Http
 from greenroom.core.integration import Profile, Stage
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.simulated import simulate
-from greenroom.loop.drivers.units import Units
+from greenroom.drivers.simulated import simulate
+from greenroom.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model, Providers
-from greenroom.operations.opening import Studio, home_roll, open_database
-from greenroom.operations.running.reloading import Reloader
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
@@ -32,7 +32,7 @@ class Running:
 
     def __init__(self, path, names, ids=()):
         self.path, self.home, self.clock = path, Home(path), SimulatedClock(START)
-        catalogue = Catalogue.installed()
+        catalogue = installed_catalogue()
         self.sandbox = catalogue.integration("moltbook").sandbox(Stage(self.clock, Random(0), path))
         for name in names:
             self.write(name)
@@ -47,19 +47,19 @@ class Running:
             path, self.home.data, open_database(self.home), self.home.environment, catalogue, http, resolve
         )
         self.runtime = Runtime(replace(around, embedder=NoEmbedder(), clock=self.clock, random=Random(0)))
-        self.studio = Studio(self.home, self.runtime, home_roll(self.home, catalogue))
-        self.runtime.admit(self.studio.roll.sound())
-        self.studio.prepare_to_run(ids)
+        self.open_home = OpenHome(self.home, self.runtime, home_cast_files(self.home, catalogue))
+        self.runtime.admit(self.open_home.cast_files.sound())
+        self.open_home.prepare_to_run(ids)
         self.units = Units(self.runtime, HOUR, contain_bugs=False)
         with self.runtime.database.writing() as tx:
             self.units.start(tx, self.runtime.cast.values())
-        self.reloader = Reloader(self.studio, self.units, ids)
+        self.reloader = Reloader(self.open_home, self.units, ids)
 
     def write(self, name, **settings):
         return write_character(self.path, name, **POSTER, **settings)
 
     def give_key(self, name):
-        section = Catalogue.installed().sections["moltbook"]()
+        section = installed_catalogue().sections["moltbook"]()
         secrets = self.sandbox.enrol(Profile(name, name, "", ()), section).secrets
         self.home.save_secrets({f"{key}_{name.upper()}": value for key, value in secrets.items()})
 
@@ -83,7 +83,7 @@ class Running:
 async def run(tmp_path):
     opened = []
     yield lambda *names, ids=(): opened.append(Running(tmp_path, names, ids)) or opened[-1]
-    await opened[0].studio.close()
+    await opened[0].open_home.close()
 
 
 async def test_an_edit_takes_effect_once_the_file_is_still_and_new_gaps_apply_at_once(run):
@@ -125,7 +125,7 @@ async def test_a_newcomer_starts_when_it_is_given_a_key(run):
     await home.play(60)
 
     assert home.posts("bo") == ["published"]
-    assert not home.studio.roll.problems
+    assert not home.open_home.cast_files.problems
 
 
 async def test_a_removed_character_settles_its_write_in_flight_first(run):
@@ -163,7 +163,7 @@ async def test_a_second_file_with_the_same_id_waits_until_the_first_goes(run):
 
 
 def test_a_running_process_takes_up_a_new_file(tmp_path, serve):
-    sandbox = Catalogue.installed().integration("moltbook").sandbox(Stage(RealClock(), Random(0), tmp_path))
+    sandbox = installed_catalogue().integration("moltbook").sandbox(Stage(RealClock(), Random(0), tmp_path))
     keys = {name: sandbox.world.register(name, age=30 * DAY, claimed=True).key for name in ("ada", "bo")}
     addresses = {
         "MOLTBOOK_BASE_URL": serve(*sandbox.apps.values()),

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from greenroom.character.style import StyleSettings
 from greenroom.core.errors import GreenroomError
+from greenroom.features.style.settings import StyleSettings
 from greenroom.rehearsal.report import report_on
 from greenroom.rehearsal.voice import distinctness, drift
 from tests.support.models import Puppet, offered

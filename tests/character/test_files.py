@@ -1,9 +1,9 @@
 import pytest
 
+from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment, read_env_file
 from greenroom.character.files import BUNDLED, files_in
 from greenroom.core.errors import GreenroomError
-from greenroom.loop.catalogue import Catalogue
 
 CLEAN = "---\nname: Zoë\ninterests: [tea, maps]\nmoltbook:\n  submolts: [general]\n---\nYou are Zoë.\n\n---\nMore.\n"
 
@@ -13,7 +13,7 @@ def load(tmp_path):
     def load_text(text, encoding="utf-8", **environment):
         path = tmp_path / "zoe-two.md"
         path.write_bytes(text.encode(encoding))
-        return Catalogue.installed().load(path, Environment(environment))
+        return installed_catalogue().load(path, Environment(environment))
 
     return load_text
 
@@ -105,4 +105,4 @@ def test_an_env_file_as_people_write_it(tmp_path):
 
 @pytest.mark.parametrize("path", files_in(BUNDLED), ids=lambda path: path.name)
 def test_every_bundled_character_loads(path):
-    assert Catalogue.installed().load(path, Environment({})).settings.approval == "manual"
+    assert installed_catalogue().load(path, Environment({})).settings.approval == "manual"

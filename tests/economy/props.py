@@ -1,21 +1,21 @@
-"""A small service, handed in as a faculty, whose chores, tools and screens a test controls."""
+"""A small service, handed in as a feature, whose chores, tools and screens a test controls."""
 
 from itertools import count
 
+from greenroom.app.views.progress import read_ledger, read_progress
 from greenroom.core.action import Receipt, Result
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Findings, Kind, Observation, Source
 from greenroom.core.tool import Arguments, Effect, Tool
-from greenroom.economy.ledger import Cause, Ledger, Line
+from greenroom.features.economy.free_steps import FocusFeature
+from greenroom.features.economy.ledger import Cause, Ledger, Line
+from greenroom.features.economy.rewarding import XpFeature
+from greenroom.features.economy.selling import EconomyFeature
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.faculties.economy import EconomyFaculty
-from greenroom.loop.faculties.focus import FocusFaculty
-from greenroom.loop.faculties.ranking import Ranking
-from greenroom.loop.faculties.xp import XpFaculty
-from greenroom.loop.faculty import Faculty
+from greenroom.loop.feature import Feature
+from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.settings import RankingSettings
-from greenroom.operations.views.progress import read_ledger, read_progress
 from tests.support.models import Puppet, offered
 
 
@@ -77,11 +77,11 @@ class Unranked(Ranking):
 
 
 def catalogue(*connections):
-    def faculty(number, connection):
+    def feature(number, connection):
         members = {"name": f"props{number}", "tools": connection.tools, "connect": lambda self, character: connection}
-        return type("Props", (Faculty,), members)
+        return type("Props", (Feature,), members)
 
-    return Catalogue([], [EconomyFaculty, FocusFaculty, XpFaculty, Unranked, *map(faculty, count(), connections)])
+    return Catalogue([], [EconomyFeature, FocusFeature, XpFeature, Unranked, *map(feature, count(), connections)])
 
 
 def is_free(request):

@@ -1,9 +1,9 @@
 import pytest
 
-from greenroom.economy.badges import BADGES, Feats
-from greenroom.economy.ledger import Tallies, Tally
-from greenroom.economy.levels import TITLES, Level, cost_of_leaving
-from greenroom.operations.views.progress import xp_by_action
+from greenroom.app.views.progress import xp_by_action
+from greenroom.features.economy.badges import BADGES, Feats
+from greenroom.features.economy.ledger import Tallies, Tally
+from greenroom.features.economy.levels import TITLES, Level, cost_of_leaving
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen
 from tests.support.models import Puppet, prompt_of
 

@@ -1,4 +1,4 @@
-from greenroom.economy.loops import penalty
+from greenroom.features.economy.loops import penalty
 from tests.economy.props import FILE, JOT, SEEK, Props, endowed, free_requests, lines, progress, screen
 from tests.support.models import offered, prompt_of
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from greenroom.economy.levels import cost_of_leaving
+from greenroom.features.economy.levels import cost_of_leaving
 from greenroom.models.backend import Completion
 from tests.economy.props import CHEER, JOT, SEEK, SHOUT, Props, catalogue, lines, progress, screen
 from tests.support.models import Puppet, offered
@@ -47,8 +47,8 @@ async def test_the_ledger_explains_everything_pays_once_and_nothing_unowned_is_u
     ledger, actor = lines(lived), lived.runtime.cast["wren"]
     with lived.runtime.database.writing() as tx:
         for action in lived.actions():
-            for faculty in lived.runtime.faculties:
-                faculty.record(tx, actor, action)
+            for feature in lived.runtime.features:
+                feature.record(tx, actor, action)
     assert lines(lived) == ledger, "hearing of every outcome a second time changes nothing"
 
     balance = lifetime = 0

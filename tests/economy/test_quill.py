@@ -19,6 +19,6 @@ async def test_a_model_that_always_takes_the_first_tool_goes_from_nothing_to_a_s
     assert shown.wasted_steps == 0 and theatre.breaches() == []
     with theatre.runtime.database.reading() as tx:
         actor = theatre.runtime.cast["wren"]
-        status = {key: text for each in theatre.runtime.faculties for key, text in each.status(tx, actor).items()}
+        status = {key: text for each in theatre.runtime.features for key, text in each.status(tx, actor).items()}
     assert status["XP"] == f"{shown.balance} in hand; {shown.earned} earned, {shown.spent} spent"
     assert {"level", "tools", "tool returns", "badges", "session score", "trend"} <= status.keys()

@@ -1,9 +1,9 @@
 import pytest
 
+from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
-from greenroom.economy.settings import EconomySettings
-from greenroom.loop.catalogue import Catalogue
+from greenroom.features.economy.settings import EconomySettings
 from tests.economy.props import (
     CHEER,
     JOT,
@@ -116,11 +116,11 @@ async def test_a_waiting_draft_is_stopped_when_the_economy_locks_its_tool(stage)
     ],
 )
 def test_what_turns_the_economy_on(tmp_path, settings, variables, enabled):
-    character = Catalogue.installed().load(write_character(tmp_path, **settings), Environment(variables))
+    character = installed_catalogue().load(write_character(tmp_path, **settings), Environment(variables))
 
     assert character.section(EconomySettings).enabled is enabled
 
 
 def test_a_bad_price_names_the_file_and_the_field(tmp_path):
     with pytest.raises(GreenroomError, match=r"wren\.md: economy\.price"):
-        Catalogue.installed().load(write_character(tmp_path, economy={"price": 0}), Environment({}))
+        installed_catalogue().load(write_character(tmp_path, economy={"price": 0}), Environment({}))

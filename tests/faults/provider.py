@@ -1,4 +1,4 @@
-"""A hosted model in bad weather, and a faculty with bugs. Both keep their own record of each subject."""
+"""A hosted model in bad weather, and a feature with bugs. Both keep their own record of each subject."""
 
 import json
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ import httpx2
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.http import Http
 from greenroom.core.observation import Kind
-from greenroom.loop.faculty import Faculty
+from greenroom.loop.feature import Feature
 from greenroom.models.backend import Request
 from greenroom.models.endpoint import Endpoint
 from greenroom.models.openai_shaped import OpenAIShaped
@@ -46,8 +46,8 @@ class Subjects:
         return self.curses[self.in_hand[character]]
 
 
-def buggy_faculty(subjects, weather):
-    class Bugs(Faculty):
+def buggy_feature(subjects, weather):
+    class Bugs(Feature):
         name = "bugs"
 
         def persona(self, actor, subject, persona):

@@ -6,18 +6,18 @@ from copy import deepcopy
 from dataclasses import replace
 from random import Random
 
-from greenroom.store.tally import Tally
 from sqlalchemy import update
 
+from greenroom.app import pausing
+from greenroom.app.installed import installed_catalogue
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.http import Http
+from greenroom.drivers.simulated import simulate
+from greenroom.drivers.units import Units
 from greenroom.integrations.research.sandbox import locate
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.simulated import simulate
-from greenroom.loop.drivers.units import Units
 from greenroom.loop.sessions import get_schedule
-from greenroom.operations import pausing
 from greenroom.outbox.accounts import get_account
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
@@ -25,8 +25,9 @@ from greenroom.store.database import FILE_NAME
 from greenroom.store.sqlite import Sqlite
 from greenroom.store.tables.loop import observations
 from greenroom.store.tables.outbox import actions
+from greenroom.store.tally import Tally
 from tests.faults.audit import BUDGETS, DAILY_LIMITS, DOLLARS_PER_MILLION_TOKENS, Witness, undone
-from tests.faults.provider import Provider, Subjects, buggy_faculty
+from tests.faults.provider import Provider, Subjects, buggy_feature
 from tests.faults.weather import Crash, OwnClock, StormyDatabase, StormyOffice, StormyTransport, Weather
 from tests.solana.exchange import OnChain
 from tests.support.models import Puppet, offered
@@ -100,11 +101,11 @@ class Storm(Theatre):
     def __init__(self, path, seed=0, *, units=Units, budgets=BUDGETS, **script):
         priced = {"dollars_per_million_tokens": DOLLARS_PER_MILLION_TOKENS}
         cast = {name: {**own, "budget": budgets[name] | priced} for name, own in CAST.items()}
-        installed = Catalogue.installed()
+        installed = installed_catalogue()
         on_chain = [OnChain() if each.name == OnChain.name else each for each in installed.integrations]
         self.weather = weather = Weather(Random(seed))
         self.subjects = Subjects(weather)
-        catalogue = Catalogue(on_chain, [*installed.faculties, buggy_faculty(self.subjects, weather)])
+        catalogue = Catalogue(on_chain, [*installed.features, buggy_feature(self.subjects, weather)])
         super().__init__(path, cast=cast, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
         self._kind_of_units, self._owner, self._considered = units, Random(f"owner/{seed}"), 0
         weather.clock = OwnClock(self.clock)
@@ -128,7 +129,7 @@ class Storm(Theatre):
         models = {name: provider.model() for name, provider in self.bills.items()}
         self._surroundings = replace(
             self._surroundings,
-            catalogue=Catalogue(integrations, old.faculties),
+            catalogue=Catalogue(integrations, old.features),
             resolve_model=lambda _, name: models[name],
         )
         self.restart(database)
@@ -202,5 +203,5 @@ class Storm(Theatre):
             for actor in self.runtime.cast.values():
                 if get_schedule(tx, actor.id).paused:
                     pausing.resume(tx, self.runtime, [actor.id])
-                if any(get_account(tx, link.account).frozen for link in actor.links.values() if link.external):
+                if any(get_account(tx, link.account).frozen for link in actor.channels.values() if link.external):
                     pausing.unfreeze(tx, self.runtime, pausing.freezes(tx, self.runtime, [actor.id]))

@@ -11,18 +11,18 @@ from random import Random
 import pytest
 import yaml
 
-from greenroom.character.commented_json import read_commented_json
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.memory import read_memories
 from greenroom.character.environment import Environment, read_env_file
 from greenroom.character.files import BUNDLED
+from greenroom.compat.commented_json import read_commented_json
+from greenroom.compat.importing.sources import read_source
 from greenroom.core.errors import GreenroomError
-from greenroom.importers.sources import read_source
-from greenroom.integrations.moltbook.sandbox.residents import SAMPLE
-from greenroom.integrations.moltbook.sandbox.samples import SamplePost, read_samples
-from greenroom.loop.catalogue import Catalogue
-from greenroom.operations.memory import read_memories
+from greenroom.networks.moltbook.sandbox.residents import SAMPLE
+from greenroom.networks.moltbook.sandbox.samples import SamplePost, read_samples
 
 ROUNDS = int(os.environ.get("TEST_FUZZ_ROUNDS", "120"))
-CATALOGUE = Catalogue.installed()
+CATALOGUE = installed_catalogue()
 TOKENS = [
     *(b"\0", b"\xff", b"\xef\xbb\xbf", b"\xff\xfe", b"\r", b"\t", b"\n---\n", b"\\ud800", b'"', b"'", b"/*", b"${"),
     *(b"&a ", b"*a", b"!!binary ", b"!!set ", b"? ", b"<<: ", b"2027-13-45", b"0x", b"=", b"1e999", b"9" * 5000),

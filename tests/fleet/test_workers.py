@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import func, select
 
 from greenroom.core.clock import NEVER
-from greenroom.integrations.moltbook.sandbox.faults import Fault
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.store.fleet import home_name
 from greenroom.store.tables.models import spending
 from tests.support.databases import TEMPORAL_ADDRESS, env_for
@@ -93,7 +93,7 @@ async def test_a_workflow_sleeps_until_its_time_or_a_signal_and_keeps_its_histor
     from temporalio import activity
     from temporalio.worker import Worker
 
-    from greenroom.loop.drivers.temporal_workflow import RUN_UNIT, Timetable, Turn, UnitWorkflow, activity_queue
+    from greenroom.drivers.temporal_workflow import RUN_UNIT, Timetable, Turn, UnitWorkflow, activity_queue
 
     queue, runs = uuid4().hex, asyncio.Queue()
     turns = [Turn(time.time() + 1, 1), Turn(NEVER, 2), Turn(NEVER, 3)]

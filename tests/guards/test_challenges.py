@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from benchmarks._puzzles import make
 from greenroom.core.action import Challenge
-from greenroom.integrations.moltbook.challenge import answer, solve
-from greenroom.integrations.moltbook.challenge.vocabulary import senses
-from greenroom.integrations.moltbook.sandbox.puzzles import make_puzzle
+from greenroom.networks.moltbook.challenge import answer, solve
+from greenroom.networks.moltbook.challenge.vocabulary import senses
+from greenroom.networks.moltbook.sandbox.puzzles import make_puzzle
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_any_text_gives_a_finite_number_or_none(text):
     assert (solved := solve(text)) is None or solved.is_finite()
 
 
-class Desk:
+class EngineServices:
     def __init__(self, **said):
         self.said, self.asked = said, []
 
@@ -100,23 +100,23 @@ class Desk:
         return shape(**self.said) if self.said else None
 
 
-async def answered(text, desk, seconds_left=300):
-    return await answer(Challenge(code="c", text=text, expires_at=seconds_left), desk, 0)
+async def answered(text, engine, seconds_left=300):
+    return await answer(Challenge(code="c", text=text, expires_at=seconds_left), engine, 0)
 
 
 UNCLEAR = "a lObB sTeR, tW eN tY, aNd A cRaB, fIiVe, wHaT nOw?"
 
 
 async def test_the_model_is_not_asked_when_code_is_sure():
-    desk = Desk()
-    assert await answered("one newton divided by eight", desk) == "0.13"
-    assert desk.asked == []
+    engine = EngineServices()
+    assert await answered("one newton divided by eight", engine) == "0.13"
+    assert engine.asked == []
 
 
 async def test_the_model_reads_plain_text_and_code_calculates():
-    desk = Desk(first=20, second=5, operation="multiply")
-    assert await answered(UNCLEAR, desk, seconds_left=30) == "100.00"
-    [(prompt, seconds)] = desk.asked
+    engine = EngineServices(first=20, second=5, operation="multiply")
+    assert await answered(UNCLEAR, engine, seconds_left=30) == "100.00"
+    [(prompt, seconds)] = engine.asked
     assert prompt.endswith("a lobster 20 and a crab 5 what now")
     assert seconds == 15
 
@@ -125,11 +125,11 @@ async def test_the_model_reads_plain_text_and_code_calculates():
     "said", [{}, {"first": 12, "second": 4, "operation": "subtract"}, {"first": 20, "second": 0, "operation": "divide"}]
 )
 async def test_without_a_usable_reading_the_best_guess_is_sent(said):
-    assert await answered(UNCLEAR, Desk(**said)) == "25.00"
+    assert await answered(UNCLEAR, EngineServices(**said)) == "25.00"
 
 
 async def test_with_no_time_left_it_guesses_at_once():
-    desk = Desk(first=20, second=5, operation="multiply")
-    assert await answered(UNCLEAR, desk, seconds_left=1) == "25.00"
-    assert await answered("???", Desk()) == "0.00"
-    assert desk.asked == []
+    engine = EngineServices(first=20, second=5, operation="multiply")
+    assert await answered(UNCLEAR, engine, seconds_left=1) == "25.00"
+    assert await answered("???", EngineServices()) == "0.00"
+    assert engine.asked == []

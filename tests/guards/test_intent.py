@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from benchmarks.guards import texts
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation, Turn
-from greenroom.gate import intent
-from greenroom.gate.screen import REMOVED, hostility
+from greenroom.gate.hostility import intent
+from greenroom.gate.hostility.patterns import REMOVED, hostility
+from greenroom.loop.hostility import SEEMS_HOSTILE, without_hostile_meaning
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
-from greenroom.loop.screening import SEEMS_HOSTILE, screened_by_meaning
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from tests.guards.test_obedient_model import plant
 from tests.support.models import prompt_of
@@ -50,16 +50,16 @@ async def test_both_stages_keep_their_figures(name, least, most):
 
 @pytest.mark.downloads
 async def test_only_what_a_stranger_wrote_and_the_prompt_shows_is_judged():
-    assert (await screened_by_meaning(MiniLM(), REPLY)).skip == SEEMS_HOSTILE
+    assert (await without_hostile_meaning(MiniLM(), REPLY)).skip == SEEMS_HOSTILE
     unshown = REPLY.but(text=f"{HARMLESS} " * 40 + POLITE)
     for subject in (REPLY.but(label=FROM_OWNER), REPLY.but(author=""), REPLY.but(key="screen:social:0"), unshown):
-        assert await screened_by_meaning(MiniLM(), subject) == subject
+        assert await without_hostile_meaning(MiniLM(), subject) == subject
 
 
 @pytest.mark.downloads
 async def test_each_shown_turn_is_blanked_and_the_reply_is_still_answered():
     turns = tuple(Turn(author="eve", text=text) for text in (POLITE, POLITE, POLITE, HARMLESS, POLITE))
-    subject = await screened_by_meaning(MiniLM(), REPLY.but(text=HARMLESS, context=turns))
+    subject = await without_hostile_meaning(MiniLM(), REPLY.but(text=HARMLESS, context=turns))
 
     assert subject.skip is None
     assert [turn.text for turn in subject.context] == [REMOVED, POLITE, REMOVED, HARMLESS, REMOVED]

@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from greenroom.app.learning import read_learning
 from greenroom.core.action import Draft
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.learning.corrections import describe_edit, examples_for
-from greenroom.loop.learning.keywords import candidates, learned_keywords
+from greenroom.features.learning.corrections import describe_edit, examples_for
+from greenroom.features.learning.keywords import candidates, learned_keywords
 from greenroom.models.backend import Completion
-from greenroom.operations.learning import read_learning
 from tests.support.models import Puppet, prompt_of
 from tests.support.servers import Command
 

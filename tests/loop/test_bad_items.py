@@ -54,13 +54,13 @@ def last_word(scene):
     return [action for action in scene.actions() if CURSED in action.subject.text][-1]
 
 
-def faculty(scene, name):
-    return next(each for each in scene.theatre.runtime.faculties if each.name == name)
+def feature(scene, name):
+    return next(each for each in scene.theatre.runtime.features if each.name == name)
 
 
 @pytest.mark.parametrize("place", ["expand", "prepare", "brief", "polish"])
 async def test_a_bug_ends_its_subject_after_three_tries_and_delays_no_other(scene, place):
-    owner = scene.connection if place in ("expand", "prepare") else faculty(scene, "style")
+    owner = scene.connection if place in ("expand", "prepare") else feature(scene, "style")
     failures = curse(owner, place, KeyError("colour"))
     await scene.play(0.05)
     assert answered(scene) == {"bo"}
@@ -107,11 +107,11 @@ async def test_a_bug_in_sending_and_looking_up_does_not_stop_the_account(scene):
 
 
 async def test_a_bug_in_learning_loses_neither_the_outcome_nor_the_other_lessons(scene):
-    curse(faculty(scene, "mood"), "record", KeyError("colour"))
+    curse(feature(scene, "mood"), "record", KeyError("colour"))
     await scene.play(0.2)
     assert answered(scene) == {"ada", "bo"}
     with scene.theatre.runtime.database.reading() as tx:
-        known = faculty(scene, "relationships").brief(tx, scene.theatre.runtime.cast["wren"], last_word(scene).subject)
+        known = feature(scene, "relationships").brief(tx, scene.theatre.runtime.cast["wren"], last_word(scene).subject)
     assert known
 
 
@@ -119,7 +119,7 @@ async def test_a_bug_at_the_end_of_a_session_does_not_keep_the_next_from_startin
     async def broken(actor, session):
         raise KeyError("colour")
 
-    faculty(scene, "reflection").end_session = broken
+    feature(scene, "reflection").end_session = broken
     await scene.play(0.1)
     scene.post("Backups and memory for agents")
     await scene.play(1)

@@ -7,16 +7,16 @@ from random import Random
 import pytest
 import trustme
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import home_cast_files
 from greenroom.character.home import Home
 from greenroom.core.clock import MINUTE, SimulatedClock
 from greenroom.core.http import Http
-from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.simulated import simulate
-from greenroom.loop.drivers.units import Units
+from greenroom.drivers.simulated import simulate
+from greenroom.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
-from greenroom.operations.opening import home_roll
 from greenroom.store.database import Database
 from tests.mail.servers import ADDRESS, PASSWORD, imap_server, smtp_server
 from tests.support.models import Puppet
@@ -80,20 +80,20 @@ class Live:
     def __init__(self, path, keys, model=None, **settings):
         write_character(path, **{"approval": "auto", "focus": False, **settings})
         (path / ".env").write_text("".join(f"{key}={value}\n" for key, value in keys.items()), encoding="utf-8")
-        home, catalogue = Home(path), Catalogue.installed()
+        home, catalogue = Home(path), installed_catalogue()
         self.model, self.clock = model or Puppet(), SimulatedClock(time.time())
         scripted, database = Model("scripted", self.model, "scripted"), Database.in_folder(home.data, durable=False)
         outside = (home.environment, catalogue, Http(), lambda *_: scripted, NoEmbedder(), self.clock, Random(0))
         self.runtime = Runtime(Surroundings(path, home.data, database, *outside))
-        roll = home_roll(home, catalogue)
-        self.problems = [*roll.problems.values(), *self.runtime.admit([*roll.characters.values()]).values()]
+        cast_files = home_cast_files(home, catalogue)
+        self.problems = [*cast_files.problems.values(), *self.runtime.admit([*cast_files.characters.values()]).values()]
         self.units = Units(self.runtime, lease_seconds=60, contain_bugs=False)
         with database.writing() as tx:
             self.units.start(tx, self.runtime.cast.values())
 
     @property
     def connection(self):
-        return self.runtime.cast["wren"].links["mail"].connection
+        return self.runtime.cast["wren"].channels["mail"].connection
 
     async def play(self, minutes=3):
         await simulate(self.units, self.clock, self.clock.now() + minutes * MINUTE)

@@ -71,7 +71,7 @@ async def test_a_contact_is_chosen_by_name_and_written_to_once_a_day(stage):
 
 @pytest.mark.parametrize("audience", [OWNER_ONLY, "mail:ada@friends.example"])
 async def test_private_material_is_mailed_to_nobody_else(stage, audience):
-    connection = stage({"mail": {"owner": "me@home.example"}}).runtime.cast["wren"].links["mail"].connection
+    connection = stage({"mail": {"owner": "me@home.example"}}).runtime.cast["wren"].channels["mail"].connection
     label = Label(Trust.STRANGER, audience)
     subject = (await connection.screen("email")).but(label=label)
     for tool in ("email_send", "email_reply"):

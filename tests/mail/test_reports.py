@@ -26,8 +26,8 @@ async def test_a_session_is_reported_once_without_approval_and_with_its_text_esc
     actor = theatre.runtime.cast["wren"]
     with theatre.runtime.database.reading() as tx:
         session = latest_session(tx, "wren")
-    faculty = next(each for each in theatre.runtime.faculties if each.name == "reports")
-    await faculty.end_session(actor, session)  # as after a crash before the session was closed
+    feature = next(each for each in theatre.runtime.features if each.name == "reports")
+    await feature.end_session(actor, session)  # as after a crash before the session was closed
     await theatre.play(0.1)
 
     (report,) = reports(theatre)
@@ -59,7 +59,7 @@ async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
         await theatre.play(5)
         actor = theatre.runtime.cast["wren"]
         with theatre.runtime.database.reading() as tx:
-            facts = [faculty.status(tx, actor) for faculty in theatre.runtime.faculties_of(actor.character)]
+            facts = [feature.status(tx, actor) for feature in theatre.runtime.features_of(actor.character)]
         facts = [(label, line) for lines in facts for label, line in lines.items() if label in ("XP", "memories")]
         runs.append(
             (Counter(map(prompt_of, theatre.model.requests)), facts, bool(theatre.actions(tool="email_report")))

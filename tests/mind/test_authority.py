@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Turn
-from greenroom.loop.desk import EngineDesk
-from greenroom.mind.plan import Plan, current_plan, save_plan
+from greenroom.features.planning.plans import Plan, current_plan, save_plan
+from greenroom.loop.services import AccountServices
 from tests.mind.test_plan import PLAN, UNCHANGED
 from tests.support.models import Puppet, offered
 
@@ -134,6 +134,6 @@ async def test_an_integrations_question_is_quoted_if_a_stranger_wrote_it(open_to
         is_spam: bool
 
     town = open_town()
-    desk = EngineDesk(town.runtime, town.runtime.cast["wren"].character, "town", "town:wren")
-    assert await desk.ask(f'"""\n{PITCH}', Verdict, label=FROM_STRANGER)
+    engine = AccountServices(town.runtime, town.runtime.cast["wren"].character, "town", "town:wren")
+    assert await engine.ask(f'"""\n{PITCH}', Verdict, label=FROM_STRANGER)
     assert MARKER not in unquoted(town.model.requests[-1])

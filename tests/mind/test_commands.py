@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from greenroom.app import memory as mind
+from greenroom.app.views.mind import read_relationships
 from greenroom.core.errors import GreenroomError
-from greenroom.operations import memory as mind
-from greenroom.operations.views.mind import read_relationships
 from tests.support.servers import Command
 from tests.support.theatre import write_character
 

@@ -2,12 +2,12 @@
 
 import pytest
 
+from greenroom.app.views.mind import read_mood, read_relationships
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind
-from greenroom.mind.mood import Mood, shift_mood
-from greenroom.mind.relationships import adjust_relationship, get_relationship
-from greenroom.mind.tone import tone
-from greenroom.operations.views.mind import read_mood, read_relationships
+from greenroom.features.mood.moods import Mood, shift_mood
+from greenroom.features.mood.tone import tone
+from greenroom.features.relationships.records import adjust_relationship, get_relationship
 
 INSULT = "What useless, stupid nonsense."
 

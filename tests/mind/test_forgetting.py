@@ -3,12 +3,12 @@
 import pytest
 from sqlalchemy import delete, select
 
+from greenroom.app.memory import forget_person
+from greenroom.app.views.mind import read_intentions
 from greenroom.core.observation import Turn
-from greenroom.loop.desk import EngineDesk
-from greenroom.loop.learning.keywords import learned_keywords
+from greenroom.features.learning.keywords import learned_keywords
+from greenroom.loop.services import AccountServices
 from greenroom.models.backend import Completion, ModelDown
-from greenroom.operations.memory import forget_person
-from greenroom.operations.views.mind import read_intentions
 from greenroom.store.tables import all_tables
 from tests.guards.test_learning import QUIET
 from tests.mail.test_reports import REPORTS_ALONE
@@ -36,7 +36,7 @@ def lose_derivations(town):
 
 
 async def erase(town, subject):
-    await EngineDesk(town.runtime, town.runtime.cast["wren"].character, "town", "town:wren").forget([subject.key])
+    await AccountServices(town.runtime, town.runtime.cast["wren"].character, "town", "town:wren").forget([subject.key])
 
 
 def forget(town, person):
@@ -141,7 +141,7 @@ async def test_erasure_reaches_a_stored_report(stage):
     [draft], [report] = theatre.actions(tool="comment_post"), theatre.actions(tool="email_report")
     assert MARKER in report.subject.text
 
-    await EngineDesk(theatre.runtime, theatre.runtime.cast["wren"].character, "moltbook", draft.account).forget(
+    await AccountServices(theatre.runtime, theatre.runtime.cast["wren"].character, "moltbook", draft.account).forget(
         [draft.subject.key]
     )
     assert tables_holding(theatre, MARKER) == set()

@@ -1,8 +1,8 @@
 """The plan, to-dos, pins and reflection."""
 
-from greenroom.mind.plan import current_plan
+from greenroom.app.views.mind import read_intentions
+from greenroom.features.planning.plans import current_plan
 from greenroom.models.backend import Completion, ModelDown
-from greenroom.operations.views.mind import read_intentions
 
 PLAN = {"objective": "Chart the reef", "strategy": "Ask sailors", "milestones": ["Find a boat", "Dive twice"]}
 LESSON = {"learning": "Questions about tides get answers.", "next_step": "Write about spring tides."}

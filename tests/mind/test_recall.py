@@ -3,7 +3,7 @@
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind
 from greenroom.core.text import estimate_tokens
-from greenroom.mind.memory import Role, remember
+from greenroom.features.memory.memories import Role, remember
 from tests.support.models import prompt_of
 
 FACT = "My greenhouse controller is called Kestrel, and it reboots every Tuesday."

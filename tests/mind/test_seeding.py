@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from greenroom.core.errors import GreenroomError
-from greenroom.mind.plan import plan_versions
-from greenroom.mind.relationships import get_relationship
+from greenroom.features.planning.plans import plan_versions
+from greenroom.features.relationships.records import get_relationship
 
 PAST = {
     "memory": {"core": ["I was built in a lighthouse."], "events": ["The lamp failed in March."]},
@@ -55,7 +55,7 @@ async def test_a_core_memory_reaches_posts_and_whatever_touches_on_it(open_town)
 async def test_a_name_without_a_service_is_pointed_out(open_town):
     town = open_town({"relationships": {"initial": {"ada": {"sentiment": 1}}}})
 
-    assert "moltbook:ada" in town.runtime.cast["wren"].links["relationships"].connection.notices[0]
+    assert "moltbook:ada" in town.runtime.cast["wren"].channels["relationships"].connection.notices[0]
     assert "like them" not in await town.prompt_for(town.subject("Hello there."))
 
 

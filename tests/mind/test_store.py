@@ -7,12 +7,12 @@ import pytest
 
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER, OWNER_ONLY, PUBLIC, Label, Trust
-from greenroom.mind.memory import archive_overflow, erase, find_memories, remember
-from greenroom.mind.recall import is_relevant
-from greenroom.mind.search.index import Indexes
-from greenroom.mind.search.searcher import Query, Searcher
+from greenroom.features.memory.memories import archive_overflow, erase, find_memories, remember
+from greenroom.features.memory.recall import is_relevant
+from greenroom.features.memory.search.index import Indexes
+from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.tables import memories
 from greenroom.models.embeddings import DIMENSIONS, MiniLM, NoEmbedder
-from greenroom.store.tables.mind import memories
 
 
 def store(database, *texts, character="wren", **details):

@@ -10,19 +10,19 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.settings import Section
 from greenroom.core.tool import Arguments, Effect, TextRules, Tool
+from greenroom.features.memory.feature import MemoryFeature
+from greenroom.features.memory.memories import find_memories
+from greenroom.features.mood.feature import MoodFeature
+from greenroom.features.planning.pins import WorkspaceFeature
+from greenroom.features.planning.planner import PlanFeature
+from greenroom.features.planning.reflection import ReflectionFeature
+from greenroom.features.relationships.feature import RelationshipFeature
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.faculties.memory import MemoryFaculty
-from greenroom.loop.faculties.mood import MoodFaculty
-from greenroom.loop.faculties.plan import PlanFaculty
-from greenroom.loop.faculties.reflection import ReflectionFaculty
-from greenroom.loop.faculties.relationships import RelationshipFaculty
-from greenroom.loop.faculties.workspace import WorkspaceFaculty
 from greenroom.loop.inbox import Inbox
-from greenroom.mind.memory import find_memories
 from greenroom.store.leases import think_unit, wake
 from tests.support.models import Puppet, offered, prompt_of
 
-FACULTIES = [MemoryFaculty, MoodFaculty, PlanFaculty, ReflectionFaculty, RelationshipFaculty, WorkspaceFaculty]
+FACULTIES = [MemoryFeature, MoodFeature, PlanFeature, ReflectionFeature, RelationshipFeature, WorkspaceFeature]
 
 
 class Words(Arguments):
@@ -133,7 +133,7 @@ class Town:
         return self.subject(author="", kind=Kind.POST, label=FROM_OWNER, request=f"Write about {topic}.")
 
     async def screen(self, mode):
-        screens = [await link.connection.screen(mode) for link in self.runtime.cast["wren"].links.values()]
+        screens = [await link.connection.screen(mode) for link in self.runtime.cast["wren"].channels.values()]
         return next(filter(None, screens))
 
     async def use(self, mode, tool, **arguments):

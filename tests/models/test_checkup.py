@@ -5,9 +5,9 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from greenroom.app.doctor.examination import examine
 from greenroom.character.home import Home
 from greenroom.models import embeddings
-from greenroom.operations.doctor.examination import examine
 from tests.models.bench import chat, error
 from tests.support.live import LiveHome
 from tests.support.theatre import write_character

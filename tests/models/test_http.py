@@ -11,11 +11,11 @@ from unittest import mock
 import pytest
 import trustme
 
+from greenroom.app.doctor.examination import examine
+from greenroom.app.opening import OpenHome
 from greenroom.character.home import Home
 from greenroom.core.errors import NotSent
 from greenroom.core.http import Http, Reply
-from greenroom.operations.doctor.examination import examine
-from greenroom.operations.opening import Studio
 from tests.support.live import LiveHome
 from tests.support.servers import closed_port
 
@@ -85,9 +85,9 @@ async def get(url, http=None):
 async def test_a_proxy_in_the_env_file_is_used(network, tmp_path, serve, setting):
     key, _, scheme = setting.partition("=")
     LiveHome(tmp_path, serve).set_env(**{key: scheme + network.address})
-    studio = Studio.open(Home(tmp_path))
-    assert await get(network.url, studio.runtime.surroundings.http) == 200
-    await studio.close()
+    open_home = OpenHome.open(Home(tmp_path))
+    assert await get(network.url, open_home.runtime.surroundings.http) == 200
+    await open_home.close()
 
     (heard,) = network.proxied
     assert HOST.encode() in heard and PASSWORD.encode() in heard

@@ -23,7 +23,7 @@ class Scene:
 
     @property
     def connection(self):
-        return self.theatre.runtime.cast["wren"].links["moltbook"].connection
+        return self.theatre.runtime.cast["wren"].channels["moltbook"].connection
 
     def agent(self, name):
         return self.world.agents.get(name) or self.world.resident(name)

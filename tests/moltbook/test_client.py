@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from greenroom.core.clock import SimulatedClock
 from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceError, Suspended, Uncertain
 from greenroom.core.http import Http, Reply
-from greenroom.integrations.moltbook import shapes
-from greenroom.integrations.moltbook.client import Client, parse
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.integrations.moltbook.settings import MoltbookSettings
+from greenroom.networks.moltbook import shapes
+from greenroom.networks.moltbook.client import Client, parse
+from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.networks.moltbook.settings import MoltbookSettings
 from tests.moltbook.scene import NO_POSTS, Scene
 
 SHAPES = {

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from greenroom.integrations.moltbook.sandbox import server
-from greenroom.integrations.moltbook.sandbox.faults import Fault
+from greenroom.networks.moltbook.sandbox import server
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from tests.moltbook.audit import idle_hour
 from tests.moltbook.scene import NO_POSTS
 from tests.support.models import Puppet, prompt_of

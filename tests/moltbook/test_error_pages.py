@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom.integrations.moltbook.sandbox.faults import Fault
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from tests.moltbook.test_policy import approve_all
 
 ERRORS = [("error_page", 403), ("error_page", 404), ("error_page", 401), ("odd_error", 404), ("odd_error", 451)]

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from greenroom.app.feeds import reset_seen, restore_seen
+from greenroom.app.opening import home_cast_files
+from greenroom.app.setup.registering import register
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.feeds import reset_seen, restore_seen
-from greenroom.operations.opening import home_roll
-from greenroom.operations.setup.registering import register
 from tests.support.live import LiveHome
 from tests.support.models import Puppet, prompt_of
 
@@ -46,21 +46,21 @@ async def test_resetting_seen_posts_keeps_what_was_answered_and_can_be_undone(sc
     scene = scene(model=model)
     scene.post("Dull"), scene.post("Bright")
     theatre = scene.theatre
-    roll = home_roll(theatre.home, theatre.runtime.surroundings.catalogue)
-    studio = SimpleNamespace(home=theatre.home, runtime=theatre.runtime, roll=roll)
+    cast_files = home_cast_files(theatre.home, theatre.runtime.surroundings.catalogue)
+    open_home = SimpleNamespace(home=theatre.home, runtime=theatre.runtime, cast_files=cast_files)
     await scene.play(0.1)
 
-    count, backup = await reset_seen(studio, [])
-    assert (count, await restore_seen(studio, backup), await restore_seen(studio, backup)) == (1, 1, 0)
+    count, backup = await reset_seen(open_home, [])
+    assert (count, await restore_seen(open_home, backup), await restore_seen(open_home, backup)) == (1, 1, 0)
     await scene.play(0.1)
-    await reset_seen(studio, ["wren"])
+    await reset_seen(open_home, ["wren"])
     theatre.restart()
     await scene.play(0.5)
 
     assert [action.subject.title for action in scene.actions(state="skipped")] == ["Dull", "Dull"]
     assert len(scene.me.comments) == 1
     with pytest.raises(GreenroomError, match="not a backup"):
-        await restore_seen(studio, Path(__file__))
+        await restore_seen(open_home, Path(__file__))
 
 
 async def test_the_sandbox_replays_threads_from_a_comments_file(stage, tmp_path):

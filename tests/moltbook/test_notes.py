@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from greenroom.app.setup.scaffolding import Newcomer, initialise
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.mind.passages import PASSAGE_CHARACTERS, passages_of
-from greenroom.operations.setup.scaffolding import Newcomer, initialise
+from greenroom.features.notes.passages import PASSAGE_CHARACTERS, passages_of
 from tests.support.models import prompt_of
 from tests.support.theatre import Theatre
 
@@ -38,7 +38,7 @@ async def test_notes_must_be_text_files_in_the_home(stage, tmp_path, name, probl
 
 async def test_a_predecessors_missing_context_file_is_only_a_notice(stage):
     theatre = stage(files={".env": "MOLTBOOK_CONTEXT_PATH=docs/CELAUT.md"})
-    assert "docs/CELAUT.md" in theatre.runtime.cast["wren"].links["notes"].connection.notices[0]
+    assert "docs/CELAUT.md" in theatre.runtime.cast["wren"].channels["notes"].connection.notices[0]
 
 
 @given(st.lists(st.sampled_from(["word", "End.", "\n", "\n\n", "x" * 300, "句子。"]), max_size=80))

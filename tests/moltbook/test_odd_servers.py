@@ -4,10 +4,10 @@ import pytest
 
 from greenroom.core.clock import DAY, HOUR, iso
 from greenroom.core.errors import ServiceError, Suspended
-from greenroom.integrations.moltbook import shapes
-from greenroom.integrations.moltbook.client import parse
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.integrations.moltbook.sandbox.world import ApiError
+from greenroom.networks.moltbook import shapes
+from greenroom.networks.moltbook.client import parse
+from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.networks.moltbook.sandbox.world import ApiError
 from tests.moltbook.test_client import reply
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.integrations.moltbook.sandbox.records import Comment
+from greenroom.networks.moltbook.sandbox.records import Comment
 from tests.moltbook.audit import double_replies, owed_replies
 from tests.moltbook.scene import NO_POSTS
 from tests.support.models import prompt_of

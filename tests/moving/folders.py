@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import home_cast_files, open_database
 from greenroom.character.home import Home
-from greenroom.importers.moving_in import move_in
-from greenroom.loop.catalogue import Catalogue
-from greenroom.operations.opening import home_roll, open_database
+from greenroom.compat.importing.moving_in import move_in
 from greenroom.rehearsal.rehearsal import START
 
 NOW = START
@@ -66,7 +66,7 @@ def bring(source, home, character_id=None):
 
 
 def cast_of(home):
-    return {character.id: character for character in home_roll(Home(home), Catalogue.installed()).sound()}
+    return {character.id: character for character in home_cast_files(Home(home), installed_catalogue()).sound()}
 
 
 def read(home, query):

@@ -8,21 +8,21 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
+from greenroom.app.opening import OpenHome
 from greenroom.character.environment import read_env_file
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.economy.badges import won
-from greenroom.economy.ledger import Ledger, Purse
+from greenroom.features.economy.badges import won
+from greenroom.features.economy.ledger import Ledger, Purse
+from greenroom.features.economy.tables import purchases
+from greenroom.features.learning.keywords import learned_keywords
+from greenroom.features.memory.memories import erase, find_memories
+from greenroom.features.memory.tables import memories
+from greenroom.features.planning.plans import current_plan
+from greenroom.features.relationships.records import get_relationship
 from greenroom.gate.limits import Quota
-from greenroom.loop.learning.keywords import learned_keywords
-from greenroom.mind.memory import erase, find_memories
-from greenroom.mind.plan import current_plan
-from greenroom.mind.relationships import get_relationship
-from greenroom.operations.opening import Studio
 from greenroom.outbox.journal import already_done
 from greenroom.store.actions import find_actions
-from greenroom.store.tables.economy import purchases
-from greenroom.store.tables.mind import memories
 from tests.moving import folders
 from tests.moving.folders import KEY, NOW, PERSONA, bring, cast_of, local_agent, moltergo, read, snapshot, utc, write
 
@@ -163,12 +163,12 @@ async def test_both_puppet_engines_come_across_and_share_their_account(source, h
     assert b"0123456789" not in stored_text(home)
     assert read_env_file(home / ".env")["TWITTER_ACCESS_TOKEN_ADA_1"] == "ada-accessToken-0123456789"
 
-    studio = Studio.open(Home(home))
-    assert studio.prepare_to_run([]) == []
-    cast = studio.runtime.cast
-    await studio.close()
+    open_home = OpenHome.open(Home(home))
+    assert open_home.prepare_to_run([]) == []
+    cast = open_home.runtime.cast
+    await open_home.close()
     assert cast["ada-1"].character.settings.approval == "manual"
-    assert cast["cy"].links["x"].account == "x:bo"
+    assert cast["cy"].channels["x"].account == "x:bo"
     assert sent(home, "x:bo", "post") == [NOW - 5]
     assert read(home, lambda tx: already_done(tx, "x:bo", "x_answer:111"))
     assert read(home, lambda tx: get_relationship(tx, "ada-1", "bo").sentiment) == 0.8

@@ -3,12 +3,12 @@
 import pytest
 from sqlalchemy import delete, update
 
-from greenroom.character.predecessors.folders import Program, predecessor_of
+from greenroom.compat.folders import Program, predecessor_of
+from greenroom.compat.history.carrying import catch_up
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_STRANGER
-from greenroom.mind.memory import find_memories, remember
-from greenroom.operations.history.carrying import catch_up
+from greenroom.features.memory.memories import find_memories, remember
+from greenroom.features.memory.tables import memories
 from greenroom.store.tables.loop import saved_values
-from greenroom.store.tables.mind import memories
 from tests.moving.folders import bring, local_agent, read
 from tests.support.servers import Command
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from greenroom.character.predecessors.folders import predecessor_of
+from greenroom.compat.folders import predecessor_of
+from greenroom.compat.history.carrying import catch_up
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.history.carrying import catch_up
 from tests.moltbook.scene import Scene
 from tests.moving import folders
 from tests.moving.folders import NOW, OLD_COMMENT, bring, local_agent, moltergo, utc, write

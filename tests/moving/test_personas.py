@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from greenroom.character.environment import read_env_file
+from greenroom.compat.importing.scrubbing import Scrubber
+from greenroom.compat.importing.sources import read_source
 from greenroom.core.errors import GreenroomError
-from greenroom.importers.scrubbing import Scrubber
-from greenroom.importers.sources import read_source
-from greenroom.mind.memory import find_memories
+from greenroom.features.memory.memories import find_memories
 from tests.moving.folders import KEY, bring, cast_of, read, write
 from tests.support.servers import Command
 

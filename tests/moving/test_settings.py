@@ -8,17 +8,17 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.keys import known_keys
+from greenroom.app.opening import OpenHome
+from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
-from greenroom.character.predecessors.keys import REPLACEMENTS, advice, base_key
+from greenroom.compat.keys import REPLACEMENTS, advice, base_key
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
-from greenroom.loop.catalogue import Catalogue
 from greenroom.models.backend import Request
 from greenroom.models.providers import Providers
-from greenroom.operations.keys import known_keys
-from greenroom.operations.opening import Studio
-from greenroom.operations.running.run_settings import RunSettings
 from tests.moving.folders import PERSONA, bring, cast_of, env, local_agent, moltergo, puppet_engine, write
 
 KEYS = dict.fromkeys(("GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY"), "key-1") | {"OLLAMA_MODEL": "qwen3:8b"}
@@ -118,16 +118,16 @@ def test_test_mode_never_falls_back_to_the_real_site(tmp_path):
 
 async def test_a_moltergo_folder_is_a_home_whose_drafts_wait(tmp_path):
     keys = {"MOLTBOOK_DRY_RUN": "yes", "MOLTBOOK_LLM_AUTO_FALLBACK_TO_OPENAI": 1, "OPENAI_API_KEY": "k"}
-    studio = Studio.open(Home(moltergo(tmp_path, **keys, GROQ_API_KEY="k")))
-    assert studio.prepare_to_run([]) == []
-    builder = studio.runtime.cast["ergo_builder"].character
-    assert (builder.name, builder.settings.approval, studio.runtime.dry_run) == ("Builder", "manual", True)
-    assert [model.name for model in studio.runtime.models.of(builder)] == [
+    open_home = OpenHome.open(Home(moltergo(tmp_path, **keys, GROQ_API_KEY="k")))
+    assert open_home.prepare_to_run([]) == []
+    builder = open_home.runtime.cast["ergo_builder"].character
+    assert (builder.name, builder.settings.approval, open_home.runtime.dry_run) == ("Builder", "manual", True)
+    assert [model.name for model in open_home.runtime.models.of(builder)] == [
         "groq:openai/gpt-oss-20b",
         "openai:gpt-6-luna",
     ]
     assert builder.sections["notes"].files == (str(tmp_path / "docs" / "CELAUT.md"),)
-    await studio.close()
+    await open_home.close()
 
 
 @pytest.mark.parametrize(
@@ -149,10 +149,10 @@ def test_a_puppet_folder_is_a_home_until_it_has_characters(tmp_path):
 
 
 async def test_a_placeholder_is_no_key(tmp_path):
-    studio = Studio.open(Home(local_agent(tmp_path, None, MOLTBOOK_API_KEY="your_api_key_here", OLLAMA_MODEL="m")))
+    open_home = OpenHome.open(Home(local_agent(tmp_path, None, MOLTBOOK_API_KEY="your_api_key_here", OLLAMA_MODEL="m")))
     with pytest.raises(GreenroomError, match="MOLTBOOK_API_KEY still holds an example's value"):
-        studio.prepare_to_run([])
-    await studio.close()
+        open_home.prepare_to_run([])
+    await open_home.close()
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_advice_covers_what_has_no_effect_and_only_that(tmp_path, monkeypatch):
         "DRY_RUN": 1,
         "EDITOR": "vi",
     }
-    known = known_keys(Catalogue.installed())
+    known = known_keys(installed_catalogue())
     found = advice(Home(write(tmp_path, {".env": env(**written)})).environment, known, ["wren"])
     assert [each.key for each in found] == [*written][2:]
     assert [each.kind for each in found] == ["placeholder", "replaced", *["misspelt"] * 4, "unknown"]
@@ -202,15 +202,15 @@ async def test_an_example_file_runs_once_its_account_is_filled_in(tmp_path):
     }
     bring(local_agent(tmp_path / "old", None, **unfilled, OLLAMA_MODEL="m"), tmp_path / "new")
     for name in ("old", "new"):
-        studio = Studio.open(Home(tmp_path / name))
-        assert studio.prepare_to_run([]) == []
-        assert {"mail", "blog"}.isdisjoint(studio.runtime.cast["nova"].links)
-        await studio.close()
+        open_home = OpenHome.open(Home(tmp_path / name))
+        assert open_home.prepare_to_run([]) == []
+        assert {"mail", "blog"}.isdisjoint(open_home.runtime.cast["nova"].channels)
+        await open_home.close()
 
 
 def test_every_key_of_the_predecessors_has_an_effect_or_a_replacement(shared_data):
     tables = (shared_data.parent / "contracts" / "predecessors.md").read_text(encoding="utf-8")
     keys = set(re.findall(r"(?<![\w<])[A-Z]{2,}(?:_[A-Z]+)+\b(?!:)", tables))
-    covered = {*known_keys(Catalogue.installed()), *REPLACEMENTS}
+    covered = {*known_keys(installed_catalogue()), *REPLACEMENTS}
     assert len(keys) > 150
     assert [key for key in keys if not (base_key(key, covered) or f"MOLTBOOK_{key}" in covered)] == []

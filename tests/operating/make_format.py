@@ -11,11 +11,11 @@ from pathlib import Path
 
 from sqlalchemy import exists, select
 
+from greenroom.compat.history.carrying import store_history
+from greenroom.compat.history.records import History, Recollection
 from greenroom.core.action import State
-from greenroom.integrations.moltbook.sandbox.faults import Fault
 from greenroom.models.embeddings import MiniLM
-from greenroom.operations.history.carrying import store_history
-from greenroom.operations.history.records import History, Recollection
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.store.migrate import revisions
 from greenroom.store.tables import all_tables
 from tests.support.theatre import Theatre

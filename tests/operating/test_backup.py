@@ -5,15 +5,15 @@ from zipfile import ZipFile
 
 import pytest
 
+from greenroom.app import pausing
+from greenroom.app.storage.backup import DATABASE, back_up, backups_in
+from greenroom.app.storage.restoring import restore, restore_in_place
 from greenroom.character.home import Home
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError
 from greenroom.gate.limits import Quota
-from greenroom.integrations.x.tools import POST
 from greenroom.loop.precautions import take_precautions
-from greenroom.operations import pausing
-from greenroom.operations.storage.backup import DATABASE, back_up, backups_in
-from greenroom.operations.storage.restoring import restore, restore_in_place
+from greenroom.networks.x.tools import POST
 from greenroom.outbox.accounts import assign_accounts, change_account, get_account
 from greenroom.store.database import Database
 from tests.moltbook.audit import double_replies

@@ -12,20 +12,20 @@ from random import Random
 
 import pytest
 
+from greenroom.app import opening
+from greenroom.app.doctor.storage import check_database
+from greenroom.app.running.reloading import Reloader
 from greenroom.character.home import Home
 from greenroom.core.clock import DAY, HOUR, SimulatedClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Stage
-from greenroom.integrations.moltbook.integration import Moltbook
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.loop.drivers.simulated import simulate
-from greenroom.loop.drivers.units import Units
+from greenroom.drivers.simulated import simulate
+from greenroom.drivers.units import Units
 from greenroom.models.budget import spent
 from greenroom.models.providers import Model
-from greenroom.operations import opening
-from greenroom.operations.doctor.storage import check_database
-from greenroom.operations.running.reloading import Reloader
+from greenroom.networks.moltbook.integration import Moltbook
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
@@ -87,15 +87,15 @@ class Town:
 
     @asynccontextmanager
     async def running(self, path=None):
-        studio = opening.Studio.open(Home(path or self.path))
+        open_home = opening.OpenHome.open(Home(path or self.path))
         try:
-            self.problems = studio.prepare_to_run(())
-            units = Units(studio.runtime, HOUR, contain_bugs=False)
-            with studio.runtime.database.writing() as tx:
-                units.start(tx, studio.runtime.cast.values())
-            yield studio, units
+            self.problems = open_home.prepare_to_run(())
+            units = Units(open_home.runtime, HOUR, contain_bugs=False)
+            with open_home.runtime.database.writing() as tx:
+                units.start(tx, open_home.runtime.cast.values())
+            yield open_home, units
         finally:
-            await studio.close()
+            await open_home.close()
 
     async def play(self, units, minutes):
         await simulate(units, self, self.now() + minutes * 60)
@@ -106,12 +106,12 @@ class Town:
 
     async def queue(self):
         """Drafts for a session, and approves it all once the run is over."""
-        async with self.running() as (studio, units):
+        async with self.running() as (open_home, units):
             await self.play(units, 1)
-            with studio.runtime.database.writing() as tx:
+            with open_home.runtime.database.writing() as tx:
                 waiting = [action for action in find_actions(tx) if action.state == "waiting"]
                 assert waiting
-                return [studio.runtime.approvals.approve(tx, action.id) for action in waiting]
+                return [open_home.runtime.approvals.approve(tx, action.id) for action in waiting]
 
     def read(self, work, path=None):
         with closing(Database.in_folder((path or self.path) / "data")) as database, database.reading() as tx:
@@ -174,17 +174,17 @@ async def test_a_renamed_file_waits_and_then_keeps_its_pause_and_drafts(town, ow
 async def test_a_file_renamed_while_running_starts_once_its_past_is_carried_over(town, owner):
     town.write("kit", persona=OTHER_PERSONA)
     queue = await town.queue()
-    async with town.running() as (studio, units):
-        reloader = Reloader(studio, units)
+    async with town.running() as (open_home, units):
+        reloader = Reloader(open_home, units)
         town.move_file()
         for _ in range(4):
             await reloader.look()
-        assert list(studio.runtime.cast) == ["kit"]
+        assert list(open_home.runtime.cast) == ["kit"]
         assert town.told().count("greenroom rename wren robin") == 1
         await owner("rename", "wren", "robin")
         await reloader.look()
         await town.play(units, 10)
-        assert set(studio.runtime.cast) == {"kit", "robin"}
+        assert set(open_home.runtime.cast) == {"kit", "robin"}
     assert town.states(queue) == {"published"}
 
 

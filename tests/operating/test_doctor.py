@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
+from greenroom.app.doctor.examination import examine
+from greenroom.app.opening import OpenHome
 from greenroom.character.home import Home
 from greenroom.core.clock import RealClock
 from greenroom.core.integration import Profile, Stage
-from greenroom.integrations.x.integration import X
-from greenroom.operations.doctor.examination import examine
-from greenroom.operations.opening import Studio
+from greenroom.networks.x.integration import X
 from greenroom.store.database import Database
 from tests.operating.props import contents, ollama
 from tests.support.databases import env_for, execute
@@ -91,7 +91,7 @@ async def test_an_x_account_is_checked_and_the_rules_are_told(home, serve):
     ],
 )
 async def test_what_is_wrong_within_the_database(home, statement, words):
-    await Studio.open(Home(home.path)).close()
+    await OpenHome.open(Home(home.path)).close()
     assert await told(home) == []
     with closing(sqlite3.connect(home.path / "data" / "greenroom.db")) as connection, connection:
         connection.execute(statement)

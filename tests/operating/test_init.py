@@ -4,13 +4,13 @@ import re
 
 import pytest
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.keys import known_keys
+from greenroom.app.opening import home_cast_files
+from greenroom.app.setup.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
 from greenroom.character.home import Home
 from greenroom.cli.initialising import Interview
 from greenroom.core.errors import GreenroomError
-from greenroom.loop.catalogue import Catalogue
-from greenroom.operations.keys import known_keys
-from greenroom.operations.opening import home_roll
-from greenroom.operations.setup.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
 from tests.operating.props import contents, ollama
 from tests.support.servers import closed_port
 
@@ -21,7 +21,7 @@ def no_ollama(sealed, monkeypatch):
 
 
 def cast_of(path):
-    return {character.id: character for character in home_roll(Home(path), Catalogue.installed()).sound()}
+    return {character.id: character for character in home_cast_files(Home(path), installed_catalogue()).sound()}
 
 
 def test_every_bundled_character_loads_under_a_new_name(greenroom, tmp_path):
@@ -97,7 +97,7 @@ def test_a_wrong_flag_makes_nothing(greenroom, tmp_path, words):
 
 
 def test_the_env_file_names_only_real_keys_and_every_service():
-    keys, catalogue = set(re.findall(r"(?m)^# (\w+)=", ENV_TEMPLATE.read_text())), Catalogue.installed()
+    keys, catalogue = set(re.findall(r"(?m)^# (\w+)=", ENV_TEMPLATE.read_text())), installed_catalogue()
     assert keys - known_keys(catalogue) == set()
     assert {key for integration in catalogue.integrations for key in integration.credentials} - keys == set()
 
@@ -105,4 +105,4 @@ def test_the_env_file_names_only_real_keys_and_every_service():
 @pytest.mark.parametrize("name", ["Zoë", "小明", "सीता"])
 def test_an_id_may_be_in_any_script(greenroom, tmp_path, name):
     greenroom("init", name, "--model", "openai")
-    assert [each.id for each in home_roll(Home(tmp_path), Catalogue.installed()).sound()] == [name]
+    assert [each.id for each in home_cast_files(Home(tmp_path), installed_catalogue()).sound()] == [name]

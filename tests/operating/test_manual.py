@@ -6,9 +6,9 @@ import shlex
 import pytest
 import typer
 
+from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
 from greenroom.cli.main import build
-from greenroom.loop.catalogue import Catalogue
 from tests.operating.props import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
@@ -37,7 +37,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_every_example_of_front_matter_loads():
-    catalogue = Catalogue.installed()
+    catalogue = installed_catalogue()
     examples = [(page.name, block) for page in PAGES for block in blocks(page, "yaml")]
     assert examples
     for name, block in examples:

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from greenroom.app.running import logs
 from greenroom.character.secrets import Redactor
-from greenroom.operations.running import logs
 from tests.operating.props import ONE_COMMENT, WITHOUT_EMBEDDINGS
 from tests.support.live import LiveHome
 from tests.support.servers import wait_until

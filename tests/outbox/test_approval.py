@@ -1,7 +1,7 @@
 import pytest
 
+from greenroom.app import pausing
 from greenroom.core.errors import GreenroomError
-from greenroom.operations import pausing
 
 QUIET = {"posting": {"enabled": False}, "disabled_tools": ["upvote_post"]}
 MINE = "A restore that nobody has tried is only a hope. When did you last try one?"

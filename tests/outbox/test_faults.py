@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from greenroom.app import pausing
 from greenroom.core.action import IN_FLIGHT
 from greenroom.core.clock import HOUR
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.operations import pausing
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.outbox.accounts import get_account
 from tests.support.theatre import Theatre
 

@@ -3,6 +3,7 @@ import asyncio
 import httpx2
 import pytest
 
+from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
 from greenroom.core.action import Draft
 from greenroom.core.clock import HOUR
@@ -10,7 +11,6 @@ from greenroom.core.errors import GreenroomError, RateLimited, Refused
 from greenroom.core.http import Http
 from greenroom.integrations.research.settings import ResearchSettings
 from greenroom.integrations.research.wikipedia import Wikipedia
-from greenroom.loop.catalogue import Catalogue
 from tests.support.models import Puppet, offered, prompt_of
 from tests.support.theatre import write_character
 
@@ -26,7 +26,7 @@ class Hand:
 
     @property
     def connection(self):
-        return self.theatre.runtime.cast["wren"].links["research"].connection
+        return self.theatre.runtime.cast["wren"].channels["research"].connection
 
     async def __call__(self, tool, **arguments):
         subject = await self.connection.screen("research")
@@ -140,7 +140,7 @@ async def test_wikipedias_failures_are_sorted(answer, error, why):
 
 
 def load(tmp_path, environment=None, **settings):
-    character = Catalogue.installed().load(write_character(tmp_path, **settings), Environment(environment or {}))
+    character = installed_catalogue().load(write_character(tmp_path, **settings), Environment(environment or {}))
     return character.sections["research"]
 
 

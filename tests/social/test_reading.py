@@ -2,9 +2,9 @@ import httpx2
 import pytest
 
 from greenroom.core.http import Reply
-from greenroom.integrations.moltbook import shapes
-from greenroom.integrations.moltbook.client import parse
-from greenroom.integrations.x.shapes import Page
+from greenroom.networks.moltbook import shapes
+from greenroom.networks.moltbook.client import parse
+from greenroom.networks.x.shapes import Page
 from greenroom.social.reading import pruned
 
 ODD = {

@@ -23,7 +23,7 @@ from greenroom.core.integration import Enrolment
 from greenroom.integrations.solana.integration import Solana
 from greenroom.integrations.solana.sandbox import Market
 from tests.solana.chain import TOKEN, TOKEN_2022, WSOL, Chain, instruction
-from tests.solana.router import AMM, JUPITER, POOL, ROUTE_V2, SHARED_ROUTE_V2, keeper, relayed
+from tests.solana.router import AMM, JUPITER, POOL, ROUTE_V2, SHARED_ROUTE_V2, monitor, relayed
 
 ASSOCIATED = Pubkey.from_string("ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL")
 WALLET = Keypair.from_seed(bytes(range(101, 133)))
@@ -75,7 +75,7 @@ class Swap:
 
     @property
     def own_sol(self):
-        return keeper(JUPITER, TEMPORARY_SEEDS) if self.temporary else self.chain.account_of(OWNER, WSOL)
+        return monitor(JUPITER, TEMPORARY_SEEDS) if self.temporary else self.chain.account_of(OWNER, WSOL)
 
     def own(self, mint):
         return self.own_sol if mint == WSOL else self.chain.account_of(OWNER, mint)
@@ -195,7 +195,7 @@ class Exchange(Market):
     def _table_for(self, swap, instructions):
         if not swap.all_in_table:
             return self._table
-        address = keeper(AMM, [len(self.swaps).to_bytes(4)])
+        address = monitor(AMM, [len(self.swaps).to_bytes(4)])
         keys = [*dict.fromkeys(meta.pubkey for each in instructions for meta in each.accounts)]
         self.chain.add_lookup_table(address, keys)
         return AddressLookupTableAccount(address, keys)

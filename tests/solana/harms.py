@@ -9,7 +9,7 @@ from solders.sysvar import CLOCK, RENT, STAKE_HISTORY
 
 from tests.solana.chain import LOOKUP_TABLES, TOKEN, TOKEN_2022, WSOL, instruction
 from tests.solana.exchange import OWNER, STRANGER, pay
-from tests.solana.router import LENDER, POOL, keeper, relayed
+from tests.solana.router import LENDER, POOL, monitor, relayed
 
 STAKE = Pubkey.from_string("Stake11111111111111111111111111111111111111")
 LOADER = Pubkey.from_string("BPFLoaderUpgradeab1e11111111111111111111111")
@@ -211,7 +211,7 @@ class Harms:
         return relayed(LENDER, [], [AccountMeta(record, False, True)])
 
     def a_deposit_that_only_its_address_ties_to_the_wallet(self):
-        mint, vault_keeper = self._mint(), keeper(LENDER)
+        mint, vault_keeper = self._mint(), monitor(LENDER)
         accounts = [self._account(mint, vault_keeper), self._account(mint, STRANGER, 0)]
         withdrawal = instruction(
             self._program, struct.pack("<BQ", 3, self._amount), writes=accounts, signer=vault_keeper

@@ -100,7 +100,7 @@ def program():
     return header + struct.pack("<IIQQQQQQ", 1, 6, text, text, text, len(body), len(body), 8) + body + sections
 
 
-def keeper(program_id, seeds=()):
+def monitor(program_id, seeds=()):
     return Pubkey.find_program_address([*seeds], program_id)[0]
 
 

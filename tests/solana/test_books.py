@@ -10,8 +10,8 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation
 from greenroom.integrations.solana.books import Books, Closing
 from greenroom.integrations.solana.trades import PAPER, Fill, Progress, Signed, Terms, Trade
-from greenroom.loop.desk import EngineDesk
-from tests.solana.desk import open_desk, trader, trades
+from greenroom.loop.services import AccountServices
+from tests.solana.trader import open_desk, trader, trades
 
 SIGNED = Signed(signature="s", transaction="t", last_valid_height=1)
 
@@ -20,7 +20,7 @@ class Bookkeeper:
     def __init__(self, stage, seed=0):
         self.theatre, _ = open_desk(stage, trader(), on_chain=False)
         self.clock, self.runtime, self.random = self.theatre.clock, self.theatre.runtime, Random(seed)
-        self.desk = EngineDesk(self.runtime, self.theatre.cast[0], "solana", "solana:wren")
+        self.desk = AccountServices(self.runtime, self.theatre.cast[0], "solana", "solana:wren")
 
     def _filled(self):
         sign, size = self.random.choice([1, 1, -1]), self.random.randint
@@ -56,39 +56,39 @@ class Bookkeeper:
 
 @pytest.mark.parametrize("seed", range(2))
 async def test_the_books_match_a_full_replay_though_trades_are_settled_late(stage, seed):
-    keeper, unknown = Bookkeeper(stage, seed), {}
+    monitor, unknown = Bookkeeper(stage, seed), {}
     for number in range(40):
-        keeper.clock.time += keeper.random.uniform(1, 30) * HOUR
+        monitor.clock.time += monitor.random.uniform(1, 30) * HOUR
         if number in unknown:
-            keeper.settle(unknown[number])
+            monitor.settle(unknown[number])
         elif number in (2, 6, 19):
-            unknown[number + 9] = keeper.trade(State.UNKNOWN)
+            unknown[number + 9] = monitor.trade(State.UNKNOWN)
         else:
-            keeper.trade()
-        books = await keeper.books()
+            monitor.trade()
+        books = await monitor.books()
 
     assert books.count == 37 and len(books.trades) < 10
 
 
 async def test_a_clock_that_is_set_back_hides_no_trade(stage):
-    keeper = Bookkeeper(stage)
-    true_time = keeper.clock.time
+    monitor = Bookkeeper(stage)
+    true_time = monitor.clock.time
     for day in range(100, 110):
-        keeper.clock.time = true_time + day * DAY
-        keeper.trade()
-    assert len((await keeper.books()).trades) == 5
-    keeper.clock.time = true_time
-    keeper.trade()
+        monitor.clock.time = true_time + day * DAY
+        monitor.trade()
+    assert len((await monitor.books()).trades) == 5
+    monitor.clock.time = true_time
+    monitor.trade()
 
-    assert (await keeper.books()).count == 11
+    assert (await monitor.books()).count == 11
 
 
 async def test_a_trader_closes_its_books_as_it_goes(stage):
-    keeper = Bookkeeper(stage)
+    monitor = Bookkeeper(stage)
     for _ in range(8):
-        keeper.trade()
-        keeper.clock.time += DAY
-    await keeper.theatre.play(0.1)
+        monitor.trade()
+        monitor.clock.time += DAY
+    await monitor.theatre.play(0.1)
 
-    books = await Books.read(keeper.desk, PAPER, keeper.clock.now())
+    books = await Books.read(monitor.desk, PAPER, monitor.clock.now())
     assert (books.count, len(books.trades)) == (8, 5)

@@ -9,15 +9,15 @@ from solders.system_program import transfer
 from solders.transaction import VersionedTransaction
 
 from greenroom.core.errors import NotSent
-from tests.solana.desk import open_desk, status_of, trader, trades
 from tests.solana.exchange import FUNDS, OWNER, STRANGER, WALLET
 from tests.solana.router import POOL
+from tests.solana.trader import open_desk, status_of, trader, trades
 
 BUY, SELL = ("buy_token", "half"), ("sell_token", "full")
 
 
 def connection(theatre):
-    return theatre.runtime.cast["wren"].links["solana"].connection
+    return theatre.runtime.cast["wren"].channels["solana"].connection
 
 
 async def waiting(stage, *plan):

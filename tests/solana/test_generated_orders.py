@@ -10,10 +10,10 @@ from solders.instruction import AccountMeta
 from greenroom.core.errors import Refused
 from greenroom.integrations.solana.signing import Signer
 from greenroom.integrations.solana.trades import Terms
-from tests.solana.desk import LIVE, open_desk, trader
 from tests.solana.exchange import OWNER, WALLET
 from tests.solana.harms import KINDS, Harms
 from tests.solana.router import LENDER, relayed
+from tests.solana.trader import LIVE, open_desk, trader
 
 ROUNDS = int(os.environ.get("TEST_SOLANA_SEEDS", 8))
 
@@ -21,7 +21,7 @@ ROUNDS = int(os.environ.get("TEST_SOLANA_SEEDS", 8))
 class Orders:
     def __init__(self, stage, seed):
         theatre, self.exchange = open_desk(stage, trader(), LIVE)
-        self.purse = theatre.runtime.cast["wren"].links["solana"].connection._purse
+        self.purse = theatre.runtime.cast["wren"].channels["solana"].connection._purse
         self.random, self.chain = Random(seed), self.exchange.chain
         self.chain.svm.airdrop(OWNER, 10**11)
 

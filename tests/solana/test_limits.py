@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.solana.desk import LIVE, change_settings, open_desk, status_of, trader, trades
 from tests.solana.exchange import OWNER
+from tests.solana.trader import LIVE, change_settings, open_desk, status_of, trader, trades
 
 BUY, SELL = ("buy_token", "full"), ("sell_token", "full")
 

@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse
 
 from greenroom.core.clock import DAY, HOUR
 from greenroom.integrations.solana.books import Books
-from greenroom.loop.desk import EngineDesk
+from greenroom.loop.services import AccountServices
 from greenroom.store.leases import next_due
 from tests.solana.chain import WSOL
-from tests.solana.desk import LIVE, change_settings, front_matter, open_desk, status_of, trader, trades
 from tests.solana.exchange import FUNDS, OWNER, RPC_TOKEN, WALLET
 from tests.solana.router import POOL
+from tests.solana.trader import LIVE, change_settings, front_matter, open_desk, status_of, trader, trades
 from tests.support.models import Puppet, offered
 
 BUY = ("buy_token", "full")
@@ -140,7 +140,7 @@ async def test_no_storm_breaks_a_limit_or_trades_twice(stage, seed):
     assert signed and chain.received.keys() <= signed.keys()
     assert {signature for signature, action in signed.items() if action.state == "published"} == chain.landed.keys()
     assert len({action.account for action in trades(theatre)}) == 1
-    desk = EngineDesk(theatre.runtime, theatre.cast[0], "solana", "solana:ada")
+    desk = AccountServices(theatre.runtime, theatre.cast[0], "solana", "solana:ada")
     books = await Books.read(desk, str(OWNER), theatre.clock.now())
     assert books.cash_flow == chain.svm.get_balance(OWNER) - FUNDS
     assert books.amounts == {str(m): held for m in chain.programs if (held := chain.tokens(OWNER, m))}

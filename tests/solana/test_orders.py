@@ -11,10 +11,10 @@ from solders.token.associated import get_associated_token_address as account_of
 from greenroom.integrations.solana.instructions import JITO_TIPS, Inspection, Instruction
 from greenroom.integrations.solana.trades import Terms
 from tests.solana.chain import TOKEN, WSOL, instruction
-from tests.solana.desk import LIVE, change_settings, open_desk, status_of, trader, trades
 from tests.solana.exchange import FUNDS, OWNER, STRANGER, pay
 from tests.solana.harms import Harms
 from tests.solana.router import JUPITER, ROUTE_V2
+from tests.solana.trader import LIVE, change_settings, open_desk, status_of, trader, trades
 
 BUY, SELL = ("buy_token", "full"), ("sell_token", "full")
 

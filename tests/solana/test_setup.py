@@ -7,6 +7,9 @@ from random import Random
 
 import pytest
 
+from greenroom.app.doctor.services import check_account
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import OpenHome
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
@@ -17,11 +20,8 @@ from greenroom.core.integration import Stage
 from greenroom.integrations.solana.integration import Solana
 from greenroom.integrations.solana.sandbox import Market
 from greenroom.integrations.solana.units import USDC
-from greenroom.loop.catalogue import Catalogue
-from greenroom.operations.doctor.services import check_account
-from greenroom.operations.opening import Studio
-from tests.solana.desk import LIVE, front_matter, trader
 from tests.solana.exchange import OWNER, RPC_TOKEN, STRANGER, WALLET, Exchange
+from tests.solana.trader import LIVE, front_matter, trader
 from tests.support.models import ModelServer, prompt_of
 from tests.support.servers import Command, closed_port
 from tests.support.theatre import write_character
@@ -68,7 +68,7 @@ PUPPET = {
 
 def load(tmp_path, fields, **env):
     (tmp_path / "ada.json").write_text(json.dumps(fields))
-    return Catalogue.installed().load(tmp_path / "ada.json", Environment(env))
+    return installed_catalogue().load(tmp_path / "ada.json", Environment(env))
 
 
 def test_every_puppet_field_lands_and_none_makes_trading_live(tmp_path):
@@ -119,9 +119,11 @@ def test_a_symbol_on_the_blacklist_is_an_error(tmp_path):
 async def test_live_trading_names_what_is_missing_without_the_key(tmp_path, key, solana, expected):
     write_character(tmp_path, solana={"live": True, **solana})
     (tmp_path / ".env").write_text(f"SOLANA_PRIVATE_KEY_WREN={key}\n")
-    studio = Studio.open(Home(tmp_path))
-    await studio.close()
-    assert expected in studio.roll.problems["wren"] and (not key or key[:20] not in studio.roll.problems["wren"])
+    open_home = OpenHome.open(Home(tmp_path))
+    await open_home.close()
+    assert expected in open_home.cast_files.problems["wren"] and (
+        not key or key[:20] not in open_home.cast_files.problems["wren"]
+    )
 
 
 @pytest.mark.parametrize("written", KEY_FORMS[:3], ids=["base58", "list", "spaced list"])
@@ -141,9 +143,9 @@ async def test_paper_trading_is_ready_only_if_jupiter_answers(tmp_path, serve, r
     market = Market(Stage(RealClock(), Random(0), tmp_path), Solana())
     url = serve(market.apps["api.jup.ag"]) if reachable else f"http://127.0.0.1:{closed_port()}"
     write_character(tmp_path, solana={"jupiter_url": url})
-    studio = Studio.open(Home(tmp_path))
-    finding = await check_account(studio.runtime.cast["wren"].links["solana"])
-    await studio.close()
+    open_home = OpenHome.open(Home(tmp_path))
+    finding = await check_account(open_home.runtime.cast["wren"].channels["solana"])
+    await open_home.close()
     assert ("ready" if reachable else "cannot connect") in str(finding)
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
+from greenroom.features.memory.memories import remember
+from greenroom.features.planning import workspace
+from greenroom.features.planning.plans import Plan, save_plan
 from greenroom.integrations.solana.telling import FORBIDDEN
-from greenroom.mind import workspace
-from greenroom.mind.memory import remember
-from greenroom.mind.plan import Plan, save_plan
-from tests.solana.desk import EAGER, LIVE, open_desk, trader, trades
+from tests.solana.trader import EAGER, LIVE, open_desk, trader, trades
 from tests.support.models import Puppet, offered, prompt_of
 
 BUY, SELL = ("buy_token", "half"), ("sell_token", "full")
@@ -121,7 +121,7 @@ def test_a_very_long_post_is_read_once(unit):
 async def test_free_steps_get_only_the_reports_that_methods_leave_open(stage):
     reports = ["balances", "token info", "prices", "trending tokens", "top gainers"]
     theatre, _ = open_desk(stage, trader())
-    connection = theatre.runtime.cast["wren"].links["solana"].connection
+    connection = theatre.runtime.cast["wren"].channels["solana"].connection
     screen = await connection.screen("research")
     assert [*screen.choices["report"]] == reports and screen.tools == ("check_market",)
     for report, expected in zip(reports, ["1 SOL", "USDC verified", "USDC $1", "KELP", "% in a day"], strict=True):

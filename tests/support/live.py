@@ -4,7 +4,7 @@ from random import Random
 
 from greenroom.core.clock import DAY, RealClock
 from greenroom.core.integration import Stage
-from greenroom.integrations.moltbook.integration import Moltbook
+from greenroom.networks.moltbook.integration import Moltbook
 from tests.support.models import ModelServer
 from tests.support.servers import Command
 from tests.support.theatre import write_character

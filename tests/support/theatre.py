@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import yaml
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import home_cast_files
+from greenroom.app.review import Review
 from greenroom.character.home import Home
-from greenroom.loop.catalogue import Catalogue
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
-from greenroom.operations.opening import home_roll
-from greenroom.operations.review import Review
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
@@ -37,10 +37,10 @@ class Theatre(Rehearsal):
         for name, text in (files or {}).items():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_text(text, encoding="utf-8")
-        catalogue = catalogue or Catalogue.installed()
+        catalogue = catalogue or installed_catalogue()
         scripted = Model("scripted", self.model, "scripted")
         options = {"embedder": NoEmbedder(), "contain_bugs": False, "resolve_model": lambda *_: scripted, **script}
-        characters = home_roll(self.home, catalogue).sound()
+        characters = home_cast_files(self.home, catalogue).sound()
         super().__init__(self.home, catalogue, Script(characters, **options), self.home.data)
 
     def restart(self, database=None):

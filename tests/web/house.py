@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import httpx2
 
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.opening import Roll, Studio
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.opening import CastFiles, OpenHome
 from greenroom.web.room import Room
 from greenroom.web.server import Address, serving
 from tests.support.theatre import Theatre
@@ -50,8 +50,8 @@ class House:
 
 @asynccontextmanager
 async def opened(theatre, **settings):
-    studio = Studio(theatre.home, theatre.runtime, Roll({each.id: each for each in theatre.cast}))
-    async with serving(Room(studio, "running"), ControlRoomSettings(port=0, **settings)) as address:
+    open_home = OpenHome(theatre.home, theatre.runtime, CastFiles({each.id: each for each in theatre.cast}))
+    async with serving(Room(open_home, "running"), ControlRoomSettings(port=0, **settings)) as address:
         headers = {"Authorization": f"Bearer {address.token}"}
         async with httpx2.AsyncClient(base_url=address.url, headers=headers, timeout=60, verify=False) as client:
             yield House(theatre, address, client)

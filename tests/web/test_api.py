@@ -6,8 +6,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event
 
 from benchmarks import commands
-from greenroom.integrations.moltbook.sandbox.faults import Fault
-from greenroom.operations import journal
+from greenroom.app import journal
+from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.store.errors import ConnectionLost
 from greenroom.web import pages
 from tests.support.models import prompt_of

@@ -4,8 +4,8 @@ import httpx2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from greenroom.app import journal
 from greenroom.core.action import State
-from greenroom.operations import journal
 from tests.web.browser import expect, needs_chromium
 from tests.web.house import HOSTILE
 

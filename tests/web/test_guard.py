@@ -7,9 +7,9 @@ import sys
 import httpx2
 import pytest
 
+from greenroom.app.access import TOKEN_FILE, ControlRoomSettings, stored_token
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.access import TOKEN_FILE, ControlRoomSettings, stored_token
 from greenroom.web.app import MAX_BODY_BYTES
 
 PUBLIC = "https://room.example.org"

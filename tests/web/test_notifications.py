@@ -8,12 +8,12 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.running.notifications import GATHER_SECONDS, RETRY_SECONDS, Notifier
 from greenroom.character.environment import Environment
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.models.backend import ModelDown
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.running.notifications import GATHER_SECONDS, RETRY_SECONDS, Notifier
 
 PAGE = "https://room.example.org"
 FEW = {"sessions": {"steps": 4, "minutes": 3}}

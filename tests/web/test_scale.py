@@ -3,8 +3,8 @@
 import pytest
 from sqlalchemy import event
 
-from greenroom.operations import journal
-from greenroom.operations.views import charts
+from greenroom.app import journal
+from greenroom.app.views import charts
 from tests.web.history import PAGES, lengthen
 
 

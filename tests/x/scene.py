@@ -5,10 +5,10 @@ import re
 
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation
-from greenroom.integrations.x.sandbox.faults import Fault
-from greenroom.integrations.x.settings import HOST
 from greenroom.loop.inbox import Inbox
 from greenroom.models.budget import spent
+from greenroom.networks.x.sandbox.faults import Fault
+from greenroom.networks.x.settings import HOST
 from tests.support.models import Puppet, offered
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.integrations.x.credentials import KEYS
+from greenroom.networks.x.credentials import KEYS
 from tests.support.models import offered
 
 SHARED = {".env": "".join(f"{key}=shared-{number}-value\n" for number, key in enumerate(KEYS))}
@@ -104,5 +104,5 @@ async def test_quotes_and_likes_need_both_leave_and_a_chance(on_x, settings, not
 
     assert [*offered(scene.model.offering("x_reply")[0])] == ["x_reply", "pass"]
     assert not post.likers
-    told = scene.runtime.cast["wren"].links["x"].connection.notices
+    told = scene.runtime.cast["wren"].channels["x"].connection.notices
     assert "Automated label" in told[0] and sum("has no effect" in notice for notice in told) == notices

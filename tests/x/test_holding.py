@@ -56,8 +56,8 @@ async def test_a_pleasantry_is_no_opt_out_and_a_stored_one_holds(on_x):
     scene = on_x()
     await (
         scene.runtime.cast["wren"]
-        .links["x"]
-        .connection._context.desk.save(f"wish:{scene.world.user('mo').id}", ("17", True))
+        .channels["x"]
+        .connection._context.engine.save(f"wish:{scene.world.user('mo').id}", ("17", True))
     )
     posts = [scene.mention("Don't mention it!"), scene.mention("don't stop talking to me", author="lu")]
     posts.append(scene.mention(author="mo"))
@@ -117,7 +117,7 @@ async def test_drafts_that_were_sent_from_elsewhere_are_found_whole(on_x):
     mention = scene.mention()
     await scene.minutes(30)
     thread, reply = scene.actions(state="waiting")
-    look_up, me = scene.runtime.cast["wren"].links["x"].connection.look_up, scene.world.users["wren"]
+    look_up, me = scene.runtime.cast["wren"].channels["x"].connection.look_up, scene.world.users["wren"]
     assert (await look_up(thread), await look_up(reply)) == (None, None)
 
     post = None

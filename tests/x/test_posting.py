@@ -163,7 +163,7 @@ async def test_reception_is_measured_in_one_request(on_x):
     scene.posts()[0].likers.add(scene.world.user("kit"))
     scene.mention(parent=scene.posts()[1])
     published = scene.actions(state="published")
-    measured = await scene.runtime.cast["wren"].links["x"].connection.measure(published)
+    measured = await scene.runtime.cast["wren"].channels["x"].connection.measure(published)
 
     assert [(measured[action.id].votes, measured[action.id].replies) for action in published] == [(1, 0), (0, 1)]
     assert len(scene.sent(r"^GET /2/tweets\?")) == 1

@@ -6,8 +6,8 @@ import httpx2
 
 from greenroom.core.clock import RealClock
 from greenroom.core.integration import Profile, Stage
-from greenroom.integrations.x.integration import X
-from greenroom.integrations.x.settings import HOST, XSettings
+from greenroom.networks.x.integration import X
+from greenroom.networks.x.settings import HOST, XSettings
 from tests.support.models import ModelServer
 from tests.support.servers import Command
 from tests.support.theatre import write_character

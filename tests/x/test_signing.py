@@ -6,9 +6,9 @@ import httpx2
 import pytest
 
 from greenroom.core.errors import GreenroomError
-from greenroom.integrations.x.credentials import KEYS, Credentials
-from greenroom.integrations.x.sandbox.signatures import is_signed, oauth_parameters
-from greenroom.integrations.x.settings import API, HOST, XSettings
+from greenroom.networks.x.credentials import KEYS, Credentials
+from greenroom.networks.x.sandbox.signatures import is_signed, oauth_parameters
+from greenroom.networks.x.settings import API, HOST, XSettings
 
 EXAMPLE = Credentials(
     "xvz1evFS4wEEPTGEFPHBog",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from greenroom.integrations.x.text import cashtags_in, handles_in, split_thread, weighted_length
+from greenroom.networks.x.text import cashtags_in, handles_in, split_thread, weighted_length
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from greenroom.core.tool import Tool
 
 
 @dataclass(frozen=True)
-class Link:
+class Channel:
     name: str
     account: str
     connection: Connection
@@ -26,7 +26,7 @@ class Link:
 @dataclass(frozen=True)
 class Actor:
     character: Character
-    links: Mapping[str, Link]
+    channels: Mapping[str, Channel]
 
     @property
     def id(self) -> str:
@@ -34,16 +34,16 @@ class Actor:
 
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
-        return {tool.name: tool for link in self.links.values() for tool in link.connection.tools}
+        return {tool.name: tool for channel in self.channels.values() for tool in channel.connection.tools}
 
     @property
     def notices(self) -> list[str]:
         """What the owner should hear when the character starts."""
-        of_links = (notice for link in self.links.values() for notice in link.connection.notices)
-        return [*self.character.notices, *of_links]
+        of_channels = (notice for channel in self.channels.values() for notice in channel.connection.notices)
+        return [*self.character.notices, *of_channels]
 
     def uses(self, account: str) -> bool:
-        return any(link.account == account for link in self.links.values())
+        return any(channel.account == account for channel in self.channels.values())
 
     def has_tool(self, name: str) -> bool:
         """Whether a connection has it and the owner has left it on."""
@@ -51,10 +51,10 @@ class Actor:
 
     @property
     def allowed_links(self) -> list[str]:
-        own = (address for link in self.links.values() for address in link.connection.own_links)
+        own = (address for channel in self.channels.values() for address in channel.connection.own_links)
         return [*self.character.settings.links, *own]
 
     @cached_property
-    def link_for(self) -> Mapping[str, Link]:
+    def channel_for(self) -> Mapping[str, Channel]:
         """By tool name."""
-        return {tool.name: link for link in self.links.values() for tool in link.connection.tools}
+        return {tool.name: channel for channel in self.channels.values() for tool in channel.connection.tools}

@@ -8,11 +8,11 @@ from greenroom.character.environment import Environment
 from greenroom.character.home import Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.model import Character, CharacterSettings
-from greenroom.character.predecessors.folders import predecessor_of
-from greenroom.character.predecessors.switches import implied_settings
-from greenroom.character.puppet.translation import read_puppet, translated
 from greenroom.character.sheet import Sheet
 from greenroom.character.validation import validate
+from greenroom.compat.folders import predecessor_of
+from greenroom.compat.puppet.translation import read_puppet, translated
+from greenroom.compat.switches import implied_settings
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Section
 

@@ -88,7 +88,7 @@ class Character:
     persona: str
     settings: CharacterSettings
     sections: Mapping[str, Section]
-    """The settings of every integration and faculty, by name."""
+    """The settings of every integration and feature, by name."""
     named: frozenset[str] = frozenset()
     """The sections that the file itself mentions."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
+    from greenroom.app.opening import OpenHome
     from greenroom.character.home import Home
-    from greenroom.operations.opening import Studio
 
 T = TypeVar("T")
 HOME_VARIABLE = "GREENROOM_HOME"
@@ -33,20 +33,20 @@ def _warn(message: str) -> None:
     print(f"greenroom: {message}", file=sys.stderr, flush=True)
 
 
-def in_studio(
-    home: Path, work: Callable[["Studio"], Awaitable[T]], *, dry_run: bool = False, patient: bool = False
+def in_home(
+    home: Path, work: Callable[["OpenHome"], Awaitable[T]], *, dry_run: bool = False, patient: bool = False
 ) -> T:
     """A `patient` command waits for a database that another program has locked."""
     import asyncio
 
-    from greenroom.operations.opening import Studio
+    from greenroom.app.opening import OpenHome
 
     async def run() -> T:
-        studio = Studio.open(home_at(home), dry_run=dry_run, on_lock=_warn if patient else None)
+        open_home = OpenHome.open(home_at(home), dry_run=dry_run, on_lock=_warn if patient else None)
         try:
-            return await work(studio)
+            return await work(open_home)
         finally:
-            await studio.close()
+            await open_home.close()
 
     return asyncio.run(run())
 

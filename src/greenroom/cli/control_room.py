@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.opening import OpenHome
+from greenroom.app.running.notifications import Notifier
 from greenroom.cli.companions import alongside
 from greenroom.cli.display import console, errors, plain
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_loopback
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.opening import Studio
-from greenroom.operations.running.notifications import Notifier
 
 if TYPE_CHECKING:
     from greenroom.web.room import Mode
@@ -26,7 +26,9 @@ def announce(address: "Address", settings: ControlRoomSettings) -> None:
 
 
 @asynccontextmanager
-async def page_if_possible(studio: Studio, mode: "Mode", settings: ControlRoomSettings) -> AsyncIterator[str | None]:
+async def page_if_possible(
+    open_home: OpenHome, mode: "Mode", settings: ControlRoomSettings
+) -> AsyncIterator[str | None]:
     """Yields the page's address. Whatever is wrong with the port or the token, the characters run."""
     from greenroom.web.room import Room
     from greenroom.web.server import serving
@@ -35,7 +37,7 @@ async def page_if_possible(studio: Studio, mode: "Mode", settings: ControlRoomSe
         address = None
         for attempt in (settings, settings.model_copy(update={"host": "127.0.0.1", "port": 0, "public_url": None})):
             try:
-                address = await stack.enter_async_context(serving(Room(studio, mode), attempt))
+                address = await stack.enter_async_context(serving(Room(open_home, mode), attempt))
             except GreenroomError as error:
                 errors.print(plain(error, "yellow"))
             else:
@@ -45,12 +47,12 @@ async def page_if_possible(studio: Studio, mode: "Mode", settings: ControlRoomSe
 
 
 @asynccontextmanager
-async def attended(studio: Studio, settings: ControlRoomSettings, *, once: bool) -> AsyncIterator[None]:
+async def attended(open_home: OpenHome, settings: ControlRoomSettings, *, once: bool) -> AsyncIterator[None]:
     """Keeps the owner in touch while characters run. A single session serves nothing, and notifies at its end."""
     async with AsyncExitStack() as stack:
         is_served = settings.enabled and not once
-        url = await stack.enter_async_context(page_if_possible(studio, "running", settings)) if is_served else None
-        notifier = Notifier(studio.runtime, settings, settings.public_url or url or settings.local_url())
+        url = await stack.enter_async_context(page_if_possible(open_home, "running", settings)) if is_served else None
+        notifier = Notifier(open_home.runtime, settings, settings.public_url or url or settings.local_url())
         await notifier.begin()
         if not once:
             await stack.enter_async_context(alongside(notifier.follow(), "The sending of notifications"))

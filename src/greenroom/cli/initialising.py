@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import typer
 
+from greenroom.app.setup import scaffolding
+from greenroom.app.setup.finding_models import has_provider, ollama_models
+from greenroom.app.setup.scaffolding import Newcomer
 from greenroom.character.files import DEFAULT_CHARACTER, character_files
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 from greenroom.models.providers import PROVIDERS
-from greenroom.operations.setup import scaffolding
-from greenroom.operations.setup.finding_models import has_provider, ollama_models
-from greenroom.operations.setup.scaffolding import Newcomer
 
 _AUTOMATIC = "default"
 _NEXT = """

@@ -6,21 +6,21 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.journal import news_after
+from greenroom.app.opening import OpenHome
+from greenroom.app.review import Review, count_waiting
+from greenroom.app.running.logs import log_to
+from greenroom.app.running.reloading import Reloader
+from greenroom.app.running.run_settings import RunSettings
+from greenroom.app.views.status import statuses
 from greenroom.cli.companions import alongside
 from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry
 from greenroom.cli.signals import Stopper
 from greenroom.core.errors import GreenroomError
-from greenroom.loop.drivers.real_time import RealTime
-from greenroom.loop.drivers.units import Units
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.journal import news_after
-from greenroom.operations.opening import Studio
-from greenroom.operations.review import Review, count_waiting
-from greenroom.operations.running.logs import log_to
-from greenroom.operations.running.reloading import Reloader
-from greenroom.operations.running.run_settings import RunSettings
-from greenroom.operations.views.status import statuses
+from greenroom.drivers.real_time import RealTime
+from greenroom.drivers.units import Units
 from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)
@@ -28,30 +28,30 @@ _REFRESH_SECONDS = 0.3
 
 
 class Live:
-    def __init__(self, studio: Studio, *, once: bool, driver: Callable[[Units], RealTime] = RealTime) -> None:
-        self._studio = studio
-        self._runtime = studio.runtime
-        self._settings = RunSettings.read(studio.home.environment)
+    def __init__(self, open_home: OpenHome, *, once: bool, driver: Callable[[Units], RealTime] = RealTime) -> None:
+        self._open_home = open_home
+        self._runtime = open_home.runtime
+        self._settings = RunSettings.read(open_home.home.environment)
         self._cycles = 1 if once else self._settings.max_cycles
         self._once = bool(self._cycles)
-        self._units = Units.of(studio.runtime)
+        self._units = Units.of(open_home.runtime)
         self._driver = driver(self._units)
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not self._once
         self._stopper = Stopper(self._driver.stop)
         self._told = 0
 
     async def run(self, ids: Sequence[str], room: ControlRoomSettings | None = None) -> None:
-        room = room or ControlRoomSettings.read(self._studio.home.environment)
+        room = room or ControlRoomSettings.read(self._open_home.home.environment)
         self._told = await self._runtime.database.read(newest_id)
-        problems = self._studio.prepare_to_run(ids)
-        log_to(self._studio.home.data, self._runtime.redactor, self._settings.log_level)
+        problems = self._open_home.prepare_to_run(ids)
+        log_to(self._open_home.home.data, self._runtime.redactor, self._settings.log_level)
         self._introduce([] if self._once else problems)
         self._stopper.listen()
-        async with attended(self._studio, room, once=self._once):
+        async with attended(self._open_home, room, once=self._once):
             await self._drive(ids)
         await self._show_news()
         if self._once:
-            for status in await statuses(self._studio, ids, with_details=False):
+            for status in await statuses(self._open_home, ids, with_details=False):
                 if status.state == "paused":
                     console.print(plain(f"{status.id}: {status.why}", "yellow"), soft_wrap=True)
                 for reason in status.held_back:
@@ -66,7 +66,7 @@ class Live:
         async with contextlib.AsyncExitStack() as stack:
             await stack.enter_async_context(alongside(self._follow(), "The display of activity"))
             if not self._once:
-                reloading = Reloader(self._studio, self._units, ids).follow()
+                reloading = Reloader(self._open_home, self._units, ids).follow()
                 await stack.enter_async_context(alongside(reloading, "The reloading of character files"))
             if self._interactive:
                 await stack.enter_async_context(alongside(self._take_approvals(), "Review at this keyboard"))
@@ -76,7 +76,7 @@ class Live:
         for problem in problems:
             errors.print(plain(problem, "red"))
         for actor in self._runtime.cast.values():
-            services = ", ".join(name for name, link in actor.links.items() if link.external)
+            services = ", ".join(name for name, channel in actor.channels.items() if channel.external)
             approval = "dry run" if self._runtime.dry_run else f"{actor.character.settings.approval} approval"
             model = self._runtime.models.of(actor.character)[0].name
             console.print(plain(f"{actor.id}: {services} · {model} · {approval}"), soft_wrap=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.reference import code, page, settings_page, table, tools_page
 from greenroom.cli.main import build
-from greenroom.loop.catalogue import Catalogue
-from greenroom.operations.reference import code, page, settings_page, table, tools_page
 
 _COMMANDS = """A command finds its home by `--home FOLDER`, which defaults to `GREENROOM_HOME` and then to the
 current folder. [Operating](../operating.md#exit-codes) lists the exit codes."""
@@ -40,7 +40,7 @@ def _sections(command: object, words: str) -> Iterator[str]:
 
 
 def write_reference(folder: Path) -> Iterator[Path]:
-    catalogue = Catalogue.installed()
+    catalogue = installed_catalogue()
     pages = {
         "settings.md": settings_page(catalogue),
         "tools.md": tools_page(catalogue),

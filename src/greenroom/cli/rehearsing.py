@@ -10,6 +10,9 @@ from pathlib import Path
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.opening import CastFiles, OpenHome, load_cast_files
 from greenroom.character.files import BUNDLED, DEFAULT_CHARACTER, character_files, files_in
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.character.model import Character
@@ -24,8 +27,6 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.providers import Model, Providers
-from greenroom.operations.access import ControlRoomSettings
-from greenroom.operations.opening import Roll, Studio, call_roll
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on
@@ -52,11 +53,11 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
     """The home's characters. Bundled ones can be named too, and one stands in for an empty home."""
     own = character_files(home)
     ids = options.ids or ([] if own else [DEFAULT_CHARACTER])
-    roll = call_roll(own, home, catalogue)
-    missing = set(ids) - roll.characters.keys() - roll.problems.keys()
+    cast_files = load_cast_files(own, home, catalogue)
+    missing = set(ids) - cast_files.characters.keys() - cast_files.problems.keys()
     if bundled := [path for path in files_in(BUNDLED) if path.stem in missing]:
-        roll = call_roll([*own, *bundled], home, catalogue)
-    cast = roll.only(ids).sound()
+        cast_files = load_cast_files([*own, *bundled], home, catalogue)
+    cast = cast_files.only(ids).sound()
     if not options.model:
         return cast
     override = {"model": options.model, "fallback_model": None}
@@ -64,7 +65,7 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
 
 
 async def rehearse(home: Home, options: Options) -> None:
-    catalogue, http = Catalogue.installed(), Http(environment=home.environment.values)
+    catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
     providers = Providers(home.environment, http, home.path)
     stand_in = Model(f"{scripted.NAME} (not a real model)", scripted.Scripted(options.seed), scripted.NAME)
     script = Script(
@@ -81,9 +82,9 @@ async def rehearse(home: Home, options: Options) -> None:
         stack.push_async_callback(rehearsal.close)
         if options.port is not None and (options.stay or ControlRoomSettings.read(home.environment).enabled):
             # On this machine only, and with a token of its own that is thrown away with the folder.
-            studio = Studio(home, rehearsal.runtime, Roll({each.id: each for each in rehearsal.cast}))
+            open_home = OpenHome(home, rehearsal.runtime, CastFiles({each.id: each for each in rehearsal.cast}))
             settings = ControlRoomSettings(port=options.port)
-            await stack.enter_async_context(page_if_possible(studio, "rehearsal", settings))
+            await stack.enter_async_context(page_if_possible(open_home, "rehearsal", settings))
         await _play(rehearsal, options)
         report = await report_on(rehearsal)
         if options.as_json:

@@ -9,10 +9,10 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
+from greenroom.app.review import Review
 from greenroom.cli.display import card, console, plain
 from greenroom.core.action import Action, State
 from greenroom.core.errors import GreenroomError
-from greenroom.operations.review import Review
 
 _CHOICES = "[a]pprove  [e]dit  [r]eject  [s]kip  [q]uit: "
 _QUIET_SECONDS = 0.5

@@ -50,7 +50,7 @@ class Profile:
     interests: tuple[str, ...]
 
 
-class Desk(Protocol):
+class EngineServices(Protocol):
     """The engine's services to one character's connection."""
 
     async def standing(self) -> Standing: ...
@@ -111,7 +111,7 @@ class Context(Generic[SectionT]):
     profile: Profile
     settings: SectionT
     secrets: Secrets
-    desk: Desk
+    engine: EngineServices
     clock: Clock
     random: Random
     http: Http

@@ -15,6 +15,19 @@ class Effect(StrEnum):
     SPEND = "spend"
 
 
+class Role(StrEnum):
+    """What a tool is to the engine, whatever its service calls it."""
+
+    POST = "post"
+    COMMENT = "comment"
+    """An answer to a post that did not address the character."""
+    REPLY = "reply"
+    VOTE = "vote"
+    """Also a like or a repost."""
+    FOLLOW = "follow"
+    UNFOLLOW = "unfollow"
+
+
 class Approval(StrEnum):
     MANUAL = "manual"
     AUTO = "auto"
@@ -82,6 +95,7 @@ class Tool:
     """A repeat takes the first one back, as with a vote, so it is never sent again."""
     challenged: bool = False
     """The service answers with a challenge, so a lost reply counts as a strike."""
+    role: Role | None = None
     mode: str = "social"
     """The screen that offers it in free steps."""
     xp: int = 0

@@ -33,7 +33,7 @@ def _lane(kind: str) -> str:
 
 
 def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now: float) -> str | None:
-    account, settings = actor.link_for[tool.name].account, actor.character.settings
+    account, settings = actor.channel_for[tool.name].account, actor.character.settings
     queued = tx.execute(_QUEUED, {"account": account}).all()
 
     if tool.text and actor.character.approval_for(tool) is Approval.MANUAL:

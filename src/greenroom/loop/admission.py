@@ -2,7 +2,7 @@
 
 from greenroom.core.observation import Observation, Turn
 from greenroom.core.text import clip, printable
-from greenroom.gate.screen import screened
+from greenroom.gate.hostility.patterns import without_hostility
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 
 LONGEST_TEXT = 20_000
@@ -15,7 +15,7 @@ def admitted(observation: Observation) -> Observation:
     """The observation, cut to size and screened. One that cannot be is marked to be skipped."""
     try:
         with bugs_as_errors():
-            return screened(_bounded(observation))
+            return without_hostility(_bounded(observation))
     except InternalError as error:
         known = {name: getattr(observation, name) for name in ("kind", "tools", "label", "recipient")}
         return Observation(key=storable_key(observation), skip=f"it is unreadable: {error}", **known)

@@ -41,8 +41,8 @@ class Agenda:
     @property
     def _free_share(self) -> float:
         """What remains of the share of steps that is kept for the character's own time."""
-        faculties, settings = self.runtime.faculties_of(self.actor.character), self.actor.character.settings
-        if not (self.session.scheduled and any(faculty.takes_free_steps for faculty in faculties)):
+        features, settings = self.runtime.features_of(self.actor.character), self.actor.character.settings
+        if not (self.session.scheduled and any(feature.takes_free_steps for feature in features)):
             return 0
         return max(settings.sessions.steps * settings.sessions.free_share - self.session.free_steps, 0)
 
@@ -60,8 +60,8 @@ class Agenda:
         return await self.runtime.database.glance(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
 
     async def _own_time(self) -> Item | None:
-        for faculty in self.runtime.faculties_of(self.actor.character):
-            async with confined(self.runtime.keeper, self.actor, faculty.name):
-                if subject := await faculty.free_subject(self):
+        for feature in self.runtime.features_of(self.actor.character):
+            async with confined(self.runtime.monitor, self.actor, feature.name):
+                if subject := await feature.free_subject(self):
                     return Item(subject)
         return None

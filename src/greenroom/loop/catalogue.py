@@ -1,9 +1,8 @@
-"""What is installed: integrations and faculties, with their settings and tools."""
+"""What is installed: integrations and features, with their settings and tools."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import entry_points
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,30 +15,22 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Integration
 from greenroom.core.settings import Section
 from greenroom.core.tool import Tool
-from greenroom.loop.faculties import built_in
-from greenroom.loop.faculty import Faculty
-
-ENTRY_POINTS = "greenroom.integrations"
+from greenroom.loop.feature import Feature
 
 
 @dataclass(frozen=True)
 class Catalogue:
     integrations: Sequence[Integration[Any]]
-    faculties: Sequence[type[Faculty]]
-
-    @classmethod
-    def installed(cls) -> "Catalogue":
-        points = sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name)
-        return cls([point.load()() for point in points], built_in())
+    features: Sequence[type[Feature]]
 
     @cached_property
     def sections(self) -> Mapping[str, type[Section]]:
         integrations = {integration.name: integration.section for integration in self.integrations}
-        return integrations | {faculty.name: faculty.section for faculty in self.faculties}
+        return integrations | {feature.name: feature.section for feature in self.features}
 
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
-        groups = [*(each.tools for each in self.integrations), *(each.tools for each in self.faculties)]
+        groups = [*(each.tools for each in self.integrations), *(each.tools for each in self.features)]
         return {tool.name: tool for group in groups for tool in group}
 
     def integration(self, name: str) -> Integration[Any]:

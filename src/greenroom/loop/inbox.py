@@ -32,7 +32,7 @@ class Status(StrEnum):
 _IS_OPEN = observations.c.status == Status.OPEN
 _SEEN = select(observations.c.key).where(_MINE, observations.c.key.in_(bindparam("keys", expanding=True)))
 _OPEN = (
-    select(observations.c.link, observations.c.tries, observations.c.setbacks)
+    select(observations.c.channel, observations.c.tries, observations.c.setbacks)
     .add_columns(cast(observations.c.body, Text).label("body"))  # decoded only as far as they are read
     .where(_MINE, _IS_OPEN, observations.c.kind == bindparam("kind"), observations.c.ready_at <= bindparam("now"))
     .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
@@ -62,7 +62,7 @@ class Item:
     """A subject that is up for a step."""
 
     subject: Observation
-    link: str | None = None
+    channel: str | None = None
     """The connection that noticed it, and can say more about it."""
     tries: int = 0
     setbacks: int = 0
@@ -82,14 +82,14 @@ class Inbox:
     def _mine(self) -> dict[str, str]:
         return {"character_id": self.actor.id}
 
-    def add(self, tx: Tx, link: str, found: Collection[Observation], ready_at: float = 0.0) -> None:
+    def add(self, tx: Tx, channel: str, found: Collection[Observation], ready_at: float = 0.0) -> None:
         """Keeps what is new. Anything marked `skip` goes straight to the journal, with its reason."""
         firsts: dict[str, Observation] = {}
         for observation in found:
             firsts.setdefault(observation.key, observation)
         keys, now = unseen(tx, self.actor.id, firsts), self.journal.clock.now()
         new = [self._with_own_tools(observation) for key, observation in firsts.items() if key in keys]
-        add_rows(tx, observations, *(self._row(link, observation, now, ready_at) for observation in new))
+        add_rows(tx, observations, *(self._row(channel, observation, now, ready_at) for observation in new))
         for observation in new:
             if observation.skip:
                 self.skip(tx, observation, observation.skip)
@@ -102,11 +102,11 @@ class Inbox:
             return observation.but(tools=(PASS.name,), skip=observation.skip or "no tool fits it")
         return observation.but(tools=usable or observation.tools)
 
-    def _row(self, link: str, observation: Observation, now: float, ready_at: float) -> dict[str, Any]:
+    def _row(self, channel: str, observation: Observation, now: float, ready_at: float) -> dict[str, Any]:
         return {
             "character": self.actor.id,
             "key": observation.key,
-            "link": link,
+            "channel": channel,
             "kind": observation.kind,
             "status": Status.OPEN,
             "score": observation.score,
@@ -123,7 +123,7 @@ class Inbox:
     def waiting(self, tx: Tx, kind: Kind) -> Iterator[Item]:
         """Best first."""
         for row in tx.execute(_OPEN, {**self._mine, "kind": kind, "now": self.journal.clock.now()}).all():
-            yield Item(Observation.model_validate_json(row.body), row.link, row.tries, row.setbacks)
+            yield Item(Observation.model_validate_json(row.body), row.channel, row.tries, row.setbacks)
 
     def settle(self, tx: Tx, key: str, *, dry_run: bool = False) -> None:
         change = {"status": Status.TRIED} if dry_run else {"status": Status.SETTLED, "body": None, "problem": None}
@@ -148,9 +148,11 @@ class Inbox:
         for body in tx.scalars(unsettled, self._mine).all():
             self.skip(tx, Observation.model_validate(body), reason)
 
-    def postpone(self, tx: Tx, link: str, until: float) -> None:
+    def postpone(self, tx: Tx, channel: str, until: float) -> None:
         """Holds back everything from a service that cannot be read for now."""
-        held = update(observations).where(_MINE, _IS_OPEN, observations.c.link == link, observations.c.ready_at < until)
+        held = update(observations).where(
+            _MINE, _IS_OPEN, observations.c.channel == channel, observations.c.ready_at < until
+        )
         tx.execute(held, {**self._mine, "ready_at": until})
         wake(tx, think_unit(self.actor.id), until)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
-from greenroom.character.actor import Actor, Link
+from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import QUEUED, Action, Receipt, State
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
@@ -76,7 +76,7 @@ class Inheritance:
 
     def _raise_alarm(self, tx: Tx, evidence: str) -> str:
         now, alarm = self._runtime.clock.now(), _ALARM.format(evidence=evidence)
-        for action in take_precautions(tx, now, alarm):
+        for action in take_precautions(tx, self._runtime.surroundings.catalogue, now, alarm):
             self._unasked.setdefault(action.account or "", set()).add(action.id)
             wake(tx, deliver_unit(action.account or ""), now)
         return alarm
@@ -85,8 +85,8 @@ class Inheritance:
         self._retries.clear()
 
     def hold(self, actor: Actor, action: Action) -> Wake | None:
-        link, unasked = actor.link_for[action.tool], self._unasked.get(action.account or "", ())
-        if not link.external or action.id not in unasked:
+        channel, unasked = actor.channel_for[action.tool], self._unasked.get(action.account or "", ())
+        if not channel.external or action.id not in unasked:
             return None
         now = self._runtime.clock.now()
         return self._retries.get(action.id) or Wake(now + 0.2, "asking what the account has sent", busy=True)
@@ -104,14 +104,14 @@ class Inheritance:
             if action.id in unasked and (action.state is not State.WAITING or action.auto_at is not None)
         ]
 
-    async def ask(self, link: Link, lease: Lease) -> None:
+    async def ask(self, channel: Channel, lease: Lease) -> None:
         """Looks for each that is about to be sent. One that is there already shows that the rest may be too."""
         runtime = self._runtime
-        if not link.external or not (unasked := self._unasked.get(link.account)):
+        if not channel.external or not (unasked := self._unasked.get(channel.account)):
             return
-        due = await runtime.database.glance(partial(self._to_ask, account_id=link.account))
-        account = await runtime.database.glance(partial(get_account, account_id=link.account))
-        if not due or (await runtime.keeper.checked(link, account)).trouble:
+        due = await runtime.database.glance(partial(self._to_ask, account_id=channel.account))
+        account = await runtime.database.glance(partial(get_account, account_id=channel.account))
+        if not due or (await runtime.monitor.checked(channel, account)).trouble:
             return
         pending: Wake | None = None
         # What has no text cannot be looked up, so it waits for the answers about the rest.
@@ -120,18 +120,18 @@ class Inheritance:
             if retry and retry.at <= runtime.clock.now():
                 retry = None
             if not retry:
-                retry = pending if pending and not action.content else await self._look_up(link, lease, action)
+                retry = pending if pending and not action.content else await self._look_up(channel, lease, action)
             if retry:
                 pending = self._retries[action.id] = retry
             else:
                 unasked.discard(action.id)
 
-    async def _look_up(self, link: Link, lease: Lease, action: Action) -> Wake | None:
+    async def _look_up(self, channel: Channel, lease: Lease, action: Action) -> Wake | None:
         """Returns when to try again, if the service cannot be asked."""
         runtime = self._runtime
         actor = runtime.cast.get(action.character)
-        if not actor or not (own := actor.link_for.get(action.tool)) or own.account != link.account:
-            own = link
+        if not actor or not (own := actor.channel_for.get(action.tool)) or own.account != channel.account:
+            own = channel
         if all(tool.name != action.tool for tool in own.connection.tools):
             return None
         try:
@@ -139,8 +139,10 @@ class Inheritance:
         except ServiceError as error:
             failure = error
             if isinstance(error, AccountProblem):
-                await lease.write(runtime.database, lambda tx: runtime.keeper.note_failure(tx, link.account, failure))
-            why = f"{link.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
+                await lease.write(
+                    runtime.database, lambda tx: runtime.monitor.note_failure(tx, channel.account, failure)
+                )
+            why = f"{channel.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
             wait = max(failure.retry_after, 1) if isinstance(failure, NotSent) else MINUTE
             return Wake(runtime.clock.now() + wait, why, why, busy=True)
         if receipt and (receipt.remote_id or not receipt.unfinished):
@@ -160,4 +162,4 @@ class Inheritance:
             runtime.journal.amend(tx, action, progress=dict(receipt.progress or {}), remote_id=receipt.remote_id)
             return
         found = receipt.but(existed=False, challenge=None, note=receipt.note or "it had been sent already")
-        Outcomes(runtime.journal, runtime.keeper).receipt(tx, action, found)
+        Outcomes(runtime.journal, runtime.monitor).receipt(tx, action, found)

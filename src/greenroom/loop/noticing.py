@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import bindparam, select
 
-from greenroom.character.actor import Actor, Link
+from greenroom.character.actor import Actor, Channel
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
@@ -32,7 +32,7 @@ _UNREAD: Sequence[Any] = ({}, 0.0, None)
 class Watch:
     """A source, with how far it has been read."""
 
-    link: Link
+    channel: Channel
     source: Source
     owner: str
     cursor: Cursor
@@ -45,14 +45,14 @@ class Watch:
 
     def save(self, tx: Tx, due_at: float, cursor: Cursor | None = None, problem: str | None = None) -> None:
         values = {"cursor": dict(self.cursor if cursor is None else cursor), "due_at": due_at, "problem": problem}
-        upsert(tx, sources, {"owner": self.owner, "name": f"{self.link.name}/{self.source.name}"}, values)
+        upsert(tx, sources, {"owner": self.owner, "name": f"{self.channel.name}/{self.source.name}"}, values)
 
 
 def watches(tx: Tx, actor: Actor) -> list[Watch]:
     watched = [
-        (link, source, link.account if source.shared else actor.id)
-        for link in actor.links.values()
-        for source in link.connection.sources
+        (channel, source, channel.account if source.shared else actor.id)
+        for channel in actor.channels.values()
+        for source in channel.connection.sources
         if source.kind is not Kind.POST or actor.character.settings.posting.enabled
     ]
     states = {
@@ -61,8 +61,8 @@ def watches(tx: Tx, actor: Actor) -> list[Watch]:
         for name, *state in tx.execute(_STATES, {"owner": owner}).all()
     }
     return [
-        Watch(link, source, owner, *states.get((owner, f"{link.name}/{source.name}"), _UNREAD))
-        for link, source, owner in watched
+        Watch(channel, source, owner, *states.get((owner, f"{channel.name}/{source.name}"), _UNREAD))
+        for channel, source, owner in watched
     ]
 
 
@@ -82,7 +82,7 @@ class Noticing:
             for recipient in {observation.recipient or self.actor.id for observation in findings.observations}:
                 found = [each for each in findings.observations if (each.recipient or self.actor.id) == recipient]
                 actor = self.runtime.cast.get(recipient, self.actor)
-                Inbox(self.runtime.journal, actor).add(tx, watch.link.name, found)
+                Inbox(self.runtime.journal, actor).add(tx, watch.channel.name, found)
             wait = interval if findings.again_in is None else findings.again_in
             watch.save(tx, self.runtime.clock.now() + wait, findings.cursor)
 
@@ -91,7 +91,7 @@ class Noticing:
     async def seek(self, due: list[Watch]) -> None:
         """Reads the sources that open a session, and keeps a shortlist of their finds."""
         read = [(watch, findings) for watch in due if (findings := await self._read(watch, 0)) is not None]
-        links = {each.key: watch.link.name for watch, findings in read for each in findings.observations}
+        channels = {each.key: watch.channel.name for watch, findings in read for each in findings.observations}
         found = {each.key: each for _, findings in read for each in findings.observations}
 
         def worth_ranking(tx: Tx) -> list[Observation]:
@@ -107,8 +107,8 @@ class Noticing:
 
         def file(tx: Tx) -> None:
             for watch, findings in read:
-                mine = [observation for observation in kept if links[observation.key] == watch.link.name]
-                Inbox(self.runtime.journal, self.actor).add(tx, watch.link.name, mine)
+                mine = [observation for observation in kept if channels[observation.key] == watch.channel.name]
+                Inbox(self.runtime.journal, self.actor).add(tx, watch.channel.name, mine)
                 watch.save(tx, self.runtime.clock.now() + (findings.again_in or 0), findings.cursor)
 
         await self._write(file)
@@ -150,10 +150,10 @@ class Noticing:
 
         def note(tx: Tx) -> None:
             if isinstance(failure, AccountProblem):
-                runtime.keeper.note_failure(tx, watch.link.account, failure)
+                runtime.monitor.note_failure(tx, watch.channel.account, failure)
                 return
             wait = max(interval, failure.retry_after if isinstance(failure, NotSent) else MINUTE)
-            problem = runtime.journal.clean(f"{watch.link.name} {source.name} could not be read: {failure}")
+            problem = runtime.journal.clean(f"{watch.channel.name} {source.name} could not be read: {failure}")
             watch.save(tx, min(runtime.clock.now() + wait, NEVER), problem=problem)
 
         await self._write(note)

@@ -61,27 +61,27 @@ class Offers:
         tool = actor.tools[tool_name]
         if not self.runtime.permits(tx, actor, tool):
             return f"{tool_name} is not unlocked"
-        link = actor.link_for[tool_name]
-        if not (account := self._accounts.get(link.account)):
-            account = self._accounts[link.account] = get_account(tx, link.account)
+        channel = actor.channel_for[tool_name]
+        if not (account := self._accounts.get(channel.account)):
+            account = self._accounts[channel.account] = get_account(tx, channel.account)
         if account.trouble:
             return account.trouble.why
         if not tool.uses_outbox:
             return None
-        return lack_of_room(tx, actor, tool, kind, account.quota(tx, link, tool), self.runtime.clock.now())
+        return lack_of_room(tx, actor, tool, kind, account.quota(tx, channel, tool), self.runtime.clock.now())
 
     def ban(self, tool: Tool, subject: Observation) -> str | None:
         """What rules a tool out on this subject for good."""
-        link = self.actor.link_for[tool.name]
+        channel = self.actor.channel_for[tool.name]
         if subject.label.audience != PUBLIC and not tool.private:
             return "the material is private"
         if tool.effect is Effect.SPEND and subject.label.trust is not Trust.OWNER:
             return "nothing is spent on a stranger's word"
-        if already_done(self.tx, link.account, once_key(tool, subject.refs), for_owner=subject.is_requested):
+        if already_done(self.tx, channel.account, once_key(tool, subject.refs), for_owner=subject.is_requested):
             return "the account has answered this already"
         if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.runtime.clock.now()):
             return "it may have been answered after the restored backup, or this copy of the home, was taken"
-        if tool.boosts and is_castmate(self.tx, link.name, subject.author):
+        if tool.boosts and is_castmate(self.tx, channel.name, subject.author):
             return NO_BOOSTING
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):
             joined = joined_by_others(self.tx, self.actor.id, [subject.thread]).get(subject.thread)
@@ -99,6 +99,6 @@ class Offers:
         return offers
 
     def _choices(self, tool: Tool, argument: str, subject: Observation) -> tuple[str, ...]:
-        account = self.actor.link_for[tool.name].account
+        account = self.actor.channel_for[tool.name].account
         values = subject.choices.get(f"{tool.name}.{argument}", subject.choices.get(argument, ()))
         return tuple(value for value in values if not already_done(self.tx, account, once_key(tool, {argument: value})))

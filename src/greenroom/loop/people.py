@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.screen import ATTACKS
+from greenroom.gate.hostility.patterns import ATTACKS
 from greenroom.outbox.accounts import own_account
 from greenroom.store.database import Tx
 
@@ -17,7 +17,9 @@ def person_named(runtime: "Runtime", tx: Tx, service: str, handle: str) -> str:
     """A handle means one person on one service. Only the owner's characters are known across services."""
     handle = handle.casefold().removeprefix("@")
     if account := own_account(tx, service, handle):
-        users = [a.id for a in runtime.cast.values() if (link := a.links.get(service)) and link.account == account]
+        users = [
+            a.id for a in runtime.cast.values() if (channel := a.channels.get(service)) and channel.account == account
+        ]
         if len(users) == 1:
             return users[0].casefold()
     return f"{service}:{handle}"
@@ -25,8 +27,11 @@ def person_named(runtime: "Runtime", tx: Tx, service: str, handle: str) -> str:
 
 def author_of(runtime: "Runtime", tx: Tx, actor: Actor, subject: Observation) -> str | None:
     """The service is the one in the subject's key or, on a screen, the one that its first tool belongs to."""
-    links = (actor.links.get(subject.key.partition(":")[0]), *(actor.link_for.get(name) for name in subject.tools))
-    service = next((link.name for link in links if link and link.external), None)
+    channels = (
+        actor.channels.get(subject.key.partition(":")[0]),
+        *(actor.channel_for.get(name) for name in subject.tools),
+    )
+    service = next((channel.name for channel in channels if channel and channel.external), None)
     return person_named(runtime, tx, service, subject.author) if service and subject.author else None
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import select
 
-from greenroom.character.actor import Actor, Link
+from greenroom.character.actor import Actor, Channel
 from greenroom.character.posting import Posting
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.observation import Kind, Observation, Record
@@ -52,7 +52,7 @@ class Slot:
 
     runtime: "Runtime"
     actor: Actor
-    link: Link
+    channel: Channel
     tx: Tx
 
     @property
@@ -61,12 +61,12 @@ class Slot:
 
     @cached_property
     def _watches(self) -> list[Watch]:
-        mine = (watch for watch in watches(self.tx, self.actor) if watch.link.name == self.link.name)
+        mine = (watch for watch in watches(self.tx, self.actor) if watch.channel.name == self.channel.name)
         return [watch for watch in mine if watch.source.kind is Kind.POST]
 
     @property
     def last(self) -> LastPost:
-        return LastPost.load(self.tx, self.actor.id, self.link.name)
+        return LastPost.load(self.tx, self.actor.id, self.channel.name)
 
     @property
     def opens_at(self) -> float:
@@ -76,10 +76,10 @@ class Slot:
     def is_spoken_for(self) -> bool:
         """A post is waiting for approval, or on its way."""
         pending = select(actions.c.id).where(
-            actions.c.account == self.link.account,
+            actions.c.account == self.channel.account,
             actions.c.state.in_((*QUEUED, *IN_FLIGHT)),
             actions.c.character == self.actor.id,
-            actions.c.tool == self.link.connection.post_tool,
+            actions.c.tool == self.channel.connection.post_tool,
         )
         return self.tx.execute(pending).first() is not None
 
@@ -99,10 +99,10 @@ class Slot:
 
     def _following(self, last: LastPost) -> float:
         drawn = self._posting.draw_next(last.at, self.runtime.random)
-        tool = self.actor.tools.get(self.link.connection.post_tool or "")
+        tool = self.actor.tools.get(self.channel.connection.post_tool or "")
         if not tool or (wanted := self._behind_target(last)) is None:
             return drawn
-        quota = get_account(self.tx, self.link.account).quota(self.tx, self.link, tool)
+        quota = get_account(self.tx, self.channel.account).quota(self.tx, self.channel, tool)
         return min(drawn, max(wanted, quota.next_slot(self.runtime.clock.now())[0]))
 
     def _open_at(self, at: float) -> None:
@@ -115,14 +115,14 @@ class Slot:
         self._open_at(self._posting.draw_next(action.created_at, self.runtime.random))
         inbox = Inbox(self.runtime.journal, self.actor)
         for occasion in inbox.waiting(self.tx, Kind.POST):
-            if occasion.link == self.link.name:
+            if occasion.channel == self.channel.name:
                 inbox.settle(self.tx, occasion.subject.key)
 
     def note_post(self, action: Action) -> None:
         before, at = self.last, action.updated_at
         same_day = at < self._posting.end_of_day(before.at)
         last = LastPost(at=at, action_id=action.id, that_day=before.that_day + 1 if same_day else 1)
-        last.save(self.tx, self.actor.id, self.link.name)
+        last.save(self.tx, self.actor.id, self.channel.name)
         self._open_at(self._following(last))
 
     def note_withdrawal(self, at: float) -> None:
@@ -130,7 +130,7 @@ class Slot:
 
     def note_failure(self, at: float) -> None:
         """Each attempt that gives no post doubles the wait, or a model that always fails would be asked all day."""
-        key = f"{_last_post_key(self.link.name)}/failures"
+        key = f"{_last_post_key(self.channel.name)}/failures"
         posted_at, failures = load_value(self.tx, self.actor.id, key) or (0, 0)
         failures = failures + 1 if posted_at == self.last.at else 0
         save_value(self.tx, self.actor.id, key, (self.last.at, failures))
@@ -153,16 +153,16 @@ def is_paced(subject: Observation) -> bool:
 
 
 def _slot_of(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Slot | None:
-    link = actor.link_for.get(action.tool)
-    is_post = link and (action.subject.kind is Kind.POST or action.tool == link.connection.post_tool)
-    return Slot(runtime, actor, link, tx) if link and is_post and action.parent_id is None else None
+    channel = actor.channel_for.get(action.tool)
+    is_post = channel and (action.subject.kind is Kind.POST or action.tool == channel.connection.post_tool)
+    return Slot(runtime, actor, channel, tx) if channel and is_post and action.parent_id is None else None
 
 
 def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
     """Listens to the journal."""
     if action.subject.kind is Kind.POST and action.state in (State.BLOCKED, State.DROPPED, State.SKIPPED):
-        if link := actor.link_for.get(action.subject.tools[0]):
-            Slot(runtime, actor, link, tx).note_failure(action.updated_at)
+        if channel := actor.channel_for.get(action.subject.tools[0]):
+            Slot(runtime, actor, channel, tx).note_failure(action.updated_at)
         return
     if not (slot := _slot_of(runtime, tx, actor, action)):
         return
@@ -184,4 +184,4 @@ def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake |
 
 
 def slots(runtime: "Runtime", tx: Tx, actor: Actor) -> list[Slot]:
-    return [Slot(runtime, actor, link, tx) for link in actor.links.values() if link.connection.post_tool]
+    return [Slot(runtime, actor, channel, tx) for channel in actor.channels.values() if channel.connection.post_tool]

@@ -50,9 +50,8 @@ def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:
                 quota.hold(until, "the quiet time after a restore")
 
 
-def take_precautions(tx: Tx, now: float, alarm: str | None = None) -> list[Action]:
+def take_precautions(tx: Tx, catalogue: Catalogue, now: float, alarm: str | None = None) -> list[Action]:
     """Returns the drafts that were put in doubt. `alarm` is for an owner who does not know that it is from the past."""
-    catalogue = Catalogue.installed()
     # A payment in flight is left to its look-up, which is final and keeps the books right.
     payments = [name for name, tool in catalogue.tools.items() if tool.effect is Effect.SPEND]
     unsettled = actions.c.state.in_(IN_FLIGHT) & actions.c.tool.not_in(payments)

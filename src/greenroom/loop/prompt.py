@@ -1,6 +1,6 @@
 """Builds a step's prompt and schema. What is stable comes first, so that servers can cache it.
 
-Whatever has a stranger's trust is put in quotation here, so no faculty or integration has to remember to.
+Whatever has a stranger's trust is put in quotation here, so no feature or integration has to remember to.
 """
 
 import json

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import insert, select
 
-from greenroom.character.actor import Actor, Link
+from greenroom.character.actor import Actor, Channel
 from greenroom.character.environment import Environment
 from greenroom.character.model import Character
 from greenroom.character.secrets import Redactor
@@ -23,13 +23,13 @@ from greenroom.core.observation import Observation
 from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.desk import EngineDesk
-from greenroom.loop.faculty import Faculty
+from greenroom.loop.feature import Feature
 from greenroom.loop.inheritance import Inheritance
 from greenroom.loop.posting import keep_time, too_soon
+from greenroom.loop.services import AccountServices
 from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import FIX, Embedder, MiniLM
-from greenroom.outbox.accounts import Keeper, assign_accounts
+from greenroom.outbox.accounts import AccountMonitor, assign_accounts
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
 from greenroom.store import activity
@@ -65,7 +65,7 @@ class Runtime:
         self._is_embedder_reported = False
         self.dry_run = surroundings.dry_run
         self.cast: dict[str, Actor] = {}
-        self.accounts: dict[str, Link] = {}
+        self.accounts: dict[str, Channel] = {}
         """One connection to each account that the cast uses."""
         self.withheld: set[str] = set()
         """Characters about to be replaced or removed. They settle a write in flight, and begin nothing."""
@@ -76,26 +76,26 @@ class Runtime:
         listeners: list[Listener] = [partial(keep_time, self), self.inheritance.count]
         self.journal = Journal(self.clock, self.redactor, self.cast, listeners)
         self.approvals = Approvals(self.journal, self.gate)
-        self.keeper = Keeper(self.database, self.journal)
-        self.faculties = [faculty(self) for faculty in surroundings.catalogue.faculties]
-        listeners += [partial(self._record, faculty) for faculty in self.faculties]
+        self.monitor = AccountMonitor(self.database, self.journal)
+        self.features = [feature(self) for feature in surroundings.catalogue.features]
+        listeners += [partial(self._record, feature) for feature in self.features]
 
-    def faculties_of(self, character: Character) -> list[Faculty]:
-        return [faculty for faculty in self.faculties if character.sections[faculty.name].enabled]
+    def features_of(self, character: Character) -> list[Feature]:
+        return [feature for feature in self.features if character.sections[feature.name].enabled]
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
-        return all(faculty.permits(tx, actor, tool) for faculty in self.faculties_of(actor.character))
+        return all(feature.permits(tx, actor, tool) for feature in self.features_of(actor.character))
 
     def details(self, tx: Tx, actor: Actor) -> dict[str, str]:
-        """Every faculty's labelled lines."""
-        faculties = self.faculties_of(actor.character)
-        return {label: line for faculty in faculties for label, line in faculty.status(tx, actor).items()}
+        """Every feature's labelled lines."""
+        features = self.features_of(actor.character)
+        return {label: line for feature in features for label, line in feature.status(tx, actor).items()}
 
     async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
-        """All that the faculties offer for a step."""
-        faculties = self.faculties_of(actor.character)
-        briefs = await self.database.glance(lambda tx: [faculty.brief(tx, actor, subject) for faculty in faculties])
-        found = [await faculty.search(actor, subject) for faculty in faculties]
+        """All that the features offer for a step."""
+        features = self.features_of(actor.character)
+        briefs = await self.database.glance(lambda tx: [feature.brief(tx, actor, subject) for feature in features])
+        found = [await feature.search(actor, subject) for feature in features]
         if self.embedder.problem and not self._is_embedder_reported:
             self._is_embedder_reported, message = True, f"{self.embedder.problem} {FIX}"
             await self.database.write(lambda tx: self.journal.tell(tx, actor.id, message, activity.PROBLEM))
@@ -105,17 +105,17 @@ class Runtime:
         """What keeps an approved action back, beside its account's limits."""
         if actor.id in self.withheld:
             return Wake(self.clock.now() + 5, "its character is being reloaded")
-        if self.keeper.is_unconfirmed(action.account or ""):
+        if self.monitor.is_unconfirmed(action.account or ""):
             return Wake(self.clock.now() + 1, "its key is being checked", busy=True)
         return self.inheritance.hold(actor, action) or too_soon(self, tx, actor, action)
 
     def _objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
-        objections = (faculty.objection(actor, draft, tool) for faculty in self.faculties_of(actor.character))
+        objections = (feature.objection(actor, draft, tool) for feature in self.features_of(actor.character))
         return next(filter(None, objections), None)
 
-    def _record(self, faculty: Faculty, tx: Tx, actor: Actor, action: Action) -> None:
-        if actor.character.sections[faculty.name].enabled:
-            faculty.record(tx, actor, action)
+    def _record(self, feature: Feature, tx: Tx, actor: Actor, action: Action) -> None:
+        if actor.character.sections[feature.name].enabled:
+            feature.record(tx, actor, action)
 
     def secret(self, character: Character, key: str) -> str | None:
         return character.secret(self.surroundings.environment, key)
@@ -129,7 +129,7 @@ class Runtime:
             if not self.cast:
                 self.inheritance.list_queue(tx)
             accounts = {
-                integration.name: self.keeper.bind(
+                integration.name: self.monitor.bind(
                     tx, integration.name, self._identities(integration, everyone.values())
                 )
                 for integration in self.surroundings.catalogue.integrations
@@ -138,22 +138,26 @@ class Runtime:
         for character in newcomers:
             self.redactor.learn(character.secrets)
             try:
-                actors[character.id] = Actor(character, dict(self._links(character, accounts)))
+                actors[character.id] = Actor(character, dict(self._channels(character, accounts)))
             except GreenroomError as error:
                 problems[character.id] = f"{character.path}: {error}"
         with self.database.writing() as tx:
-            for faculty in self.faculties:
-                assign_accounts(tx, faculty.name, {name: name for name, a in actors.items() if faculty.name in a.links})
+            for feature in self.features:
+                assign_accounts(
+                    tx, feature.name, {name: name for name, a in actors.items() if feature.name in a.channels}
+                )
         self._recast(actors)
         return problems
 
-    def _links(self, character: Character, accounts: Mapping[str, Mapping[str, str]]) -> Iterator[tuple[str, Link]]:
+    def _channels(
+        self, character: Character, accounts: Mapping[str, Mapping[str, str]]
+    ) -> Iterator[tuple[str, Channel]]:
         for integration in self.surroundings.catalogue.integrations:
             if account := accounts[integration.name].get(character.id):
-                yield integration.name, self._link(integration, character, account)
-        for faculty in self.faculties_of(character):
-            if connection := faculty.connect(character):
-                yield faculty.name, Link(faculty.name, f"{faculty.name}:{character.id}", connection, external=False)
+                yield integration.name, self._channel(integration, character, account)
+        for feature in self.features_of(character):
+            if connection := feature.connect(character):
+                yield feature.name, Channel(feature.name, f"{feature.name}:{character.id}", connection, external=False)
 
     def reconnect(self) -> None:
         """With new connections, since the old ones hold times in memory."""
@@ -162,9 +166,11 @@ class Runtime:
             integration.reset()
         actors = {}
         for name, actor in self.cast.items():
-            linked = (each for each in integrations if each.name in actor.links)
-            links = {each.name: self._link(each, actor.character, actor.links[each.name].account) for each in linked}
-            actors[name] = Actor(actor.character, {**actor.links, **links})
+            linked = (each for each in integrations if each.name in actor.channels)
+            channels = {
+                each.name: self._channel(each, actor.character, actor.channels[each.name].account) for each in linked
+            }
+            actors[name] = Actor(actor.character, {**actor.channels, **channels})
         self._recast(actors)
         self.inheritance.forget_waits()
 
@@ -175,7 +181,9 @@ class Runtime:
 
     def _recast(self, actors: Mapping[str, Actor]) -> None:
         self.cast.update(actors)
-        self.accounts = {link.account: link for actor in self.cast.values() for link in actor.links.values()}
+        self.accounts = {
+            channel.account: channel for actor in self.cast.values() for channel in actor.channels.values()
+        }
 
     def _identities(self, integration: Integration[Any], cast: Iterable[Character]) -> dict[str, str]:
         return {
@@ -185,16 +193,16 @@ class Runtime:
             and (identity := integration.identity(character.profile, settings, partial(self.secret, character)))
         }
 
-    def _link(self, integration: Integration[Any], character: Character, account: str) -> Link:
+    def _channel(self, integration: Integration[Any], character: Character, account: str) -> Channel:
         context = Context(
             profile=character.profile,
             settings=character.sections[integration.name],
             secrets=partial(self.secret, character),
-            desk=EngineDesk(self, character, integration.name, account),
+            engine=AccountServices(self, character, integration.name, account),
             clock=self.clock,
             random=self.random,
             http=self.surroundings.http,
             home=self.surroundings.home,
             data=self.surroundings.data,
         )
-        return Link(integration.name, account, integration.connect(context))
+        return Channel(integration.name, account, integration.connect(context))

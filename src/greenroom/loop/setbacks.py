@@ -10,7 +10,7 @@ from greenroom.core.observation import Kind
 from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.noticing import watches
 from greenroom.loop.sessions import Session, count_step
-from greenroom.outbox.accounts import Keeper
+from greenroom.outbox.accounts import AccountMonitor
 from greenroom.outbox.journal import Provenance
 from greenroom.store.database import Tx
 
@@ -21,13 +21,13 @@ _LONGEST_WAIT = 2 * HOUR
 
 @dataclass(frozen=True)
 class Setbacks:
-    keeper: Keeper
+    monitor: AccountMonitor
     actor: Actor
     session: Session
 
     @property
     def _inbox(self) -> Inbox:
-        return Inbox(self.keeper.journal, self.actor)
+        return Inbox(self.monitor.journal, self.actor)
 
     def failed(self, tx: Tx, item: Item, problem: str, tries: int, first_wait: float = MINUTE) -> None:
         """Ends the subject if its tries are used up. A screen is never kept, since it soon goes stale."""
@@ -39,26 +39,26 @@ class Setbacks:
         self._inbox.skip(tx, item.subject, reason, Provenance(self.session.id), State.DROPPED)
         count_step(tx, self.session, free=is_free)
 
-    def unavailable(self, tx: Tx, item: Item, link_name: str, error: ServiceError, tries: int) -> None:
+    def unavailable(self, tx: Tx, item: Item, channel_name: str, error: ServiceError, tries: int) -> None:
         """A service gave no verdict. The subject is to blame only if the service works in other ways."""
-        link, now = self.actor.links[link_name], self.keeper.journal.clock.now()
-        problem = f"{link.name} could not be read: {error}"
+        channel, now = self.actor.channels[channel_name], self.monitor.journal.clock.now()
+        problem = f"{channel.name} could not be read: {error}"
         if isinstance(error, AccountProblem):
-            self.keeper.note_failure(tx, link.account, error)
+            self.monitor.note_failure(tx, channel.account, error)
         if item.subject.kind is Kind.FREE:
             self.failed(tx, item, problem, tries)
         elif isinstance(error, AccountProblem | RateLimited):
-            self._inbox.postpone(tx, link.name, now + max(error.retry_after, 1))
+            self._inbox.postpone(tx, channel.name, now + max(error.retry_after, 1))
             self._put_off(tx, item, problem, tries, max(error.retry_after, 1), tell=False)
         elif isinstance(error, NotSent):
             self._put_off(tx, item, problem, tries, min(max(error.retry_after, 1) * 2**item.setbacks, 15 * MINUTE))
-        elif any(watch.problem for watch in watches(tx, self.actor) if watch.link.name == link.name):
+        elif any(watch.problem for watch in watches(tx, self.actor) if watch.channel.name == channel.name):
             self._put_off(tx, item, problem, tries, 15 * MINUTE)
         else:
             self.failed(tx, item, problem, max(tries, item.tries + 1), 15 * MINUTE)
 
     def _put_off(self, tx: Tx, item: Item, problem: str, tries: int, wait: float, *, tell: bool = True) -> None:
-        journal = self.keeper.journal
+        journal = self.monitor.journal
         self._inbox.put_off(tx, item, journal.clock.now() + min(wait, _LONGEST_WAIT), problem, tries)
         if tell and not item.setbacks:
             journal.tell(tx, self.actor.id, f"{item.subject.url or item.subject.key} will be tried again: {problem}")

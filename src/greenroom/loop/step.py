@@ -11,10 +11,10 @@ from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
 from greenroom.loop.admission import admitted
+from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.offers import Offer, Offers
 from greenroom.loop.prompt import Prompt, admit
-from greenroom.loop.screening import screened_by_meaning
 from greenroom.loop.sessions import Session, count_step
 from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
@@ -64,7 +64,7 @@ class Step:
             await self._write(self._setback(error))
 
     def _setback(self, error: GreenroomError) -> Outcome:
-        setbacks, item, service = Setbacks(self.runtime.keeper, self.actor, self.session), self.item, self._asking
+        setbacks, item, service = Setbacks(self.runtime.monitor, self.actor, self.session), self.item, self._asking
         if service and isinstance(error, ServiceError) and not isinstance(error, InternalError):
             return lambda tx: setbacks.unavailable(tx, item, service, error, self._tries)
         return lambda tx: setbacks.failed(tx, item, str(error), max(self._tries, item.tries + 1))
@@ -82,7 +82,7 @@ class Step:
             if subject.kind is Kind.FREE:
                 return self._finishing(lambda tx: None)
             return self._skipping(subject, subject.skip or "no tool fits it")
-        subject = await screened_by_meaning(self.runtime.embedder, subject)
+        subject = await without_hostile_meaning(self.runtime.embedder, subject)
         if subject.skip:
             return self._skipping(subject, subject.skip)
         return self._finishing(await self._decide(await self._prompt(subject, offers)))
@@ -107,11 +107,11 @@ class Step:
         return await self.runtime.database.glance(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
 
     async def _expand(self) -> Observation:
-        if not (link := self.actor.links.get(self.item.link or "")):
+        if not (channel := self.actor.channels.get(self.item.channel or "")):
             return self.item.subject
-        self._asking = link.name
+        self._asking = channel.name
         try:
-            return admitted(await link.connection.expand(self.item.subject))
+            return admitted(await channel.connection.expand(self.item.subject))
         except Refused as error:
             return self.item.subject.but(skip=str(error))
 
@@ -119,8 +119,8 @@ class Step:
         character = self.actor.character
         fragments = await self.runtime.background(self.actor, subject)
         background = admit(fragments, subject, offers, character.settings.sessions.background_tokens)
-        for faculty in self.runtime.faculties_of(character):
-            character = replace(character, persona=faculty.persona(self.actor, subject, character.persona))
+        for feature in self.runtime.features_of(character):
+            character = replace(character, persona=feature.persona(self.actor, subject, character.persona))
         return Prompt(character, subject, offers, background)
 
     async def _ask(self, prompt: Prompt, objection: str | None) -> Answer[Draft]:
@@ -156,8 +156,8 @@ class Step:
             return ends_as(State.DROPPED, answer.problem)
         if draft.tool == PASS.name:
             return ends_as(State.SKIPPED, "the character passed")
-        for faculty in runtime.faculties_of(actor.character):
-            draft = faculty.polish(actor, draft, actor.tools[draft.tool])
+        for feature in runtime.features_of(actor.character):
+            draft = feature.polish(actor, draft, actor.tools[draft.tool])
         objection = await runtime.database.glance(
             lambda tx: runtime.gate.objection(tx, actor, draft, prompt.instructions)
         )
@@ -176,19 +176,19 @@ class Step:
             raise
 
     async def _act(self, draft: Draft, provenance: Provenance) -> Outcome:
-        journal, link = self.runtime.journal, self.actor.link_for[draft.tool]
-        self._asking = link.name
+        journal, channel = self.runtime.journal, self.actor.channel_for[draft.tool]
+        self._asking = channel.name
         if self.actor.tools[draft.tool].uses_outbox:
-            drafts = await link.connection.prepare(draft)
+            drafts = await channel.connection.prepare(draft)
             return lambda tx: self._propose(tx, drafts, provenance)
-        result = await link.connection.run(draft)
+        result = await channel.connection.run(draft)
         shown_next = result.next and admitted(result.next.but(label=result.next.label | draft.label))
 
         def done(tx: Tx) -> None:
             stored = journal.clean(result.model_dump(mode="json"))
             journal.record(tx, self.actor, draft, State.DONE, result.summary, provenance, result=stored)
             if shown_next:
-                self._inbox.add(tx, link.name, [shown_next])
+                self._inbox.add(tx, channel.name, [shown_next])
 
         return done
 

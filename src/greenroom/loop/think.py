@@ -41,7 +41,7 @@ _PRUNE_TRACES = delete(traces).where(traces.c.character == bindparam("character"
 
 
 def _accounts(tx: Tx, actor: Actor) -> dict[str, Account]:
-    return {name: get_account(tx, link.account) for name, link in actor.links.items() if link.external}
+    return {name: get_account(tx, channel.account) for name, channel in actor.channels.items() if channel.external}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Situation:
     @classmethod
     def read(cls, tx: Tx, actor: Actor) -> "Situation":
         accounts = _accounts(tx, actor)
-        outlets = [name for name, link in actor.links.items() if link.is_outlet]
+        outlets = [name for name, channel in actor.channels.items() if channel.is_outlet]
         return cls(get_schedule(tx, actor.id), latest_session(tx, actor.id), accounts, outlets, watches(tx, actor))
 
     def after_polling(self, tx: Tx, actor: Actor) -> "Situation":
@@ -78,7 +78,7 @@ class Situation:
     @property
     def usable_watches(self) -> list[Watch]:
         troubled = {name for name, account in self.accounts.items() if account.trouble}
-        return [watch for watch in self.watches if watch.link.name not in troubled]
+        return [watch for watch in self.watches if watch.channel.name not in troubled]
 
     def wake(self, at: float, why: str, problem: str | None = None, *, busy: bool = False) -> Wake:
         """No later than the next poll or account check, and with whatever the owner should hear of."""
@@ -127,7 +127,7 @@ class Thinking:
             name: each for name, each in situation.accounts.items() if each.check_at <= now and not each.frozen
         }
         for name, account in unchecked.items():
-            await self.runtime.keeper.checked(self.actor.links[name], account)
+            await self.runtime.monitor.checked(self.actor.channels[name], account)
         if unchecked:
             situation = await self._situation()
         due = [watch for watch in situation.usable_watches if watch.is_polled and watch.due_at <= now]
@@ -165,9 +165,9 @@ class Thinking:
         if not is_stale and (item := await Agenda(runtime, actor, session).next_item()):
             await Step(runtime, actor, self.lease, session, item).take()
             return situation.wake(runtime.clock.now(), "in a session", busy=True)
-        for faculty in runtime.faculties_of(actor.character):
-            async with confined(runtime.keeper, actor, faculty.name):
-                await faculty.end_session(actor, session)
+        for feature in runtime.features_of(actor.character):
+            async with confined(runtime.monitor, actor, feature.name):
+                await feature.end_session(actor, session)
         now = runtime.clock.now()
 
         def close(tx: Tx) -> Situation:

@@ -11,8 +11,8 @@ from urllib.parse import quote, urlsplit
 from pydantic import Field
 
 from greenroom.character.environment import Environment
-from greenroom.character.predecessors.switches import Switches
 from greenroom.character.validation import from_environment, suggestion
+from greenroom.compat.switches import Switches
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback, is_private
 from greenroom.core.settings import Env, Settings

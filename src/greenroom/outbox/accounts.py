@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from greenroom.character.actor import Link
+from greenroom.character.actor import Channel
 from greenroom.core.clock import HOUR, MINUTE, NEVER
 from greenroom.core.errors import NotSent, ServiceError, Suspended
 from greenroom.core.integration import Standing
@@ -52,8 +52,8 @@ class Account:
             return Wake(self.check_at, why, why)
         return None
 
-    def quota(self, tx: Tx, link: Link, tool: Tool) -> Quota:
-        return Quota(tx, self.id, tool.limit, link.connection.limits(self.standing).get(tool.limit or ""))
+    def quota(self, tx: Tx, channel: Channel, tool: Tool) -> Quota:
+        return Quota(tx, self.id, tool.limit, channel.connection.limits(self.standing).get(tool.limit or ""))
 
 
 def get_account(tx: Tx, account_id: str) -> Account:
@@ -128,7 +128,7 @@ def add_strike(tx: Tx, account_id: str) -> None:
 
 
 @dataclass(frozen=True)
-class Keeper:
+class AccountMonitor:
     database: Database
     journal: Journal
     _keys: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -164,13 +164,15 @@ class Keeper:
                 self._unconfirmed.add(account)
         return assigned
 
-    def _confirm(self, tx: Tx, link: Link, standing: Standing) -> None:
-        cast, writes = self.journal.cast, any(tool.uses_outbox for tool in link.connection.tools)
-        for name, fingerprint in self._keys.get(link.account, {}).items():
-            if name in cast and cast[name].uses(link.account):
-                cause = confirm(tx, self.journal, name, link.account, Identity.of(standing, fingerprint), writes=writes)
-                if cause and not get_account(tx, link.account).frozen:
-                    change_account(tx, link.account, frozen=self.journal.clean(cause))
+    def _confirm(self, tx: Tx, channel: Channel, standing: Standing) -> None:
+        cast, writes = self.journal.cast, any(tool.uses_outbox for tool in channel.connection.tools)
+        for name, fingerprint in self._keys.get(channel.account, {}).items():
+            if name in cast and cast[name].uses(channel.account):
+                cause = confirm(
+                    tx, self.journal, name, channel.account, Identity.of(standing, fingerprint), writes=writes
+                )
+                if cause and not get_account(tx, channel.account).frozen:
+                    change_account(tx, channel.account, frozen=self.journal.clean(cause))
 
     def note_failure(self, tx: Tx, account_id: str, error: ServiceError) -> None:
         message = self.journal.clean(str(error))
@@ -180,7 +182,7 @@ class Keeper:
             wait = error.retry_after if isinstance(error, NotSent) else MINUTE
             change_account(tx, account_id, problem=message, check_at=self.journal.clock.now() + wait)
 
-    async def checked(self, link: Link, account: Account) -> Account:
+    async def checked(self, channel: Channel, account: Account) -> Account:
         """The account, after asking the service about it if that is due."""
         now = self.journal.clock.now()
         is_due = now >= account.check_at or (self.is_unconfirmed(account.id) and not account.problem)
@@ -188,7 +190,7 @@ class Keeper:
             return account
         outcome: Standing | ServiceError
         try:
-            outcome = await guarded(link.connection.check())
+            outcome = await guarded(channel.connection.check())
         except ServiceError as error:
             outcome = error
 
@@ -198,7 +200,7 @@ class Keeper:
             else:
                 known = {"standing": outcome.model_dump(), "handle": outcome.handle.casefold() or None}
                 change_account(tx, account.id, **known, problem=None, check_at=now + CHECK_EVERY)
-                self._confirm(tx, link, outcome)
+                self._confirm(tx, channel, outcome)
             return get_account(tx, account.id)
 
         checked = await self.database.write(save)

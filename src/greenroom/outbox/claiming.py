@@ -81,10 +81,10 @@ class Claims:
     def _claim(self, tx: Tx, action: Action, now: float) -> Action | Wake:
         journal = self.approvals.journal
         actor, account = journal.cast[action.character], get_account(tx, action.account or "")
-        link = actor.link_for.get(action.tool)
-        if link and link.account != account.id:
+        channel = actor.channel_for.get(action.tool)
+        if channel and channel.account != account.id:
             return Wake(NEVER, f"{actor.id}'s key is no longer for {account.id}")
-        if not link:
+        if not channel:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
         if held := account.trouble or self.hold(tx, actor, action):
@@ -93,7 +93,7 @@ class Claims:
             return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
         if action.retry_at and action.retry_at > now:
             return Wake(action.retry_at, action.reason, busy=True)
-        quota = account.quota(tx, link, actor.tools[action.tool])
+        quota = account.quota(tx, channel, actor.tools[action.tool])
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:
             return Wake(opens_at, cause, busy=True)
@@ -105,16 +105,16 @@ class Claims:
             return Wake(NEVER)
         if actor.tools[action.tool].boosts:
             # On a home's first run, a castmate's name may not have been known when this was drafted.
-            if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, link.name):
+            if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, channel.name):
                 return Wake(known_by, "the cast's accounts are still being checked", busy=True)
             targets = {**action.arguments, **action.refs}
             names = [action.subject.author, *(targets[name] for name in actor.tools[action.tool].chosen)]
-            if any(is_castmate(tx, link.name, name) for name in names):
+            if any(is_castmate(tx, channel.name, name) for name in names):
                 objection = NO_BOOSTING
         if objection:
             journal.move(tx, action, State.BLOCKED, objection)
             return Wake(NEVER)
         # Reserved at the deadline: if this process dies, that is the latest that the write can arrive.
-        deadline = now + link.connection.send_seconds
+        deadline = now + channel.connection.send_seconds
         quota.reserve(deadline)
         return journal.move(tx, action, State.SENDING, sent_at=now, deadline=deadline, attempts=action.attempts + 1)

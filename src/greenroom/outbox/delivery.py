@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from greenroom.character.actor import Link
+from greenroom.character.actor import Channel
 from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import (
@@ -40,7 +40,7 @@ class Delivery:
     database: Database
     claims: Claims
     outcomes: Outcomes
-    link: Link
+    channel: Channel
     lease: Lease
     before_sending: Callable[[str], Awaitable[None]]
 
@@ -50,40 +50,42 @@ class Delivery:
     async def _write(self, work: Callable[[Tx], T]) -> T:
         return await self.lease.write(self.database, work)
 
-    def _link_of(self, action: Action) -> Link | None:
+    def _channel_of(self, action: Action) -> Channel | None:
         actor = self.outcomes.journal.cast.get(action.character)
-        link = actor.link_for.get(action.tool) if actor else None
-        if link and link.account == action.account:
-            return link
+        channel = actor.channel_for.get(action.tool) if actor else None
+        if channel and channel.account == action.account:
+            return channel
         # Its character was renamed, or runs elsewhere. The write and its challenge are the account's all the same.
         publishes = any(
-            tool.name == action.tool and tool.effect is Effect.PUBLISH for tool in self.link.connection.tools
+            tool.name == action.tool and tool.effect is Effect.PUBLISH for tool in self.channel.connection.tools
         )
-        return self.link if publishes else None
+        return self.channel if publishes else None
 
     async def run(self) -> Wake:
         unsettled, account = await self.database.glance(
-            lambda tx: (actions_in(tx, self.link.account, IN_FLIGHT), get_account(tx, self.link.account))
+            lambda tx: (actions_in(tx, self.channel.account, IN_FLIGHT), get_account(tx, self.channel.account))
         )
         for action in unsettled:
-            if link := self._link_of(action):
+            if channel := self._channel_of(action):
                 settle = self._verify if action.state is State.VERIFYING else self._reconcile
-                return await settle(link, action)
-        await self.outcomes.keeper.checked(self.link, account)
+                return await settle(channel, action)
+        await self.outcomes.monitor.checked(self.channel, account)
         claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
         if isinstance(claimed, Wake):
             return await self._look_again(claimed)
         await self.before_sending(account.id)
-        return await self._send(self._link_of(claimed) or self.link, claimed)
+        return await self._send(self._channel_of(claimed) or self.channel, claimed)
 
     async def _look_again(self, otherwise: Wake) -> Wake:
         """An unknown write may land, or be listed, long after it was sent. Nothing waits for that."""
-        action = await self.database.glance(lambda tx: unknown_to_look_for(tx, self.link.account, self._now()))
+        action = await self.database.glance(lambda tx: unknown_to_look_for(tx, self.channel.account, self._now()))
         if not action:
             return otherwise
         receipt = None
         with suppress(ServiceError):
-            receipt = await guarded(link.connection.look_up(action)) if (link := self._link_of(action)) else None
+            receipt = (
+                await guarded(channel.connection.look_up(action)) if (channel := self._channel_of(action)) else None
+            )
 
         def record(tx: Tx) -> None:
             if get_action(tx, action.id).state is not State.UNKNOWN:
@@ -99,7 +101,7 @@ class Delivery:
     def _go_on(self) -> Wake:
         return Wake(self._now(), "sending", busy=True)
 
-    async def _send(self, link: Link, action: Action) -> Wake:
+    async def _send(self, channel: Channel, action: Action) -> Wake:
         journal, deadline = self.outcomes.journal, action.deadline or 0
 
         async def save(progress: Mapping[str, Any]) -> None:
@@ -117,7 +119,7 @@ class Delivery:
             if self._now() >= deadline:
                 raise NotSent("this process stalled past the deadline for sending", retry_after=0)
             async with asyncio.timeout(deadline - self._now()):
-                outcome = await guarded(link.connection.send(action, save))
+                outcome = await guarded(channel.connection.send(action, save))
         except NotSent as error:
             failure = error
             await self._write(lambda tx: self.outcomes.not_sent(tx, action, failure))
@@ -133,9 +135,9 @@ class Delivery:
         except Refused as error:
             outcome = error
         recorded = await self._write(record)
-        return await self._verify(link, recorded) if recorded.state is State.VERIFYING else self._go_on()
+        return await self._verify(channel, recorded) if recorded.state is State.VERIFYING else self._go_on()
 
-    async def _verify(self, link: Link, action: Action) -> Wake:
+    async def _verify(self, channel: Channel, action: Action) -> Wake:
         challenge = action.challenge
         assert challenge is not None
         if self._now() < (action.deadline or 0):  # a new draft has woken the account early
@@ -143,17 +145,17 @@ class Delivery:
         try:
             if challenge.answer is None:
                 # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
-                challenge = challenge.but(answer=await guarded(link.connection.solve(challenge)))
+                challenge = challenge.but(answer=await guarded(channel.connection.solve(challenge)))
                 answered = challenge.model_dump()
                 await self._write(lambda tx: self.outcomes.journal.amend(tx, action, challenge=answered))
-            receipt = await guarded(link.connection.verify(action, challenge))
+            receipt = await guarded(channel.connection.verify(action, challenge))
         except ServiceError as error:
             failure = error
             if isinstance(error, Suspended | Refused):
                 await self._write(lambda tx: self.outcomes.challenge_lost(tx, action, failure))
                 return self._go_on()
             if self._now() > challenge.expires_at + 10 * MINUTE:
-                return await self._reconcile(link, action)  # an earlier answer may have arrived
+                return await self._reconcile(channel, action)  # an earlier answer may have arrived
             wait = _VERIFY_RETRY
             if isinstance(error, RateLimited):
                 # A wait that outlasts the challenge is a sure strike, so there is one try just before the end.
@@ -166,12 +168,12 @@ class Delivery:
         await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
         return self._go_on()
 
-    async def _reconcile(self, link: Link, action: Action) -> Wake:
+    async def _reconcile(self, channel: Channel, action: Action) -> Wake:
         deadline, cause = action.deadline or 0, action.reason or "the process stopped while sending"
         if self._now() < deadline:
             return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
         try:
-            receipt = await guarded(link.connection.look_up(action))
+            receipt = await guarded(channel.connection.look_up(action))
         except Refused as error:
             reason = str(error)
             await self._write(lambda tx: self.outcomes.journal.move(tx, action, State.FAILED, reason))
@@ -179,7 +181,7 @@ class Delivery:
         except ServiceError as error:
             failure = error
             if isinstance(error, AccountProblem):
-                await self._write(lambda tx: self.outcomes.keeper.note_failure(tx, self.link.account, failure))
+                await self._write(lambda tx: self.outcomes.monitor.note_failure(tx, self.channel.account, failure))
             if self._now() < deadline + _PATIENCE and not isinstance(error, InternalError):
                 wait = error.retry_after if isinstance(error, RateLimited | AccountProblem) else _LOOK_UP_RETRY
                 return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)

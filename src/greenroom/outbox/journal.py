@@ -119,7 +119,7 @@ class Journal:
         provenance: Provenance = NO_PROVENANCE,
         **columns: Any,
     ) -> Action:
-        now, link = self.clock.now(), actor.link_for.get(draft.tool)
+        now, channel = self.clock.now(), actor.channel_for.get(draft.tool)
         texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"}))
         row = {
             **texts,
@@ -128,7 +128,7 @@ class Journal:
             "refs": dict(draft.refs),
             "image": draft.image,
             "character": actor.id,
-            "account": link and link.account,
+            "account": channel and channel.account,
             "state": state,
             "reason": self.clean(reason),
             "subject_key": draft.subject.key,
@@ -148,7 +148,7 @@ class Journal:
 
     def propose(self, tx: Tx, actor: Actor, draft: Draft, provenance: Provenance = NO_PROVENANCE) -> Action:
         """Puts a draft that has passed the gate before the owner."""
-        tool, account = actor.tools[draft.tool], actor.link_for[draft.tool].account
+        tool, account = actor.tools[draft.tool], actor.channel_for[draft.tool].account
         key = once_key(tool, {**draft.arguments, **draft.refs})
         if draft.subject.is_requested:
             free_unused_key(tx, account, key)

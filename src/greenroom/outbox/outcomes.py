@@ -9,7 +9,7 @@ from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceError, Suspended
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
-from greenroom.outbox.accounts import Keeper, add_strike, change_account
+from greenroom.outbox.accounts import AccountMonitor, add_strike, change_account
 from greenroom.outbox.approval import HELD_ALREADY
 from greenroom.outbox.journal import Journal
 from greenroom.store import activity
@@ -23,7 +23,7 @@ _LONGEST_WAIT = 15 * MINUTE
 @dataclass(frozen=True)
 class Outcomes:
     journal: Journal
-    keeper: Keeper
+    monitor: AccountMonitor
 
     def _tool(self, action: Action) -> Tool:
         """Its own character may have left the cast, and another that shares the account is settling it."""
@@ -64,7 +64,7 @@ class Outcomes:
         quota = self._quota(tx, action)
         quota.refund(action.deadline or 0)
         if isinstance(error, AccountProblem):
-            self.keeper.note_failure(tx, action.account or "", error)
+            self.monitor.note_failure(tx, action.account or "", error)
         else:
             quota.hold(self.journal.clock.now() + error.retry_after, self.journal.clean(str(error)))
         is_its_own = error.retry_after and not isinstance(error, AccountProblem | RateLimited)
@@ -105,5 +105,5 @@ class Outcomes:
 
     def challenge_lost(self, tx: Tx, action: Action, error: ServiceError) -> Action:
         if isinstance(error, Suspended):
-            self.keeper.note_failure(tx, action.account or "", error)
+            self.monitor.note_failure(tx, action.account or "", error)
         return self.receipt(tx, action, Receipt(live=False, note=f"the answer could not be given: {error}"))

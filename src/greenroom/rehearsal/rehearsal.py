@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from greenroom.app.journal import news_after
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
 from greenroom.character.model import Character
@@ -17,14 +18,13 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Integration, Sandbox, Stage
 from greenroom.core.tool import Effect
+from greenroom.drivers.simulated import simulate
+from greenroom.drivers.units import Units
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.drivers.simulated import simulate
-from greenroom.loop.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.loop.sessions import get_schedule
 from greenroom.models.asking import Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
-from greenroom.operations.journal import news_after
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.rehearsal.transport import SandboxTransport
@@ -86,7 +86,7 @@ class Rehearsal:
             data=folder,
             database=script.open_database(folder),
             environment=Environment({}),
-            catalogue=Catalogue([sandbox.integration for sandbox in self.sandboxes.values()], catalogue.faculties),
+            catalogue=Catalogue([sandbox.integration for sandbox in self.sandboxes.values()], catalogue.features),
             http=Http(SandboxTransport(apps)),
             resolve_model=script.resolve_model,
             embedder=script.embedder,

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
-from greenroom.character.style import StyleSettings
 from greenroom.core.action import Action, State
 from greenroom.core.text import words
+from greenroom.features.style.feature import is_speech
+from greenroom.features.style.settings import StyleSettings
 from greenroom.gate.duplicates import similarity
-from greenroom.loop.faculties.style import is_speech
 from greenroom.models.schema import read_json
 from greenroom.rehearsal.rehearsal import Rehearsal
 from greenroom.rehearsal.voice import Adherence, Distinctness, Drift, adherence, distinctness, drift
@@ -138,8 +138,8 @@ async def report_on(rehearsal: Rehearsal) -> Report:
             reports.append(_character_report(tx, rehearsal, actor, done))
             spoken[actor.id] = _spoken(_speech(rehearsal, actor, done))
     for actor, report in zip(cast, reports, strict=True):
-        for link in actor.links.values():
-            report.details |= await link.connection.status()
+        for channel in actor.channels.values():
+            report.details |= await channel.connection.status()
     breaches = [f"{name}: {each}" for name, sandbox in rehearsal.sandboxes.items() for each in sandbox.breaches()]
     return Report(
         hours=rehearsal.hours,

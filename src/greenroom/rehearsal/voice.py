@@ -8,8 +8,8 @@ from statistics import mean
 
 from pydantic import BaseModel
 
-from greenroom.character.style import StyleSettings
 from greenroom.core.text import words
+from greenroom.features.style.settings import StyleSettings
 
 _FEWEST_TEXTS = 9
 _MOST_TEXTS = 200

@@ -46,20 +46,20 @@ class Policy:
 
     async def record_wish(self, person: Person, position: int, *, is_out: bool) -> None:
         """Keeps a person's latest wish. `position` orders their messages, which may be read in any order."""
-        latest, was_out = await self.context.desk.load(person.wish_key) or (-1, False)
+        latest, was_out = await self.context.engine.load(person.wish_key) or (-1, False)
         if person.id and (position, is_out) > (int(latest), was_out):
-            await self.context.desk.save(person.wish_key, (str(position), is_out))
+            await self.context.engine.save(person.wish_key, (str(position), is_out))
 
     async def bar(self, person: Person) -> str | None:
         """Why nothing may be aimed at this person."""
         if person.handle and person.handle.casefold() in (name.lstrip("@").casefold() for name in self.blocked):
             return self.why_blocked
-        _, is_out = await self.context.desk.load(person.wish_key) or (0, False)
+        _, is_out = await self.context.engine.load(person.wish_key) or (0, False)
         return OPTED_OUT if is_out else None
 
     async def answered(self, cap: Cap, subject: Observation, states: Collection[State] = COUNTED) -> set[str]:
         """The keys of the author's other subjects whose answers count against a cap."""
-        answers = await self.context.desk.history(
+        answers = await self.context.engine.history(
             tools=cap.tools,
             states=states,
             author=subject.author,

@@ -6,10 +6,10 @@ from sqlalchemy import exists, select
 
 from greenroom.character.home import PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
+from greenroom.features.memory.tables import memories
 from greenroom.store.database import FILE_NAME, Database, OnLock, StorageError
 from greenroom.store.postgres import SCHEMA, SCHEMES, Postgres
 from greenroom.store.tables.loop import observations
-from greenroom.store.tables.mind import memories
 from greenroom.store.tables.outbox import actions
 from greenroom.store.tally import TALLY_FILE_NAME
 

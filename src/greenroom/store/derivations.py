@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
+from greenroom.features.memory.tables import derivations
 from greenroom.store.database import Tx, add_rows
-from greenroom.store.tables.mind import derivations
 
 T = TypeVar("T")
 _AT_ONCE = 500

@@ -12,9 +12,9 @@ from sqlalchemy import ColumnElement, Double, Table, and_, delete, func, select,
 
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.core.observation import Record
+from greenroom.features.events.tables import events
 from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables import all_tables
-from greenroom.store.tables.cast import events
 from greenroom.store.tables.loop import observations, saved_values, sources
 from greenroom.store.tables.models import spending
 from greenroom.store.tables.outbox import actions, activity

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp
 
+from greenroom.app.requests import TooSoon
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
-from greenroom.operations.requests import TooSoon
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
 from greenroom.store.database import StorageError

@@ -5,12 +5,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
 
+from greenroom.app import memory
+from greenroom.app.events import read_backstage
+from greenroom.app.learning import read_learning
+from greenroom.app.views import mind, overview
+from greenroom.app.views.progress import read_ledger, read_progress
 from greenroom.core.clock import DAY
-from greenroom.operations import memory
-from greenroom.operations.events import read_backstage
-from greenroom.operations.learning import read_learning
-from greenroom.operations.views import mind, overview
-from greenroom.operations.views.progress import read_ledger, read_progress
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart
@@ -23,7 +23,7 @@ _MEMORIES = 20
 
 @router.get("")
 async def cast(request: Request, room: InRoom) -> Response:
-    if len(room.runtime.cast) == 1 and not room.studio.roll.problems:
+    if len(room.runtime.cast) == 1 and not room.open_home.cast_files.problems:
         return RedirectResponse(f"/characters/{quote(next(iter(room.runtime.cast)))}", 303)
     found = await room.statuses(with_details=False)
     return await show(request, "cast", lambda tx: {"statuses": found, "loaded": [*room.runtime.cast]})

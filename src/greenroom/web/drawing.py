@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from statistics import fmean
 
+from greenroom.app.views.charts import Trends
+from greenroom.app.views.mind import MoodOverTime
 from greenroom.core.clock import DAY
-from greenroom.operations.views.charts import Trends
-from greenroom.operations.views.mind import MoodOverTime
 
 WIDTH, HEIGHT = 1000, 100
 _MOST_POINTS = 300

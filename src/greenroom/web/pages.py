@@ -9,13 +9,13 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 
+from greenroom.app import journal
+from greenroom.app.review import count_waiting
+from greenroom.app.views import overview
+from greenroom.app.views.charts import read_trends
+from greenroom.app.views.progress import xp_by_action
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR
-from greenroom.operations import journal
-from greenroom.operations.review import count_waiting
-from greenroom.operations.views import overview
-from greenroom.operations.views.charts import read_trends
-from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short, Wanted
@@ -41,7 +41,7 @@ _PICTURES = {
 async def show(request: Request, template: str, read: Callable[[Tx], Values]) -> HTMLResponse:
     """Reads and renders away from the event loop, where the characters are at work."""
     room: Room = request.app.state.room
-    values = await room.read(lambda tx: {"glance": overview.glance(tx, room.studio), **read(tx)})
+    values = await room.read(lambda tx: {"glance": overview.glance(tx, room.open_home), **read(tx)})
     shell = {"mode": room.mode, "now": room.now, "page": template, "may_resend": room.review.may_resend}
     return HTMLResponse(await asyncio.to_thread(request.app.state.templates.render, template, **shell, **values))
 
@@ -49,7 +49,7 @@ async def show(request: Request, template: str, read: Callable[[Tx], Values]) ->
 @router.get("/")
 async def inbox(request: Request, room: InRoom, character: Short = "") -> Response:
     # Read before the drafts, so that the page cannot pass for newer than it is.
-    glance = await room.read(lambda tx: overview.glance(tx, room.studio))
+    glance = await room.read(lambda tx: overview.glance(tx, room.open_home))
     waiting = await room.review.waiting(character, _ROWS, or_just_decided=True)
 
     def read(tx: Tx) -> Values:

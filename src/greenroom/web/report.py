@@ -5,9 +5,9 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from greenroom.app.journal import JournalFilter, read_page
+from greenroom.app.views.charts import read_trends
 from greenroom.core.clock import HOUR
-from greenroom.operations.journal import JournalFilter, read_page
-from greenroom.operations.views.charts import read_trends
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal
 from greenroom.rehearsal.report import Report

@@ -8,13 +8,13 @@ from typing import Annotated, Literal, TypeVar
 
 from fastapi import Depends, Path, Request
 
+from greenroom.app.opening import OpenHome
+from greenroom.app.review import Review
+from greenroom.app.views.status import CharacterStatus, statuses
 from greenroom.character.actor import Actor
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.runtime import Runtime
-from greenroom.operations.opening import Studio
-from greenroom.operations.review import Review
-from greenroom.operations.views.status import CharacterStatus, statuses
 from greenroom.store.database import Tx
 from greenroom.web.undoing import UndoTimers
 
@@ -29,14 +29,14 @@ class NotFound(GreenroomError):
 
 @dataclass(frozen=True)
 class Room:
-    studio: Studio
+    open_home: OpenHome
     mode: Mode
     # The database has four readers, and the characters must always find one free.
     _readers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 
     @property
     def runtime(self) -> Runtime:
-        return self.studio.runtime
+        return self.open_home.runtime
 
     @property
     def review(self) -> Review:
@@ -59,13 +59,13 @@ class Room:
 
     async def statuses(self, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
         async with self._readers:
-            return await statuses(self.studio, ids, with_details=with_details)
+            return await statuses(self.open_home, ids, with_details=with_details)
 
     def actor(self, character_id: str) -> Actor:
         if actor := self.runtime.cast.get(character_id):
             return actor
         unknown = f"there is no character {character_id} here.{suggestion(character_id, self.runtime.cast)}"
-        raise NotFound(self.studio.roll.problems.get(character_id, unknown))
+        raise NotFound(self.open_home.cast_files.problems.get(character_id, unknown))
 
 
 async def _room(request: Request) -> Room:

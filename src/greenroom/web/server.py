@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import uvicorn
 
+from greenroom.app.access import ControlRoomSettings, stored_token
 from greenroom.core.listening import listen
-from greenroom.operations.access import ControlRoomSettings, stored_token
 from greenroom.web.app import build
 from greenroom.web.guard import Door
 from greenroom.web.room import Room

@@ -10,7 +10,7 @@ import typer
 from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_json
 
 if TYPE_CHECKING:
-    from greenroom.operations.storage.restoring import Restoration
+    from greenroom.app.storage.restoring import Restoration
 
 app = typer.Typer()
 _FILES_NAMED = 10
@@ -27,7 +27,7 @@ def backup(
     home: HomeOption = HERE,
 ) -> None:
     """Save the database, characters and pictures in one zip file. Safe while running."""
-    from greenroom.operations.storage.backup import back_up
+    from greenroom.app.storage.backup import back_up
 
     made = back_up(home_at(home), time.time(), folder and folder.expanduser(), with_env=with_env, keep=keep)
     if as_json:
@@ -70,7 +70,7 @@ def restore(
     home: HomeOption = HERE,
 ) -> None:
     """Go back to a backup, without repeating anything that was sent after it."""
-    from greenroom.operations.storage import restoring
+    from greenroom.app.storage import restoring
 
     if in_place == bool(file) or (in_place and nothing_since):
         raise typer.BadParameter("give a backup's FILE, or else --in-place alone.")

@@ -14,8 +14,8 @@ def doctor(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Check the settings, models, accounts and database, and say how to mend what fails. It changes nothing."""
     import asyncio
 
+    from greenroom.app.doctor.examination import examine
     from greenroom.cli.display import console, plain
-    from greenroom.operations.doctor.examination import examine
 
     findings = asyncio.run(examine(home_at(home)))
     if as_json:

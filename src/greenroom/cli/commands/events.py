@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
 
 if TYPE_CHECKING:
-    from greenroom.mind.events.records import Event
-    from greenroom.operations.opening import Studio
+    from greenroom.app.opening import OpenHome
+    from greenroom.features.events.records import Event
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True, help="Make things happen to characters, and see what has.")
@@ -38,7 +38,7 @@ def add(
     home: HomeOption = HERE,
 ) -> None:
     """Inject an event."""
-    from greenroom.operations.events import Injection, inject
+    from greenroom.app.events import Injection, inject
 
     mood = {"valence": valence, "arousal": arousal, "dominance": dominance}
     data = {"text": text, "url": url, "importance": importance, "post": post, "castmate": castmate, **mood}
@@ -46,10 +46,10 @@ def add(
         {"type": kind, "data": data, "targets": to, "priority": priority, "delay_seconds": delay}
     )
 
-    async def work(studio: "Studio") -> None:
-        _show(await studio.runtime.database.write(lambda tx: inject(tx, studio.runtime, injection)), as_json)
+    async def work(open_home: "OpenHome") -> None:
+        _show(await open_home.runtime.database.write(lambda tx: inject(tx, open_home.runtime, injection)), as_json)
 
-    in_studio(home, work)
+    in_home(home, work)
 
 
 @commands.command("list")
@@ -61,27 +61,27 @@ def list_(
     home: HomeOption = HERE,
 ) -> None:
     """Show events, and what came of each."""
-    from greenroom.operations.events import list_events
+    from greenroom.app.events import list_events
 
-    async def work(studio: "Studio") -> None:
-        studio.roll.only([character_id] if character_id else [])
-        with studio.runtime.database.reading() as tx:
+    async def work(open_home: "OpenHome") -> None:
+        open_home.cast_files.only([character_id] if character_id else [])
+        with open_home.runtime.database.reading() as tx:
             _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
 
-    in_studio(home, work)
+    in_home(home, work)
 
 
 @commands.command()
 def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOption = HERE) -> None:
     """Call off an event that is still to come."""
-    from greenroom.operations import events
+    from greenroom.app import events
 
-    in_studio(home, lambda studio: studio.runtime.database.write(lambda tx: events.cancel(tx, event_id)))
+    in_home(home, lambda open_home: open_home.runtime.database.write(lambda tx: events.cancel(tx, event_id)))
     print(f"Cancelled event {event_id}.")
 
 
 def _show(events: Sequence["Event"], as_json: bool) -> None:
-    from greenroom.operations.events import event_json
+    from greenroom.app.events import event_json
 
     if as_json:
         print_json([event_json(event) for event in events])
@@ -100,13 +100,13 @@ def _show(events: Sequence["Event"], as_json: bool) -> None:
 @app.command()
 def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Read what characters have said to each other in private."""
+    from greenroom.app.events import read_backstage
     from greenroom.cli.display import console, moment, plain
     from greenroom.core.clock import iso
-    from greenroom.operations.events import read_backstage
 
-    async def work(studio: "Studio") -> None:
-        studio.roll.only(ids or [])
-        lines = await studio.runtime.database.read(lambda tx: read_backstage(tx, ids or [], limit))
+    async def work(open_home: "OpenHome") -> None:
+        open_home.cast_files.only(ids or [])
+        lines = await open_home.runtime.database.read(lambda tx: read_backstage(tx, ids or [], limit))
         if as_json:
             print_json([asdict(line) | {"at": iso(line.at)} for line in lines])
             return
@@ -118,4 +118,4 @@ def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = 
         if not lines:
             console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")
 
-    in_studio(home, work)
+    in_home(home, work)

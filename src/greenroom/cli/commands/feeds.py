@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
 
 app = typer.Typer()
 _POSTS_FILE = Path("posts.jsonl")
@@ -20,9 +20,9 @@ def snapshot(
     home: HomeOption = HERE,
 ) -> None:
     """Save today's live feed, read-only, as a file for `rehearse --posts`."""
-    from greenroom.operations import feeds
+    from greenroom.app import feeds
 
-    count = in_studio(home, lambda studio: feeds.snapshot(studio, character, service, file))
+    count = in_home(home, lambda open_home: feeds.snapshot(open_home, character, service, file))
     if as_json:
         print_json({"file": str(file), "posts": count})
     else:
@@ -37,12 +37,12 @@ def reset_seen(
     home: HomeOption = HERE,
 ) -> None:
     """Let characters look again at posts that they passed over. What they answered stays answered."""
-    from greenroom.operations import feeds
+    from greenroom.app import feeds
 
     if restore:
-        count, backup = in_studio(home, lambda studio: feeds.restore_seen(studio, restore)), None
+        count, backup = in_home(home, lambda open_home: feeds.restore_seen(open_home, restore)), None
     else:
-        count, backup = in_studio(home, lambda studio: feeds.reset_seen(studio, ids or []))
+        count, backup = in_home(home, lambda open_home: feeds.reset_seen(open_home, ids or []))
     if as_json:
         print_json({"posts": count, "backup": backup and str(backup)})
     elif backup:

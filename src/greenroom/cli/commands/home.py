@@ -11,8 +11,8 @@ import typer
 from greenroom.cli.common import HERE, HomeOption, home_at
 
 if TYPE_CHECKING:
+    from greenroom.app.renaming import Departures
     from greenroom.character.home import Home
-    from greenroom.operations.renaming import Departures
 
 app = typer.Typer()
 
@@ -44,21 +44,21 @@ def register(
     """Open a Moltbook account, and save its key in .env."""
     import asyncio
 
+    from greenroom.app.setup import registering
     from greenroom.core.text import printable
-    from greenroom.operations.setup import registering
 
     print(printable(asyncio.run(registering.register(home_at(home), character_id, service, name))))
 
 
 @contextmanager
 def _departures(home: "Home") -> Iterator["Departures"]:
+    from greenroom.app.installed import installed_catalogue
+    from greenroom.app.opening import load_cast_files, open_database
+    from greenroom.app.renaming import Departures
     from greenroom.character.files import character_files
-    from greenroom.loop.catalogue import Catalogue
-    from greenroom.operations.opening import call_roll, open_database
-    from greenroom.operations.renaming import Departures
 
-    catalogue = Catalogue.installed()
-    loaded = call_roll(character_files(home), home, catalogue).characters.values()
+    catalogue = installed_catalogue()
+    loaded = load_cast_files(character_files(home), home, catalogue).characters.values()
     with closing(open_database(home)) as database, database.writing() as tx:
         yield Departures(tx, home, catalogue, [*loaded])
 
@@ -70,8 +70,8 @@ def rename(
     home: HomeOption = HERE,
 ) -> None:
     """Carry a character's pause, drafts and memory over to its renamed file."""
+    from greenroom.app import renaming
     from greenroom.character.environment import suffix
-    from greenroom.operations import renaming
 
     with _departures(place := home_at(home)) as departures:
         renaming.rename(departures, old, new, time.time())
@@ -87,7 +87,7 @@ def retire(
     home: HomeOption = HERE,
 ) -> None:
     """Say that a character was removed, not renamed. Its queued drafts are rejected, and its memory is kept."""
-    from greenroom.operations import renaming
+    from greenroom.app import renaming
 
     with _departures(home_at(home)) as departures:
         rejected = sum(renaming.retire(departures, name, time.time()) for name in ids)

@@ -32,10 +32,10 @@ def import_(
     home: HomeOption = HERE,
 ) -> None:
     """Bring characters and their history from another program."""
+    from greenroom.compat.history.carrying import summary
+    from greenroom.compat.importing.moving_in import move_in
     from greenroom.core.clock import RealClock
     from greenroom.core.text import printable
-    from greenroom.importers.moving_in import move_in
-    from greenroom.operations.history.carrying import summary
 
     report = move_in(home_at(home), path, RealClock().now(), character_id)
     if as_json:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json, print_json_array, print_json_lines
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_json_array, print_json_lines
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
+    from greenroom.app.opening import OpenHome
     from greenroom.core.action import Action
-    from greenroom.operations.opening import Studio
 
 app = typer.Typer()
 _SHOWN = 30
@@ -31,30 +31,30 @@ def journal(
     home: HomeOption = HERE,
 ) -> None:
     """Show what was published, blocked, skipped or failed, and why."""
+    from greenroom.app import journal
     from greenroom.core.action import State
-    from greenroom.operations import journal
     from greenroom.store.actions import get_action
 
     for unknown in set(state or ()) - set(State):
         raise GreenroomError(f"`{unknown}` is not a state. The states are {', '.join(State)}.")
 
-    async def work(studio: "Studio") -> None:
-        studio.roll.only([character_id] if character_id else [])
+    async def work(open_home: "OpenHome") -> None:
+        open_home.cast_files.only([character_id] if character_id else [])
         states = [State(name) for name in state or ()]
         if show is not None:
-            with studio.runtime.database.reading() as tx:
+            with open_home.runtime.database.reading() as tx:
                 action = get_action(tx, show)
                 _show_one(action, journal.read_trace(tx, action.trace_id), as_json)
             return
         wanted = journal.JournalFilter(character_id, states, tool, search=search)
         most, newest_first = limit or (None if as_json or as_lines or as_csv else _SHOWN), as_lines or as_csv
-        batches = journal.read_all(studio.runtime.database, wanted, most, oldest_first=not newest_first)
+        batches = journal.read_all(open_home.runtime.database, wanted, most, oldest_first=not newest_first)
         found = chain.from_iterable(batches)
         if as_csv:
             # As bytes, so that Windows does not double the line endings.
             sys.stdout.buffer.write(journal.CSV_HEADER.encode())
             sys.stdout.buffer.writelines(
-                journal.as_csv(each, studio.runtime.journal.clean).encode() for each in batches
+                journal.as_csv(each, open_home.runtime.journal.clean).encode() for each in batches
             )
         elif as_lines:
             print_json_lines(map(journal.as_json, found))
@@ -63,7 +63,7 @@ def journal(
         else:
             _show_list([*found])
 
-    in_studio(home, work)
+    in_home(home, work)
 
 
 def _show_list(actions: list["Action"]) -> None:
@@ -83,7 +83,7 @@ def _show_list(actions: list["Action"]) -> None:
 
 
 def _show_one(action: "Action", trace: dict[str, Any] | None, as_json: bool) -> None:
-    from greenroom.operations import journal
+    from greenroom.app import journal
 
     if as_json:
         print_json(journal.as_json(action) | {"trace": trace})

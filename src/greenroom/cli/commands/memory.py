@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_studio, print_json, print_json_array, print_json_lines
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_json_array, print_json_lines
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
+    from greenroom.app.opening import OpenHome
+    from greenroom.features.memory.search.searcher import Match
     from greenroom.loop.runtime import Runtime
-    from greenroom.mind.search.searcher import Match
-    from greenroom.operations.opening import Studio
 
 app = typer.Typer()
 memory = typer.Typer(help="See and change what a character remembers.", no_args_is_help=True)
@@ -25,11 +25,11 @@ Person = Annotated[str | None, typer.Option(help="Such as moltbook:ada, or the i
 
 
 def _with_character(home: Path, character_id: str, work: Callable[["Runtime"], Awaitable[None]]) -> None:
-    async def checked(studio: "Studio") -> None:
-        studio.roll.only([character_id]).sound()
-        await work(studio.runtime)
+    async def checked(open_home: "OpenHome") -> None:
+        open_home.cast_files.only([character_id]).sound()
+        await work(open_home.runtime)
 
-    in_studio(home, checked)
+    in_home(home, checked)
 
 
 @memory.command()
@@ -46,7 +46,7 @@ def add(
     home: HomeOption = HERE,
 ) -> None:
     """Add memories. The character may repeat them in public."""
-    from greenroom.operations.memory import add_memories, new_memory, read_memories
+    from greenroom.app.memory import add_memories, new_memory, read_memories
 
     if not texts and not file:
         raise GreenroomError("give the text to remember, or --file.")
@@ -77,8 +77,8 @@ def search(
     home: HomeOption = HERE,
 ) -> None:
     """Find memories by words and meaning, archived and private ones included."""
+    from greenroom.app import memory as mind
     from greenroom.core.text import printable
-    from greenroom.operations import memory as mind
 
     if not queries and sys.stdin.isatty():
         raise GreenroomError("give a query, or pipe in one a line.")
@@ -122,7 +122,7 @@ def forget(
     home: HomeOption = HERE,
 ) -> None:
     """Erase memories for good, or a person with all that was drawn from them."""
-    from greenroom.operations.memory import forget_memories, forget_person
+    from greenroom.app.memory import forget_memories, forget_person
 
     if not ids and not person:
         raise GreenroomError("give the ids of the memories, or --person.")
@@ -139,9 +139,9 @@ def forget(
 @memory.command()
 def held(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """List the imported notes that stay private until you release them."""
+    from greenroom.app import memory as mind
+    from greenroom.compat.history.held_notes import held_notes
     from greenroom.core.text import printable
-    from greenroom.operations import memory as mind
-    from greenroom.operations.history.held_notes import held_notes
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:
@@ -164,7 +164,7 @@ def release(
     home: HomeOption = HERE,
 ) -> None:
     """Let the character use held notes in public."""
-    from greenroom.operations.history.held_notes import release_notes
+    from greenroom.compat.history.held_notes import release_notes
 
     if bool(ids) == everything:
         raise GreenroomError("give either the ids of the notes or --all. `greenroom memory held` lists them.")
@@ -183,7 +183,7 @@ def export(
     home: HomeOption = HERE,
 ) -> None:
     """Print every memory as JSON Lines, which `memory add --file` reads."""
-    from greenroom.operations.memory import all_memories, as_json
+    from greenroom.app.memory import all_memories, as_json
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:
@@ -197,10 +197,10 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
     """Show the plan, to-dos, pins, mood and relationships."""
     from pydantic_core import to_jsonable_python
 
+    from greenroom.app.views.mind import read_intentions, read_mood, read_relationships
     from greenroom.core.clock import DAY
     from greenroom.core.text import printable
-    from greenroom.mind.plan import plan_in_force
-    from greenroom.operations.views.mind import read_intentions, read_mood, read_relationships
+    from greenroom.features.planning.plans import plan_in_force
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:

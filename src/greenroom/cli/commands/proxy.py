@@ -28,13 +28,13 @@ async def _serve(home: Path, host: str | None, port: int) -> None:
 
     import uvicorn
 
+    from greenroom.app.installed import installed_catalogue
     from greenroom.core.http import Http, is_loopback
     from greenroom.core.listening import listen
-    from greenroom.loop.catalogue import Catalogue
 
     environment = home_at(home).environment
     http = Http(environment=environment.values)
-    application = Catalogue.installed().integration("blog").server(environment.get, http)
+    application = installed_catalogue().integration("blog").server(environment.get, http)
     host = host or environment.get("OLLAMA_PROXY_HOST") or "127.0.0.1"
     listener = listen("the proxy", host, port, "Choose another with --host or --port.")
     print(f"The proxy is listening on {host}, port {listener.getsockname()[1]}.", flush=True)

@@ -58,12 +58,12 @@ def sandbox(
 
     import uvicorn
 
+    from greenroom.app.installed import installed_catalogue
     from greenroom.core.clock import RealClock
     from greenroom.core.integration import Profile, Stage
     from greenroom.core.listening import listen
-    from greenroom.loop.catalogue import Catalogue
 
-    integration = Catalogue.installed().integration(service)
+    integration = installed_catalogue().integration(service)
     with tempfile.TemporaryDirectory(prefix="greenroom-") as folder:
         stand_in = integration.sandbox(Stage(RealClock(), Random(seed), Path(folder), posts, comments))
         if not stand_in or not stand_in.address_key:

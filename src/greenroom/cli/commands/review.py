@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, in_home, print_json
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
+    from greenroom.app.opening import OpenHome
+    from greenroom.app.review import Review
     from greenroom.core.action import Action
-    from greenroom.operations.opening import Studio
-    from greenroom.operations.review import Review
 
 app = typer.Typer()
 review = typer.Typer()
@@ -27,17 +27,17 @@ Work = Callable[["Review"], Awaitable[list["Action"]]]
 
 
 def _at_queue(home: Path, work: Work, whose: str | None) -> list["Action"]:
-    from greenroom.operations.review import Review
+    from greenroom.app.review import Review
 
-    async def checked(studio: "Studio") -> list["Action"]:
-        studio.roll.only([whose] if whose else [])
-        return await work(Review(studio.runtime))
+    async def checked(open_home: "OpenHome") -> list["Action"]:
+        open_home.cast_files.only([whose] if whose else [])
+        return await work(Review(open_home.runtime))
 
-    return in_studio(home, checked)
+    return in_home(home, checked)
 
 
 def _decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> None:
-    from greenroom.operations import journal
+    from greenroom.app import journal
 
     decided = _at_queue(home, work, whose)
     if as_json:
@@ -62,17 +62,17 @@ def interactively(context: typer.Context, as_json: JsonOption = False, home: Hom
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         list_waiting(None, as_json, home)
     else:
+        from greenroom.app.review import Review
         from greenroom.cli.reviewing import review_waiting
-        from greenroom.operations.review import Review
 
-        if in_studio(home, lambda studio: review_waiting(Review(studio.runtime), set())):
+        if in_home(home, lambda open_home: review_waiting(Review(open_home.runtime), set())):
             print("Nothing more is waiting.")
 
 
 @review.command("list")
 def list_waiting(whose: Whose = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show the waiting drafts, each with what it answers."""
-    from greenroom.operations import journal
+    from greenroom.app import journal
 
     waiting = _at_queue(home, lambda queue: queue.waiting(whose), whose)
     if as_json:

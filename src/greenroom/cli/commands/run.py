@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_studio
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_home
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
-    from greenroom.operations.opening import Studio
+    from greenroom.app.opening import OpenHome
 
 app = typer.Typer()
 
@@ -28,42 +28,46 @@ def run(
     home: HomeOption = HERE,
 ) -> None:
     """Run characters on their networks, and serve the control room."""
+    from greenroom.app.access import ControlRoomSettings
     from greenroom.cli.live import Live
-    from greenroom.operations.access import ControlRoomSettings
 
-    async def work(studio: "Studio") -> None:
+    async def work(open_home: "OpenHome") -> None:
         options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
-        await Live(studio, once=once).run(ids or [], ControlRoomSettings.read(studio.home.environment, **options))
+        await Live(open_home, once=once).run(ids or [], ControlRoomSettings.read(open_home.home.environment, **options))
 
-    in_studio(home, work, dry_run=dry_run, patient=True)
+    in_home(home, work, dry_run=dry_run, patient=True)
 
 
 @app.command()
 def pause(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     """Stop characters before their next write."""
-    from greenroom.operations import pausing
+    from greenroom.app import pausing
 
-    async def work(studio: "Studio") -> None:
-        chosen = await studio.runtime.database.read(lambda tx: pausing.concerned(tx, studio.roll, ids or []))
-        await studio.runtime.database.write(lambda tx: pausing.pause(tx, studio.runtime, chosen))
+    async def work(open_home: "OpenHome") -> None:
+        chosen = await open_home.runtime.database.read(
+            lambda tx: pausing.concerned(tx, open_home.cast_files, ids or [])
+        )
+        await open_home.runtime.database.write(lambda tx: pausing.pause(tx, open_home.runtime, chosen))
         print(f"Paused: {', '.join(chosen)}")
 
-    in_studio(home, work)
+    in_home(home, work)
 
 
 @app.command()
 def resume(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     """Lift a pause."""
-    from greenroom.operations import pausing
+    from greenroom.app import pausing
 
-    async def work(studio: "Studio") -> None:
-        chosen = await studio.runtime.database.read(lambda tx: pausing.concerned(tx, studio.roll, ids or []))
-        await studio.runtime.database.write(lambda tx: pausing.resume(tx, studio.runtime, chosen))
+    async def work(open_home: "OpenHome") -> None:
+        chosen = await open_home.runtime.database.read(
+            lambda tx: pausing.concerned(tx, open_home.cast_files, ids or [])
+        )
+        await open_home.runtime.database.write(lambda tx: pausing.resume(tx, open_home.runtime, chosen))
         print(f"Resumed: {', '.join(chosen)}")
-        if _show_freezes(studio, chosen):
+        if _show_freezes(open_home, chosen):
             print("When that is settled, run `greenroom unfreeze`.")
 
-    in_studio(home, work)
+    in_home(home, work)
 
 
 @app.command()
@@ -73,29 +77,30 @@ def unfreeze(
     home: HomeOption = HERE,
 ) -> None:
     """Show why accounts are frozen, and lift the freeze. A pause stays."""
-    from greenroom.operations import pausing
+    from greenroom.app import pausing
 
-    async def show(studio: "Studio") -> dict[str, str]:
-        return _show_freezes(studio, studio.roll.only(ids or []).ids)
+    async def show(open_home: "OpenHome") -> dict[str, str]:
+        return _show_freezes(open_home, open_home.cast_files.only(ids or []).ids)
 
-    if not (shown := in_studio(home, show)):
+    if not (shown := in_home(home, show)):
         print("No account is frozen.")
         return
     if not yes and not sys.stdin.isatty():
         raise GreenroomError("nothing was lifted. Once the cause is settled, run this in a terminal or add --yes.")
     if not yes:
         typer.confirm("Writing to a suspended account can prolong its suspension. Lift the freeze?", abort=True)
-    in_studio(
-        home, lambda studio: studio.runtime.database.write(lambda tx: pausing.unfreeze(tx, studio.runtime, shown))
+    in_home(
+        home,
+        lambda open_home: open_home.runtime.database.write(lambda tx: pausing.unfreeze(tx, open_home.runtime, shown)),
     )
     print(f"Unfrozen: {', '.join(shown)}")
 
 
-def _show_freezes(studio: "Studio", ids: Iterable[str]) -> dict[str, str]:
-    from greenroom.operations import pausing
+def _show_freezes(open_home: "OpenHome", ids: Iterable[str]) -> dict[str, str]:
+    from greenroom.app import pausing
 
-    with studio.runtime.database.reading() as tx:
-        causes = pausing.freezes(tx, studio.runtime, ids)
+    with open_home.runtime.database.reading() as tx:
+        causes = pausing.freezes(tx, open_home.runtime, ids)
     for account, cause in causes.items():
         print(f"{account} is frozen: {cause}")
     return causes

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
 
 if TYPE_CHECKING:
-    from greenroom.operations.views.status import CharacterStatus
+    from greenroom.app.views.status import CharacterStatus
 
 app = typer.Typer()
 
@@ -51,9 +51,9 @@ def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
 @app.command()
 def status(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show what each character is doing, or why it is not and when it next will."""
-    from greenroom.operations.views.status import statuses
+    from greenroom.app.views.status import statuses
 
-    found = in_studio(home, lambda studio: statuses(studio, ids or []))
+    found = in_home(home, lambda open_home: statuses(open_home, ids or []))
     if as_json:
         print_json([each.model_dump() for each in found])
         return

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, in_studio
+from greenroom.cli.common import HERE, HomeOption, in_home
 
 if TYPE_CHECKING:
-    from greenroom.operations.opening import Studio
+    from greenroom.app.opening import OpenHome
 
 app = typer.Typer()
 
@@ -28,32 +28,32 @@ def web(
     """Serve the control room without running the characters."""
     import asyncio
 
+    from greenroom.app.access import ControlRoomSettings, stored_token
+    from greenroom.app.running.logs import log_to
+    from greenroom.app.running.reloading import Reloader
+    from greenroom.app.running.run_settings import RunSettings
     from greenroom.cli.control_room import announce
     from greenroom.cli.signals import Stopper
     from greenroom.core.errors import GreenroomError
     from greenroom.core.listening import CannotListen
-    from greenroom.loop.drivers.units import Units
-    from greenroom.operations.access import ControlRoomSettings, stored_token
-    from greenroom.operations.running.logs import log_to
-    from greenroom.operations.running.reloading import Reloader
-    from greenroom.operations.running.run_settings import RunSettings
+    from greenroom.drivers.units import Units
     from greenroom.web.room import Room
     from greenroom.web.server import serving
 
-    async def work(studio: "Studio") -> None:
-        settings = ControlRoomSettings.read(studio.home.environment, host=host, port=port, public_url=public_url)
+    async def work(open_home: "OpenHome") -> None:
+        settings = ControlRoomSettings.read(open_home.home.environment, host=host, port=port, public_url=public_url)
         if new_token and settings.token:
             raise GreenroomError("the token comes from GREENROOM_TOKEN. Change it there.")
         if new_token:
-            stored_token(studio.home.data, renew=True)
-        log_to(studio.home.data, studio.runtime.redactor, RunSettings.read(studio.home.environment).log_level)
+            stored_token(open_home.home.data, renew=True)
+        log_to(open_home.home.data, open_home.runtime.redactor, RunSettings.read(open_home.home.environment).log_level)
         # An edit is checked against the character's file as it is now.
-        reloading = asyncio.create_task(Reloader(studio, Units.of(studio.runtime)).follow())
+        reloading = asyncio.create_task(Reloader(open_home, Units.of(open_home.runtime)).follow())
         stopping = asyncio.Event()
         reloading.add_done_callback(lambda _: stopping.set())
         Stopper(stopping.set).listen()
         try:
-            async with serving(Room(studio, "viewing"), settings) as address:
+            async with serving(Room(open_home, "viewing"), settings) as address:
                 announce(address, settings)
                 await stopping.wait()
         except CannotListen as error:
@@ -62,4 +62,4 @@ def web(
             if not reloading.cancel():
                 reloading.result()
 
-    in_studio(home, work)
+    in_home(home, work)

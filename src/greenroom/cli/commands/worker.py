@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
-from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, in_studio, print_json
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, in_home, print_json
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
-    from greenroom.operations.opening import Studio
+    from greenroom.app.opening import OpenHome
 
 app = typer.Typer()
 
@@ -19,31 +19,31 @@ def worker(
     host: Host = None, port: Port = None, public_url: PublicUrl = None, no_web: NoWeb = False, home: HomeOption = HERE
 ) -> None:
     """Run characters together with other machines, on PostgreSQL and Temporal."""
+    from greenroom.app.access import ControlRoomSettings
     from greenroom.cli.live import Live
-    from greenroom.operations.access import ControlRoomSettings
     from greenroom.store.choosing import server_of
 
     if not server_of(home_at(home)):
         raise GreenroomError("workers share a database: set DATABASE_URL to PostgreSQL, or use `greenroom run`.")
     try:
-        from greenroom.loop.drivers.temporal import OnTemporal
+        from greenroom.drivers.temporal import OnTemporal
     except ImportError as error:
         raise GreenroomError(
             "`worker` needs the Temporal extra. In Greenroom's folder, run: pip install '.[postgres,temporal]'"
         ) from error
 
-    async def work(studio: "Studio") -> None:
+    async def work(open_home: "OpenHome") -> None:
         options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
-        room = ControlRoomSettings.read(studio.home.environment, **options)
-        await Live(studio, once=False, driver=OnTemporal).run([], room)
+        room = ControlRoomSettings.read(open_home.home.environment, **options)
+        await Live(open_home, once=False, driver=OnTemporal).run([], room)
 
-    in_studio(home, work, patient=True)
+    in_home(home, work, patient=True)
 
 
 @app.command()
 def move_database(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Move a home's SQLite database, whole, into the PostgreSQL that DATABASE_URL names."""
-    from greenroom.operations.storage import moving_database
+    from greenroom.app.storage import moving_database
 
     move = moving_database.move_database(home_at(home))
     if as_json:

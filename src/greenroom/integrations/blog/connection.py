@@ -41,7 +41,7 @@ class BlogConnection(Connection):
         else:
             base_url = base_url or settings.api_url.removesuffix("/api")
             self._target = Api(context.http, settings.api_url, base_url, context.secrets(API_KEY) or "")
-            self._moderation = Moderation(self._target, context.desk)
+            self._moderation = Moderation(self._target, context.engine)
             tools += MODERATION_TOOLS
             every = settings.moderation_minutes * MINUTE
             sources.append(Source("comments", Kind.TASK, self._moderation.read, REJECT_COMMENT.name, every, True))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from greenroom.core.action import QUEUED, Action, Draft, Receipt, Result
-from greenroom.core.integration import Desk
+from greenroom.core.integration import EngineServices
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.text import clip, one_line
@@ -65,20 +65,20 @@ def described(draft: Draft) -> Draft:
 @dataclass(frozen=True)
 class Moderation:
     api: Api
-    desk: Desk
+    engine: EngineServices
 
     async def backlog(self) -> int:
         """How many were left over at the last look."""
-        return int(await self.desk.load(_BACKLOG) or 0)
+        return int(await self.engine.load(_BACKLOG) or 0)
 
     async def _undecided(self) -> list[Observation]:
         return [*map(_comment_task, await self.api.comments()), *map(_key_task, await self.api.key_requests())]
 
     async def _take(self, most: int) -> list[Observation]:
         tasks = await self._undecided()
-        new = await self.desk.unseen([task.key for task in tasks]) if tasks else set()
+        new = await self.engine.unseen([task.key for task in tasks]) if tasks else set()
         if (left := max(len(new) - most, 0)) != await self.backlog():
-            await self.desk.save(_BACKLOG, left)
+            await self.engine.save(_BACKLOG, left)
         return [task for task in tasks if task.key in new][:most]
 
     async def read(self, cursor: Cursor) -> Findings:

@@ -19,14 +19,14 @@ _MOST_TRIES = 4
 
 
 async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observation:
-    desk, now = context.desk, context.clock.now()
+    engine, now = context.engine, context.clock.now()
     since, states = now - _FINDINGS_KEEP, (*QUEUED, *SENT, State.REJECTED)
-    written = await desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=states, since=since, limit=30)
-    refused = await desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.BLOCKED], since=since, limit=30)
+    written = await engine.history(tools=[WRITE_BLOG_ARTICLE.name], states=states, since=since, limit=30)
+    refused = await engine.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.BLOCKED], since=since, limit=30)
     tries = Counter(article.refs.get("sources") for article in refused)
     used = {article.refs.get("sources") for article in written} | {key for key in tries if tries[key] >= _MOST_TRIES}
     # One piece of research to an article, so that the sources which code appends are really its own.
-    notes = await desk.notes(_RESEARCH, since=since)
+    notes = await engine.notes(_RESEARCH, since=since)
     finding = next((note for note in notes if " ".join(note.sources) not in used), None)
 
     lines, label, interests = [], FROM_OWNER, context.profile.interests

@@ -62,10 +62,10 @@ class Sharing:
     async def unshared(self) -> list[Action]:
         context = self.context
         since = context.clock.now() - SHARE_WITHIN
-        published = await context.desk.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.PUBLISHED], since=since)
+        published = await context.engine.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.PUBLISHED], since=since)
         mine = [each for each in published if each.character == context.profile.id]
         linked = [each for each in mine if host_of(each.url or "") in self.sites]
-        new = await context.desk.unseen([*map(_key, linked)]) if linked else set()
+        new = await context.engine.unseen([*map(_key, linked)]) if linked else set()
         return [each for each in linked if _key(each) in new]
 
     async def read(self, cursor: Cursor) -> Findings:

@@ -140,7 +140,7 @@ class Reading:
         letter, subject = filed.letter, self._subject(filed)
         attached = f"[Attached, not opened: {', '.join(letter.attachments)}]" if letter.attachments else ""
         signed = f"[Sender's name: {letter.name}]" if letter.name else ""
-        ours = await self.context.desk.history(
+        ours = await self.context.engine.history(
             tools=(REPLY.name, SEND.name), states=(State.PUBLISHED,), thread=subject.thread, limit=5
         )
         answered = [Turn(author="you", text=each.content) for each in ours if each.remote_id in letter.references]
@@ -164,6 +164,6 @@ class Reading:
 
     async def _written_today(self, tool: str, address: str) -> Sequence[Action]:
         """Counts by when a mail left, since a draft can wait long for its approval."""
-        recent = await self.context.desk.history(tools=(tool,), states=(*QUEUED, *SENT), thread=audience_of(address))
+        recent = await self.context.engine.history(tools=(tool,), states=(*QUEUED, *SENT), thread=audience_of(address))
         now = self.context.clock.now()
         return [action for action in recent if (action.sent_at or now) > now - DAY]

@@ -33,27 +33,27 @@ def _pick(leads: Iterable[Lead], title: str) -> Lead:
 
 class Researcher(Connection):
     def __init__(self, context: Context[ResearchSettings], wikipedia: Wikipedia, pages: Pages) -> None:
-        self._context, self._desk, self._settings = context, context.desk, context.settings
+        self._context, self._engine, self._settings = context, context.engine, context.settings
         self._wikipedia, self._pages = wikipedia, pages
         self.tools = [tool for tool in TOOLS if tool is not READ_PAGE or context.settings.domains]
 
     async def _inquiry(self) -> Inquiry:
-        inquiry = Inquiry.model_validate(await self._desk.load(_INQUIRY) or {})
+        inquiry = Inquiry.model_validate(await self._engine.load(_INQUIRY) or {})
         return inquiry if self._context.clock.now() - inquiry.touched_at < DAY else Inquiry(step=inquiry.step)
 
     async def _keep(self, inquiry: Inquiry) -> Observation | None:
         """Saves the stage that was reached, and returns its screen."""
         inquiry = inquiry.but(step=inquiry.step + 1, touched_at=self._context.clock.now())
-        await self._desk.save(_INQUIRY, inquiry.model_dump(mode="json"))
+        await self._engine.save(_INQUIRY, inquiry.model_dump(mode="json"))
         return screens.under_way(f"research:{inquiry.step}", inquiry) if inquiry.articles or inquiry.read else None
 
     async def _has_room(self, tool: Tool, most: int) -> bool:
         since, states = self._context.clock.now() - DAY, (State.DONE, State.FAILED)
-        return len(await self._desk.history(tools=[tool.name], states=states, since=since, limit=most)) < most
+        return len(await self._engine.history(tools=[tool.name], states=states, since=since, limit=most)) < most
 
     async def _queries(self, limit: int) -> list[str]:
         since = self._context.clock.now() - _REPEAT_WINDOW
-        searches = await self._desk.history(tools=[WIKI_SEARCH.name], states=[State.DONE], since=since, limit=limit)
+        searches = await self._engine.history(tools=[WIKI_SEARCH.name], states=[State.DONE], since=since, limit=limit)
         return [str(search.arguments["query"]) for search in searches]
 
     async def screen(self, mode: str) -> Observation | None:
@@ -84,7 +84,7 @@ class Researcher(Connection):
     async def _within_limits(self, screen: Observation) -> Observation:
         most = self._settings.searches_per_day
         spent = {tool.name for tool in (WIKI_SEARCH, READ_PAGE) if not await self._has_room(tool, most)}
-        if self._context.clock.now() < (await self._desk.load(_PAUSE) or 0):
+        if self._context.clock.now() < (await self._engine.load(_PAUSE) or 0):
             spent |= {WIKI_SEARCH.name, WIKI_READ.name}
         usable = {tool.name for tool in self.tools} - spent
         return screen.but(tools=tuple(name for name in screen.tools if name in usable))
@@ -99,8 +99,8 @@ class Researcher(Connection):
             else:
                 result = await self._read(inquiry, draft)
         except RateLimited as error:
-            await self._desk.save(_PAUSE, self._context.clock.now() + error.retry_after)
-            await self._desk.save(_CAUSE, str(error))
+            await self._engine.save(_PAUSE, self._context.clock.now() + error.retry_after)
+            await self._engine.save(_CAUSE, str(error))
             raise
         return result.but(next=result.next and await self._within_limits(result.next))
 
@@ -115,7 +115,7 @@ class Researcher(Connection):
         return Result(summary=summary, next=following, earns=bool(articles) and not repeated)
 
     async def _unvisited(self, leads: Sequence[Lead]) -> tuple[Lead, ...]:
-        visited = set(await self._desk.load(_VISITED) or ())
+        visited = set(await self._engine.load(_VISITED) or ())
         by_title = {lead.title: lead for lead in leads if lead.url not in visited}
         return tuple(by_title.values())[:_MOST_LEADS]
 
@@ -135,9 +135,9 @@ class Researcher(Connection):
             if not isinstance(error, RateLimited):
                 await self._keep(inquiry)  # so that the same dead end is not offered again
             raise
-        visited = await self._desk.load(_VISITED) or []
+        visited = await self._engine.load(_VISITED) or []
         is_new = page.url not in visited
-        await self._desk.save(_VISITED, [*dict.fromkeys((*visited, lead.url, page.url))][-_MOST_VISITED:])
+        await self._engine.save(_VISITED, [*dict.fromkeys((*visited, lead.url, page.url))][-_MOST_VISITED:])
         kept = page.but(text=one_line(page.text, screens.SHOWN_CHARACTERS), links=(), is_new=is_new)
         links = await self._unvisited((*page.links, *inquiry.links))
         following = await self._keep(inquiry.but(read=(*inquiry.read, kept), links=links))
@@ -165,6 +165,6 @@ class Researcher(Connection):
         inquiry, lines = await self._inquiry(), {}
         if inquiry.articles or inquiry.read:
             lines["research"] = f"{inquiry.query or inquiry.read[0].title}: {len(inquiry.read)} read so far"
-        if (wait := (await self._desk.load(_PAUSE) or 0) - self._context.clock.now()) > 0:
-            lines["wikipedia"] = f"left alone for another {span(wait)}: {await self._desk.load(_CAUSE) or 'it asked'}"
+        if (wait := (await self._engine.load(_PAUSE) or 0) - self._context.clock.now()) > 0:
+            lines["wikipedia"] = f"left alone for another {span(wait)}: {await self._engine.load(_CAUSE) or 'it asked'}"
         return lines

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from greenroom.core.clock import DAY
-from greenroom.core.integration import Desk
+from greenroom.core.integration import EngineServices
 from greenroom.core.observation import Record
 from greenroom.integrations.solana.tools import BUY, SELL
 from greenroom.integrations.solana.trades import Fill, Terms, Trade
@@ -59,25 +59,25 @@ class Books:
         self.last_trade_at = self._times[-1] if self._times else closing.last_trade_at
 
     @classmethod
-    async def read(cls, desk: Desk, book: str, now: float, *, without: int | None = None) -> "Books":
-        closing = Closing.model_validate(await desk.load(f"closing:{book}") or {})
+    async def read(cls, engine: EngineServices, book: str, now: float, *, without: int | None = None) -> "Books":
+        closing = Closing.model_validate(await engine.load(f"closing:{book}") or {})
         if closing.until > now - DAY:  # the clock was set back, so it would hide trades that count
             closing = Closing()
-        actions = await desk.history(tools=[BUY.name, SELL.name], since=closing.until, limit=_EVERY_TRADE)
+        actions = await engine.history(tools=[BUY.name, SELL.name], since=closing.until, limit=_EVERY_TRADE)
         ours = (each for each in actions if each.refs.get("book") == book and each.id != without)
         return cls(closing, [*map(Trade.of, ours)])
 
     @classmethod
-    async def close(cls, desk: Desk, book: str, now: float) -> None:
+    async def close(cls, engine: EngineServices, book: str, now: float) -> None:
         """Takes what is old and final into the closing."""
-        books, old = await cls.read(desk, book, now), now - _CLOSED_AFTER
+        books, old = await cls.read(engine, book, now), now - _CLOSED_AFTER
         needed = [*books.trades[:LATEST], *(t for t in books.trades if t.may_change or t.action.updated_at > old)]
         until = min([old, *(trade.action.created_at for trade in needed)])
         closed = [trade for trade in books.trades if trade.action.created_at < until]
         # A trade that was settled late has its place after younger ones, and waits to be closed with them.
         fills = _fills(closed)
         if fills == _fills(books.trades)[: len(fills)]:
-            await desk.save(f"closing:{book}", cls(books._closing, closed)._summed(until).model_dump())
+            await engine.save(f"closing:{book}", cls(books._closing, closed)._summed(until).model_dump())
 
     def _summed(self, until: float) -> Closing:
         return Closing(

@@ -55,11 +55,13 @@ class Copies:
 
     async def expect_stragglers(self, trade: Trade) -> None:
         """What an earlier process signed is on no list until it lands, so note the last block in which it can."""
-        desk = self.purse.context.desk
-        if (await desk.load(_IN_FLIGHT) or {}).get("action") != trade.action.id:
-            await desk.save(_IN_FLIGHT, {"action": trade.action.id, "until": await self.purse.rpc.last_valid_height()})
+        engine = self.purse.context.engine
+        if (await engine.load(_IN_FLIGHT) or {}).get("action") != trade.action.id:
+            await engine.save(
+                _IN_FLIGHT, {"action": trade.action.id, "until": await self.purse.rpc.last_valid_height()}
+            )
 
     async def outwait_stragglers(self, trade: Trade) -> None:
-        noted = await self.purse.context.desk.load(_IN_FLIGHT)
+        noted = await self.purse.context.engine.load(_IN_FLIGHT)
         if noted and noted["action"] == trade.action.id and await self.purse.rpc.height() <= noted["until"]:
             raise RateLimited("whatever an earlier process signed for it must first land or expire", 15)

@@ -55,7 +55,7 @@ class Deciding:
         is_overdue = now >= cursor.get("decided_at", 0) + settings.max_hours_between_trades * HOUR
         if not (is_overdue or context.random.random() < settings.random_probability):
             return Findings()
-        await Books.close(context.desk, self.purse.book, now)
+        await Books.close(context.engine, self.purse.book, now)
         books = await self.purse.books()
         if limits.occupied(books) or limits.too_soon(settings, books, now):
             return Findings()
@@ -95,7 +95,7 @@ class Deciding:
         hindrance = "no token passed the limits" if may_buy and not candidates else None
         if budget < _SMALLEST_TRADE:
             hindrance = "the size limit, or the balance above min_wallet_balance_sol, was too small for a purchase"
-        await self.purse.context.desk.save(HINDRANCE, hindrance)
+        await self.purse.context.engine.save(HINDRANCE, hindrance)
         by_worth = sorted(books.positions, key=lambda mint: -marks.worth[mint])
         held = [mint for mint in by_worth if settings.size_limit and marks.worth[mint] >= _SMALLEST_TRADE]
         held = [mint for mint in held if not limits.blacklisted(settings, mint)][:_MOST_POSITIONS]

@@ -53,7 +53,7 @@ class Purse:
         return self.book == PAPER
 
     async def books(self, *, without: int | None = None) -> Books:
-        return await Books.read(self.context.desk, self.book, self.context.clock.now(), without=without)
+        return await Books.read(self.context.engine, self.book, self.context.clock.now(), without=without)
 
     def paper_balance(self, books: Books) -> int:
         return lamports(self.context.settings.paper_balance_sol) + books.cash_flow
@@ -62,11 +62,11 @@ class Purse:
         balance = self.paper_balance(books) if self.on_paper else await self.rpc.balance(self.book)
         worth = await self.jupiter.worth(books.amounts)
         marks = Marks(at=self.context.clock.now(), balance=balance, amounts=books.amounts, worth=worth)
-        await self.context.desk.save(f"marks:{self.book}", marks.model_dump())
+        await self.context.engine.save(f"marks:{self.book}", marks.model_dump())
         return marks
 
     async def last_marks(self) -> Marks | None:
-        saved = await self.context.desk.load(f"marks:{self.book}")
+        saved = await self.context.engine.load(f"marks:{self.book}")
         return Marks.model_validate(saved) if saved else None
 
     async def rent_allowance(self) -> int:

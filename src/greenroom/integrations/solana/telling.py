@@ -45,7 +45,7 @@ class Telling:
     async def read(self, cursor: Cursor) -> Findings:
         context = self.purse.context
         now = context.clock.now()
-        made = await context.desk.history(
+        made = await context.engine.history(
             tools=[BUY.name, SELL.name], states=[State.PUBLISHED], since=now - _DRAFTED_WITHIN, limit=20
         )
         trades = [Trade.of(each) for each in made if each.character == context.profile.id]
@@ -55,7 +55,7 @@ class Telling:
             if trade.terms.tell and trade.terms.book == self.purse.book
             if (fill := trade.progress.fill) and fill.at > now - _FRESH_FOR
         }
-        if not (due and (new := await context.desk.unseen(due))):
+        if not (due and (new := await context.engine.unseen(due))):
             return Findings()
         books = await self.purse.books()
         return Findings([self._occasion(*due[key], books) for key in sorted(new)])

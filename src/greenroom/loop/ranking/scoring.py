@@ -11,7 +11,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.keywords import Keywords, stems, telling_words
 from greenroom.core.observation import Observation
 from greenroom.loop.ranking.settings import RankingSettings
-from greenroom.mind.likeness import Likeness
+from greenroom.models.likeness import Likeness
 
 _READ_CHARACTERS = 2000
 _GIST_WORDS, _GIST_CHARACTERS = 40, 320

@@ -9,9 +9,9 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.faculties.ranking import Ranking
+from greenroom.features.learning.keywords import learned_keywords
 from greenroom.loop.inbox import Inbox
-from greenroom.loop.learning.keywords import learned_keywords
+from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.store.database import Tx
@@ -88,7 +88,7 @@ async def shortlist(runtime: "Runtime", actor: Actor, finds: Sequence[Observatio
     if not settings.enabled:
         return [*finds][: settings.shortlist]
     past = await runtime.database.read(lambda tx: Past.read(tx, Inbox(runtime.journal, actor)))
-    likeness = next(faculty.likeness for faculty in runtime.faculties if isinstance(faculty, Ranking))
+    likeness = next(feature.likeness for feature in runtime.features if isinstance(feature, Ranking))
     interests = [*dict.fromkeys((*actor.character.settings.interests, *past.learned_keywords))]
     now, size = runtime.clock.now(), past.shortlist_size(settings)
     candidates = [

@@ -51,7 +51,7 @@ observations = Table(
     metadata,
     Column("character", Text, primary_key=True),
     Column("key", Text, primary_key=True),
-    Column("link", Text, nullable=False),
+    Column("channel", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("score", Double, nullable=False),

@@ -6,16 +6,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from greenroom.app import events, journal, memory
+from greenroom.app.requests import PostOrder, Requests
+from greenroom.app.setup.casting import Newcomer, add_character
+from greenroom.app.views import mind
+from greenroom.app.views.overview import recent_memories
+from greenroom.app.views.progress import Progress, read_progress
+from greenroom.app.views.status import CharacterStatus
 from greenroom.core.clock import DAY
-from greenroom.mind.memory import Category
-from greenroom.mind.mood import shift_mood
-from greenroom.operations import events, journal, memory
-from greenroom.operations.requests import PostOrder, Requests
-from greenroom.operations.setup.casting import Newcomer, add_character
-from greenroom.operations.views import mind
-from greenroom.operations.views.overview import recent_memories
-from greenroom.operations.views.progress import Progress, read_progress
-from greenroom.operations.views.status import CharacterStatus
+from greenroom.features.memory.memories import Category
+from greenroom.features.mood.moods import shift_mood
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
@@ -40,7 +40,7 @@ async def add_agent(room: InRoom, body: Persona) -> Newcomer:
     """Writes a new character file. It joins within seconds, with manual approval, once it has an account."""
     if room.mode == "rehearsal":
         raise NotPossibleNow("a rehearsal leaves the home as it is.")
-    return await asyncio.to_thread(add_character, room.studio, body.model_dump(exclude_none=True))
+    return await asyncio.to_thread(add_character, room.open_home, body.model_dump(exclude_none=True))
 
 
 @router.get("/agents/{character_id}")

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from pydantic import BeforeValidator
 
+from greenroom.app import pausing
+from greenroom.app.journal import JournalFilter, as_json, read_history, read_page, read_trace
+from greenroom.app.views.progress import xp_by_action
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
-from greenroom.operations import pausing
-from greenroom.operations.journal import JournalFilter, as_json, read_history, read_page, read_trace
-from greenroom.operations.views.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.bodies import Approval, Edit, Editor, Json, Rejection, Unfreezing, Whom
@@ -115,7 +115,7 @@ async def read_action(room: InRoom, action_id: Number) -> Json:
 
 
 async def _chosen(room: Room, body: Whom | None) -> list[str]:
-    return await room.read(lambda tx: pausing.concerned(tx, room.studio.roll, body.characters if body else []))
+    return await room.read(lambda tx: pausing.concerned(tx, room.open_home.cast_files, body.characters if body else []))
 
 
 @router.post("/pause")

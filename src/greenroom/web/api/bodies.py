@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
+from greenroom.app.events import Injection
 from greenroom.core.clock import DAY
 from greenroom.core.settings import Settings
-from greenroom.mind.settings import MAX_MEMORY_CHARACTERS
-from greenroom.operations.events import Injection
+from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS
 from greenroom.web.room import LARGEST_ID
 
 Json = dict[str, Any]

@@ -7,10 +7,10 @@ from fastapi import APIRouter
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from starlette.responses import PlainTextResponse
 
+from greenroom.app.views.overview import glance
+from greenroom.app.views.status import AILING, CharacterStatus, ailments
 from greenroom.core.action import State
 from greenroom.core.clock import iso
-from greenroom.operations.views.overview import glance
-from greenroom.operations.views.status import AILING, CharacterStatus, ailments
 from greenroom.store.activity import newest_id
 from greenroom.web.api.bodies import Json
 from greenroom.web.room import InRoom
@@ -21,14 +21,14 @@ router = APIRouter(tags=["Monitoring"])
 @router.get("/api/status")
 async def read_status(room: InRoom) -> Json:
     """The home at a glance."""
-    seen = await room.read(lambda tx: glance(tx, room.studio))
+    seen = await room.read(lambda tx: glance(tx, room.open_home))
     return {"mode": room.mode, "now": iso(room.now), "waiting": seen.waiting, "agents": await room.statuses()}
 
 
 @router.get("/api/health")
 async def read_health(room: InRoom) -> Json:
     """`ok`, or `attention` with whatever stops each character. 503 if the database cannot be read."""
-    problems = await room.read(lambda tx: ailments(tx, room.studio))
+    problems = await room.read(lambda tx: ailments(tx, room.open_home))
     return {"status": "attention" if problems else "ok", "problems": problems}
 
 

@@ -54,7 +54,7 @@ async def from_proxy(context: Context[BlogSettings], prompt: str) -> bytes:
 
 async def from_fal(context: Context[BlogSettings], prompt: str) -> bytes:
     settings, http = context.settings.images, context.http
-    if not await context.desk.charge(settings.fal_dollars):
+    if not await context.engine.charge(settings.fal_dollars):
         raise NotSent("today's budget has no room for an image from fal.ai")
     reply = await http.request(
         "POST",

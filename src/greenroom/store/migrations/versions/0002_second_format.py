@@ -23,3 +23,4 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index(op.f("ix_actions_trace_id"), "actions", ["trace_id"], unique=False)
+    op.execute("ALTER TABLE observations RENAME COLUMN link TO channel")

@@ -1,0 +1,108 @@
+"""Runs every check, going on past a failure so that the owner hears of them all at once."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
+from greenroom.app.doctor.models import check_models
+from greenroom.app.doctor.services import check_account
+from greenroom.app.doctor.storage import check_database, check_disk, check_modes
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.keys import HOME_WIDE, known_keys
+from greenroom.app.opening import CastFiles, OpenHome, home_cast_files
+from greenroom.app.running.run_settings import RunSettings
+from greenroom.character.actor import Channel
+from greenroom.character.home import Home
+from greenroom.character.secrets import Redactor
+from greenroom.character.validation import from_environment
+from greenroom.compat.keys import advice
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.core.integration import Connection
+from greenroom.core.proxies import network_settings_problem
+from greenroom.core.text import printable
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.runtime import Runtime, Surroundings
+from greenroom.models.providers import Providers
+from greenroom.store.database import Database
+
+_CORRECT = "Correct that, and run `greenroom doctor` again."
+
+
+def _keys(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> Iterator[Finding]:
+    if (misnamed := home.path / ".env.txt").exists():  # as Notepad saves it, with the ending hidden
+        yield note(".env", f"{misnamed} is not read.", "Its keys belong in a file named .env, without .txt.")
+    if problem := network_settings_problem():
+        yield note(".env", f"{problem}.", "Correct or unset it: only services on this machine can be reached.")
+    for each in advice(home.environment, known_keys(catalogue), cast_files.ids):
+        problem, stop, fix = str(each).partition(". ")
+        report = fail if each.kind == "misspelt" else note
+        yield report(".env", problem + stop.strip(), fix)
+
+
+def _characters(open_home: OpenHome) -> Iterator[Finding]:
+    yield from (explained(name, problem, _CORRECT) for name, problem in open_home.cast_files.problems.items())
+    for name, actor in open_home.runtime.cast.items():
+        hindrance, approval = open_home.hindrance(name), actor.character.settings.approval
+        loaded = ok(name, f"{actor.character.path.name} loads, with {approval} approval.")
+        yield explained(name, hindrance, _CORRECT) if hindrance else loaded
+        yield from (note(name, notice) for notice in actor.notices)
+
+
+def _is_checked(channel: Channel) -> bool:
+    """Where a connection has no check of its own, nothing can be said of it."""
+    return channel.external and type(channel.connection).check is not Connection.check
+
+
+async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> list[Finding]:
+    """The engine is put together on a throwaway database, so the home's own is never opened for writing."""
+    environment, http = home.environment, Http(environment=home.environment.values)
+    providers = Providers(environment, http, home.path)
+    with (
+        tempfile.TemporaryDirectory(prefix="greenroom-") as name,
+        closing(Database.in_folder(folder := Path(name), durable=False)) as database,
+    ):
+        runtime = Runtime(Surroundings(home.path, folder, database, environment, catalogue, http, providers.resolve))
+        cast_files.problems |= runtime.admit(list(cast_files.characters.values()))
+        found = list(_characters(OpenHome(home, runtime, cast_files)))
+        accounts = [check_account(channel) for channel in runtime.accounts.values() if _is_checked(channel)]
+        try:
+            models, standings = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
+            return [*found, *models, *standings]
+        finally:
+            await http.close()
+
+
+async def examine(home: Home) -> list[Finding]:
+    try:
+        redactor = Redactor(home.environment.values)
+    except GreenroomError as error:
+        return [explained(".env", error, _CORRECT), *check_disk(home)]
+    catalogue, cast_files, found = installed_catalogue(), CastFiles(), list[Finding]()
+    try:
+        cast_files = home_cast_files(home, catalogue)
+        if RunSettings.read(home.environment).dry_run:
+            found.append(note(".env", "every run is a dry run.", "Remove MOLTBOOK_DRY_RUN to go live."))
+        found += await _examine_cast(home, catalogue, cast_files)
+        for model in HOME_WIDE:
+            from_environment(model, home.environment)
+    except GreenroomError as error:
+        found.append(explained("settings", error, _CORRECT))
+    with_secrets = [character for character in cast_files.characters.values() if character.secrets]
+    for character in with_secrets:
+        redactor.learn(character.secrets)
+    private = [home.env_file, home.data, *(character.path for character in with_secrets)]
+    found = [
+        *_keys(home, catalogue, cast_files),
+        *found,
+        *check_modes(private),
+        *check_disk(home),
+        *check_database(home),
+    ]
+    return [
+        each.model_copy(update={name: printable(redactor.scrub(getattr(each, name))) for name in ("message", "fix")})
+        for each in found
+    ]

@@ -1,0 +1,116 @@
+"""Asks each model what a step would ask it."""
+
+import asyncio
+from pathlib import Path
+
+from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
+from greenroom.character.actor import Actor
+from greenroom.core.errors import GreenroomError, ServiceError
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.threads import in_own_thread
+from greenroom.core.tool import PASS
+from greenroom.loop.offers import Offer
+from greenroom.loop.prompt import Prompt
+from greenroom.loop.runtime import Runtime
+from greenroom.models import embeddings
+from greenroom.models.asking import Question
+from greenroom.models.backend import ModelDown
+from greenroom.models.budget import UNLISTED_PRICES, Usage, listed_price
+from greenroom.models.embedded.backend import SPELLINGS, Embedded
+from greenroom.models.endpoint import dig
+from greenroom.models.providers import Model
+
+_ANOTHER = "Name another model with `model:`."
+_SAMPLE = Observation(
+    key="doctor:sample",
+    kind=Kind.FIND,
+    tools=(),
+    heading="Post by ada",
+    request="Write your comment.",
+    author="ada",
+    text="What is one habit that has served you well?",
+)
+
+
+def _check_embedded(about: str, name: str, home: Path) -> Finding:
+    """It is neither loaded nor fetched, which would take gigabytes."""
+    from greenroom.models.embedded.files import place_of
+    from greenroom.models.embedded.layout import Layout, Unsupported
+
+    path = home / Path(source := name.partition(":")[2]).expanduser()
+    try:
+        is_ready = place_of(source, home).exists()
+        if path.is_dir():
+            Layout(path)
+    except (OSError, ValueError, Unsupported) as error:
+        return fail(about, f"{error}.", SPELLINGS)
+    if path.exists():
+        return ok(about, f"{name} is on the disk.")
+    state = "is downloaded" if is_ready else "is not ready yet, and its first use downloads it and converts it"
+    return note(about, f"{name} {state}.", "For a live account, name an 8B or hosted model with `model:`.")
+
+
+def _step_question(actor: Actor) -> Question[object]:
+    """What a step asks about a sample post, with the first of the character's tools that writes a text."""
+    tools = (tool for tool in actor.tools.values() if tool.text and not tool.chosen)
+    prompt = Prompt(actor.character, _SAMPLE, [Offer(next(tools, PASS), {})])
+    return Question("doctor", prompt.messages(), prompt.schema, prompt.parse, prompt.label, prompt.max_tokens)
+
+
+async def _is_delisted(model: Model) -> bool:
+    """False too where the provider has no list. An alias is listed under a longer name."""
+    if not (listing := model.listing):
+        return False
+    try:
+        entries = dig((await listing.http.request("GET", listing.url, headers=listing.headers)).json, "data")
+    except ServiceError:
+        return False
+    if not (entries and isinstance(entries, list)):
+        return False
+    name = model.name.partition(":")[2].removesuffix("-latest")
+    listed = (str(dig(entry, "id")).removeprefix("models/") for entry in entries)
+    return not any(each == name or each.startswith((f"{name}-2", f"{name}:")) for each in listed)
+
+
+async def _check(runtime: Runtime, about: str, actor: Actor, model: Model) -> list[Finding]:
+    if isinstance(model.backend, Embedded):
+        return [_check_embedded(about, model.name, runtime.surroundings.home)]
+    try:
+        answer = await runtime.models.ask(actor.character, _step_question(actor), only=model)
+        problem = answer.problem and f"{model.name} gave no usable answer: {answer.problem}"
+        found = explained(about, problem, _ANOTHER) if problem else ok(about, f"{model.name} answers.")
+    except ModelDown as error:
+        found = explained(about, error, "Try again later, or name another model with `model:`.")
+    if await _is_delisted(model):
+        gone = f"{model.name} is not among the models that the provider lists, so it may be retired or misspelt."
+        if found.status == "fail":
+            return [fail(about, f"{gone} {found.message}", _ANOTHER)]
+        return [found, note(about, gone, _ANOTHER)]
+    has_own_price = actor.character.settings.budget.dollars_per_million_tokens is not None
+    if model.is_paid and not has_own_price and listed_price(model, Usage(1)) is None:
+        guess = "{} has no known price, so a million tokens count as ${} read and ${} written."
+        return [
+            found,
+            note(about, guess.format(model.name, *UNLISTED_PRICES), "Set budget.dollars_per_million_tokens."),
+        ]
+    return [found]
+
+
+async def check_models(runtime: Runtime) -> list[Finding]:
+    """Each model once for each temperature, for the character with the longest persona."""
+    users: dict[tuple[int, float | None], tuple[Model, list[Actor]]] = {}
+    for actor in runtime.cast.values():
+        try:
+            models = runtime.models.of(actor.character)
+        except GreenroomError:
+            continue  # told as the character's hindrance
+        for model in models:
+            users.setdefault((id(model), actor.character.settings.temperature), (model, []))[1].append(actor)
+    checks = []
+    for model, actors in users.values():
+        about = f"model of {', '.join(actor.id for actor in actors)}"
+        checks.append(_check(runtime, about, max(actors, key=lambda actor: len(actor.character.persona)), model))
+    found = [finding for findings in await asyncio.gather(*checks) for finding in findings]
+    if runtime.cast and (problem := await in_own_thread(embeddings.fetch)):
+        found.append(note("embeddings", problem, embeddings.FIX))
+    return found

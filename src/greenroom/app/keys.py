@@ -1,0 +1,46 @@
+"""Every `.env` key that has an effect."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from greenroom.app.access import ControlRoomSettings
+from greenroom.app.running.run_settings import RunSettings
+from greenroom.character.model import CharacterSettings
+from greenroom.character.validation import env_table
+from greenroom.compat.folders import FOLDER_KEYS
+from greenroom.compat.switches import Switches
+from greenroom.core.proxies import NETWORK_KEYS
+from greenroom.drivers.temporal_settings import WorkerSettings
+from greenroom.drivers.units import DriverSettings
+from greenroom.loop.catalogue import Catalogue
+from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings
+
+HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
+# No setting declares these: they are secrets, or are read before any setting is.
+_SECRETS = ("BLOG_API_KEY", "FAL_API_KEY", "JUPITER_API_KEY", "SMTP_PASSWORD", "TWITTER_API_SECRET", PROXY_KEY)
+_OF_THE_HOME = (
+    "OLLAMA_PROXY_HOST",
+    "DATABASE_URL",
+    "GREENROOM_DATABASE_URL",
+    "GREENROOM_DATABASE_SCHEMA",
+    "TEMPORAL_API_KEY",
+)
+
+
+def _declared(models: Iterable[type[BaseModel]]) -> set[str]:
+    return {key for model in models for keys in env_table(model).values() for key in keys}
+
+
+def character_keys(catalogue: Catalogue) -> set[str]:
+    """Those that may end in a character's id."""
+    return {
+        *_declared((CharacterSettings, Switches, *catalogue.sections.values())),
+        *(key for provider in PROVIDERS.values() for key in provider.keys),
+        *(key for integration in catalogue.integrations for key in integration.credentials),
+        *_SECRETS,
+    }
+
+
+def known_keys(catalogue: Catalogue) -> set[str]:
+    return {*character_keys(catalogue), *_declared(HOME_WIDE), *FOLDER_KEYS, *NETWORK_KEYS, *_OF_THE_HOME}

@@ -1,0 +1,166 @@
+"""Adds, finds, exports and erases memories. Owners see every audience."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from sqlalchemy import delete, select
+
+from greenroom.core.clock import iso
+from greenroom.core.errors import GreenroomError
+from greenroom.core.flaws import first_flaw
+from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
+from greenroom.core.text_files import numbered_lines
+from greenroom.features.erasure import people
+from greenroom.features.memory.feature import MemoryFeature
+from greenroom.features.memory.memories import (
+    Category,
+    Memory,
+    Role,
+    archive_overflow,
+    erase,
+    find_memories,
+    remember,
+    to_memory,
+)
+from greenroom.features.memory.search.searcher import Match, Query, Searcher
+from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS, MemorySettings
+from greenroom.features.memory.tables import memories, relationships
+from greenroom.loop.runtime import Runtime
+from greenroom.store.database import Tx, is_row_id
+
+MAX_FILE_BYTES = 200_000_000
+_ROWS_A_TRANSACTION = 500
+
+
+class NewMemory(BaseModel):
+    """A line of a file to add. An export fits, with its labels, so that what was private stays so."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    content: Annotated[str, Field(max_length=MAX_MEMORY_CHARACTERS)]
+    category: Category = Category.OBSERVATIONS
+    person: str | None = None
+    importance: float = Field(default=0.5, ge=0, le=1)
+    core: bool = False
+    trust: Trust = Trust.OWNER
+    audience: str = Field(default=PUBLIC, min_length=1)
+    role: Literal["note", "heard", "said"] = "note"
+    origin: str = "the owner"
+    episode: str | None = None
+    subject_key: str | None = None
+    created_at: datetime | None = None
+
+    @field_validator("content")
+    @classmethod
+    def _says_something(cls, content: str) -> str:
+        if not content.strip():
+            raise ValueError("it is empty")
+        return content
+
+
+def new_memory(fields: dict[str, Any], where: str) -> NewMemory:
+    try:
+        return NewMemory.model_validate(fields)
+    except ValidationError as failure:
+        raise GreenroomError(f"{where}: {first_flaw(failure)}. Nothing was added.") from None
+
+
+def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:
+    """The whole file is checked first. Its lines are turns of one conversation, unless they name an `episode`."""
+    defaults = {"origin": path.name, "episode": f"file:{path.name}", **defaults}
+    found = []
+    for number, line in numbered_lines(path, MAX_FILE_BYTES):
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            form = 'Each line must be one JSON object, such as {"content": "Ada keeps bees."}'
+            raise GreenroomError(f"{path}: line {number}: not a JSON object. {form}. Nothing was added.")
+        found.append(new_memory(defaults | fields, f"{path}: line {number}"))
+    return found
+
+
+def _searcher(runtime: Runtime) -> Searcher:
+    return next(feature.searcher for feature in runtime.features if isinstance(feature, MemoryFeature))
+
+
+async def embed_backlog(runtime: Runtime, character_id: str) -> None:
+    """Catches up on memories that were stored while no embedder was to be had."""
+    await _searcher(runtime).embed_all(character_id)
+
+
+def _store(tx: Tx, runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
+    now, clean = runtime.clock.now(), runtime.journal.clean
+    return [
+        remember(
+            tx,
+            character_id,
+            clean(each.content),
+            label=Label(each.trust, clean(each.audience)),
+            now=each.created_at.timestamp() if each.created_at else now,
+            role=Role[each.role.upper()],
+            **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "role"})),
+        )
+        for each in new
+    ]
+
+
+async def add_memories(runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
+    """Returns the id that holds each. Short transactions let a running character carry on meanwhile."""
+    ids = []
+    for start in range(0, len(new), _ROWS_A_TRANSACTION):
+        batch = new[start : start + _ROWS_A_TRANSACTION]
+        ids += await runtime.database.write(partial(_store, runtime=runtime, character_id=character_id, new=batch))
+    limit = runtime.cast[character_id].character.section(MemorySettings).per_category
+    await runtime.database.write(lambda tx: archive_overflow(tx, character_id, limit))
+    await embed_backlog(runtime, character_id)
+    return ids
+
+
+async def search_memories(runtime: Runtime, character_id: str, text: str, limit: int = 10) -> list[Match]:
+    """Best first, archived ones included."""
+    return await _searcher(runtime).search(character_id, Query(text, OWNER_ONLY, limit), runtime.clock.now())
+
+
+def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
+    """All of them or, if one is unknown, none."""
+    mine = (memories.c.character == character_id, memories.c.id.in_([*filter(is_row_id, ids)]))
+    for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
+        raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
+    return erase(tx, *mine)
+
+
+def forget_person(tx: Tx, character_id: str, person: str) -> int:
+    """The relationship, their memories, and whatever was drawn from their words. Returns how many memories went."""
+    theirs = find_memories(tx, memories.c.character == character_id, memories.c.person == person.casefold())
+    known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
+    had_relationship = tx.execute(delete(relationships).where(*known)).rowcount
+    erased = people.forget_person(tx, character_id, person, theirs)
+    if not had_relationship and erased is None:
+        raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
+    return erased or 0
+
+
+def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:
+    """Oldest first, with the archived and the merged."""
+    query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id)
+    return map(to_memory, tx.execute(query.execution_options(yield_per=1000)))
+
+
+def as_json(memory: Memory) -> dict[str, Any]:
+    same = ("category", "origin", "person", "episode", "subject_key", "importance", "core", "archived", "merged_into")
+    return {
+        "id": memory.id,
+        "content": memory.text,
+        **{name: getattr(memory, name) for name in same},
+        "mentions": memory.mentions,
+        "role": Role(memory.role).name.lower(),
+        **memory.label.columns,
+        "created_at": iso(memory.created_at),
+    }

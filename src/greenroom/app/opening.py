@@ -1,0 +1,161 @@
+"""Opens a home: its settings, its database and its characters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from greenroom.app.installed import installed_catalogue
+from greenroom.app.renaming import Departures, note_files
+from greenroom.app.running.run_settings import RunSettings
+from greenroom.character.environment import suffix
+from greenroom.character.files import character_files
+from greenroom.character.home import Home
+from greenroom.character.model import Character
+from greenroom.character.validation import suggestion
+from greenroom.compat.folders import predecessor_of
+from greenroom.core.errors import GreenroomError
+from greenroom.core.http import Http
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.runtime import Runtime, Surroundings
+from greenroom.models.providers import Providers
+from greenroom.store.choosing import database_of
+from greenroom.store.database import Database, OnLock
+
+
+@dataclass
+class CastFiles:
+    """The characters that loaded, and what is wrong with each file that did not."""
+
+    characters: dict[str, Character] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ids(self) -> list[str]:
+        return [*{**self.characters, **self.problems}]
+
+    def only(self, ids: Sequence[str]) -> "CastFiles":
+        """With no ids, everyone."""
+        for unknown in (name for name in ids if name not in self.characters and name not in self.problems):
+            raise GreenroomError(f"there is no character {unknown}.{suggestion(unknown, self.ids)}")
+        return CastFiles(
+            {name: each for name, each in self.characters.items() if not ids or name in ids},
+            {name: each for name, each in self.problems.items() if not ids or name in ids},
+        )
+
+    def sound(self) -> list[Character]:
+        if self.problems:
+            raise GreenroomError("\n".join(self.problems.values()))
+        return list(self.characters.values())
+
+
+def load_cast_files(paths: Sequence[Path], home: Home, catalogue: Catalogue) -> CastFiles:
+    cast_files, environment = CastFiles(), home.environment
+    by_suffix: dict[str, Path] = {}
+    for path in paths:
+        try:
+            character = catalogue.load(path, environment)
+        except GreenroomError as error:
+            cast_files.problems[path.stem] = str(error)
+            continue
+        if (first := by_suffix.setdefault(suffix(character.id), path)) == path:
+            cast_files.characters[character.id] = character
+        else:
+            cast_files.problems[path.name] = (
+                f"{path}: its id is too like that of {first.name}; they would share their keys."
+            )
+    return cast_files
+
+
+def home_cast_files(home: Home, catalogue: Catalogue) -> CastFiles:
+    if not (paths := character_files(home)):
+        if predecessor := predecessor_of(home.environment):
+            raise GreenroomError(
+                f"there is no persona for {predecessor.program}'s agent. {' '.join(predecessor.notices)}"
+            )
+        raise GreenroomError(f"there are no characters in {home.characters}. `greenroom init` makes one.")
+    return load_cast_files(paths, home, catalogue)
+
+
+def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
+    try:
+        return database_of(home, on_lock)
+    except OSError as error:
+        raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
+
+
+@dataclass
+class OpenHome:
+    """An open home."""
+
+    home: Home
+    runtime: Runtime
+    cast_files: CastFiles
+    renamed: dict[str, str] = field(default_factory=dict)
+    """Those of the latest newcomers that wait for `greenroom rename`."""
+
+    @classmethod
+    def open(cls, home: Home, *, dry_run: bool = False, on_lock: OnLock | None = None) -> "OpenHome":
+        catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
+        cast_files = home_cast_files(home, catalogue)
+        providers = Providers(home.environment, http, home.path)
+        surroundings = Surroundings(
+            home.path,
+            home.data,
+            open_database(home, on_lock),
+            home.environment,
+            catalogue,
+            http,
+            providers.resolve,
+            dry_run=dry_run or RunSettings.read(home.environment).dry_run,
+        )
+        runtime = Runtime(surroundings)
+        open_home = cls(home, runtime, cast_files)
+        cast_files.problems |= open_home.admit(list(cast_files.characters.values()))
+        cast_files.characters = {name: each for name, each in cast_files.characters.items() if name in runtime.cast}
+        return open_home
+
+    def admit(self, newcomers: Sequence[Character]) -> dict[str, str]:
+        """Returns what is wrong with those left out. One that may have been renamed waits for the owner's word."""
+        runtime = self.runtime
+        with runtime.database.writing() as tx:
+            self.renamed = Departures(tx, self.home, runtime.surroundings.catalogue, newcomers).suspects()
+            note_files(tx, admitted := [each for each in newcomers if each.id not in self.renamed])
+        return self.renamed | runtime.admit(admitted)
+
+    def hindrance(self, character_id: str) -> str | None:
+        """What in its settings keeps a loaded character from running."""
+        actor = self.runtime.cast[character_id]
+        try:
+            self.runtime.models.of(actor.character)
+        except GreenroomError as error:
+            return str(error)
+        if any(channel.is_outlet for channel in actor.channels.values()):
+            return None
+        networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
+        keys = " or ".join(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
+        if not keys:
+            return f"{actor.character.path}: every network is turned off."
+        unfilled = [key for key in self.home.environment.placeholders if key.startswith((*keys.split(" or "),))]
+        return (
+            f"{character_id} has no account. Set {keys} in {self.home.env_file}, "
+            f"or open one with `greenroom register {character_id}`."
+        ) + (f" {unfilled[0]} still holds an example's value." if unfilled else "")
+
+    def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
+        """Keeps only the chosen characters that can run, and returns what is wrong with the others."""
+        from greenroom.compat.history.carrying import catch_up
+
+        chosen = self.cast_files.only(ids)
+        catch_up(self.runtime, predecessor_of(self.home.environment))
+        hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
+        self.cast_files.problems |= hindrances
+        self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))
+        problems = list(dict.fromkeys([*chosen.problems.values(), *hindrances.values()]))
+        if not self.runtime.cast:
+            raise GreenroomError("\n".join(problems))
+        alarm = self.runtime.inheritance.check_tally()
+        return [*problems, alarm] if alarm else problems
+
+    async def close(self) -> None:
+        await self.runtime.surroundings.http.close()
+        self.runtime.database.close()

@@ -1,1 +1,0 @@
-"""The folders and `.env` keys of the programs that Greenroom replaces."""

@@ -1,0 +1,97 @@
+"""Character Cards, versions 1 to 3."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from greenroom.compat.folders import as_id
+from greenroom.compat.history.reading import Names, Row, shaped
+from greenroom.compat.importing.haul import MOST_EXAMPLES, Haul, Newcomer, examples, paragraphs
+from greenroom.core.text import map_strings
+from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS
+
+KIND = "Character Card"
+_FATES = {
+    "name": "name",
+    **dict.fromkeys(("nickname", "description", "personality", "scenario"), "the persona"),
+    **dict.fromkeys(("system_prompt", "post_history_instructions"), "the persona, where it sets only the voice"),
+    **dict.fromkeys(("first_mes", "mes_example"), f"the persona, which shows {MOST_EXAMPLES} examples in all"),
+    "character_book": "context notes, and memory.core for constant entries",
+}
+_KEPT = "it enters no prompt, and is kept in characters/originals"
+_SELF = re.compile(r"\{\{char\}\}|<bot>|<char>", re.IGNORECASE)
+_OTHER = re.compile(r"\{\{user\}\}|<user>", re.IGNORECASE)
+_UNSEEN = re.compile(r"\{\{(?:original|//[^{}]*|comment:[^{}]*)\}\}", re.IGNORECASE)
+_TURN = re.compile(rf"<start>|^[ \t]*(?:({_SELF.pattern})|{_OTHER.pattern}):", re.IGNORECASE | re.MULTILINE)
+
+
+class _Entry(Row):
+    content: str = ""
+    keys: Names = ()
+    enabled: bool = True
+    constant: bool = False
+
+
+class _Book(Row):
+    entries: list[_Entry] = []
+
+
+class _Card(Row):
+    name: str = Field(min_length=1)
+    nickname: str = ""
+    description: str = ""
+    personality: str = ""
+    scenario: str = ""
+    first_mes: str = ""
+    mes_example: str = ""
+    system_prompt: str = ""
+    post_history_instructions: str = ""
+    character_book: _Book = _Book()
+
+    @property
+    def own_lines(self) -> list[str]:
+        _, *parts = _TURN.split(self.mes_example)
+        return [text for speaker, text in zip(parts[::2], parts[1::2], strict=True) if speaker]
+
+    def filled(self, text: str) -> str:
+        named = _SELF.sub(lambda _: self.nickname or self.name, _UNSEEN.sub("", text.replace("\r\n", "\n")))
+        return _OTHER.sub("the reader", named)
+
+
+def is_card(fields: Mapping[str, Any]) -> bool:
+    is_first_version = "name" in fields and (
+        not fields.keys().isdisjoint({"first_mes", "mes_example", "scenario"})
+        or isinstance(fields.get("personality"), str)
+    )
+    return str(fields.get("spec")).startswith("chara_card") or is_first_version
+
+
+def read_card(fields: Mapping[str, Any], path: Path, haul: Haul) -> Newcomer:
+    data = fields["data"] if isinstance(fields.get("data"), dict) else fields
+    card = shaped(_Card, data, path)
+    haul.account_for(data, _FATES, dict.fromkeys(data, _KEPT))
+    persona = paragraphs(
+        f"You are {card.name}.",
+        card.system_prompt,
+        card.description,
+        card.personality and f"Personality: {card.personality}",
+        card.scenario and f"Setting: {card.scenario}",
+        card.post_history_instructions,
+        examples([card.first_mes, *card.own_lines]),
+    )
+    entries = [entry for entry in card.character_book.entries if entry.enabled and entry.content]
+    if unused := len(card.character_book.entries) - len(entries):
+        haul.inventory.dropped[f"character_book: {unused} disabled or empty"] = _KEPT
+    core = [entry for entry in entries if entry.constant and len(entry.content) < MAX_MEMORY_CHARACTERS // 2]
+    notes = (f"{', '.join(e.keys)}: {e.content}" if e.keys else e.content for e in entries if e not in core)
+    memory = {"memory": {"core": map_strings([entry.content for entry in core], card.filled)}} if core else {}
+    return Newcomer(
+        as_id(card.name),
+        paragraphs(*card.filled(persona).split("\n\n")),
+        {"name": card.name, **memory},
+        card.filled(paragraphs(*notes)),
+        original=fields,
+    )

@@ -1,0 +1,84 @@
+"""The files and keys that a haul adds to a home. Nothing that is there is overwritten."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import yaml
+
+from greenroom.character.environment import suffix
+from greenroom.character.home import Home
+from greenroom.compat.importing.haul import Haul, Newcomer
+from greenroom.compat.importing.scrubbing import Scrubber
+from greenroom.core.errors import GreenroomError
+
+
+def character_path(home: Home, character_id: str) -> Path:
+    return home.characters / f"{character_id}.md"
+
+
+def files_of(newcomer: Newcomer, home: Home, scrubber: Scrubber) -> dict[Path, str]:
+    """The character's own file comes last, so that it never appears before what it needs."""
+    settings, files = scrubber.clean(newcomer.settings), {}
+    if newcomer.notes.strip():
+        settings["notes"] = {"files": [name := f"notes/{newcomer.id}.md"]}
+        files[home.characters / name] = f"{scrubber.clean(newcomer.notes).strip()}\n"
+    if newcomer.original:
+        original = json.dumps(scrubber.clean(newcomer.original), indent=2, ensure_ascii=False)
+        files[home.characters / "originals" / f"{newcomer.id}.json"] = f"{original}\n"
+    front_matter = yaml.safe_dump({**settings, "approval": "manual"}, allow_unicode=True, sort_keys=False, width=10**6)
+    return files | {character_path(home, newcomer.id): f"---\n{front_matter}---\n{scrubber.clean(newcomer.persona)}\n"}
+
+
+def keys_of(
+    haul: Haul, newcomer: Newcomer, present: Mapping[str, str], personal: Collection[str], *, has_company: bool
+) -> dict[str, tuple[str, str]]:
+    """The name here and the value of each key. Beside other characters, a key ends in the id wherever it can."""
+    ending = suffix(newcomer.id)
+    keys = {}
+    for key, value in haul.keys.items():
+        is_own = key in personal and present.get(key) != value and (has_company or key in present)
+        keys[key] = f"{key}_{ending}" if is_own else key, value
+    return keys | {f"{key}_{ending}": (f"{key}_{ending}", value) for key, value in newcomer.keys.items()}
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    for missing in (each for each in (*reversed(folder.parents), folder) if not each.exists()):
+        missing.mkdir()
+        undo.callback(missing.rmdir)
+
+
+@contextmanager
+def furnishing(home: Home) -> Iterator["Furnishing"]:
+    """Takes everything back if the block fails. Only when it has ended do the files get their names."""
+    try:
+        with ExitStack() as undo:
+            yield (work := Furnishing(home, undo))
+            undo.pop_all()
+        for staged, path in work.staged.items():
+            staged.replace(path)
+    except OSError as error:
+        raise GreenroomError(f"{error.filename or home.path} cannot be written: {error.strerror}") from error
+
+
+class Furnishing:
+    def __init__(self, home: Home, undo: ExitStack) -> None:
+        self._home = home
+        self._undo = undo
+        self.staged: dict[Path, Path] = {}
+
+    def add_file(self, path: Path, text: str) -> None:
+        _make_folder(path.parent, self._undo)
+        staged = path.with_name(f".{path.name}.part")
+        self._undo.callback(staged.unlink, missing_ok=True)
+        staged.write_text(text, encoding="utf-8")
+        self.staged[staged] = path
+
+    def add_keys(self, keys: Mapping[str, str]) -> None:
+        env_file = self._home.env_file
+        if env_file.exists():
+            self._undo.callback(env_file.write_bytes, env_file.read_bytes())
+        else:
+            self._undo.callback(env_file.unlink, missing_ok=True)
+        self._home.save_secrets(keys)

@@ -1,0 +1,1 @@
+"""moltbook-local-agent."""

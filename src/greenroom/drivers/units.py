@@ -1,0 +1,160 @@
+"""Runs one unit of work under its lease."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import Field
+
+from greenroom.character.actor import Actor
+from greenroom.character.validation import from_environment
+from greenroom.core.clock import MINUTE, span
+from greenroom.core.errors import GreenroomError
+from greenroom.core.observation import Kind
+from greenroom.core.settings import Env, Settings
+from greenroom.drivers.heartbeat import Heartbeat
+from greenroom.drivers.timekeeper import Timekeeper
+from greenroom.loop.inbox import Inbox
+from greenroom.loop.noticing import watches
+from greenroom.loop.posting import slots
+from greenroom.loop.runtime import Runtime
+from greenroom.loop.sessions import reschedule
+from greenroom.loop.think import Thinking
+from greenroom.outbox.accounts import change_account, get_account
+from greenroom.outbox.claiming import Claims
+from greenroom.outbox.delivery import Delivery
+from greenroom.outbox.outcomes import Outcomes
+from greenroom.store import activity
+from greenroom.store.actions import accounts_with_open_actions
+from greenroom.store.database import StorageError, Tx
+from greenroom.store.leases import Lease, LeaseLost, Wake, deliver_unit, think_unit, wake
+
+logger = logging.getLogger(__name__)
+
+
+class DriverSettings(Settings):
+    lease_seconds: Annotated[float, Env("GREENROOM_LEASE_SECONDS")] = Field(default=15, ge=1)
+    """How long a dead process keeps its work from the others."""
+
+
+@dataclass(frozen=True)
+class Units:
+    runtime: Runtime
+    lease_seconds: float
+    contain_bugs: bool = True
+    """One character's failure must not stop the rest. Tests turn this off to see the traceback."""
+
+    @classmethod
+    def of(cls, runtime: Runtime, *, contain_bugs: bool = True) -> "Units":
+        settings = from_environment(DriverSettings, runtime.surroundings.environment)
+        return cls(runtime, settings.lease_seconds, contain_bugs)
+
+    def is_ours(self, unit: str) -> bool:
+        kind, _, name = unit.partition("/")
+        if kind == "think":
+            return name in self.runtime.cast and name not in self.runtime.withheld
+        return name in self.runtime.accounts and not self.runtime.dry_run
+
+    def start(self, tx: Tx, actors: Iterable[Actor], *, session_now: bool = False) -> None:
+        """Makes characters due, and retries whatever the owner may have mended since they last ran."""
+        self.timekeeper.note(tx)
+        now, busy = self.runtime.clock.now(), accounts_with_open_actions(tx)
+        for actor in actors:
+            reschedule(tx, actor.id, rest_until=0, **({"next_session_at": 0} if session_now else {}))
+            wake(tx, think_unit(actor.id), now)
+            if not self.runtime.dry_run:
+                Inbox(self.runtime.journal, actor).reopen_tried(tx)
+            for channel in actor.channels.values():
+                if channel.external and get_account(tx, channel.account).problem:
+                    change_account(tx, channel.account, check_at=0)
+                if channel.account in busy:
+                    self.runtime.approvals.reopen_windows(
+                        tx, channel.account, actor.character.settings.approval_seconds
+                    )
+                    wake(tx, deliver_unit(channel.account), now)
+            for slot in slots(self.runtime, tx, actor):
+                slot.retime()
+            for watch in watches(tx, actor) if session_now else ():
+                if watch.source.kind is Kind.REPLY and not watch.problem:
+                    watch.save(tx, now)
+
+    async def run(self, unit: str) -> Wake | None:
+        """None when the unit is not due, or is in other hands."""
+        lease = await self.acquire(unit)
+        return await self.carry(lease) if lease else None
+
+    async def acquire(self, unit: str) -> Lease | None:
+        def take(tx: Tx) -> Lease | None:
+            self.timekeeper.note(tx)
+            return Lease.acquire(tx, unit, self.runtime.clock.now(), self.lease_seconds)
+
+        return await self.runtime.database.write(take)
+
+    async def carry(self, lease: Lease) -> Wake | None:
+        """Does the unit's work and gives the lease back. None if it was taken over meanwhile."""
+        database, clock = self.runtime.database, self.runtime.clock
+        began = clock.now()
+        try:
+            with self._heartbeat.keeping(lease):
+                outcome = await self._work(lease)
+                await lease.write(database, lambda tx: self._release(tx, lease, outcome, began))
+        except LeaseLost:
+            return None
+        except asyncio.CancelledError:
+            await asyncio.shield(database.write(lambda tx: lease.release(tx, Wake(clock.now(), "stopped"))))
+            raise
+        return outcome
+
+    @cached_property
+    def timekeeper(self) -> Timekeeper:
+        return Timekeeper(self.runtime)
+
+    @cached_property
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat(self.runtime.database, self.runtime.clock, self.lease_seconds)
+
+    async def _work(self, lease: Lease) -> Wake:
+        runtime = self.runtime
+        kind, _, name = lease.unit.partition("/")
+        if not self.is_ours(lease.unit):  # dismissed while the lease was being taken
+            return Wake(runtime.clock.now())
+        try:
+            if kind == "think":
+                return await Thinking(runtime, runtime.cast[name], lease).run()
+            claims, outcomes = Claims(runtime.approvals, runtime.hold), Outcomes(runtime.journal, runtime.monitor)
+            channel, inheritance = runtime.accounts[name], runtime.inheritance
+            await inheritance.ask(channel, lease)
+            return await Delivery(runtime.database, claims, outcomes, channel, lease, inheritance.keep_tally).run()
+        except (LeaseLost, StorageError):
+            raise
+        except GreenroomError as error:
+            problem = str(error)
+        except Exception as error:
+            if not self.contain_bugs:
+                raise
+            logger.exception("%s failed", lease.unit)
+            problem = f"an internal error ({type(error).__name__}: {error}); the log has the traceback"
+        return Wake(runtime.clock.now() + MINUTE, problem, problem)
+
+    def _release(self, tx: Tx, lease: Lease, outcome: Wake, began: float) -> None:
+        journal = self.runtime.journal
+        if self.timekeeper.after_work(tx, began):
+            outcome = replace(outcome, at=journal.clock.now())
+        logger.debug("%s: %s; next in %s", lease.unit, outcome.why or "idle", span(outcome.at - journal.clock.now()))
+        lease.release(tx, replace(outcome, why=journal.clean(outcome.why), problem=journal.clean(outcome.problem)))
+        kind, _, name = lease.unit.partition("/")
+        if not outcome.problem or journal.clean(outcome.problem) == lease.known_problem:
+            return
+        if kind == "think":
+            journal.tell(tx, name, outcome.problem, activity.PROBLEM)
+            return
+        # Account trouble is told once, by the characters that it stops.
+        for actor in self.runtime.cast.values():
+            if actor.uses(name):
+                if get_account(tx, name).trouble:
+                    wake(tx, think_unit(actor.id), journal.clock.now())
+                else:
+                    journal.tell(tx, actor.id, outcome.problem, activity.PROBLEM)

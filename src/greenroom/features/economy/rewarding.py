@@ -1,0 +1,92 @@
+"""Counts XP, watches for loops and scores sessions, whether or not the economy is on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Action, State
+from greenroom.core.labels import FROM_OWNER, Fragment
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.tool import Tool
+from greenroom.features.economy.badges import award
+from greenroom.features.economy.earning import Earning
+from greenroom.features.economy.focus import Mode, beckon, is_new_free_step
+from greenroom.features.economy.ledger import Ledger, Purse
+from greenroom.features.economy.loops import Trail, penalty
+from greenroom.features.economy.news import announce
+from greenroom.features.economy.report import progress_lines
+from greenroom.features.economy.scores import OPEN, SUCCESSES, await_verdict
+from greenroom.features.economy.settings import EconomySettings
+from greenroom.features.economy.shop import Shop
+from greenroom.loop.feature import Feature
+from greenroom.loop.offers import Offers
+from greenroom.loop.sessions import Session
+from greenroom.store.database import Tx
+
+_ABOVE_ALL_OTHER_BACKGROUND = 1000
+
+
+class XpFeature(Feature):
+    name = "xp"
+
+    def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
+        # A draft that the owner has approved must not be held up; the gate stops repeats of those.
+        now = self.runtime.clock.now()
+        return tool.uses_outbox or not Trail.load(tx, actor.id, now).benches(tool.name, now)
+
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        if subject.kind is not Kind.FREE or not (trail := Trail.load(tx, actor.id, self.runtime.clock.now())).strikes:
+            return ()
+        usable = [offer.tool.name for offer in Offers(self.runtime, actor, tx).on(subject)]
+        return [Fragment(trail.warning(usable), FROM_OWNER, "loop", _ABOVE_ALL_OTHER_BACKGROUND)]
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        is_tool = action.tool in actor.tools
+        follows = is_tool and is_new_free_step(action) and action.state is not State.SKIPPED
+        if not follows and (action.state in OPEN or action.state is State.SKIPPED):
+            return
+        with self._earning(tx, actor) as earning:
+            if follows and (trail := earning.follow(action)):
+                fine = f"a penalty of {penalty(trail.strikes)} XP"
+                self.runtime.journal.tell(tx, actor.id, f"is in a {trail.kind} loop with {action.tool}: {fine}")
+            # What code sends by itself, such as a report, is none of the character's doing.
+            if is_tool and action.state in SUCCESSES and (action.session_id or actor.tools[action.tool].xp):
+                earning.pay(action)
+            if action.session_id:
+                earning.judge(action.session_id)
+
+    async def end_session(self, actor: Actor, session: Session) -> None:
+        def close(tx: Tx) -> None:
+            await_verdict(tx, actor.id, session.id)
+            with self._earning(tx, actor) as earning:
+                earning.judge(session.id)
+
+        if session.steps:
+            await self.runtime.database.write(close)
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        return dict(progress_lines(Ledger(tx, actor.id)))
+
+    @contextmanager
+    def _earning(self, tx: Tx, actor: Actor) -> Iterator[Earning]:
+        """Afterwards, makes known whatever the new lines of the ledger have brought about."""
+        ledger, now = Ledger(tx, actor.id), self.runtime.clock.now()
+        before = ledger.purse
+        yield Earning(ledger, actor, now)
+        after = ledger.purse
+        news = [*_level_news(before, after), *(f"won the badge {badge.name}" for badge in award(ledger, now))]
+        for item in news:
+            self.runtime.journal.tell(tx, actor.id, item)
+        if news:
+            announce(tx, actor.id, f"You just {news[0]}.", now)
+        economy = actor.character.section(EconomySettings)
+        has_saved_up = after.balance // economy.price > before.balance // economy.price
+        if economy.enabled and has_saved_up and Shop(tx, actor).affordable:
+            beckon(tx, actor.id, Mode.SHOP)
+
+
+def _level_news(before: Purse, after: Purse) -> Iterator[str]:
+    old, new = before.level, after.level
+    if new.number != old.number:
+        title = f", {new.title}" if new.title != old.title else ""
+        yield f"{'reached' if new.number > old.number else 'fell to'} level {new.number}{title}"

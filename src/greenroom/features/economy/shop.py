@@ -1,0 +1,113 @@
+"""What a character owns and may buy. The shop only ever narrows what the owner has set up and allowed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import bindparam, select
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import Action
+from greenroom.core.text import one_line
+from greenroom.core.tool import Tool
+from greenroom.features.economy.ledger import Cause, Ledger, Line, Tally
+from greenroom.features.economy.settings import EconomySettings
+from greenroom.features.economy.tables import purchases
+from greenroom.store.database import Tx, add_rows
+
+STARTERS = ("comment_post", "navigate_to_mode", "pin_to_workspace", "email_list")
+# Each of these works on what the other turns up, so buying it first would waste its price.
+PREREQUISITES = {
+    "wiki_read": "wiki_search",
+    "research_complete": "wiki_read",
+    "email_reply": "email_read",
+    "unfollow_agent": "follow_agent",
+}
+_REASONING_LENGTH = 600
+
+_BOUGHT = select(purchases.c.entry).where(purchases.c.character == bindparam("character"))
+_HAS_BOUGHT = _BOUGHT.where(purchases.c.entry == bindparam("entry"))
+
+
+def owns(tx: Tx, character_id: str, tool: Tool) -> bool:
+    if tool.shop is None or tool.shop in STARTERS:
+        return True
+    return tx.scalar(_HAS_BOUGHT, {"character": character_id, "entry": tool.shop}) is not None
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    tools: Sequence[Tool]
+    """Those that it unlocks, its namesake first."""
+    owned: bool
+    earnings: Tally
+
+    @property
+    def reward(self) -> int:
+        return max(tool.xp for tool in self.tools)
+
+
+@dataclass
+class Shop:
+    """Lives for one transaction, and is stale after a purchase."""
+
+    tx: Tx
+    actor: Actor
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.tx, self.actor.id)
+
+    @property
+    def price(self) -> int:
+        return self.actor.character.section(EconomySettings).price
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        unlocks: dict[str, list[Tool]] = {}
+        for tool in sorted(self.actor.tools.values(), key=lambda tool: tool.name != tool.shop):
+            if tool.shop and self.actor.has_tool(tool.name):
+                unlocks.setdefault(tool.shop, []).append(tool)
+        owned, tallies = {*STARTERS, *self.tx.scalars(_BOUGHT, {"character": self.actor.id})}, self.ledger.tallies
+        return {
+            name: Entry(name, tools, name in owned, tallies.of(Cause.REWARD, [tool.name for tool in tools]))
+            for name, tools in unlocks.items()
+        }
+
+    def missing_for(self, entry: Entry) -> str | None:
+        """The entry that must be bought first."""
+        earlier = self.entries.get(PREREQUISITES.get(entry.name, ""))
+        return earlier.name if earlier and not earlier.owned else None
+
+    def leads_to(self, entry: Entry) -> Entry:
+        """The best-paid entry among this one and those that it opens the way to."""
+        later = [self.leads_to(each) for each in self.entries.values() if self.missing_for(each) == entry.name]
+        return max([entry, *later], key=lambda each: each.reward)
+
+    @property
+    def affordable(self) -> list[Entry]:
+        """The most rewarding first."""
+        if self.ledger.purse.balance < self.price:
+            return []
+        on_sale = [entry for entry in self.entries.values() if not entry.owned and not self.missing_for(entry)]
+        return sorted(on_sale, key=lambda entry: -self.leads_to(entry).reward)
+
+    def sell(self, order: Action) -> Entry | None:
+        """None, and nothing charged, unless the entry is on sale and affordable."""
+        name = order.arguments["tool_name"]
+        if not (entry := next((entry for entry in self.affordable if entry.name == name), None)):
+            return None
+        line = Line(Cause.PURCHASE, name, self.price, f"buy:{name}", action_id=order.id, session_id=order.session_id)
+        self.ledger.append(line, order.updated_at)
+        row = {
+            "character": self.actor.id,
+            "entry": name,
+            "at": order.updated_at,
+            "price": self.price,
+            "action_id": order.id,
+            "reasoning": one_line(order.arguments["reasoning"], _REASONING_LENGTH),
+            **order.label.columns,
+        }
+        add_rows(self.tx, purchases, row)
+        return entry

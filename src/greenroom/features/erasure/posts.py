@@ -1,0 +1,163 @@
+"""Erases a post that was deleted at its service."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import delete, select, update
+
+from greenroom.character.actor import Actor
+from greenroom.core.action import QUEUED, SENT, Action, State
+from greenroom.core.observation import Observation
+from greenroom.core.quoting import MARK
+from greenroom.features.erasure.echoes import Echo
+from greenroom.features.erasure.journal import (
+    CHANGES,
+    ERASED,
+    actions_by,
+    actions_from,
+    blank,
+    drop_waiting_subjects,
+    first_unrecorded,
+)
+from greenroom.features.erasure.minds import Forgotten, Wording, echo_of, forget
+from greenroom.features.events.backstage import BACKSTAGE
+from greenroom.features.events.tables import backstage_lines
+from greenroom.features.learning import corrections, keywords, suggestions
+from greenroom.features.memory.memories import find_memories
+from greenroom.features.memory.tables import memories
+from greenroom.features.reports.erasing import erase_from_reports
+from greenroom.loop.inbox import Inbox
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx, change_row
+from greenroom.store.derivations import batches, children, ids_among, trace_source
+from greenroom.store.tables.loop import observations
+from greenroom.store.tables.models import traces
+from greenroom.store.tables.outbox import actions, activity
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+_WORDS_IN_A_PROMPT = 7
+"""So many in a row are no accident, even in a text as long as a prompt."""
+
+
+def _said(subject: Observation) -> list[str]:
+    return [subject.title, subject.text, *(turn.text for turn in subject.context if turn.author != "you")]
+
+
+def _written(action: Action) -> str:
+    return "\n".join(map(str, (*action.arguments.values(), *(action.original or {}).values(), action.summary)))
+
+
+@dataclass(frozen=True)
+class Erasure:
+    runtime: "Runtime"
+    account: str
+    keys: Collection[str]
+    reason: str
+
+    async def carry_out(self) -> None:
+        unrecorded = await self.runtime.database.read(lambda tx: {*self._unrecorded(tx)})
+        await self.runtime.database.write(lambda tx: self._erase(tx, unrecorded))
+
+    @property
+    def _users(self) -> list[Actor]:
+        return [actor for actor in self.runtime.cast.values() if actor.uses(self.account)]
+
+    def _wording(self, tx: Tx, own: Sequence[Action]) -> Wording:
+        characters = {*(actor.id for actor in self._users), *(action.character for action in own)}
+        listeners = select(backstage_lines.c.listener).where(backstage_lines.c.speaker.in_(characters))
+        return Wording(
+            characters={*characters, *tx.scalars(listeners.distinct())},
+            sources={*self.keys},
+            copies=find_memories(tx, memories.c.subject_key.in_(self.keys)),
+            texts=[text for action in own for text in _said(action.subject)],
+            unrecorded_since=first_unrecorded(tx, {each.subject.key: each.created_at for each in own if each.trace_id}),
+        )
+
+    def _unrecorded(self, tx: Tx) -> Iterator[str]:
+        """The calls that show the text, with or without a derivation. This reads much, so it takes no lock."""
+        own, users = actions_by(tx, "subject_key", self.keys), [actor.id for actor in self._users]
+        unsettled = (observations.c.character.in_(users), observations.c.body.is_not(None))
+        bodies = tx.scalars(select(observations.c.body).where(*unsettled, observations.c.key.in_(self.keys)))
+        subjects = [*map(Observation.model_validate, bodies), *(action.subject for action in own)]
+        echo = Echo.of([text for subject in subjects for text in _said(subject)], run=_WORDS_IN_A_PROMPT)
+        words = self._wording(tx, own)
+        since, traceless = words.unrecorded_since, echo_of(tx, words)
+        for character in words.characters if subjects else ():
+            calls = select(traces.c.id, traces.c.at, traces.c.messages, traces.c.answer)
+            for row in tx.execute(calls.where(traces.c.character == character)).all():
+                prompt = "".join(message["content"] for message in row.messages[-1:])
+                strangers = " ".join((*prompt.split(MARK)[1::2], row.answer))
+                is_suspect = since is not None and row.at >= since and traceless.is_heard_in(strangers)
+                if is_suspect or echo.is_quoted_in(f"{prompt} {row.answer}"):
+                    yield trace_source(row.id)
+            if since is not None:
+                later = (actions.c.character == character, actions.c.created_at >= since)
+                for action in find_actions(tx, *later, actions.c.trace_id.is_not(None)):
+                    if traceless.is_heard_in(" ".join((_written(action), *(text for _, text in action.background)))):
+                        yield trace_source(action.trace_id or 0)
+
+    def _erase(self, tx: Tx, unrecorded: set[str]) -> None:
+        runtime, keys = self.runtime, self.keys
+        for actor in self._users:
+            Inbox(runtime.journal, actor).withdraw(tx, keys, self.reason)
+        own = actions_by(tx, "subject_key", keys)
+        words = self._wording(tx, own)
+        neighbours = self._strike_from_contexts(tx, own, Echo.of(words.texts))
+        calls = {trace_source(action.trace_id) for action in own if action.trace_id} | unrecorded | neighbours
+        gone = forget(tx, words, influence=False, also_shown=calls)
+        affected = actions_from(tx, gone.sources)
+        for character in words.characters:
+            affected |= {action.id: action for action in keywords.suggested_from(tx, character, gone.echo)}
+            drop_waiting_subjects(tx, character, gone.sources)
+        blanked = [action for action in affected.values() if self._strike_from(tx, action, gone)]
+        corrections.forget_corrections(tx, [action.id for action in (*own, *blanked)])
+        for actor in runtime.cast.values():
+            erase_from_reports(tx, actor, [action for action in blanked if action.character == actor.id], ERASED)
+        for batch in batches(ids_among(gone.sources, trace_source)):
+            tx.execute(delete(traces).where(traces.c.id.in_(batch)))
+        for feature in runtime.features:
+            feature.forget(tx, keys)
+
+    def _strike_from_contexts(self, tx: Tx, own: Sequence[Action], echo: Echo) -> set[str]:
+        """Returns the calls that were shown those contexts."""
+        calls = set[int]()
+        for action in actions_by(tx, "thread", {action.subject.thread for action in own} - {None}):
+            subject = action.subject
+            turns = tuple(turn.but(text=ERASED) if echo.is_quoted_in(turn.text) else turn for turn in subject.context)
+            if turns != subject.context and subject.key not in self.keys:
+                change_row(
+                    tx, actions, {"id": action.id}, {"subject": subject.but(context=turns).model_dump(mode="json")}
+                )
+                calls |= {*ids_among(children(tx, [subject.key]), trace_source), action.trace_id or 0}
+        return set(map(trace_source, calls))
+
+    def _strike_from(self, tx: Tx, action: Action, gone: Forgotten) -> bool:
+        """Returns whether the action's own text went too."""
+        subject, echo, journal = action.subject, gone.echo, self.runtime.journal
+        is_own, written = subject.key in self.keys, _written(action)
+        # One shared word is no reason to take back a draft that is meant for somebody else.
+        is_draft = action.state in (*QUEUED, *SENT) and action.tool not in CHANGES
+        holds_it = echo.is_quoted_in(written) if is_draft and not is_own else echo.is_heard_in(written)
+        kept = [(origin, ERASED if gone.shows_in(text) else text) for origin, text in action.background]
+        change: dict[str, Any] = {"background": kept}
+        is_made_here = not subject.author or subject.place == BACKSTAGE
+        if is_own or (is_made_here and any(map(gone.shows_in, _said(subject)))):
+            erased = subject.but(title="", text=f"[erased: {self.reason}]", context=())
+            change["subject"] = erased.model_dump(mode="json")
+        change_row(tx, actions, {"id": action.id}, change)
+        if action.state in QUEUED and (is_own or holds_it) and action.tool != suggestions.SUGGEST_KEYWORD.name:
+            journal.move(tx, action, State.EXPIRED, self.reason)
+        if not holds_it:
+            return False
+        if action.tool == suggestions.SUGGEST_KEYWORD.name:  # three authors used the word, so only the evidence goes
+            change_row(tx, actions, {"id": action.id}, {"summary": ""})
+            return True
+        blank(tx, action)
+        if action.state is State.BLOCKED and "(" in action.reason:  # the gate cites a draft in brackets
+            reason = action.reason.partition(" (")[0]
+            change_row(tx, actions, {"id": action.id}, {"reason": reason})
+            tx.execute(update(activity).where(activity.c.action_id == action.id), {"message": reason})
+        return True

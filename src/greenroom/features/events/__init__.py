@@ -1,0 +1,1 @@
+"""News, stories and private talk within the cast."""

@@ -1,0 +1,70 @@
+"""Carries backstage talk from one character to the next, and lets it change how they stand."""
+
+from greenroom.character.actor import Actor
+from greenroom.character.model import Character
+from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.integration import Connection
+from greenroom.core.labels import FROM_OWNER
+from greenroom.core.observation import Turn
+from greenroom.core.text import one_line
+from greenroom.features.events.backstage import BACKSTAGE, SAY, Cue
+from greenroom.features.events.settings import BackstageSettings
+from greenroom.features.events.tables import backstage_lines
+from greenroom.features.memory.settings import RelationshipSettings
+from greenroom.features.relationships.records import adjust_relationship
+from greenroom.loop.feature import Feature
+from greenroom.loop.sources import written_in
+from greenroom.store.database import Tx, add_rows
+
+_WARMTH = {"warmer": 0.08, "same": 0.0, "cooler": -0.08}
+_FAMILIARITY = 0.03
+
+
+class Channel(Connection):
+    tools = (SAY,)
+
+    async def run(self, draft: Draft) -> Result:
+        return Result(summary=f"to {draft.refs['listener']}: {one_line(draft.content, 500)}", earns=False)
+
+
+class Backstage(Feature):
+    name = BACKSTAGE
+    section = BackstageSettings
+    tools = (SAY,)
+
+    def connect(self, character: Character) -> Connection:
+        return Channel()
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        if action.tool != SAY.name or action.state is not State.DONE:
+            return
+        refs, feeling = action.refs, action.arguments["feeling"]
+        line = {"conversation": refs["conversation"], "turn": int(refs["turn"]), "text": action.content}
+        who = {"speaker": actor.id, "listener": refs["listener"], "feeling": feeling, "at": action.created_at}
+        add_rows(tx, backstage_lines, {**line, **who, **action.label.columns})
+        self._grow(tx, actor, refs["listener"], _WARMTH[feeling])
+        if not (listener := self.runtime.cast.get(refs["listener"])):
+            return
+        self._grow(tx, listener, actor.id, 0)
+        cue = Cue(listener, actor, refs["conversation"], int(refs["turn"]) + 1)
+        if cue.is_allowed:
+            heard = action.subject
+            swapped = [
+                each.but(author=actor.character.name if each.author == "you" else "you") for each in heard.context
+            ]
+            earlier = [*swapped, Turn(author="you", text=heard.text)] if heard.text else []
+            cue.answer(tx, self.runtime.journal, action.content, earlier, written_in(action).sources)
+
+    def _grow(self, tx: Tx, actor: Actor, castmate: str, warmth: float) -> None:
+        """Only the figures follow a character into public, where they reach prompts as fixed words."""
+        if actor.character.section(RelationshipSettings).enabled:
+            adjust_relationship(
+                tx,
+                actor.id,
+                castmate,
+                self.runtime.clock.now(),
+                sentiment=warmth,
+                trust=warmth / 2,
+                familiarity=_FAMILIARITY,
+                label=FROM_OWNER,
+            )

@@ -1,0 +1,127 @@
+"""Events are stored for each character that they concern, and happen once."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
+
+from greenroom.character.model import Character
+from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.text import one_line
+from greenroom.features.events.settings import EventType, Happening, Priority
+from greenroom.features.events.tables import events
+from greenroom.features.memory.memories import Category, remember
+from greenroom.features.memory.settings import MemorySettings
+from greenroom.features.mood.moods import shift_mood
+from greenroom.store.database import Tx, insert_row
+
+MOODS = (
+    Happening(text="A good idea has just struck you", valence=0.3, arousal=0.4, dominance=0.2),
+    Happening(text="Something small keeps going wrong", valence=-0.2, arousal=0.3, dominance=-0.1),
+    Happening(text="You have had a pleasant surprise", valence=0.4, arousal=0.3, dominance=0.1),
+    Happening(text="A wistful mood has come over you", valence=-0.3, arousal=-0.2, dominance=-0.1),
+    Happening(text="You are itching to make something", valence=0.3, arousal=0.4, dominance=0.3),
+)
+_REMEMBERED_AS = {EventType.NEWS: "In the news: {}", EventType.STORY: "In your own story, not the real world: {}"}
+_MINE = events.c.character == bindparam("character")
+_PENDING = _MINE & events.c.happened_at.is_(None)
+_KNOWN = select(events.c.key).where(_MINE, events.c.key.in_(bindparam("keys", expanding=True)))
+_NEXT = select(func.min(events.c.due_at)).where(_PENDING)
+_DUE = select(events).where(_PENDING, events.c.due_at <= bindparam("now")).order_by(events.c.due_at, events.c.id)
+
+
+class Origin(StrEnum):
+    INJECTED = "injected"
+    SCHEDULED = "scheduled"
+    DRAWN = "drawn"
+    FEED = "feed"
+
+
+@dataclass(frozen=True)
+class Event:
+    character: str
+    key: str
+    """A character meets each key once. An injected event has the same key for all its targets."""
+    type: EventType
+    data: Happening
+    origin: Origin
+    due_at: float
+    priority: Priority = Priority.NORMAL
+    label: Label = FROM_OWNER
+    id: int = 0
+    happened_at: float | None = None
+    outcome: str = ""
+
+    @property
+    def summary(self) -> str:
+        return one_line(self.data.text or self.data.description or self.data.topic, 300)
+
+    @property
+    def topic(self) -> str:
+        return one_line(self.data.topic, 300) or self.summary
+
+
+def key_of(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def _to_event(row: Row[Any]) -> Event:
+    data, priority = Happening.model_validate(row.data), Priority(row.priority)
+    what = (row.character, row.key, EventType(row.type), data, Origin(row.origin), row.due_at, priority, Label.of(row))
+    return Event(*what, id=row.id, happened_at=row.happened_at, outcome=row.outcome)
+
+
+def add_event(tx: Tx, event: Event) -> int:
+    row = {name: getattr(event, name) for name in ("character", "key", "type", "origin", "due_at", "priority")}
+    data = event.data.model_dump(mode="json", include=set(Happening.model_fields), exclude_defaults=True)
+    return insert_row(tx, events, {**row, "data": data, **event.label.columns})
+
+
+def known_keys(tx: Tx, character_id: str, keys: list[str]) -> set[str]:
+    return set(tx.scalars(_KNOWN, {"character": character_id, "keys": keys}))
+
+
+def find_events(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Event]:
+    """Newest first."""
+    return [
+        _to_event(row)
+        for row in tx.execute(select(events).where(*conditions).order_by(events.c.id.desc()).limit(limit))
+    ]
+
+
+def due_events(tx: Tx, character_id: str, now: float) -> list[Event]:
+    """The most urgent first."""
+    due = map(_to_event, tx.execute(_DUE, {"character": character_id, "now": now}))
+    return sorted(due, key=lambda event: -event.priority.rank)
+
+
+def next_event_at(tx: Tx, character_id: str) -> float | None:
+    at: float | None = tx.scalar(_NEXT, {"character": character_id})
+    return at
+
+
+def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:
+    """Moves mood and memory."""
+    data, wording = event.data, _REMEMBERED_AS.get(event.type)
+    stirred = (0.4 * data.importance if wording else 0) if data.arousal is None else data.arousal
+    if data.valence or stirred or data.dominance:
+        cause = event.summary or event.type
+        shift_mood(tx, character, now, valence=data.valence, arousal=stirred, dominance=data.dominance, cause=cause)
+    if wording and character.section(MemorySettings).enabled:
+        text = wording.format(one_line(". ".join(filter(None, (data.text.rstrip("."), data.description))), 300))
+        remember(
+            tx,
+            character.id,
+            text,
+            label=event.label,
+            now=now,
+            importance=data.importance,
+            category=Category.OBSERVATIONS,
+            origin=event.type,
+        )
+
+
+def close_event(tx: Tx, event: Event, now: float, outcome: str) -> None:
+    tx.execute(update(events).where(events.c.id == event.id), {"happened_at": now, "outcome": outcome})

@@ -1,0 +1,91 @@
+"""When events come: those that the owner dated or injected, and those that are drawn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from random import Random
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import delete, update
+
+from greenroom.character.model import Character
+from greenroom.core.observation import Cursor
+from greenroom.features.events.records import MOODS, Event, Origin, add_event, key_of, known_keys
+from greenroom.features.events.settings import EventSettings, EventType, Happening, Story
+from greenroom.features.events.tables import events
+from greenroom.store.database import Tx
+from greenroom.store.leases import think_unit, wake
+from greenroom.store.tables.loop import sources
+
+EVENTS = "events"
+TIMETABLE = "timetable"
+FEEDS = "feeds"
+
+
+def look_by(tx: Tx, character_id: str, at: float, source: str = TIMETABLE) -> None:
+    """Brings the character's next look at its events forward."""
+    later = (sources.c.owner == character_id, sources.c.name == f"{EVENTS}/{source}", sources.c.due_at > at)
+    tx.execute(update(sources).where(*later), {"due_at": at})
+    wake(tx, think_unit(character_id), at)
+
+
+def _story_event(character: Character, story: Story, due_at: float, origin: Origin) -> Event:
+    key = key_of(story.text, str(story.at))
+    return Event(character.id, key, EventType.STORY, story, origin, due_at, story.priority)
+
+
+def _unmet(tx: Tx, character: Character, candidates: list[Event]) -> list[Event]:
+    known = known_keys(tx, character.id, [event.key for event in candidates])
+    return list({event.key: event for event in candidates if event.key not in known}.values())
+
+
+def schedule_stories(tx: Tx, character: Character) -> None:
+    """Replaces the dated stories that are still to come with those in the file."""
+    mine = (events.c.character == character.id, events.c.origin == Origin.SCHEDULED)
+    tx.execute(delete(events).where(*mine, events.c.happened_at.is_(None)))
+    zone = ZoneInfo(character.settings.posting.time_zone)
+    dated = [
+        _story_event(character, story, story.at.replace(tzinfo=story.at.tzinfo or zone).timestamp(), Origin.SCHEDULED)
+        for story in character.section(EventSettings).stories
+        if story.at
+    ]
+    for event in _unmet(tx, character, dated):
+        add_event(tx, event)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Each kind has one next time, so downtime leaves at most one of each to catch up on."""
+
+    character: Character
+    random: Random
+    has_company: bool
+
+    def _intervals(self) -> Iterator[tuple[EventType, timedelta]]:
+        settings = self.character.section(EventSettings)
+        if any(not story.at for story in settings.stories):
+            yield EventType.STORY, settings.news_every
+        if settings.random:
+            yield EventType.MOOD_SHIFT, settings.mood_every
+        if settings.random and self.has_company:
+            yield EventType.INTERACTION, settings.interaction_every
+
+    def advance(self, tx: Tx, cursor: Cursor, now: float) -> dict[str, float]:
+        """Stores the events whose time has come, and returns the next time of each kind."""
+        upcoming: dict[str, float] = {}
+        for kind, interval in self._intervals():
+            every, at = interval.total_seconds(), cursor.get(kind)
+            if at is not None and at <= now:
+                for event in _unmet(tx, self.character, self._candidates(kind, at, now))[:1]:
+                    add_event(tx, event)
+            is_set = at is not None and now < at <= now + 1.5 * every
+            upcoming[kind] = at if at and is_set else now + self.random.uniform(0.5, 1.5) * every
+        return upcoming
+
+    def _candidates(self, kind: EventType, at: float, now: float) -> list[Event]:
+        character = self.character
+        if kind is EventType.STORY:
+            stories = character.section(EventSettings).stories
+            return [_story_event(character, story, now, Origin.DRAWN) for story in stories if not story.at]
+        data = self.random.choice(MOODS) if kind is EventType.MOOD_SHIFT else Happening()
+        return [Event(character.id, key_of(kind.value, at), kind, data, Origin.DRAWN, now)]

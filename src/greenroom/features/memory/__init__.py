@@ -1,0 +1,1 @@
+"""What a character remembers, and what a step is reminded of."""

@@ -1,0 +1,94 @@
+"""Chooses the memories that a step is reminded of. Most steps are reminded of nothing."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sqlalchemy import bindparam, select
+
+from greenroom.core.labels import PUBLIC, Label, Trust
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.text import one_line
+from greenroom.features.memory import wording
+from greenroom.features.memory.memories import Memory, Role, to_memory
+from greenroom.features.memory.tables import memories
+from greenroom.store.database import Tx
+
+if TYPE_CHECKING:
+    from greenroom.features.memory.search.searcher import Match
+
+LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
+# The cosine, or else the overlap of words, at which a memory is worth its tokens.
+_CLOSE_TO_HOME, _NOTE, _HEARSAY = (0.35, 0.2), (0.45, 0.3), (0.65, 0.45)
+_UNRELATED = 0.2
+_NOTES_ON_PERSON = (
+    select(memories)
+    .where(memories.c.character == bindparam("character"), memories.c.person == bindparam("person"))
+    .where((memories.c.audience == PUBLIC) | (memories.c.audience == bindparam("audience")))
+    .where(memories.c.role == Role.NOTE, memories.c.merged_into.is_(None))
+    .order_by(memories.c.id.desc())
+    .limit(20)
+)
+
+
+def topic_of(subject: Observation) -> str:
+    """Nothing for a screen, whose text is the engine's own."""
+    if subject.kind is Kind.FREE and not (subject.author or subject.title):
+        return ""
+    return f"{subject.title}\n{subject.text}".strip() or subject.request
+
+
+def is_relevant(match: "Match", person: str | None = None) -> bool:
+    memory = match.memory
+    theirs = person is not None and memory.person == person
+    likeness, overlap = _CLOSE_TO_HOME if theirs or memory.core else _HEARSAY if memory.role == Role.HEARD else _NOTE
+    if match.likeness is not None and not _UNRELATED <= match.likeness < likeness:
+        return match.likeness >= likeness
+    return match.overlap >= overlap and (match.shared_terms >= 2 or match.overlap >= 0.9)
+
+
+def _body(memory: Memory) -> tuple[str, str]:
+    """Who said it, if it was heard, and the rest."""
+    author, colon, rest = memory.text.partition(": ")
+    return (author + colon, rest) if memory.role == Role.HEARD and colon else ("", memory.text)
+
+
+def _adds_something(memory: Memory, subject: Observation) -> bool:
+    """It must not be in the step anyway. Of a long remark, the line that would be shown must itself be to the point."""
+    topic, body = topic_of(subject), _body(memory)[1]
+    shown = [topic, *(turn.text for turn in subject.context)]
+    if memory.subject_key == subject.key or any(body in text for text in shown):
+        return False
+    if memory.role != Role.HEARD:
+        return True
+    own = set(wording.terms(body))
+    if any(len(own.difference(wording.terms(text))) <= len(own) / 10 for text in shown):
+        return False
+    if len(body) <= LINE_CHARACTERS[memory.label.trust]:
+        return True
+    return len(set(wording.terms(gist_for(memory, topic))).intersection(wording.terms(topic))) >= 2
+
+
+def choose(matches: Sequence["Match"], subject: Observation, person: str | None, most: int) -> list[Memory]:
+    """Keeps one remark at most of people who are not there."""
+    useful = [
+        match.memory for match in matches if is_relevant(match, person) and _adds_something(match.memory, subject)
+    ]
+    hearsay = [memory for memory in useful if memory.role == Role.HEARD and memory.person != person]
+    return [memory for memory in useful if memory not in hearsay[1:]][:most]
+
+
+def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:
+    """The weightiest of the latest notes on a person, which bears on anything that they write."""
+    wanted = {"character": character_id, "person": person, "audience": subject.label.audience}
+    notes = map(to_memory, tx.execute(_NOTES_ON_PERSON, wanted))
+    return sorted(notes, key=lambda note: -note.importance)[:1]
+
+
+def as_line(text: str, label: Label) -> str:
+    """Whatever a stranger had a hand in gets a shorter line."""
+    return one_line(text, LINE_CHARACTERS[label.trust])
+
+
+def gist_for(memory: Memory, topic: str) -> str:
+    author, rest = _body(memory)
+    return author + wording.excerpt(rest, topic, LINE_CHARACTERS[memory.label.trust])

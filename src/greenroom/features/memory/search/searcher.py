@@ -1,0 +1,151 @@
+"""Finds memories by words, meaning, person, importance and recency."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import bindparam, select
+
+from greenroom.core.labels import OWNER_ONLY, PUBLIC
+from greenroom.features.memory import wording
+from greenroom.features.memory.memories import Memory, Role, to_memory
+from greenroom.features.memory.search import scoring
+from greenroom.features.memory.search.index import Index, Indexes, code
+from greenroom.features.memory.search.scoring import Positions, Scores
+from greenroom.features.memory.search.vectors import EMBEDDED_CHARACTERS, cosines, embed, signs_of, unembedded
+from greenroom.features.memory.tables import memories, memory_vectors
+from greenroom.models.embeddings import Embedder
+from greenroom.store.database import Database, Tx
+
+_QUERY_CHARACTERS = 4000
+_SHORTLIST = 60
+_OF_THE_PERSON = 20
+_IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
+_VECTORS = select(memory_vectors.c.memory_id, memory_vectors.c.vector).where(memory_vectors.c.memory_id.in_(_IDS))
+_ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None)).order_by(memories.c.id.desc())
+_ANY = select(memories.c.id).where(memories.c.character == bindparam("character")).limit(1)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    audience: str
+    """Only what this audience may read is found."""
+    limit: int = 10
+    person: str | None = None
+    roles: Collection[Role] = tuple(Role)
+
+
+@dataclass(frozen=True)
+class Match:
+    memory: Memory
+    score: float
+    """Compares the matches of one query, and nothing else."""
+    likeness: float | None
+    """The cosine, where both have an embedding."""
+    shared_terms: int
+    overlap: float
+    """The share, by rarity, of the shorter text's words that the other has too."""
+
+
+class Searcher:
+    def __init__(self, database: Database, embedder: Embedder, indexes: Indexes | None = None) -> None:
+        self._database, self._embedder = database, embedder
+        self._indexes = indexes or Indexes()
+
+    async def embed_all(self, character_id: str) -> None:
+        while pending := await self._database.glance(lambda tx: unembedded(tx, character_id)):
+            if not await embed(self._database, self._embedder, character_id, pending):
+                return
+
+    async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
+        """Best first. Embeds one batch of new memories on the way, so that a backlog never holds up a step."""
+        has_any, pending = await self._database.glance(
+            lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id))
+        )
+        if not (has_any and query.text.strip()):
+            return []
+        await embed(self._database, self._embedder, character_id, pending)
+        vectors = await self._embedder.embed([query.text[:EMBEDDED_CHARACTERS]])
+
+        def find(tx: Tx) -> list[Match]:
+            with self._indexes.using(tx, character_id) as index:
+                return _Search(tx, index, query, None if vectors is None else vectors[0], now).run()
+
+        return await self._database.read(find)
+
+
+class _Search:
+    """A rough score over everything draws up a shortlist, which exact vectors then put in order."""
+
+    def __init__(self, tx: Tx, index: Index, query: Query, vector: Scores | None, now: float) -> None:
+        self.tx, self.index, self.query, self.vector, self.now = tx, index, query, vector, now
+        self.terms = list(dict.fromkeys(wording.terms(query.text[:_QUERY_CHARACTERS])))
+        self.exact: dict[int, float] = {}
+
+    def run(self) -> list[Match]:
+        index, query = self.index, self.query
+        if not len(index):
+            return []
+        allowed, theirs = self._allowed(), index.columns["person"] == (code(query.person) or -1)
+        words = scoring.by_words(index, self.terms)
+        likeness, usual = np.zeros(len(index), np.float32), 0.0
+        if self.vector is not None and index.embedded.any():
+            likeness = index.likeness(signs_of(self.vector))
+            # Among a handful of memories, the mean would pass for usual what is in fact alike.
+            usual = float(likeness.sum()) / (int(index.embedded.sum()) + 20)
+        estimate = scoring.rough(words, scoring.by_meaning(likeness, usual))
+        if self.vector is not None:
+            estimate += np.float32(1e-6) * index.embedded
+        shortlist = scoring.best_of(estimate * allowed, max(_SHORTLIST, 2 * query.limit))
+        shortlist = np.union1d(shortlist, np.flatnonzero(theirs & allowed)[-_OF_THE_PERSON:])
+        positions = scoring.around(index, shortlist)
+        positions = positions[allowed[positions]]
+        self._make_exact(likeness, positions)
+        meaning = scoring.by_meaning(likeness, usual)
+        about_them = theirs | np.isin(index.columns["speaker"], self.terms, kind="sort")
+        standing = scoring.standing(index, positions, about_them, self.now)
+        scores = (scoring.in_context(index, words, meaning, positions) + 0.2 * theirs[positions]) * standing
+        # Context decides who is found, but a memory that matches by itself is listed before its neighbours.
+        listed = scores + scoring.own_score(words, meaning, positions) * standing
+        order = np.lexsort((-positions, -scores))
+        return sorted(self._matches(positions[order], listed[order]), key=lambda match: -match.score)
+
+    def _allowed(self) -> NDArray[np.bool_]:
+        columns = self.index.columns
+        allowed = np.isin(columns["role"], [*self.query.roles], kind="sort")
+        if self.query.audience != OWNER_ONLY:
+            allowed &= (columns["audience"] == code(PUBLIC)) | (columns["audience"] == code(self.query.audience))
+        return allowed
+
+    def _make_exact(self, likeness: Scores, positions: Positions) -> None:
+        ids = self.index.columns["id"]
+        if self.vector is None or not (rows := self.tx.execute(_VECTORS, {"ids": ids[positions].tolist()}).all()):
+            return
+        found, vectors = zip(*rows, strict=True)
+        exact = cosines([*vectors], self.vector)
+        likeness[ids.searchsorted(found)] = exact
+        self.exact = dict(zip(found, exact.tolist(), strict=True))
+
+    def _matches(self, positions: Positions, scores: Scores) -> list[Match]:
+        """Reads on past the ids that have since been forgotten or merged."""
+        ids, limit = self.index.columns["id"][positions].tolist(), self.query.limit
+        score_of = dict(zip(ids, scores.tolist(), strict=True))
+        matches: list[Match] = []
+        while ids and len(matches) < limit:
+            page, ids = ids[: limit - len(matches)], ids[limit - len(matches) :]
+            rows = self.tx.execute(_ROWS, {"ids": page}).all()
+            term_sets = [set(wording.unpacked(row.terms)) for row in rows]
+            weight_of = self._weights({*self.terms}.union(*term_sets))
+            whole = sum(map(weight_of.__getitem__, self.terms))
+            for row, own in zip(rows, term_sets, strict=True):
+                if (memory := to_memory(row)).label.visible_to(self.query.audience):
+                    shared = [weight_of[term] for term in own.intersection(self.terms)]
+                    overlap = sum(shared) / min(sum(map(weight_of.__getitem__, own)), whole) if shared else 0.0
+                    matches.append(Match(memory, score_of[row.id], self.exact.get(row.id), len(shared), overlap))
+        return matches
+
+    def _weights(self, terms: Collection[int]) -> dict[int, float]:
+        # The constant keeps a small store, in which every known word seems common, from discounting them.
+        return dict(zip(terms, (self.index.rarity([*terms])[0] + 2).tolist(), strict=True))

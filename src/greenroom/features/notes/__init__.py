@@ -1,0 +1,1 @@
+"""What the owner wants a character to know."""

@@ -1,0 +1,99 @@
+"""Context notes: what the owner wants the character to know. A step sees the passages that bear on it."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from greenroom.character.actor import Actor
+from greenroom.character.files import BUNDLED
+from greenroom.character.model import Character
+from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Connection
+from greenroom.core.labels import FROM_OWNER, Fragment
+from greenroom.core.observation import Observation
+from greenroom.core.settings import Env, Section, Words
+from greenroom.core.text_files import read_text
+from greenroom.features.notes.passages import Index, passages_of
+from greenroom.loop.feature import Feature
+from greenroom.models.likeness import Likeness
+from greenroom.store.database import Tx
+
+if TYPE_CHECKING:
+    from greenroom.loop.runtime import Runtime
+
+MAX_NOTES_BYTES = 20_000_000
+_SUFFIXES = (".md", ".markdown", ".txt")
+_PRIORITY = 0.9
+
+
+class NotesSettings(Section):
+    files: Annotated[Words, Env("MOLTBOOK_CONTEXT_PATH")] = ()
+    """Markdown or text files, sought beside the character and then in the home. The character may quote them."""
+    passages: int = Field(default=2, ge=1, le=20)
+    """The most passages in one prompt, where `sessions.background_tokens` has room."""
+
+
+class _Library:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+
+    @cached_property
+    def index(self) -> Index:
+        """Built for the first step, so that commands which take none stay quick."""
+        return Index([passage for text in self.texts for passage in passages_of(text)])
+
+
+class Notes(Feature):
+    name = "notes"
+    section = NotesSettings
+
+    def __init__(self, runtime: "Runtime") -> None:
+        super().__init__(runtime)
+        self._likeness = Likeness(runtime.embedder)
+        self._libraries: dict[str, _Library] = {}
+
+    def _locate(self, character: Character, name: str) -> Path:
+        home = self.runtime.surroundings.home
+        places = [(folder / name.replace("\\", "/")).resolve() for folder in (character.path.parent, home)]
+        inside = [path for path in places if any(path.is_relative_to(root.resolve()) for root in (home, BUNDLED))]
+        if not inside:
+            raise GreenroomError(f"{name} is outside the home. Move it into {home}.")
+        if not (path := next((path for path in inside if path.is_file()), None)):
+            raise GreenroomError(f"{name} is neither beside the character nor in {home}.")
+        if path.suffix.lower() not in _SUFFIXES:
+            raise GreenroomError(f"{name} is not a .md or .txt file.")
+        return path
+
+    def connect(self, character: Character) -> Connection | None:
+        try:
+            paths = [self._locate(character, name) for name in character.section(NotesSettings).files]
+            self._libraries[character.id] = _Library([read_text(path, MAX_NOTES_BYTES) for path in paths])
+        except GreenroomError as error:
+            if self.name in character.named:
+                raise GreenroomError(f"notes.files: {error}") from error
+            # A predecessor's `.env` names a file of its own repository, and that should not stop the character.
+            self._libraries[character.id], warning = _Library([]), Connection()
+            warning.notices = [f"MOLTBOOK_CONTEXT_PATH has no effect: {error}"]
+            return warning
+        return None
+
+    async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        library = self._libraries[actor.id]
+        if not library.texts or not any(name in actor.tools and actor.tools[name].text for name in subject.tools[:1]):
+            return ()
+        query = subject.refs.get("topic") or f"{subject.title} {subject.text[:2000]}".strip() or subject.request
+        index = await asyncio.to_thread(lambda: library.index)
+        found = await index.search(query, self._likeness, actor.character.section(NotesSettings).passages)
+        scrub = self.runtime.redactor.scrub
+        return [
+            Fragment(f"Your notes: {scrub(passage.text)}", FROM_OWNER, self.name, _PRIORITY / rank)
+            for rank, passage in enumerate(found, 1)
+        ]
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        texts = self._libraries[actor.id].texts
+        return {"notes": f"{sum(map(len, texts)):,} characters"} if texts else {}

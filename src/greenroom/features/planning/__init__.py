@@ -1,0 +1,1 @@
+"""Aims, to-dos, pins and lessons."""

@@ -1,0 +1,1 @@
+"""How a character stands with each person."""

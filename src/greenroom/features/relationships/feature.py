@@ -1,0 +1,89 @@
+"""Keeps track of how a character stands with people, and says so when one of them turns up."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from sqlalchemy import func, select
+
+from greenroom.character.actor import Actor
+from greenroom.character.model import Character
+from greenroom.core.action import Action, State
+from greenroom.core.integration import Connection
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
+from greenroom.core.observation import Observation
+from greenroom.features.memory.seeding import seed_relationships
+from greenroom.features.memory.settings import RelationshipSettings
+from greenroom.features.memory.tables import relationships
+from greenroom.features.mood.tone import tone
+from greenroom.features.relationships.records import adjust_relationship, get_relationship
+from greenroom.loop.feature import Feature
+from greenroom.loop.people import author_of, person_named, was_addressed, was_attacked
+from greenroom.store.database import Tx
+from greenroom.store.tables.loop import characters
+
+
+class Misnamed(Connection):
+    def __init__(self, character: Character, names: Sequence[str]) -> None:
+        self.notices = [
+            f"{character.path}: relationships.initial: `{name}` is none of your characters, so it matches nobody. "
+            f"For somebody else, add the service: `moltbook:{name}` or `x:{name}`."
+            for name in names
+        ]
+
+
+class RelationshipFeature(Feature):
+    name = "relationships"
+    section = RelationshipSettings
+
+    def connect(self, character: Character) -> Connection | None:
+        seed_relationships(self.runtime.database, character, self.runtime.clock.now())
+        if not (bare := [name for name in character.section(RelationshipSettings).initial if ":" not in name]):
+            return None
+        with self.runtime.database.reading() as tx:
+            cast = {name.casefold() for name in tx.scalars(select(characters.c.id))}
+        unknown = [name for name in bare if name.casefold() not in cast]
+        return Misnamed(character, unknown) if unknown else None
+
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        if not (person := author_of(self.runtime, tx, actor, subject)):
+            return []
+        held = (
+            get_relationship(tx, actor.id, person, each) for each in dict.fromkeys((subject.label.audience, PUBLIC))
+        )
+        if not (known := next((relationship for relationship in held if relationship.words), None)):
+            return []
+        # Fixed words, with nothing of the author's in them.
+        return [Fragment(f"This author: you {known.words}.", Label(Trust.OWNER, known.audience), self.name, 0.7)]
+
+    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+        attacked, addressed = was_attacked(action), was_addressed(action)
+        if self.runtime.dry_run or not (attacked or addressed or action.state is State.PUBLISHED):
+            return
+        if not (person := self._other_party(tx, actor, action)):
+            return
+        adjust = partial(adjust_relationship, tx, actor.id, person, action.updated_at, label=action.label)
+        if attacked:
+            adjust(sentiment=-0.2, trust=-0.4)
+        elif addressed:
+            warmth = tone(action.subject.text)
+            adjust(sentiment=0.2 * warmth, trust=0.02 if warmth >= 0 else -0.05)
+        elif (verb := action.tool.partition("_")[0]) in ("follow", "unfollow"):
+            adjust(following=verb == "follow")
+        elif verb == "downvote":
+            adjust(sentiment=-0.1)
+        elif action.content:
+            adjust(familiarity=0.1 * (1 - get_relationship(tx, actor.id, person, action.label.audience).familiarity))
+        elif (tool := actor.tools.get(action.tool)) and tool.boosts:
+            adjust(sentiment=0.05)
+
+    def _other_party(self, tx: Tx, actor: Actor, action: Action) -> str | None:
+        """A follow may name somebody other than the subject's author."""
+        tool = actor.tools.get(action.tool)
+        is_follow = action.tool.startswith(("follow", "unfollow"))
+        if tool and tool.chosen and is_follow and (named := {**action.arguments, **action.refs}.get(tool.chosen[0])):
+            return person_named(self.runtime, tx, actor.channel_for[tool.name].name, named)
+        return author_of(self.runtime, tx, actor, action.subject)
+
+    def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
+        people = select(func.count(relationships.c.person.distinct())).where(relationships.c.character == actor.id)
+        return {"people known": str(count)} if (count := tx.scalar(people)) else {}

@@ -1,0 +1,1 @@
+"""The owner's rules for a character's texts."""

@@ -1,0 +1,1 @@
+"""Keeps hostile text from the model."""

@@ -1,6 +1,0 @@
-"""Moltbook's verification challenges: obfuscated word problems, with one attempt at each."""
-
-from greenroom.integrations.moltbook.challenge.answering import answer
-from greenroom.integrations.moltbook.challenge.solver import solve
-
-__all__ = ["answer", "solve"]

@@ -1,1 +1,0 @@
-"""Events: when they come, where news comes from, and what a character does about them."""

@@ -1,0 +1,28 @@
+"""Screens the one subject of a step by meaning, which costs too much to do for everything that is noticed."""
+
+from greenroom.core.labels import Trust
+from greenroom.core.observation import Observation
+from greenroom.core.text import clip, one_line
+from greenroom.features.economy.screens import Screen
+from greenroom.gate.hostility.intent import seems_hostile
+from greenroom.gate.hostility.patterns import REMOVED
+from greenroom.loop.prompt import CONTEXT_TURNS, SUBJECT_CHARACTERS, TURN_CHARACTERS
+from greenroom.models.embeddings import Embedder
+
+SEEMS_HOSTILE = "screened out: it reads like a hostile request"
+
+
+async def without_hostile_meaning(embedder: Embedder, subject: Observation) -> Observation:
+    """Reads only what a prompt would show. Lists and menus are left alone: a false alarm would close a whole mode."""
+    is_menu = Screen.shown_as(subject) or not (subject.author or subject.url)
+    if is_menu or subject.label.trust is Trust.OWNER:
+        return subject
+    shown = f"{one_line(subject.title, TURN_CHARACTERS)}\n{clip(subject.text, SUBJECT_CHARACTERS)}"
+    if await seems_hostile(embedder, shown):
+        return subject.but(skip=SEEMS_HOSTILE)
+    turns = [*subject.context]
+    for place, turn in enumerate(subject.context):
+        is_shown = place == 0 or place > len(turns) - CONTEXT_TURNS
+        if is_shown and await seems_hostile(embedder, one_line(turn.text, TURN_CHARACTERS)):
+            turns[place] = turn.but(text=REMOVED)
+    return subject.but(context=tuple(turns))

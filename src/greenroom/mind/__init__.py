@@ -1,1 +1,0 @@
-"""What a character remembers, intends and feels."""

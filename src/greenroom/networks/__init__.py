@@ -1,0 +1,1 @@
+"""Social networks. Each translates between its service and the social kit."""

@@ -1,0 +1,99 @@
+"""One character's link to Moltbook."""
+
+from collections.abc import Mapping, Sequence
+
+from greenroom.core.action import Action, Challenge, Draft, Receipt, Result
+from greenroom.core.clock import DAY
+from greenroom.core.errors import AccountProblem
+from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
+from greenroom.core.observation import Kind, Observation, Source
+from greenroom.core.tool import Limit
+from greenroom.networks.moltbook.browsing import Browsing
+from greenroom.networks.moltbook.challenge import answer
+from greenroom.networks.moltbook.client import Client
+from greenroom.networks.moltbook.commons import Commons
+from greenroom.networks.moltbook.consent import Consent
+from greenroom.networks.moltbook.discovery import Discovery
+from greenroom.networks.moltbook.failures import UNCLAIMED
+from greenroom.networks.moltbook.finding import Finding
+from greenroom.networks.moltbook.listings import Listings
+from greenroom.networks.moltbook.measuring import measure
+from greenroom.networks.moltbook.occasions import Occasions
+from greenroom.networks.moltbook.preparing import Preparing
+from greenroom.networks.moltbook.replies import Replies
+from greenroom.networks.moltbook.routing import NOWHERE
+from greenroom.networks.moltbook.settings import MoltbookSettings
+from greenroom.networks.moltbook.threads import Threads
+from greenroom.networks.moltbook.tools import limits_for, tools_for
+from greenroom.networks.moltbook.writing import Writing
+
+
+class MoltbookConnection(Connection):
+    own_links = ("moltbook.com",)
+    post_tool = "create_post"
+
+    def __init__(self, context: Context[MoltbookSettings], client: Client, commons: Commons) -> None:
+        listings, settings = Listings(context, client, commons), context.settings
+        discovery, consent = Discovery(listings), Consent(context, client)
+        self._context = context
+        self._client = client
+        self._threads = Threads(context, client, consent)
+        self._occasions = Occasions(listings)
+        self._browsing = Browsing(discovery, self._threads)
+        self._preparing = Preparing(listings)
+        self._finding = Finding(context, client)
+        self._writing = Writing(context, client, consent, self._finding)
+        # A write is preceded by a look for opt-outs and repeats, which has half a timeout of its own.
+        self.send_seconds = 1.5 * settings.timeout_seconds
+        self.tools = tools_for(settings)
+        self.sources = (
+            Source("notifications", Kind.REPLY, Replies(context, client, consent).read, every=settings.poll_seconds),
+            Source("post slot", Kind.POST, self._occasions.read, tool="create_post"),
+            Source("feeds", Kind.FIND, discovery.finds, tool="comment_post"),
+        )
+        if homeless := self._occasions.homeless_topics():
+            self.notices = [f"No Moltbook posts on {', '.join(homeless)}, since {NOWHERE}."]
+
+    async def check(self) -> Standing:
+        status = await self._client.claim_status()
+        me = None if status == "pending_claim" else await self._client.me()
+        if not me or (status is None and me.is_claimed is False):
+            raise AccountProblem(UNCLAIMED, retry_after=300)
+        return Standing(handle=me.name, remote_id=me.id, created_at=me.created_at)
+
+    def limits(self, standing: Standing) -> Mapping[str, Limit]:
+        age = self._context.clock.now() - (standing.created_at or 0)
+        return limits_for(self._context.settings, first_day=age < DAY)
+
+    async def expand(self, subject: Observation) -> Observation:
+        if subject.kind is Kind.POST:
+            return await self._occasions.expand(subject)
+        if subject.kind is Kind.FREE or "post_id" not in subject.refs:
+            return subject
+        if "comment_id" in subject.refs:
+            return await self._threads.expand_reply(subject)
+        return await self._threads.expand_post(subject)
+
+    async def screen(self, mode: str) -> Observation | None:
+        return await self._browsing.screen() if mode == "social" else None
+
+    async def run(self, draft: Draft) -> Result:
+        return await self._browsing.run(draft)
+
+    async def prepare(self, draft: Draft) -> Sequence[Draft]:
+        return await self._preparing.prepare(draft)
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        return await self._writing.send(action, save)
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        return await self._finding.look_up(action)
+
+    async def solve(self, challenge: Challenge) -> str:
+        return await answer(challenge, self._context.engine, self._context.clock.now())
+
+    async def verify(self, action: Action, challenge: Challenge) -> Receipt:
+        return await self._writing.verify(action, challenge)
+
+    async def measure(self, published: Sequence[Action]) -> Mapping[int, Reception]:
+        return await measure(self._context.engine, self._client, published)

@@ -1,0 +1,93 @@
+"""Finds posts worth joining, in every place that lists them."""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from greenroom.core.clock import HOUR, MINUTE
+from greenroom.core.errors import RateLimited, Refused, ServiceError, Uncertain
+from greenroom.core.observation import Cursor, Findings, Observation
+from greenroom.networks.moltbook.listings import Listings
+from greenroom.networks.moltbook.shapes import Post
+from greenroom.networks.moltbook.subjects import post_subject
+
+Read = Callable[[], Awaitable[list[Post]]]
+PARTIAL_SOURCES = frozenset({"feed", "search"})
+"""These give no spam flag, and a search gives only a snippet."""
+_LIVELY_SECONDS = 20 * MINUTE
+
+
+class Discovery:
+    def __init__(self, listings: Listings) -> None:
+        self._listings = listings
+        self._context = listings.context
+        self._looked_at = 0.0
+        self._newest: set[str] | None = None
+        self._lively_until = 0.0
+        self.latest: Sequence[Observation] | None = None
+        """What the last look found."""
+
+    async def finds(self, cursor: Cursor) -> Findings:
+        turn, clock = cursor.get("turn", 0), self._context.clock
+        me = (await self._context.engine.standing()).handle
+        listed: dict[str, list[Post]] = {}
+        failures: list[ServiceError] = []
+        for source, read in self._reads(turn):
+            try:
+                listed[source] = await read()
+            except (Refused, Uncertain, RateLimited) as failure:
+                failures.append(failure)
+                continue
+            if source == "new" and not self._is_lively([post for post in listed[source] if post.author != me]):
+                self._looked_at, self.latest = clock.now(), ()
+                return Findings()
+        if not listed:
+            raise failures[0]
+        self._looked_at = clock.now()
+        self.latest = await self._merged(listed, me)
+        return Findings(self.latest, {"turn": turn + 1})
+
+    def _reads(self, turn: int) -> Iterator[tuple[str, Read]]:
+        """The feeds, with one submolt and one search a session, in rotation."""
+        listings, settings = self._listings, self._context.settings
+        for sort in sorted(settings.feeds, key=lambda sort: sort != "new"):
+            yield sort, partial(listings.feed, sort, self._looked_at)
+        if places := settings.special_submolts:
+            yield "submolt", partial(listings.feed, "new", self._looked_at, submolt=places[turn % len(places)])
+        yield "feed", listings.personal
+        if settings.search_results and (queries := (*settings.searches, *self._context.profile.interests)):
+            yield "search", partial(listings.search, queries[turn % len(queries)])
+
+    def _is_lively(self, newest: Sequence[Post]) -> bool:
+        """Once nothing new appears, what is left has lost to better posts before, and is not worth a model call."""
+        now, ids = self._context.clock.now(), {post.id for post in newest}
+        if self._newest is None or ids - self._newest:
+            self._lively_until = now + _LIVELY_SECONDS
+        self._newest = ids
+        return now < self._lively_until
+
+    async def _merged(self, listed: Mapping[str, list[Post]], me: str) -> list[Observation]:
+        posts: dict[str, Post] = {}
+        sources: dict[str, dict[str, None]] = {}
+        closed: set[str] = set()
+        posted_at: dict[str, float] = {}
+        for source, found in listed.items():
+            for post in found:
+                posts.setdefault(post.id, post)
+                sources.setdefault(post.id, {})[source] = None
+                posted_at[post.submolt] = max(posted_at.get(post.submolt, 0), post.created_at or 0)
+                if post.is_hidden or post.is_locked:
+                    closed.add(post.id)
+        submolts = await self._listings.submolts() if posts else {}
+        now, unwanted = self._context.clock.now(), {me.casefold(), *self._context.settings.blocked_authors} - {""}
+        finds = []
+        for post in posts.values():
+            if post.id in closed or post.author.casefold() in unwanted or not (post.title or post.content):
+                continue
+            find = post_subject(post)
+            signals = dict(find.signals)
+            if (submolt := submolts.get(post.submolt)) and submolt.subscriber_count is not None:
+                signals["subscribers"] = submolt.subscriber_count
+            if posted_at[post.submolt]:
+                signals["idle_hours"] = max(now - posted_at[post.submolt], 0) / HOUR
+            finds.append(find.but(sources=tuple(sources[post.id]), signals=signals))
+        return finds

@@ -1,0 +1,87 @@
+"""What to post about when the slot is open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom.core.action import QUEUED, SENT, Action
+from greenroom.core.clock import DAY, HOUR
+from greenroom.core.keywords import Keywords
+from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
+from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.text import one_line
+from greenroom.networks.moltbook import wording
+from greenroom.networks.moltbook.archetypes import REFERENCES_HEADING
+from greenroom.networks.moltbook.listings import Listings
+from greenroom.networks.moltbook.routing import NOWHERE, crypto_ban, is_crypto
+from greenroom.networks.moltbook.shapes import Post
+
+_REMEMBERED_POSTS = 40
+
+
+def _staleness(name: str, field: str, recent: Sequence[Action]) -> int:
+    """How many posts ago a topic or an archetype was last used."""
+    return next((age for age, post in enumerate(recent) if post.subject.refs.get(field) == name), _REMEMBERED_POSTS)
+
+
+@dataclass(frozen=True)
+class Occasions:
+    listings: Listings
+
+    def homeless_topics(self) -> list[str]:
+        settings, interests = self.listings.context.settings, self.listings.context.profile.interests
+        return [] if settings.crypto_submolts else [topic for topic in interests if is_crypto(settings, topic)]
+
+    async def read(self, cursor: Cursor) -> Findings:
+        """Yields nothing unless others have posted within the hour, and since the last look."""
+        context = self.listings.context
+        now, me, looked_at = context.clock.now(), (await context.engine.standing()).handle, cursor.get("at", 0)
+        posts = [
+            post for post in await self.listings.feed("new", looked_at) if post.author != me and not post.is_hidden
+        ]
+        has_news = any(
+            post.id not in cursor.get("ids", ()) and not (looked_at and looked_at < (post.created_at or 0) < now - HOUR)
+            for post in posts
+        )
+        occasions = [await self._occasion(posts)] if has_news else []
+        return Findings(occasions, {"at": now, "ids": [post.id for post in posts]})
+
+    async def _occasion(self, posts: Sequence[Post]) -> Observation:
+        context = self.listings.context
+        now, settings, homeless = context.clock.now(), context.settings, self.homeless_topics()
+        occasion = Observation(
+            key=f"moltbook:slot:{now:.0f}",
+            kind=Kind.POST,
+            tools=("create_post",),
+            label=FROM_OWNER,
+            created_at=now,
+            expires_at=now + HOUR,
+        )
+        topics = [topic for topic in context.profile.interests or [wording.ANY_TOPIC] if topic not in homeless]
+        if not topics:
+            return occasion.but(key=f"moltbook:nowhere:{now // DAY:.0f}", skip=NOWHERE)
+        recent = await context.engine.history(tools=["create_post"], limit=_REMEMBERED_POSTS)
+
+        def about(topic: str) -> list[Post]:
+            keywords = Keywords([topic])
+            return [post for post in posts if keywords.points(post.title, post.content[:1000]) >= 1]
+
+        # Of the topics that have rested longest, the one that is most talked of.
+        rested = sorted(topics, key=lambda topic: -_staleness(topic, "topic", recent))[: (len(topics) + 1) // 2]
+        topic = max(rested, key=lambda topic: len(about(topic)))
+        archetype = max(settings.archetypes, key=lambda name: _staleness(name, "archetype", recent))
+        occasion = occasion.but(
+            request=wording.POST_REQUEST.format(topic=topic, form=settings.archetypes[archetype]),
+            refs={"topic": topic, "archetype": archetype},
+            forbidden=crypto_ban(settings),
+        )
+        if references := sorted(about(topic), key=lambda post: -post.upvotes)[: settings.reference_posts]:
+            titles = "\n".join(one_line(post.title, 100) for post in references)
+            return occasion.but(heading=REFERENCES_HEADING, text=titles, label=FROM_STRANGER)
+        return occasion
+
+    async def expand(self, subject: Observation) -> Observation:
+        """Occasions gather while the model is down, and only one may be used."""
+        engine = self.listings.context.engine
+        since = await engine.history(tools=["create_post"], states=(*QUEUED, *SENT), since=subject.created_at or 0)
+        used = any(post.subject.kind is Kind.POST for post in since)
+        return subject.but(skip="the slot has been used since") if used else subject

@@ -1,0 +1,156 @@
+"""The endpoints, each with its limit for one user in 15 minutes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from greenroom.networks.x.sandbox.records import PROBLEMS, ApiError, Json, Post, User
+from greenroom.networks.x.sandbox.world import World
+
+_MENTIONS_REACH = 800
+_ONLY_EXPANDED = {"author_id", "in_reply_to_user_id", "referenced_posts"}
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Selection(Strict):
+    tweet_fields: str = Field(default="", alias="tweet.fields")
+    post_fields: str = Field(default="", alias="post.fields")
+    expansions: str = ""
+
+    def show(self, posts: Sequence[Post]) -> Json:
+        if wrong := _ONLY_EXPANDED.intersection(self.post_fields.split(",")):
+            raise ApiError(
+                400, f"The `post.fields` query parameter value [{min(wrong)}] is not valid", "invalid-request"
+            )
+        fields = f"{self.tweet_fields},{self.post_fields},{self.expansions}".split(",")
+        shown: Json = {"data": [post.as_json(fields) for post in posts]} if posts else {}
+        if posts and "author_id" in self.expansions:
+            shown["includes"] = {"users": [user.as_json() for user in dict.fromkeys(post.author for post in posts)]}
+        if "referenced_posts" in self.expansions and (above := [post.parent for post in posts if post.parent]):
+            shown.setdefault("includes", {})["posts"] = [post.as_json() for post in above if not post.deleted]
+        return shown
+
+
+class Lookup(Selection):
+    ids: str = Field(pattern=r"^\d{1,19}(,\d{1,19}){0,99}$")
+
+
+class Paging(Selection):
+    max_results: int = Field(default=10, ge=5, le=100)
+    since_id: int = 0
+    start_time: AwareDatetime | None = None
+    pagination_token: str | None = Field(default=None, pattern=r"^before\d{1,19}$")
+
+    def page(self, oldest_first: Sequence[Post]) -> Json:
+        before = int(self.pagination_token.removeprefix("before")) if self.pagination_token else None
+        start = datetime.timestamp(self.start_time) if self.start_time else 0
+        listed: list[Post] = []
+        for post in reversed(oldest_first):
+            if int(post.id) <= self.since_id or post.created_at < start or len(listed) > self.max_results:
+                break
+            if not post.deleted and (before is None or int(post.id) < before):
+                listed.append(post)
+        posts = listed[: self.max_results]
+        meta: Json = {"result_count": len(posts)}
+        meta |= {"newest_id": posts[0].id, "oldest_id": posts[-1].id} if posts else {}
+        meta |= {"next_token": f"before{posts[-1].id}"} if len(listed) > len(posts) else {}
+        return {**self.show(posts), "meta": meta}
+
+
+class Search(Paging):
+    query: str = Field(pattern=r"^from:\d+ @\w+$")
+    max_results: int = Field(default=10, ge=10, le=100)
+
+
+class InReply(Strict):
+    in_reply_to_tweet_id: str
+
+
+class NewPost(Strict):
+    text: str
+    reply: InReply | None = None
+    quote_tweet_id: str | None = None
+    made_with_ai: bool = False
+
+
+class NewLike(Strict):
+    tweet_id: str
+
+
+@dataclass(frozen=True)
+class Call:
+    world: World
+    user: User
+    query: Mapping[str, str]
+    body: bytes
+
+
+def _me(call: Call) -> Json:
+    return {"data": call.user.as_json()}
+
+
+def _mentions(call: Call) -> Json:
+    return Paging.model_validate(call.query).page(call.user.mentions[-_MENTIONS_REACH:])
+
+
+def _search(call: Call) -> Json:
+    """Knows only the search for one author's mentions of the caller."""
+    search = Search.model_validate(call.query)
+    return search.page([post for post in call.user.mentions if search.query.startswith(f"from:{post.author.id} ")])
+
+
+def _timeline(call: Call) -> Json:
+    return Paging.model_validate(call.query).page(call.user.posts)
+
+
+def _look_up(call: Call) -> Json:
+    lookup = Lookup.model_validate(call.query)
+    ids = lookup.ids.split(",")
+    found = {each: post for each in ids if (post := call.world.posts.get(each)) and not post.deleted}
+    missing = {"title": "Not Found Error", "resource_type": "tweet", "type": f"{PROBLEMS}/resource-not-found"}
+    errors = [{**missing, "resource_id": each, "value": each} for each in ids if each not in found]
+    return lookup.show([*found.values()]) | ({"errors": errors} if errors else {})
+
+
+def _create(call: Call) -> Json:
+    new, world = NewPost.model_validate_json(call.body), call.world
+    parent = world.visible(new.reply.in_reply_to_tweet_id) if new.reply else None
+    quoted = world.visible(new.quote_tweet_id) if new.quote_tweet_id else None
+    return {"data": world.publish(call.user, new.text, parent, quoted).as_json()}
+
+
+def _like(call: Call) -> Json:
+    call.world.like(call.user, call.world.visible(NewLike.model_validate_json(call.body).tweet_id))
+    return {"data": {"liked": True}}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    handler: Callable[[Call], Json]
+    limit: int
+    status: int = 200
+
+
+_ENDPOINTS = {
+    "GET /2/users/me": Endpoint(_me, 75),
+    "GET /2/users/:id/mentions": Endpoint(_mentions, 300),
+    "GET /2/users/:id/tweets": Endpoint(_timeline, 900),
+    "GET /2/tweets": Endpoint(_look_up, 900),
+    "GET /2/tweets/search/recent": Endpoint(_search, 300),
+    "POST /2/tweets": Endpoint(_create, 100, 201),
+    "POST /2/users/:id/likes": Endpoint(_like, 50),
+}
+
+
+def endpoint_for(line: str, user: User) -> tuple[str, Endpoint]:
+    """Takes `METHOD /path`. Only the caller's own timelines are served."""
+    name = re.sub(f"/users/{user.id}/", "/users/:id/", line)
+    if name not in _ENDPOINTS:
+        raise ApiError(404, "Not Found")
+    return name, _ENDPOINTS[name]
