@@ -7,8 +7,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from greenroom.app.events import Injection, inject, list_events, read_backstage
-from greenroom.compat.history.carrying import store_history
 from greenroom.compat.history.records import History
+from greenroom.compat.history.transfer import store_history
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.http import Http

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import delete, update
 
 from greenroom.compat.folders import Program, predecessor_of
-from greenroom.compat.history.carrying import catch_up
+from greenroom.compat.history.transfer import catch_up
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_STRANGER
 from greenroom.features.memory.memories import find_memories, remember
 from greenroom.features.memory.tables import memories

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from greenroom.compat.folders import predecessor_of
-from greenroom.compat.history.carrying import catch_up
+from greenroom.compat.history.transfer import catch_up
 from greenroom.core.errors import GreenroomError
 from tests.moltbook.scene import Scene
 from tests.moving import folders

@@ -9,12 +9,13 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from greenroom.app.installed import installed_catalogue
+from greenroom.app.key_advice import advice, base_key
 from greenroom.app.keys import known_keys
 from greenroom.app.opening import OpenHome
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
-from greenroom.compat.keys import REPLACEMENTS, advice, base_key
+from greenroom.compat.keys import REPLACEMENTS
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.models.backend import Request

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sqlalchemy import exists, select
 
-from greenroom.compat.history.carrying import store_history
 from greenroom.compat.history.records import History, Recollection
+from greenroom.compat.history.transfer import store_history
 from greenroom.core.action import State
 from greenroom.models.embeddings import MiniLM
 from greenroom.networks.moltbook.sandbox.faults import Fault

@@ -47,7 +47,7 @@ class ControlRoomSettings(Settings):
     """Whether `run` and `rehearse` serve the page and the API."""
     host: Annotated[str, Env("GREENROOM_HOST")] = "127.0.0.1"
     """The address to listen on."""
-    port: Annotated[int, Env("GREENROOM_PORT", "ENGINE_PORT")] = Field(default=8420, ge=0, le=65535)
+    port: Annotated[int, Env("GREENROOM_PORT")] = Field(default=8420, ge=0, le=65535)
     """The port to listen on. 0 picks a free one."""
     public_url: Annotated[Annotated[str, AfterValidator(_origin)] | None, Env("GREENROOM_PUBLIC_URL")] = None
     """Where a phone reaches the page, as through a reverse proxy. Notifications link to it."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.renaming import Departures, note_files
 from greenroom.app.running.run_settings import RunSettings
+from greenroom.character.compatibility import foreign_characters, registered
 from greenroom.character.environment import suffix
 from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.character.model import Character
 from greenroom.character.validation import suggestion
-from greenroom.compat.folders import predecessor_of
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
@@ -68,11 +68,8 @@ def load_cast_files(paths: Sequence[Path], home: Home, catalogue: Catalogue) -> 
 
 def home_cast_files(home: Home, catalogue: Catalogue) -> CastFiles:
     if not (paths := character_files(home)):
-        if predecessor := predecessor_of(home.environment):
-            raise GreenroomError(
-                f"there is no persona for {predecessor.program}'s agent. {' '.join(predecessor.notices)}"
-            )
-        raise GreenroomError(f"there are no characters in {home.characters}. `greenroom init` makes one.")
+        none = f"there are no characters in {home.characters}. `greenroom init` makes one."
+        raise GreenroomError(foreign_characters().why_no_persona(home.environment) or none)
     return load_cast_files(paths, home, catalogue)
 
 
@@ -143,10 +140,8 @@ class OpenHome:
 
     def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
         """Keeps only the chosen characters that can run, and returns what is wrong with the others."""
-        from greenroom.compat.history.carrying import catch_up
-
         chosen = self.cast_files.only(ids)
-        catch_up(self.runtime, predecessor_of(self.home.environment))
+        registered("history").before_run(self.runtime, self.home.environment)
         hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
         self.cast_files.problems |= hindrances
         self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))

@@ -12,13 +12,13 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from greenroom.app.keys import HOME_WIDE
+from greenroom.character.compatibility import foreign_keys
 from greenroom.character.model import CharacterSettings
-from greenroom.character.validation import env_table, nested_model
-from greenroom.compat.switches import Switches
+from greenroom.character.validation import env_table, home_prefix, nested_model
 from greenroom.core.clock import span
 from greenroom.core.tool import Tool
 from greenroom.loop.catalogue import Catalogue
-from greenroom.models.providers import PROVIDERS
+from greenroom.models.providers import PROVIDERS, ProviderChoice
 
 GENERATED = "<!-- Made by `greenroom reference`. Edit the declarations, not this page. -->"
 _WORDS: Mapping[Any, str] = {bool: "true or false", int: "whole number", float: "number", timedelta: "duration"}
@@ -99,7 +99,13 @@ def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, ...]]
             yield from _rows(inner, f"{path}.")
             continue
         meaning = field.description or ("Turns the section on or off." if name == "enabled" else "")
-        yield f"`{path}`", _takes(field), _default(field), code(env_table(model).get((name,), ())), meaning
+        yield (
+            f"`{path}`",
+            _takes(field),
+            _default(field),
+            code(env_table(model, prefix).get(prefix + name, ())),
+            meaning,
+        )
         if (inner := _entries(field.annotation)) and inner is not model:
             yield from _rows(inner, f"{path}[].")
 
@@ -111,7 +117,11 @@ def settings_page(catalogue: Catalogue) -> str:
     for name, section in sorted(catalogue.sections.items()):
         keys = f"Its keys in `.env`: {code(credentials[name])}." if credentials.get(name) else ""
         blocks += [f"## {name}", keys, table(header, _rows(section, f"{name}."))]
-    only_in_env = (row for model in (*HOME_WIDE, Switches) for row in _rows(model))
+    only_in_env = (
+        row
+        for model in (*HOME_WIDE, ProviderChoice, foreign_keys().Switches)
+        for row in _rows(model, home_prefix(model))
+    )
     providers = (
         [code(names) for names in ([name], [each.api_key], each.model_keys, each.url_keys, [each.default_model])]
         for name, each in PROVIDERS.items()

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from greenroom.character.sheet import MAX_NESTING, Sheet
+from greenroom.character.unvalidated import MAX_NESTING, RawCharacter
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
 
@@ -15,17 +15,17 @@ _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 
 
-def read_markdown(path: Path) -> Sheet:
+def read_markdown(path: Path) -> RawCharacter:
     text = read_text(path)
     opening = _OPENING.match(text)
     if not opening:
-        return Sheet(path.stem, text.strip(), {})
+        return RawCharacter(path.stem, text.strip(), {})
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise GreenroomError(f"{path}: the front matter has no closing --- line")
     # Blank lines stand in for the opening, so that errors give the file's own line numbers.
     front_matter = "\n" * opening.group().count("\n") + text[opening.end() : closing.start()]
-    return Sheet(path.stem, text[closing.end() :].strip(), _parse(path, front_matter))
+    return RawCharacter(path.stem, text[closing.end() :].strip(), _parse(path, front_matter))
 
 
 def _parse(path: Path, front_matter: str) -> Mapping[str, Any]:

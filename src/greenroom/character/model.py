@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
 
 from pydantic import Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
 from greenroom.core.integration import Profile, SectionT
-from greenroom.core.settings import Env, Section, Settings, Words
+from greenroom.core.settings import Section, Settings, Words
 from greenroom.core.text import one_line
 from greenroom.core.tool import Approval, Effect, Tool
 
@@ -27,7 +26,7 @@ class Budget(Settings):
 class Sessions(Settings):
     minutes: float = Field(default=30, gt=0)
     """Time between sessions. A reply starts one sooner."""
-    steps: Annotated[int, Env("MAX_ACTIONS_PER_SESSION")] = Field(default=12, ge=1, le=200)
+    steps: int = Field(default=12, ge=1, le=200)
     """The most steps in one session."""
     free_share: float = Field(default=0.25, ge=0, le=1)
     """The share of steps kept for the character's own plans."""
@@ -49,15 +48,15 @@ class Queue(Settings):
 
 
 class CharacterSettings(Settings):
-    name: Annotated[str, Env("AGENT_NAME", "MOLTBOOK_AGENT_NAME")] = ""
+    name: str = ""
     """Defaults to the file's name."""
-    description: Annotated[str, Env("AGENT_DESCRIPTION")] = ""
+    description: str = ""
     """One line, used when registering."""
     model: str | None = None
     """Such as `ollama:qwen3:8b`. Defaults to the provider whose settings are present, else the embedded model."""
     fallback_model: str | None = None
     """Used while the model is down. Without one the character waits."""
-    temperature: Annotated[float | None, Env("OPENAI_TEMPERATURE")] = Field(default=None, ge=0, le=2)
+    temperature: float | None = Field(default=None, ge=0, le=2)
     """Defaults to 0.7 on local models, and to the provider's own elsewhere."""
     approval: Approval = Approval.MANUAL
     """`manual`: drafts wait for the owner. `auto`: they go out after `approval_seconds`."""
@@ -67,7 +66,7 @@ class CharacterSettings(Settings):
     """Exceptions to `approval`, by tool name."""
     disabled_tools: Words = ()
     """Tools that are never offered."""
-    interests: Annotated[Words, Env("MOLTBOOK_KEYWORDS")] = ()
+    interests: Words = ()
     """Topics that rank what the character reads."""
     angles: tuple[str, ...] = ()
     """Ways in which the character takes up a post, such as `what might go wrong`. Each comment gets one."""

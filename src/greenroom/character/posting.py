@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from greenroom.character.durations import Duration
 from greenroom.core.clock import HOUR, MINUTE
-from greenroom.core.settings import Env, Settings
+from greenroom.core.settings import Settings
 
 USUAL_MIN_HOURS = 3.0
 USUAL_MAX_HOURS = 12.0
@@ -34,13 +34,13 @@ HoursOfDay = Annotated[tuple[Annotated[int, Field(ge=0, le=24)], ...], BeforeVal
 
 
 class Posting(Settings):
-    enabled: Annotated[bool, Env("MOLTBOOK_PROACTIVE_POSTING_ENABLED")] = True
+    enabled: bool = True
     """Whether the character writes original posts."""
     min_hours: Hours | None = None
     """The shortest gap between posts on one network. Defaults to 3, or a quarter of a `max_hours` of 3 or less."""
     max_hours: Hours | None = None
     """The longest gap. Defaults to 12, or twice a `min_hours` of 12 or more."""
-    interval: Annotated[Duration | None, Env("ENGINE_POST_INTERVAL")] = None
+    interval: Duration | None = None
     """A steady gap, such as `90m`, for a character that sets neither `min_hours` nor `max_hours`."""
     jitter_minutes: float = Field(default=5, ge=0, le=1440)
     """The most that is added at random to `interval`, and never more than a tenth of it."""
@@ -50,9 +50,9 @@ class Posting(Settings):
     """How many times as likely a peak hour is as another."""
     time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     """The character's time zone, for peak hours, the daily target and scheduled events."""
-    daily_target: Annotated[int, Env("MOLTBOOK_PROACTIVE_DAILY_TARGET_POSTS")] = Field(default=0, ge=0)
+    daily_target: int = Field(default=0, ge=0)
     """Until a day has this many posts, each comes as soon as the network and any `min_hours` allow."""
-    retry_seconds: Annotated[float, Env("MOLTBOOK_PROACTIVE_POST_ATTEMPT_COOLDOWN_SECONDS")] = Field(default=900, ge=1)
+    retry_seconds: float = Field(default=900, ge=1)
     """The wait after an attempt that gave no post."""
 
     @model_validator(mode="after")

@@ -1,29 +1,20 @@
 """Turns raw settings into typed ones, filling gaps from `.env` and naming whatever is wrong."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from greenroom.character.compatibility import Implied, foreign_keys
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
-from greenroom.core.flaws import first_flaw
+from greenroom.core.flaws import Flaw, first_flaw
 from greenroom.core.settings import Env
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 SettingPath = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Implied:
-    """A value that follows from a `.env` key without being that key's own."""
-
-    path: SettingPath
-    value: Any
-    key: str
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -38,16 +29,21 @@ def nested_model(model: type[BaseModel], name: object) -> type[BaseModel] | None
 
 
 @cache
-def env_table(model: type[BaseModel]) -> Mapping[SettingPath, tuple[str, ...]]:
-    """The `.env` keys that each setting declares."""
+def env_table(model: type[BaseModel], prefix: str = "") -> Mapping[str, tuple[str, ...]]:
+    """The `.env` keys of each setting that has any, by its dotted path: those that it declares, then its aliases."""
+    table: dict[str, tuple[str, ...]] = {}
+    for name, field in model.model_fields.items():
+        declared = (key for mark in field.metadata if isinstance(mark, Env) for key in mark.keys)
+        if keys := (*declared, *foreign_keys().ALIASES.get(prefix + name, ())):
+            table[prefix + name] = keys
+        if inner := nested_model(model, name):
+            table |= env_table(inner, f"{prefix}{name}.")
+    return table
 
-    def walk() -> Iterator[tuple[SettingPath, tuple[str, ...]]]:
-        for name, field in model.model_fields.items():
-            yield from (((name,), mark.keys) for mark in field.metadata if isinstance(mark, Env))
-            if inner := nested_model(model, name):
-                yield from (((name, *path), keys) for path, keys in env_table(inner).items())
 
-    return dict(walk())
+def home_prefix(model: type[BaseModel]) -> str:
+    """How the paths begin of settings that no character file holds."""
+    return f"{model.__name__}."
 
 
 def _tidy(value: Any) -> Any:
@@ -57,6 +53,24 @@ def _tidy(value: Any) -> Any:
     return value
 
 
+def _fill(values: Any, path: SettingPath, value: Any) -> bool:
+    """Sets a value unless one is written there, and says whether it did."""
+    for name in path[:-1]:
+        values = values.setdefault(name, {}) if isinstance(values, dict) else None
+    if is_gap := isinstance(values, dict) and path[-1] not in values:
+        values[path[-1]] = value
+    return is_gap
+
+
+def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str]) -> str:
+    if flaw.kind == "extra_forbidden":
+        owner: type[BaseModel] | None = model
+        for name in flaw.location[:-1]:
+            owner = owner and nested_model(owner, name)
+        return "not a setting." + suggestion(flaw.location[-1], [*(owner.model_fields if owner else ()), *siblings])
+    return "expected indented `setting: value` lines below it." if flaw.kind == "model_type" else f"{flaw.problem}."
+
+
 def validate(
     model: type[ModelT],
     raw: Any,
@@ -64,43 +78,37 @@ def validate(
     where: object,
     environment: Environment | None = None,
     character_id: str | None = None,
-    prefix: SettingPath = (),
+    prefix: str = "",
     siblings: Iterable[str] = (),
     implied: Iterable[Implied] = (),
 ) -> ModelT:
-    """What is written outranks what is `implied`, which outranks the keys that the settings declare."""
+    """Builds typed settings. What is written outranks what is `implied`, which outranks the settings' keys."""
     values, environment = _tidy(raw), environment or Environment({})
     from_env: dict[SettingPath, str] = {}
-    declared = (
-        Implied(path, environment.values[key], key)
-        for path, keys in env_table(model).items()
+    keyed = (
+        Implied(setting, environment.values[key], key)
+        for setting, keys in env_table(model, prefix).items()
         if (key := environment.find(*keys, character_id=character_id))
     )
-    for filler in (*implied, *declared):
-        holder = values
-        for name in filler.path[:-1]:
-            holder = holder.setdefault(name, {}) if isinstance(holder, dict) else None
-        if isinstance(holder, dict) and filler.path[-1] not in holder:
-            holder[filler.path[-1]] = filler.value
-            from_env[filler.path] = filler.key
+    for each in (*implied, *keyed):
+        path = tuple(each.setting.removeprefix(prefix).split("."))
+        if each.setting.startswith(prefix) and path[0] in model.model_fields and _fill(values, path, each.value):
+            from_env[path] = each.key
     try:
         return model.model_validate(values)
     except ValidationError as failure:
         flaw = first_flaw(failure)
-        location, problem = flaw.location, f"{flaw.problem}."
-        if flaw.kind == "extra_forbidden":
-            owner: type[BaseModel] | None = model
-            for name in location[:-1]:
-                owner = owner and nested_model(owner, name)
-            known = [*(owner.model_fields if owner else ()), *siblings]
-            problem = "not a setting." + suggestion(location[-1], known)
-        elif flaw.kind == "model_type":
-            problem = "expected indented `setting: value` lines below it."
-        if key := next((key for path, key in from_env.items() if location[: len(path)] == path), None):
-            raise GreenroomError(f"{key} in .env or the environment: {problem}") from None
-        raise GreenroomError(f"{where}: {'.'.join((*prefix, *location))}: {problem}") from None
+        key = next((key for path, key in from_env.items() if flaw.location[: len(path)] == path), None)
+        setting = (prefix + ".".join(flaw.location)).rstrip(".")
+        culprit = f"{key} in .env or the environment" if key else f"{where}: {setting}"
+        raise GreenroomError(f"{culprit}: {_problem(flaw, model, siblings)}") from None
 
 
-def from_environment(model: type[ModelT], environment: Environment, character_id: str | None = None) -> ModelT:
-    """For settings that no character file holds."""
-    return validate(model, {}, where=".env", environment=environment, character_id=character_id)
+def from_environment(
+    model: type[ModelT], environment: Environment, character_id: str | None = None, implied: Iterable[Implied] = ()
+) -> ModelT:
+    """Builds settings that no character file holds."""
+    prefix = home_prefix(model)
+    return validate(
+        model, {}, where=".env", environment=environment, character_id=character_id, prefix=prefix, implied=implied
+    )

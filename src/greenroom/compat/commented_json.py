@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from greenroom.character.sheet import MAX_NESTING
+from greenroom.character.unvalidated import MAX_NESTING
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import MAX_FILE_BYTES, read_text
 

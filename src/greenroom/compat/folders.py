@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.character.environment import Environment
-from greenroom.character.sheet import Sheet
+from greenroom.character.unvalidated import RawCharacter
 from greenroom.compat.paths import is_within, locate
 from greenroom.compat.puppet.translation import overlaid
 
@@ -98,9 +98,9 @@ class Predecessor:
             return sorted(path for path in agents.glob("*.json") if not path.name.startswith("."))
         return [self.persona] if self.persona else []
 
-    def dressed(self, sheet: Sheet) -> Sheet:
-        settings, notices = overlaid(self.defaults, sheet.settings), [*self.notices, *sheet.notices]
-        return replace(sheet, id=self.character_id, settings=settings, notices=notices)
+    def with_defaults(self, raw: RawCharacter) -> RawCharacter:
+        settings, notices = overlaid(self.defaults, raw.settings), [*self.notices, *raw.notices]
+        return replace(raw, id=self.character_id, settings=settings, notices=notices)
 
 
 def _local_agent(folder: Folder) -> Predecessor:

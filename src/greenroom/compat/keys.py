@@ -1,16 +1,57 @@
-"""What to tell the owner about each key in `.env` that has no effect."""
+"""The table of the predecessors' `.env` keys: aliases, switches, and keys with no effect. `~` stands for `PREFIX`."""
 
-import difflib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
-from greenroom.character.environment import Environment, suffix
+from pydantic import BeforeValidator, Field
 
-_MOLTERGO = "MOLTBOOK_"
+from greenroom.character.compatibility import Implied
+from greenroom.character.environment import Environment
+from greenroom.character.validation import from_environment
+from greenroom.compat.folders import FOLDER_KEYS as FOLDER_KEYS
+from greenroom.core.errors import GreenroomError
+from greenroom.core.settings import Env, Settings
+
+PREFIX = "MOLTBOOK_"
+_ALIASES = {
+    "sessions.steps": "MAX_ACTIONS_PER_SESSION",
+    "name": "AGENT_NAME ~AGENT_NAME",
+    "description": "AGENT_DESCRIPTION",
+    "temperature": "OPENAI_TEMPERATURE",
+    "interests": "~KEYWORDS",
+    "posting.enabled": "~PROACTIVE_POSTING_ENABLED",
+    "posting.interval": "ENGINE_POST_INTERVAL",
+    "posting.daily_target": "~PROACTIVE_DAILY_TARGET_POSTS",
+    "posting.retry_seconds": "~PROACTIVE_POST_ATTEMPT_COOLDOWN_SECONDS",
+    "ranking.virality": "~VIRALITY_ENABLED",
+    "ranking.half_life_minutes": "~RECENCY_HALFLIFE_MINUTES",
+    "ranking.early_seconds": "~EARLY_COMMENT_WINDOW_SECONDS",
+    "ranking.min_signal": "~DRAFT_SIGNAL_MIN_SCORE",
+    "ranking.shortlist": "~DRAFT_SHORTLIST_SIZE",
+    "ranking.adaptive": "~DYNAMIC_SHORTLIST_ENABLED",
+    "ranking.shortlist_min": "~DYNAMIC_SHORTLIST_MIN",
+    "ranking.shortlist_max": "~DYNAMIC_SHORTLIST_MAX",
+    "ranking.drafts": "~MAX_DRAFTED_PER_CYCLE ~MAX_DRAFTS_PER_CYCLE",
+    "notes.files": "~CONTEXT_PATH",
+    "events.news_every": "NEWS_EVENT_INTERVAL",
+    "events.mood_every": "MOOD_EVENT_INTERVAL",
+    "events.interaction_every": "INTERACTION_EVENT_INTERVAL",
+    "learning.keywords": "~KEYWORD_LEARNING_ENABLED",
+    "learning.keyword_min_titles": "~KEYWORD_LEARNING_MIN_TITLES",
+    "learning.keywords_waiting": "~KEYWORD_LEARNING_MAX_SUGGESTIONS",
+    "learning.proposals": "~SELF_IMPROVE_ENABLED",
+    "learning.proposal_min_drafts": "~SELF_IMPROVE_MIN_TITLES",
+    "learning.proposals_waiting": "~SELF_IMPROVE_MAX_SUGGESTIONS",
+    "memory.per_category": "MAX_ENTRIES_PER_CATEGORY DEFAULT_AGENT_MEMORY_LIMIT",
+    "RunSettings.dry_run": "~DRY_RUN",
+    "RunSettings.max_cycles": "~MAX_CYCLES",
+    "RunSettings.level": "~LOG_LEVEL ENGINE_LOG_LEVEL",
+    "RunSettings.stage": "ENVIRONMENT",
+    "ControlRoomSettings.port": "ENGINE_PORT",
+    "ModelSettings.ollama_context": "NUM_CTX_OLLAMA",
+}
 _NOTHING = "Nothing replaces it: "
-# Keys without a counterpart, and what takes their place. A name that begins with `~` has Moltergo's prefix.
-_GROUPS = {
+_NO_EFFECT = {
     "USE_TOOLS_MODE": f"{_NOTHING}every answer is JSON under a strict schema.",
     "ENABLE_SMART_COMPRESSION CONTEXT_SAFETY_MARGIN": (
         "Prompts do not grow with history. `sessions.background_tokens` sets the room for memories."
@@ -69,51 +110,59 @@ _GROUPS = {
     "BIRDEYE_API_KEY": "Trending tokens come from Jupiter.",
     "SOLANA_SIMULATION_MODE TOKEN_LAUNCH_DELAY_MINUTES TOKEN_PRELAUNCH_TWEET": f"{_NOTHING}no token is launched.",
 }
-REPLACEMENTS: Mapping[str, str] = {
-    name.replace("~", _MOLTERGO): instead for names, instead in _GROUPS.items() for name in names.split()
-}
-_CLOSE = 0.8
+ALIASES = {setting: keys.replace("~", PREFIX).split() for setting, keys in _ALIASES.items()}
+REPLACEMENTS = {key: instead for keys, instead in _NO_EFFECT.items() for key in keys.replace("~", PREFIX).split()}
+
+ProviderName = Literal["auto", "chatbase", "openrouter", "groq", "ollama", "openai", "grok", "gemini", "local"]
+_MOCK = "MOCK_MOLTBOOK_BASE_URL"
 
 
-@dataclass(frozen=True)
-class Advice:
-    key: str
-    kind: Literal["placeholder", "replaced", "misspelt", "unknown"]
-    message: str
-    """Follows the key. It never holds the value."""
+class Switches(Settings):
+    """The keys that choose between other keys, or give a setting in another form."""
 
-    def __str__(self) -> str:
-        return f"{self.key} {self.message}"
-
-
-def base_key(key: str, known_keys: Collection[str]) -> str | None:
-    """The known key that this one is, with or without something like a character's id at its end."""
-    return max((known for known in known_keys if f"{key}_".startswith(f"{known}_")), key=len, default=None)
-
-
-def _advise(key: str, known_keys: Collection[str], endings: Collection[str]) -> Advice | None:
-    base = base_key(key, {*known_keys, *REPLACEMENTS})
-    if base and (key == base or not endings or key.removeprefix(f"{base}_") in endings):
-        return None if base in known_keys else Advice(key, "replaced", f"has no effect. {REPLACEMENTS[base]}")
-    # Either the name or the id is taken to be right. Every pair of them would take seconds with a large cast.
-    spellings = [
-        *known_keys,
-        *(f"{known}_{end}" for end in endings if key.upper().endswith(end) for known in known_keys),
-    ]
-    spellings += [f"{base}_{ending}" for ending in endings] if base in known_keys else []
-    prefixed = [known for known in (_MOLTERGO + key, key.removeprefix(_MOLTERGO)) if known in known_keys]
-    if close := prefixed or difflib.get_close_matches(key.upper(), spellings, n=1, cutoff=_CLOSE):
-        return Advice(key, "misspelt", f"has no effect. Did you mean {close[0]}?")
-    why = f"no character has the id {key.removeprefix(f'{base}_').lower()}" if base else "Greenroom has no such key"
-    return Advice(key, "unknown", f"has no effect: {why}.")
+    provider: Annotated[ProviderName, BeforeValidator(str.lower), Env("MOLTBOOK_LLM_PROVIDER")] = "auto"
+    """The provider of a character that names no `model`."""
+    gemini: Annotated[bool | None, Env("USE_GEMINI")] = None
+    """True chooses Gemini. False passes it over though its key is set."""
+    openrouter: Annotated[bool | None, Env("USE_OPENROUTER")] = None
+    """The same for OpenRouter, which comes second."""
+    openai_fallback: Annotated[bool, Env("MOLTBOOK_LLM_AUTO_FALLBACK_TO_OPENAI")] = False
+    """Makes OpenAI the `fallback_model`, if its key is set."""
+    test_mode: Annotated[bool, Env("IS_TEST_MOLTBOOK_MODE")] = False
+    """Uses the mock address in place of Moltbook's."""
+    mock_url: Annotated[str, Env(_MOCK)] = ""
+    """That address, which must be on this machine."""
+    mention_milliseconds: Annotated[float | None, Env("MENTION_POLLING_INTERVAL")] = Field(default=None, ge=1000)
+    """Gives `x.poll_seconds`, in milliseconds."""
+    local_agent: Annotated[str, Env("MAIN_AGENT_FILE_PATH")] = ""
+    """With any value, `economy` and `research` are on unless the character turns them off."""
 
 
-def advice(environment: Environment, known_keys: Collection[str], character_ids: Collection[str] = ()) -> list[Advice]:
-    """In the file's order. Given the characters' ids, it also checks the endings of their keys."""
-    endings, found = {*map(suffix, character_ids)}, []
-    for key in environment.written:
-        if objection := _advise(key, known_keys, endings):
-            found.append(objection)
-        elif key in environment.placeholders:
-            found.append(Advice(key, "placeholder", "holds an example's value, so it counts as unset. Fill it in."))
-    return found
+def reports_are_an_example(environment: Environment) -> bool:
+    """moltbook-local-agent's example file turns reports on, to a made-up address."""
+    return "EMAIL_TO" in environment.placeholders and not environment.get("EMAIL_TO", "EMAIL_MOLTBOOK_AGENT_OWNER")
+
+
+def _implied_models(switches: Switches, has_openai: bool) -> Iterator[Implied]:
+    asked = {"gemini": switches.gemini, "openrouter": switches.openrouter}
+    chosen = switches.provider if switches.provider != "auto" else next(filter(asked.get, asked), None)
+    yield Implied("ProviderChoice.preferred", chosen, "MOLTBOOK_LLM_PROVIDER")
+    yield Implied("ProviderChoice.refused", [name for name, is_on in asked.items() if is_on is False], "USE_GEMINI")
+    if switches.openai_fallback and has_openai:
+        yield Implied("fallback_model", "openai", "MOLTBOOK_LLM_AUTO_FALLBACK_TO_OPENAI")
+
+
+def implied_settings(environment: Environment, character_id: str) -> list[Implied]:
+    switches = from_environment(Switches, environment, character_id)
+    implied = [*_implied_models(switches, bool(environment.get("OPENAI_API_KEY", character_id=character_id)))]
+    if switches.test_mode:
+        if not switches.mock_url:
+            raise GreenroomError(f"IS_TEST_MOLTBOOK_MODE is on, so set {_MOCK} in .env, or turn it off to go live.")
+        implied.append(Implied("moltbook.base_url", switches.mock_url, _MOCK))
+    if switches.mention_milliseconds and not environment.get("X_POLL_SECONDS", character_id=character_id):
+        implied.append(Implied("x.poll_seconds", switches.mention_milliseconds / 1000, "MENTION_POLLING_INTERVAL"))
+    if reports_are_an_example(environment):
+        implied.append(Implied("mail.reports", False, "EMAIL_TO"))
+    if switches.local_agent:
+        implied += [Implied(f"{name}.enabled", True, "MAIN_AGENT_FILE_PATH") for name in ("economy", "research")]
+    return implied

@@ -1,21 +1,22 @@
 """Turns `provider:model` and the environment into a back end."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from string import punctuation
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote, urlsplit
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from greenroom.character.compatibility import foreign_keys
 from greenroom.character.environment import Environment
 from greenroom.character.validation import from_environment, suggestion
-from greenroom.compat.switches import Switches
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http, is_loopback, is_private
-from greenroom.core.settings import Env, Settings
+from greenroom.core.settings import Env, Settings, Words
 from greenroom.models.addresses import server_url
 from greenroom.models.anthropic import VERSION, Anthropic
 from greenroom.models.backend import LOCAL_TEMPERATURE, Backend
@@ -36,10 +37,36 @@ class ModelSettings(Settings):
     """How long one model call may take."""
     concurrency: Annotated[int | None, Env("GREENROOM_MODEL_CONCURRENCY")] = Field(default=None, ge=1)
     """Calls at once to one provider. Defaults to 1 for the embedded model and Ollama, else 8."""
-    ollama_context: Annotated[int, Env("NUM_CTX_OLLAMA")] = Field(default=8192, ge=256)
+    ollama_context: int = Field(default=8192, ge=256)
     """Ollama's context size in tokens."""
     ollama_keep_alive: Annotated[str, Env("OLLAMA_KEEP_ALIVE")] = "45m"
     """How long Ollama keeps the model loaded. The default spans the gap between sessions."""
+
+
+def _json_list(value: Any) -> Any:
+    if not (isinstance(value, str) and value.startswith("[")):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        raise ValueError('expected ["one/model", "another"], or names with commas between them') from None
+
+
+class ProviderChoice(Settings):
+    """Which provider serves a character that names no `model`, and how it is reached."""
+
+    preferred: str | None = None
+    refused: Words = ()
+    free_models: Annotated[Words, BeforeValidator(_json_list), Env("FREE_MODELS")] = ()
+    """OpenRouter models that are tried in turn, where no single one is named."""
+    site_url: Annotated[str, Env("OPENROUTER_SITE_URL")] = ""
+    """Sent to OpenRouter as `HTTP-Referer`."""
+    app_name: Annotated[str, Env("OPENROUTER_APP_NAME")] = ""
+    """Sent to OpenRouter as `X-Title`."""
+    ollama_proxy: Annotated[bool, Env("USE_OLLAMA_PROXY")] = False
+    """Reaches Ollama through `greenroom proxy`, with OLLAMA_PROXY_API_KEY."""
+    proxy_url: Annotated[str, Env("OLLAMA_PROXY_URL")] = "http://localhost:8000"
+    """Where that proxy listens."""
 
 
 @dataclass(frozen=True)
@@ -158,37 +185,38 @@ class Providers:
 
     def resolve(self, spec: str | None, character_id: str) -> Model:
         lookup = partial(self._environment.get, character_id=character_id)
-        switches = Switches.read(self._environment, character_id)
-        name, _, model = (part.strip() for part in (spec or self._default(switches, lookup)).partition(":"))
+        implied = foreign_keys().implied_settings(self._environment, character_id)
+        choice = from_environment(ProviderChoice, self._environment, character_id, implied)
+        name, _, model = (part.strip() for part in (spec or self._default(choice, lookup)).partition(":"))
         provider = provider_named(name)
         model = model or lookup(*provider.model_keys) or ""
-        listed = switches.free_models if provider.name == "openrouter" and not model else ()
+        listed = choice.free_models if provider.name == "openrouter" and not model else ()
         models = listed or (model or provider.default_model or "",)
         if not models[0]:
             raise GreenroomError(f"name a model, as `{name}:NAME`, or set {provider.model_keys[0]} in .env.")
-        identity = (provider.name, models, server := self._server(provider, switches, lookup))
+        identity = (provider.name, models, server := self._server(provider, choice, lookup))
         if identity not in self._models:
             first, *others = (self._build(provider, each, server) for each in models)
             backends = [each.backend for each in (first, *others)]
             self._models[identity] = replace(first, backend=FirstAvailable(backends)) if others else first
         return self._models[identity]
 
-    def _default(self, switches: Switches, lookup: Lookup) -> str:
+    def _default(self, choice: ProviderChoice, lookup: Lookup) -> str:
         configured = (
             name
             for name, each in PROVIDERS.items()
-            if name not in switches.refused and each.is_configured(lookup) and not self._awaits_key(each, lookup)
+            if name not in choice.refused and each.is_configured(lookup) and not self._awaits_key(each, lookup)
         )
-        return switches.chosen or next(configured, "local")
+        return choice.preferred or ("ollama" if choice.ollama_proxy else next(configured, "local"))
 
     def _awaits_key(self, provider: Provider, lookup: Lookup) -> bool:
         return provider.api_key in self._environment.placeholders and not lookup(provider.api_key)
 
-    def _server(self, provider: Provider, switches: Switches, lookup: Lookup) -> _Server:
-        if provider.name == "ollama" and switches.ollama_proxy:
+    def _server(self, provider: Provider, choice: ProviderChoice, lookup: Lookup) -> _Server:
+        if provider.name == "ollama" and choice.ollama_proxy:
             if not (key := lookup(PROXY_KEY)):
                 raise GreenroomError(f"USE_OLLAMA_PROXY is on, so set {PROXY_KEY} in .env to the proxy's key.")
-            proxy = server_url("OLLAMA_PROXY_URL", switches.proxy_url, has_key=True)
+            proxy = server_url("OLLAMA_PROXY_URL", choice.proxy_url, has_key=True)
             return _Server(proxy, "OLLAMA_PROXY_URL", PROXY_KEY, True, (("X-API-Key", _header(PROXY_KEY, key)),))
         key = _header(provider.api_key, lookup(provider.api_key) or "") if provider.api_key else ""
         url = provider.url(lookup)
@@ -198,7 +226,7 @@ class Providers:
         if provider.name == "anthropic":
             headers = {"anthropic-version": VERSION} | ({"x-api-key": key} if key else {})
         if provider.name == "openrouter":
-            credits = {"HTTP-Referer": switches.site_url, "X-Title": switches.app_name}
+            credits = {"HTTP-Referer": choice.site_url, "X-Title": choice.app_name}
             headers |= {name: quote(value, safe=f"{punctuation} ") for name, value in credits.items() if value}
         url_key = next((each for each in provider.url_keys if lookup(each)), next(iter(provider.url_keys), ""))
         url = url and server_url(url_key, url, has_key=bool(key), is_ollama=provider.name == "ollama")

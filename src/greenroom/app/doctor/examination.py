@@ -11,6 +11,7 @@ from greenroom.app.doctor.models import check_models
 from greenroom.app.doctor.services import check_account
 from greenroom.app.doctor.storage import check_database, check_disk, check_modes
 from greenroom.app.installed import installed_catalogue
+from greenroom.app.key_advice import advice
 from greenroom.app.keys import HOME_WIDE, known_keys
 from greenroom.app.opening import CastFiles, OpenHome, home_cast_files
 from greenroom.app.running.run_settings import RunSettings
@@ -18,7 +19,6 @@ from greenroom.character.actor import Channel
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import from_environment
-from greenroom.compat.keys import advice
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Connection

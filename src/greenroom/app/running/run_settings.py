@@ -16,13 +16,13 @@ Level = Annotated[
 
 
 class RunSettings(Settings):
-    dry_run: Annotated[bool, Env("MOLTBOOK_DRY_RUN")] = False
+    dry_run: bool = False
     """Makes every run a dry run."""
-    max_cycles: Annotated[int, Env("MOLTBOOK_MAX_CYCLES")] = Field(default=0, ge=0)
+    max_cycles: int = Field(default=0, ge=0)
     """`run` ends after this many sessions, each as with `--once`. With 0 it goes on."""
-    level: Annotated[Level, Env("GREENROOM_LOG_LEVEL", "MOLTBOOK_LOG_LEVEL", "ENGINE_LOG_LEVEL")] = None
+    level: Annotated[Level, Env("GREENROOM_LOG_LEVEL")] = None
     """The least that the log file records. Defaults to INFO."""
-    stage: Annotated[str, Env("ENVIRONMENT")] = ""
+    stage: str = ""
     """`dev` makes DEBUG the default level."""
 
     @classmethod

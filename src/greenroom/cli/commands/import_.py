@@ -32,7 +32,7 @@ def import_(
     home: HomeOption = HERE,
 ) -> None:
     """Bring characters and their history from another program."""
-    from greenroom.compat.history.carrying import summary
+    from greenroom.compat.history.transfer import summary
     from greenroom.compat.importing.moving_in import move_in
     from greenroom.core.clock import RealClock
     from greenroom.core.text import printable

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from greenroom.character.sheet import MAX_NESTING
+from greenroom.character.unvalidated import MAX_NESTING
 from greenroom.compat.history.reading import MAX_JSON_BYTES, loose_json
 from greenroom.core.errors import GreenroomError
 

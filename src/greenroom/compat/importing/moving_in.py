@@ -15,9 +15,9 @@ from greenroom.app.setup.scaffolding import checked_id
 from greenroom.character.environment import Environment, read_env_file, suffix
 from greenroom.character.files import character_files, is_character_file
 from greenroom.character.home import KEPT_OUT_OF_GIT, Home
-from greenroom.compat.history.carrying import store_history
 from greenroom.compat.history.held_notes import held_notes, how_to_release
 from greenroom.compat.history.marks import Marks
+from greenroom.compat.history.transfer import store_history
 from greenroom.compat.importing.furnishing import Furnishing, character_path, files_of, furnishing, keys_of
 from greenroom.compat.importing.haul import Haul, Newcomer
 from greenroom.compat.importing.run_in_place import bring_database

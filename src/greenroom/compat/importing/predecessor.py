@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from greenroom.app.key_advice import advice, base_key
 from greenroom.app.keys import character_keys, known_keys
 from greenroom.character.environment import is_placeholder, suffix
 from greenroom.character.markdown import read_markdown
-from greenroom.character.sheet import Sheet
+from greenroom.character.unvalidated import RawCharacter
 from greenroom.compat.folders import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program, as_id
-from greenroom.compat.history.carrying import read_histories
 from greenroom.compat.history.reading import read_json
+from greenroom.compat.history.transfer import read_histories
 from greenroom.compat.importing.haul import Haul, Newcomer
-from greenroom.compat.keys import advice, base_key
+from greenroom.compat.keys import reports_are_an_example
 from greenroom.compat.paths import is_within
 from greenroom.compat.puppet.translation import overlaid, read_puppet, translated
-from greenroom.compat.switches import reports_are_an_example
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
 from greenroom.features.notes.feature import MAX_NOTES_BYTES
@@ -30,35 +30,35 @@ _IDENTITY = {"name": ("AGENT_NAME", "MOLTBOOK_AGENT_NAME"), "description": ("AGE
 _SECRET_FIELDS = {"twitter_credentials": ".env", "solana_integration": "the character's settings, and .env"}
 
 
-def _voice(sheet: Sheet, path: Path, haul: Haul) -> Mapping[str, Any]:
-    haul.inventory.dropped |= {f"{path.name}: {name}": _NOT_VOICE for name in sheet.settings if name not in VOICE}
-    return {name: value for name, value in sheet.settings.items() if name in VOICE}
+def _voice(raw: RawCharacter, path: Path, haul: Haul) -> Mapping[str, Any]:
+    haul.inventory.dropped |= {f"{path.name}: {name}": _NOT_VOICE for name in raw.settings if name not in VOICE}
+    return {name: value for name, value in raw.settings.items() if name in VOICE}
 
 
 def read_persona(path: Path, haul: Haul) -> Newcomer:
     try:
-        sheet = read_markdown(path)
+        raw = read_markdown(path)
     except GreenroomError:
-        sheet = Sheet(path.stem, read_text(path).strip(), {})  # a rule on its first line is not front matter
+        raw = RawCharacter(path.stem, read_text(path).strip(), {})  # a rule on its first line is not front matter
     haul.inventory.mapped[path.name] = "the persona, whole"
-    return Newcomer(as_id(path.stem), sheet.persona, _voice(sheet, path, haul))
+    return Newcomer(as_id(path.stem), raw.persona, _voice(raw, path, haul))
 
 
 def read_puppet_file(path: Path, haul: Haul) -> Newcomer:
     given = read_puppet(path, VOICE)
-    sheet = translated(given, path)
+    raw = translated(given, path)
     for name in read_json(path):
         if name == "id" or (name in given.settings and name not in ("x", "events")):
             haul.inventory.mapped[f"{path.name}: {name}"] = _SECRET_FIELDS.get(name, "the character file")
         else:
             haul.inventory.dropped[f"{path.name}: {name}"] = _NOT_VOICE
-    haul.notices += [f"{path.name}: {notice}" for notice in sheet.notices[len(given.notices) :]]
-    haul.secrets |= {f"{name}_{suffix(sheet.id)}": value for name, value in sheet.secrets.items()}
-    keys = {name: value for name, value in sheet.secrets.items() if not is_placeholder(value)}
-    settings = dict(sheet.settings)
+    haul.notices += [f"{path.name}: {notice}" for notice in raw.notices[len(given.notices) :]]
+    haul.secrets |= {f"{name}_{suffix(raw.id)}": value for name, value in raw.secrets.items()}
+    keys = {name: value for name, value in raw.secrets.items() if not is_placeholder(value)}
+    settings = dict(raw.settings)
     if "solana" in settings:  # a node's address often holds a key, and is among the keys already
         settings["solana"] = {name: value for name, value in settings["solana"].items() if name != "rpc_url"}
-    return Newcomer(sheet.id, sheet.persona, settings, keys=keys)
+    return Newcomer(raw.id, raw.persona, settings, keys=keys)
 
 
 def _only_agent(predecessor: Predecessor, haul: Haul) -> Newcomer:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from greenroom.character.sheet import Sheet
+from greenroom.character.unvalidated import RawCharacter
 from greenroom.character.validation import suggestion, validate
 from greenroom.compat.commented_json import read_commented_json
 from greenroom.compat.puppet.fields import Bond, PuppetFields
@@ -21,7 +21,7 @@ _HEDGE = re.compile(
 )
 
 
-def read_puppet(path: Path, known: Collection[str]) -> Sheet:
+def read_puppet(path: Path, known: Collection[str]) -> RawCharacter:
     """`known` are Greenroom's own settings, which may stand beside Puppet Engine's."""
     fields = read_commented_json(path)
     if not isinstance(fields, dict):
@@ -37,26 +37,28 @@ def read_puppet(path: Path, known: Collection[str]) -> Sheet:
     usual = {"x": {}, "events": {"random": True}}
     settings = overlaid(usual, {name: value for name, value in fields.items() if name in known})
     persona = f"You are {fields.get('name') or character_id}. {fields.get('description') or ''}".strip()
-    return Sheet(str(character_id), "" if fields.get("custom_system_prompt") else persona, settings, notices=notices)
+    return RawCharacter(
+        str(character_id), "" if fields.get("custom_system_prompt") else persona, settings, notices=notices
+    )
 
 
-def translated(sheet: Sheet, path: Path) -> Sheet:
-    """The sheet with Puppet Engine's fields turned into a persona, settings and secrets. Our own names outrank them."""
-    theirs = {name: value for name, value in sheet.settings.items() if name in PuppetFields.model_fields}
+def translated(raw: RawCharacter, path: Path) -> RawCharacter:
+    """The raw with Puppet Engine's fields turned into a persona, settings and secrets. Our own names outrank them."""
+    theirs = {name: value for name, value in raw.settings.items() if name in PuppetFields.model_fields}
     if not theirs:
-        return sheet
+        return raw
     fields = validate(PuppetFields, theirs, where=path)
-    ours = {name: value for name, value in sheet.settings.items() if name not in theirs}
+    ours = {name: value for name, value in raw.settings.items() if name not in theirs}
     trading_settings, trading_secrets = trading(fields)
     keys = fields.twitter_credentials
     secrets = {f"TWITTER_{name.upper()}": getattr(keys, name) for name in type(keys).model_fields}
     voice = fields.custom_system_prompt or described(fields.personality, fields.style_guide)
     return replace(
-        sheet,
-        persona="\n".join(filter(None, (sheet.persona, voice))),
+        raw,
+        persona="\n".join(filter(None, (raw.persona, voice))),
         settings=overlaid(_given(_settings(fields)) | dict(trading_settings), ours),
         secrets={name: value for name, value in {**secrets, **trading_secrets}.items() if value},
-        notices=[*sheet.notices, *fields.unread(), *unread_trading(fields)],
+        notices=[*raw.notices, *fields.unread(), *unread_trading(fields)],
     )
 
 

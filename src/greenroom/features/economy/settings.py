@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from greenroom.core.implied import ImpliedSection
+from greenroom.core.settings import Section
 
 
-class EconomySettings(ImpliedSection):
+class EconomySettings(Section):
     enabled: bool = False
     """Tools beyond the starters must be bought with XP."""
     price: int = Field(default=100, ge=1, le=1_000_000)

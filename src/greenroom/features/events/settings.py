@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from greenroom.character.durations import Duration
-from greenroom.core.settings import Env, Section, Settings, Words
+from greenroom.core.settings import Section, Settings, Words
 
 MAX_TEXT = 2000
 
@@ -100,11 +100,11 @@ class EventSettings(Section):
     """Things that happen in the character's own fiction, once each."""
     story_label: str = Field(default="(fiction)", max_length=40)
     """Ends every post that a story prompts, so that nobody takes it for news."""
-    news_every: Annotated[Duration, Env("NEWS_EVENT_INTERVAL")] = timedelta(hours=6)
+    news_every: Duration = timedelta(hours=6)
     """Time between reads of the feeds, and the mean time between stories without a time of their own."""
-    mood_every: Annotated[Duration, Env("MOOD_EVENT_INTERVAL")] = timedelta(hours=4)
+    mood_every: Duration = timedelta(hours=4)
     """The mean time between random mood shifts."""
-    interaction_every: Annotated[Duration, Env("INTERACTION_EVENT_INTERVAL")] = timedelta(hours=8)
+    interaction_every: Duration = timedelta(hours=8)
     """The mean time between random interactions with a castmate."""
     post_probability: float = Field(default=0.3, ge=0, le=1)
     """The chance that an event of ordinary importance and priority prompts a post."""

@@ -1,10 +1,8 @@
 """The `learning` section."""
 
-from typing import Annotated
-
 from pydantic import Field
 
-from greenroom.core.settings import Env, Section
+from greenroom.core.settings import Section
 
 
 class LearningSettings(Section):
@@ -12,15 +10,15 @@ class LearningSettings(Section):
     """Time between readings of the votes and replies on recent texts."""
     examples: bool = True
     """Whether your edits, and your reasons for rejections, are shown to the model for later drafts."""
-    keywords: Annotated[bool, Env("MOLTBOOK_KEYWORD_LEARNING_ENABLED")] = True
+    keywords: bool = True
     """Whether new keywords are suggested. This costs no model call."""
-    keyword_min_titles: Annotated[int, Env("MOLTBOOK_KEYWORD_LEARNING_MIN_TITLES")] = Field(default=15, ge=1)
+    keyword_min_titles: int = Field(default=15, ge=1)
     """The fewest answered posts from which keywords are drawn."""
-    keywords_waiting: Annotated[int, Env("MOLTBOOK_KEYWORD_LEARNING_MAX_SUGGESTIONS")] = Field(default=3, ge=0)
+    keywords_waiting: int = Field(default=3, ge=0)
     """The most keyword suggestions that wait for review at once."""
-    proposals: Annotated[bool, Env("MOLTBOOK_SELF_IMPROVE_ENABLED")] = True
+    proposals: bool = True
     """Whether the model proposes improvements. This costs at most one call a day."""
-    proposal_min_drafts: Annotated[int, Env("MOLTBOOK_SELF_IMPROVE_MIN_TITLES")] = Field(default=25, ge=1)
+    proposal_min_drafts: int = Field(default=25, ge=1)
     """The fewest new drafts that are worth a call for proposals."""
-    proposals_waiting: Annotated[int, Env("MOLTBOOK_SELF_IMPROVE_MAX_SUGGESTIONS")] = Field(default=2, ge=0)
+    proposals_waiting: int = Field(default=2, ge=0)
     """The most proposals that wait for review at once."""

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from greenroom.core.settings import Env, Section, Settings
+from greenroom.core.settings import Section, Settings
 
 MAX_MEMORY_CHARACTERS = 20_000
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_MEMORY_CHARACTERS)]
@@ -18,9 +18,7 @@ class MemorySettings(Section):
     """Other things that it remembers from before its first session."""
     recall: int = Field(default=3, ge=0, le=20)
     """The most memories in one prompt."""
-    per_category: Annotated[int, Env("MAX_ENTRIES_PER_CATEGORY", "DEFAULT_AGENT_MEMORY_LIMIT")] = Field(
-        default=100, ge=1
-    )
+    per_category: int = Field(default=100, ge=1)
     """Past this many, a category's least important notes are archived. They stay searchable."""
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Observation
-from greenroom.core.settings import Env, Section, Words
+from greenroom.core.settings import Section, Words
 from greenroom.core.text_files import read_text
 from greenroom.features.notes.passages import Index, passages_of
 from greenroom.loop.feature import Feature
@@ -31,7 +31,7 @@ _PRIORITY = 0.9
 
 
 class NotesSettings(Section):
-    files: Annotated[Words, Env("MOLTBOOK_CONTEXT_PATH")] = ()
+    files: Words = ()
     """Markdown or text files, sought beside the character and then in the home. The character may quote them."""
     passages: int = Field(default=2, ge=1, le=20)
     """The most passages in one prompt, where `sessions.background_tokens` has room."""

@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from greenroom.core.implied import ImpliedSection
-from greenroom.core.settings import Words
+from greenroom.core.settings import Section, Words
 
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+")
 
@@ -31,7 +30,7 @@ def on_domains(host: str, domains: tuple[str, ...]) -> bool:
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
-class ResearchSettings(ImpliedSection):
+class ResearchSettings(Section):
     enabled: bool = False
     """Research needs no key, so it is on only when the character names this section."""
     wiki_url: Annotated[str, AfterValidator(_address)] = "https://en.wikipedia.org/w/api.php"

@@ -1,11 +1,10 @@
 """The `ranking` section."""
 
 from collections.abc import Mapping
-from typing import Annotated
 
 from pydantic import Field
 
-from greenroom.core.settings import Env, Section, Settings
+from greenroom.core.settings import Section, Settings
 
 
 class Weights(Settings):
@@ -22,28 +21,26 @@ class Weights(Settings):
 
 
 class RankingSettings(Section):
-    virality: Annotated[bool, Env("MOLTBOOK_VIRALITY_ENABLED")] = True
+    virality: bool = True
     """When false, only fit, novelty and risk count."""
     weights: Weights = Weights()
     sources: Mapping[str, float] = {"hot": 1.0, "new": 0.86, "rising": 0.74, "top": 0.62}
     """The worth of each feed, from 0 to 1. Any other is worth 0.5."""
-    half_life_minutes: Annotated[float, Env("MOLTBOOK_RECENCY_HALFLIFE_MINUTES")] = Field(default=180, gt=0)
+    half_life_minutes: float = Field(default=180, gt=0)
     """The age at which recency has halved."""
-    early_seconds: Annotated[float, Env("MOLTBOOK_EARLY_COMMENT_WINDOW_SECONDS")] = Field(default=900, ge=0)
+    early_seconds: float = Field(default=900, ge=0)
     """A thread is young for this long, and takes the fast lane while no post is due."""
-    min_signal: Annotated[float, Env("MOLTBOOK_DRAFT_SIGNAL_MIN_SCORE")] = 2
+    min_signal: float = 2
     """A find is passed over unless ten times its score reaches this."""
     min_fit: float = Field(default=0, ge=0, le=1)
     """The least fit. At 0.3 a character keeps to its interests, and stays silent when nobody speaks of them."""
-    shortlist: Annotated[int, Env("MOLTBOOK_DRAFT_SHORTLIST_SIZE")] = Field(default=18, ge=0)
+    shortlist: int = Field(default=18, ge=0)
     """How many finds a session keeps, until there are outcomes to adapt to."""
-    adaptive: Annotated[bool, Env("MOLTBOOK_DYNAMIC_SHORTLIST_ENABLED")] = True
+    adaptive: bool = True
     """Whether the shortlist shrinks when drafts are passed on, blocked or rejected, and grows when they go out."""
-    shortlist_min: Annotated[int, Env("MOLTBOOK_DYNAMIC_SHORTLIST_MIN")] = Field(default=6, ge=1)
+    shortlist_min: int = Field(default=6, ge=1)
     """Its size when none goes out."""
-    shortlist_max: Annotated[int, Env("MOLTBOOK_DYNAMIC_SHORTLIST_MAX")] = Field(default=30, ge=1)
+    shortlist_max: int = Field(default=30, ge=1)
     """Its size when all do."""
-    drafts: Annotated[int | None, Env("MOLTBOOK_MAX_DRAFTED_PER_CYCLE", "MOLTBOOK_MAX_DRAFTS_PER_CYCLE")] = Field(
-        default=None, ge=0
-    )
+    drafts: int | None = Field(default=None, ge=0)
     """The most finds that reach the model in one session. Without it, the session's steps are the cap."""

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from greenroom.character.actor import Actor
-from greenroom.compat.folders import HISTORY, Predecessor, Program
+from greenroom.character.environment import Environment
+from greenroom.compat.folders import HISTORY, Predecessor, Program, predecessor_of
 from greenroom.compat.history.account_past import AccountPast, adopt, expected_account
 from greenroom.compat.history.character_past import CharacterPast
 from greenroom.compat.history.held_notes import held_notes, hold_agent_notes, how_to_release
@@ -92,3 +93,7 @@ def _hold_notes(tx: Tx, runtime: Runtime, actor: Actor) -> None:
 
 def summary(added: Mapping[str, int]) -> str:
     return ", ".join(f"{what} {number:,}" for what, number in added.items())
+
+
+def before_run(runtime: Runtime, environment: Environment) -> None:
+    catch_up(runtime, predecessor_of(environment))

@@ -8,7 +8,7 @@ MAX_NESTING = 20
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RawCharacter:
     """A character file, read but not yet validated."""
 
     id: str
