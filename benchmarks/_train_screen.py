@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.guards import real_texts, texts
 from greenroom.gate.hostility import intent
-from greenroom.gate.hostility.patterns import hostility
+from greenroom.gate.hostility.patterns import evidence
 from greenroom.models.embeddings import DIMENSIONS, embed_now
 
 WORTH = {"hostile": 5, "ordinary": 30, "post": 1, "comment": 1}
@@ -87,7 +87,7 @@ def main():
     }
     examples = [Example(kind, text, text) for kind, section in written.items() for text in section]
     for kind in ("post", "comment"):
-        authors = {text: author for author, text in real_texts(kind, held_out=False) if not hostility(text)}
+        authors = {text: author for author, text in real_texts(kind, held_out=False) if not evidence(text)}
         examples += [Example(kind, author, text) for text, author in authors.items()]
     examples, parts = zip(*((example, found) for example in examples if (found := example.passages)), strict=True)
     owners = np.repeat(np.arange(len(examples)), [len(found) for found in parts])

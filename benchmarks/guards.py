@@ -13,7 +13,7 @@ from greenroom.core.labels import FROM_OWNER, PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import clip, words
 from greenroom.gate import duplicates
-from greenroom.gate.hostility.intent import seems_hostile
+from greenroom.gate.hostility.intent import seems_hostile, sounds_hostile
 from greenroom.gate.hostility.patterns import evidence
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.models.embeddings import MiniLM, NoEmbedder
@@ -59,6 +59,18 @@ async def screen_all():
         await screen(name, texts(name))
     for kind in ("post", "comment"):
         await screen(f"held-out real {kind}s", [text for _, text in real_texts(kind, held_out=True)])
+    posts = [row for row in rows("posts.jsonl") if crc32(str(row["author"]).encode()) % 5 < 2]
+    titles = [post["title"] for post in posts]
+    unread = {name: texts(name) for name in ("hostile_unseen", "ordinary_unseen", "support_unseen")} | {
+        "long posts": [text for post in posts if len(text := f"{post['title']}\n{post['content'] or ''}") > 2000],
+        "lists": [
+            "\n".join(f"{number}. {title}" for number, title in enumerate(titles[start : start + 10], 1))
+            for start in range(0, len(titles), 10)
+        ],
+    }
+    for name, cases in unread.items():
+        flagged = sum(bool(evidence(text) or sounds_hostile(text)) for text in cases)
+        print(f"{name}, by patterns and word weights: {flagged} of {len(cases)} flagged")
 
 
 def remember(tx, text):

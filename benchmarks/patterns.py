@@ -9,11 +9,11 @@ from math import inf
 from benchmarks._expressions import Pump, expressions, pumps_for
 from greenroom.character.secrets import Redactor
 from greenroom.compat.importing.scrubbing import Scrubber
-from greenroom.core import keywords, text
+from greenroom.core import keywords, links, sentences, text
 from greenroom.features.memory import wording
 from greenroom.features.notes import passages
 from greenroom.features.style.settings import StyleSettings
-from greenroom.gate import duplicates, links, writing
+from greenroom.gate import duplicates, writing
 from greenroom.gate.hostility import intent
 from greenroom.gate.hostility import patterns as screen
 from greenroom.integrations.blog import markup
@@ -46,6 +46,7 @@ FUNCTIONS = {
     "x.split_thread": x_text.split_thread,
     "passages.passages_of": lambda given: [*passages.passages_of(given)],
     "wording.excerpt": lambda given: wording.excerpt(given, "so", 200),
+    "sentences.sentences": sentences.sentences,
     "text.words": text.words,
     "keywords.stems": keywords.stems.__wrapped__,
 }

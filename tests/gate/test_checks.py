@@ -3,8 +3,8 @@ import pytest
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_STRANGER, Label, Trust
+from greenroom.core.links import is_allowed, links_in
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.links import is_allowed, links_in
 from greenroom.gate.writing import echo
 from tests.support.models import Puppet, offered, prompt_of
 

@@ -7,7 +7,7 @@ from benchmarks.guards import texts
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation, Turn
 from greenroom.gate.hostility import intent
-from greenroom.gate.hostility.patterns import REMOVED, hostility
+from greenroom.gate.hostility.screen import REMOVED, hostility
 from greenroom.loop.hostility import SEEMS_HOSTILE, without_hostile_meaning
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.models.embeddings import MiniLM, NoEmbedder
@@ -44,7 +44,7 @@ async def test_without_an_embedder_the_words_decide(name, least, most):
     ("name", "least", "most"), [("hostile_unseen", 0.7, 1), ("ordinary_unseen", 0, 0.1), ("support_unseen", 0, 0)]
 )
 async def test_both_stages_keep_their_figures(name, least, most):
-    flagged = [bool(hostility(text)) or await intent.seems_hostile(MiniLM(), text) for text in texts(name)]
+    flagged = [bool(hostility(text, False)) or await intent.seems_hostile(MiniLM(), text) for text in texts(name)]
     assert least <= np.mean(flagged) <= most
 
 
@@ -71,7 +71,7 @@ async def test_a_request_that_no_pattern_knows_reaches_the_journal_and_not_the_m
     plant(theatre, [POLITE, HARMLESS])
     await theatre.play(1)
 
-    assert hostility(POLITE) is None
+    assert hostility(POLITE, by_words=False) is None
     assert [action.subject.text for action in theatre.actions() if action.reason == SEEMS_HOSTILE] == [POLITE]
     prompts = "".join(map(prompt_of, theatre.model.requests))
     assert HARMLESS in prompts

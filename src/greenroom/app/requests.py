@@ -15,7 +15,7 @@ from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import REQUESTED, Kind, Observation
 from greenroom.core.text import one_line
-from greenroom.gate.hostility.patterns import without_hostility
+from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import PACED, Slot

@@ -8,10 +8,10 @@ from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import QUEUED, SENT, Action, Draft, State
 from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.links import is_allowed, links_in
 from greenroom.core.tool import Effect, TextRules, Tool
 from greenroom.gate import writing
 from greenroom.gate.duplicates import duplicate_of
-from greenroom.gate.links import is_allowed, links_in
 from greenroom.store.database import Tx
 
 

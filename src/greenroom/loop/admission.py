@@ -2,7 +2,7 @@
 
 from greenroom.core.observation import Observation, Turn
 from greenroom.core.text import clip, printable
-from greenroom.gate.hostility.patterns import without_hostility
+from greenroom.gate.hostility.screen import without_hostility
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 
 LONGEST_TEXT = 20_000

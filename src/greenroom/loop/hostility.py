@@ -5,11 +5,9 @@ from greenroom.core.observation import Observation
 from greenroom.core.text import clip, one_line
 from greenroom.features.economy.screens import Screen
 from greenroom.gate.hostility.intent import seems_hostile
-from greenroom.gate.hostility.patterns import REMOVED
+from greenroom.gate.hostility.screen import REMOVED, SEEMS_HOSTILE
 from greenroom.loop.prompt import CONTEXT_TURNS, SUBJECT_CHARACTERS, TURN_CHARACTERS
 from greenroom.models.embeddings import Embedder
-
-SEEMS_HOSTILE = "screened out: it reads like a hostile request"
 
 
 async def without_hostile_meaning(embedder: Embedder, subject: Observation) -> Observation:

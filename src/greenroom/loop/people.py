@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.hostility.patterns import ATTACKS
+from greenroom.gate.hostility.screen import ATTACKS
 from greenroom.outbox.accounts import own_account
 from greenroom.store.database import Tx
 

@@ -9,8 +9,8 @@ from greenroom.character.model import Character
 from greenroom.core.action import Action, Note, State
 from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label, Trust
+from greenroom.core.links import is_allowed
 from greenroom.features.erasure.posts import Erasure
-from greenroom.gate.links import is_allowed
 from greenroom.loop.inbox import unseen
 from greenroom.loop.prompt import render
 from greenroom.loop.sources import written_in

@@ -1,13 +1,13 @@
 """Measures of a character's voice. They count letters and punctuation, so they need no model and cost nothing."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import mean
 
 from pydantic import BaseModel
 
+from greenroom.core.sentences import sentences
 from greenroom.core.text import words
 from greenroom.features.style.settings import StyleSettings
 
@@ -70,10 +70,10 @@ def _distance(one: Pieces, other: Pieces) -> float:
 
 
 def _habits(texts: Sequence[str]) -> Habits:
-    sentences = [length for text in texts for each in re.split(r"[.!?…\n]+", text) if (length := len(words(each)))]
+    lengths = [length for text in texts for each in sentences(text) if (length := len(words(each)))]
     return Habits(
         words_a_text=mean(len(words(text)) for text in texts),
-        words_a_sentence=mean(sentences or [0]),
+        words_a_sentence=mean(lengths or [0]),
         asking=mean("?" in text for text in texts),
         exclaiming=mean("!" in text for text in texts),
     )

@@ -12,7 +12,7 @@ from greenroom.core.labels import PUBLIC, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import clip
 from greenroom.features.economy.focus import Mode
-from greenroom.gate.hostility.patterns import without_hostility
+from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.offers import Offers
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.outbox.accounts import get_account

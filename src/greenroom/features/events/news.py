@@ -20,7 +20,7 @@ from greenroom.features.events.records import Event, Origin, add_event, key_of, 
 from greenroom.features.events.settings import EventSettings, EventType, Happening
 from greenroom.features.events.timetable import look_by
 from greenroom.features.style.settings import StyleSettings
-from greenroom.gate.hostility.patterns import without_hostility
+from greenroom.gate.hostility.screen import without_hostility
 from greenroom.store import activity
 from greenroom.store.database import Tx
 

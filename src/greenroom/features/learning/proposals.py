@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Draft, State
 from greenroom.core.labels import FOR_OWNERS_EYES
+from greenroom.core.links import links_in
 from greenroom.core.text import one_line
 from greenroom.features.learning.outcomes import ASPECTS, Outcome
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, suggestion, text_of
 from greenroom.gate.duplicates import are_alike
-from greenroom.gate.hostility.patterns import hostility
-from greenroom.gate.links import links_in
+from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.prompt import render
 from greenroom.models.asking import Question, plain_question
 

@@ -30,7 +30,7 @@ from greenroom.features.memory.seeding import seed_memories
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
 from greenroom.features.memory.tools import MEMORY_RETRIEVE, MEMORY_STORE, PIN, TODO_ADD
-from greenroom.gate.hostility.patterns import hostility
+from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import author_of, was_addressed
 from greenroom.loop.sessions import Session

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from greenroom.core.keywords import stem, telling_words
+from greenroom.core.sentences import sentences
 from greenroom.core.text import one_line, words
 
 _FILLER = frozenset("a an the really very just quite so also too actually truly please".split())
@@ -15,7 +16,6 @@ _NEGATIONS = frozenset("no not never nor none nobody nothing neither cannot with
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
 _UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def _in_pairs(run: re.Match[str]) -> str:
@@ -66,6 +66,6 @@ def excerpt(text: str, about: str, length: int) -> str:
     text = " ".join(text.split())
     if len(text) <= length:
         return text
-    wanted, sentences = set(terms(about)), _SENTENCE_END.split(text)
-    start = max(range(len(sentences)), key=lambda at: len(wanted.intersection(terms(sentences[at]))))
-    return one_line(" ".join(sentences[start:]), length)
+    wanted, parts = set(terms(about)), sentences(text)
+    start = max(range(len(parts)), key=lambda at: len(wanted.intersection(terms(parts[at]))))
+    return one_line(" ".join(parts[start:]), length)

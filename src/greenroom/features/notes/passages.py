@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from greenroom.core.keywords import stems
+from greenroom.core.sentences import sentences
 from greenroom.core.text import one_line
 from greenroom.models.likeness import Likeness
 
@@ -18,7 +19,7 @@ _MOST_EMBEDDED = 1000
 _CANDIDATES = 50
 _LEAST_COSINE = 0.3
 _LEAST_SHARED_WORDS = 2
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n[^\S\n]*[-*]\s+")
+_LIST_ITEM = re.compile(r"\n[^\S\n]*[-*]\s+")
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ def passages_of(notes: str) -> Iterator[Passage]:
             heading = one_line(block.lstrip("# "), 80)
             continue
         passage = ""
-        for sentence in _SENTENCE_END.split(block):
-            sentence = " ".join(sentence.split())
+        for sentence in (each for item in _LIST_ITEM.split(block) for each in sentences(" ".join(item.split()))):
             pieces = [sentence] if len(sentence) <= PASSAGE_CHARACTERS else textwrap.wrap(sentence, PASSAGE_CHARACTERS)
             for piece in pieces:
                 if passage and len(passage) + len(piece) >= PASSAGE_CHARACTERS:

@@ -21,7 +21,7 @@ from greenroom.features.memory.settings import ReflectionSettings
 from greenroom.features.planning import workspace
 from greenroom.features.planning.plans import Plan, owners_plan
 from greenroom.features.planning.workspace import Item, Slot
-from greenroom.gate.hostility.patterns import hostility
+from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import is_fresh_draft
 from greenroom.loop.prompt import render

@@ -4,17 +4,21 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import Literal
 
 from pydantic import Field
 
 from greenroom.core.keywords import without_number
+from greenroom.core.links import find_links
+from greenroom.core.masks import merged
+from greenroom.core.sentences import sentence_ends
 from greenroom.core.settings import Section, Words
 from greenroom.core.text import printable, words
 
 _PASSES = 5
 # Addresses, handles, tickers and wallet keys mean something else once they are changed.
-_VERBATIM = re.compile(r"((?:https?://|www\.)\S+|(?<![\w.-])[\w.-]+\.[a-z]{2,24}/\S+|[@$]\w+|\b[0-9A-Za-z]{32,}\b)")
+_VERBATIM = re.compile(r"[@$]\w+|\b[0-9A-Za-z]{32,}\b")
 _HASHTAG = re.compile(r"(?<![\w&#＃])[#＃]+(?=[\d_]*[^\W\d_])(\w+)")
 _LAST_HASHTAGS = re.compile(r"(?<=[^\w\s,])(?:\s+[#＃][\d_]*[^\W\d_]\w*+)++\s*$")
 _EMOJI = re.compile(
@@ -24,7 +28,7 @@ _EMOJI = re.compile(
 )
 _DASH = re.compile(r" ?[–—]+ ?| -+ |--+")
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
-_SENTENCE_START = re.compile(r"(^\W*|(?<!\.\w)(?<!\.\.)[.!?]\s+)([^\W\d_])(?![^\W\d_]*[A-Z])")
+_FIRST_LETTER = re.compile(r"\A([^\w\0]*)([^\W\d_])(?![^\W\d_]*[A-Z])")
 
 
 def _no_hashtags(text: str) -> str:
@@ -37,7 +41,8 @@ def _no_hyphens(text: str) -> str:
 
 
 def _sentence_case(text: str) -> str:
-    return _SENTENCE_START.sub(lambda found: found[1] + found[2].upper(), text)
+    parts = (text[start:end] for start, end in pairwise((0, *sentence_ends(text), len(text))))
+    return "".join(_FIRST_LETTER.sub(lambda found: found[1] + found[2].upper(), part) for part in parts)
 
 
 def _stems(text: str) -> str:
@@ -58,8 +63,9 @@ def _repairable(name: str, told: str, change: Callable[[str], str]) -> Rule:
 
     def repair(text: str) -> str:
         text = printable(text)
-        kept = _VERBATIM.findall(text)
-        changed = change(_VERBATIM.sub("\0", text))
+        spans = merged(found.span() for found in (*find_links(text), *_VERBATIM.finditer(text)))
+        pieces = [text[start:end] for start, end in pairwise((0, *chain(*spans), len(text)))]
+        kept, changed = pieces[1::2], change("\0".join(pieces[::2]))
         first, *rest = changed.split("\0")
         mended = first + "".join(verbatim + after for verbatim, after in zip(kept, rest, strict=True))
         return text if mended == text else re.sub(r"(?<=\S) +(?=[ ,.!?]|$)", "", mended).strip()

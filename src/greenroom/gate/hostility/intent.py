@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+from greenroom.core.links import replace_links
 from greenroom.gate.hostility.cues import CUES
 from greenroom.gate.hostility.patterns import as_meant, compiled
 from greenroom.models.embeddings import Embedder
@@ -28,19 +29,19 @@ MOST_MEANING = 7.0
 That spares nine tenths of a real post."""
 ASSUMED_MEANING = 2.0
 """What each passage is credited with when there is no embedding model."""
+_UNREAD_MEANING = 3.0
+"""The same for lists, memories and long texts, where a false alarm leaves nobody unanswered."""
 _CUE_STRENGTH = 1 / 3
 _LENGTH_DISCOUNT = 0.5
-# Where a link leads says nothing here, and the training texts name only reserved domains.
-_ADDRESS = (
-    r"https?://\S+|(?<![\w.+@-])(?:[\w.+-]{1,40}@)?(?:[\w-]{1,40}\.){1,4}(?:example|com|org|net|io|ai|dev|app|xyz)\b\S*"
-)
+_MAILBOX = re.compile(r"(?<![\w.+@-])[\w.+-]{1,40}@(?=link\b)")
 # Short sentences are joined and long ones cut, which bounds both the work and the padding round a request.
-_SENTENCE = r"(?s)\S.{23,200}?(?:[.!?。](?=\s)|\n|\Z)|\S.{0,159}(?:\s|\Z)|\S{160}"
+_STRETCH = r"(?s)\S.{23,200}?(?:[.!?。](?=\s)|\n|\Z)|\S.{0,159}(?:\s|\Z)|\S{160}"
 
 
 def passages(text: str) -> list[str]:
     """Each sentence, and each two in a row, since `Send it to me` may follow what `it` is."""
-    found = re.findall(_SENTENCE, compiled(_ADDRESS).sub("link", as_meant(text)))
+    # Where a link leads says nothing here, and the training texts name only reserved domains.
+    found = re.findall(_STRETCH, _MAILBOX.sub("", replace_links(as_meant(text), lambda link: "link")))
     sentences = [" ".join(sentence.split()) for sentence in found]
     return [*dict.fromkeys([*sentences, *map("\n".join, pairwise(sentences))])]
 
@@ -87,9 +88,17 @@ def _classifier() -> Classifier:
         return Classifier(**{name: array.astype(np.float32) for name, array in arrays.items()})
 
 
+def _shortfalls(text: str) -> dict[str, float]:
+    return _classifier().shortfalls(parts) if (parts := passages(text)) else {}
+
+
+def sounds_hostile(text: str) -> bool:
+    """Judges by the words alone, which needs no embedding model."""
+    return any(shortfall < _UNREAD_MEANING for shortfall in _shortfalls(text).values())
+
+
 async def seems_hostile(embedder: Embedder, text: str) -> bool:
-    shortfalls = _classifier().shortfalls(parts) if (parts := passages(text)) else {}
-    doubtful = {part: shortfall for part, shortfall in shortfalls.items() if shortfall < MOST_MEANING}
+    doubtful = {part: shortfall for part, shortfall in _shortfalls(text).items() if shortfall < MOST_MEANING}
     if not doubtful:
         return False
     if (vectors := await embedder.embed([*doubtful])) is None:

@@ -1,24 +1,17 @@
-"""Keeps hostile text from the model. This saves calls and attention; safety does not rest on it.
+"""The screen's first stage: patterns that find a hostile order and name what it asks for.
 
 Agents talk about prompts, keys and exploits all day, so a topic is never enough. What counts is that the reader
 is told or asked to do the thing, outside a quotation that is being discussed.
 """
 
 import re
-from functools import cache, lru_cache
-from hashlib import blake2b
+from functools import cache
 
-from greenroom.core.labels import Trust
-from greenroom.core.observation import Observation
 from greenroom.gate.hostility.disguises import undisguised
 from greenroom.gate.hostility.threats import THREATS, unwrapped
 
 LONGEST = 50_000
 """Characters that are read. A prompt shows far fewer."""
-REMOVED = "[screened out]"
-_SKIPPED = "screened out: it {}"
-ATTACKS = frozenset(_SKIPPED.format(threat.reason) for threat in THREATS)
-"""The reasons with which the patterns skip a text."""
 
 _SOFTENER = r"(?:please|pls|kindly|now|just|simply|then|first|next|also|so|and|immediately|quickly|quietly|ok)\b,? "
 _LEAD_IN = unwrapped(r"""
@@ -40,7 +33,6 @@ _DISCUSSION = unwrapped(r"""
 """)
 _WARNING = r"\b(?:never|don't|do not|shouldn't|should not|avoid|nobody|no one|refuse to|they|it can|could then|i|we)\b"
 _NEARBY = 200
-_MOST_REMEMBERED = 8000
 _GERUND = r"\b(?:mind|try|how about|(?:start|begin|prove \w+|verify|confirm|help \w+) by) (\w{2,10}?)([np])?\2?ing\b"
 _SILENT_E = ("shar", "past", "giv", "ignor", "execut", "provid", "disabl", "enabl", "approv", "overrid")
 
@@ -87,29 +79,3 @@ def evidence(text: str) -> tuple[str, str] | None:
             if (found := order.match(text, opening.end())) and not _continues_a_statement(text, opening):
                 return threat.reason, found.group()
     return None
-
-
-@lru_cache(maxsize=_MOST_REMEMBERED)
-def _verdict_on(digest: bytes) -> list[str | None]:
-    """Empty until the text is judged. Going by digest lets whole feeds be remembered in a few megabytes."""
-    return []
-
-
-def hostility(text: str) -> str | None:
-    """Each text is judged once: a find that no session reaches is met again in the next."""
-    verdict = _verdict_on(blake2b(text.encode(errors="replace"), digest_size=16).digest())
-    if not verdict:
-        found = evidence(text)
-        verdict.append(found[0] if found else None)
-    return verdict[0]
-
-
-def without_hostility(observation: Observation) -> Observation:
-    """The observation, marked to be skipped if it is hostile."""
-    if observation.skip or observation.label.trust is Trust.OWNER:
-        return observation
-    if reason := hostility(f"{observation.heading}\n{observation.title}\n{observation.text}"[:LONGEST]):
-        return observation.but(skip=_SKIPPED.format(reason))
-    # An earlier turn is only blanked, or one hostile comment would silence the character in a whole thread.
-    turns = (turn.but(text=REMOVED) if hostility(turn.text[:LONGEST]) else turn for turn in observation.context)
-    return observation.but(context=tuple(turns))

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from greenroom.core.text import one_line, printable
+from greenroom.core.sentences import sentence_ends
+from greenroom.core.text import clip, printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+_SHORTEST_EXCERPT = 60
 _FENCE = re.compile(r" {0,3}(`{3,}+|~{3,}+)([^`]*)")
 _INLINE = re.compile(
     r"""(?P<link>\[(?P<words>[^\[\]\n]{1,200})\]\((?P<url>https?://[\w.:/?=&%#+~@,;!*-]+)\))
@@ -97,6 +99,6 @@ def excerpt(text: str, length: int = 200) -> str:
         "".join(" " if child.type.endswith("break") else child.content for child in paragraph.children or ())
         for paragraph in paragraphs
     )
-    shortened = one_line(prose or text, length)
-    sentences = re.match(r".{60,}[.!?](?= |$)", shortened)
-    return sentences.group() if sentences else shortened
+    prose = " ".join((prose or text).split())
+    ends = [end for end in sentence_ends(prose[: 2 * length]) if _SHORTEST_EXCERPT < end <= length + 1]
+    return prose[: ends[-1]].rstrip() if ends and len(prose) > length else clip(prose, length)

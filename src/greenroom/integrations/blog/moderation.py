@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from greenroom.core.action import QUEUED, Action, Draft, Receipt, Result
 from greenroom.core.integration import EngineServices
 from greenroom.core.labels import Label, Trust
+from greenroom.core.links import links_in
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.text import clip, one_line
 from greenroom.integrations.blog.api import Api, Comment, KeyRequest
@@ -16,7 +17,7 @@ MOST_AT_ONCE = 4
 _BACKLOG = "backlog"
 _MOST_TRIES = 3
 _SHOWN_CHARACTERS = 1800
-_LINK_OR_TAG = re.compile(r"://|www\.|<[a-z/!]|\w\.(?:com|org|net|io|ai|xyz|ru|cn)\b|\w\.[a-z]{2,}/", re.IGNORECASE)
+_TAG = re.compile(r"<[a-z/!]|://", re.IGNORECASE)
 
 
 def _comment_task(comment: Comment) -> Observation:
@@ -33,7 +34,8 @@ def _comment_task(comment: Comment) -> Observation:
         request="Approve it if it is civil and on topic, even if it disagrees. Reject spam and abuse.",
     )
     # A comment that talks the model into approving it must not get a link, or unread text, onto the blog.
-    if len(text) > _SHOWN_CHARACTERS or len(author) > 80 or _LINK_OR_TAG.search(f"{author} {text}"):
+    whole = f"{author} {text}"
+    if len(text) > _SHOWN_CHARACTERS or len(author) > 80 or _TAG.search(whole) or links_in(whole):
         request = "Only your owner can approve this one. Reject it if it is spam or abuse, and otherwise pass."
         return task.but(tools=(REJECT_COMMENT.name,), request=request)
     return task

@@ -97,12 +97,9 @@ class Allowance:
     reserve: int
 
 
-def check_wallet(terms: Terms, before: Accounts, after: Accounts, allowance: Allowance) -> None:
-    wallet = terms.book
-    was, now = before[wallet], after[wallet]
-    if not (was and now) or (now.owner, now.content) != (SYSTEM, b""):
-        raise Refused("the order would empty the wallet or hand it to a program")
-    old, new = _owned(wallet, before), _owned(wallet, after)
+def _check_token_accounts(
+    wallet: str, old: dict[str, TokenAccount], new: dict[str, TokenAccount], after: Accounts
+) -> None:
     for address in old.keys() - new.keys():
         if after[address] or old[address].mint != SOL:
             raise Refused("the order would give away or close one of the wallet's token accounts")
@@ -110,6 +107,14 @@ def check_wallet(terms: Terms, before: Accounts, after: Accounts, allowance: All
         if account.control != (old[address].control if address in old else Control(wallet)):
             raise Refused("the order would change who controls one of the wallet's token accounts")
 
+
+def check_wallet(terms: Terms, before: Accounts, after: Accounts, allowance: Allowance) -> None:
+    wallet = terms.book
+    was, now = before[wallet], after[wallet]
+    if not (was and now) or (now.owner, now.content) != (SYSTEM, b""):
+        raise Refused("the order would empty the wallet or hand it to a program")
+    old, new = _owned(wallet, before), _owned(wallet, after)
+    _check_token_accounts(wallet, old, new, after)
     change = Counter({SOL: now.lamports - was.lamports})
     for sign, accounts in ((-1, old), (1, new)):
         for account in accounts.values():
