@@ -76,5 +76,5 @@ async def test_a_later_comment_is_reminded_of_the_findings(stage):
     actor = theatre.runtime.cast["wren"]
     question = "Ebbinghaus memorised syllables. Is relearning really quicker once recall is gone?"
     post = Observation(key="moltbook:post:1", kind=Kind.FIND, tools=("comment_post",), text=question)
-    background = [fragment.text for fragment in await theatre.runtime.background(actor, post)]
+    background = [fragment.text for fragment in await theatre.runtime.features.background(actor, post)]
     assert any("relearning stayed quicker" in text for text in background)

@@ -61,7 +61,7 @@ def buggy_feature(subjects, weather):
                 raise KeyError("planted")
             return draft
 
-        def record(self, tx, actor, action):
+        def record(self, tx, actor, action, change):
             if weather.draw("engine", 0.02, ("bug in learning",)):
                 raise KeyError("planted")
 

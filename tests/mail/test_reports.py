@@ -59,7 +59,7 @@ async def test_reports_change_nothing_that_the_character_thinks_or_earns(stage):
         await theatre.play(5)
         actor = theatre.runtime.cast["wren"]
         with theatre.runtime.database.reading() as tx:
-            facts = [feature.status(tx, actor) for feature in theatre.runtime.features_of(actor.character)]
+            facts = [feature.status(tx, actor) for feature in theatre.runtime.features.of(actor.character)]
         facts = [(label, line) for lines in facts for label, line in lines.items() if label in ("XP", "memories")]
         runs.append(
             (Counter(map(prompt_of, theatre.model.requests)), facts, bool(theatre.actions(tool="email_report")))

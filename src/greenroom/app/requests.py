@@ -14,11 +14,12 @@ from greenroom.core.errors import AccountProblem, GreenroomError, Refused
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import REQUESTED, Kind, Observation
+from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
-from greenroom.loop.posting import PACED, Slot
+from greenroom.loop.posting import Slot
 from greenroom.loop.runtime import Runtime
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.approval import NotPossibleNow
@@ -60,10 +61,10 @@ class Requests:
             name: channel.connection.post_tool for name, channel in self.actor.channels.items() if channel.external
         }
         network, tool = self._choose(posting, order.network, "post")
-        refs = {} if order.force else {PACED: network}
-        refs |= {"thread_length": str(order.thread_length)} if order.thread_length > 1 else {}
+        parts = order.thread_length if order.thread_length > 1 else None
+        refs = PostRefs(paced=None if order.force else network, thread_length=parts).refs
         topic = one_line(order.topic, 500)
-        form = f", in {order.thread_length} short paragraphs" if order.thread_length > 1 else ""
+        form = f", in {parts} short paragraphs" if parts else ""
         subject = self._subject(tool, refs).but(
             heading="The topic:" if topic else "",
             text=topic,
@@ -125,7 +126,7 @@ class Requests:
             raise NotPossibleNow(f"{ban}.")
         if obstacle := offers.obstacle(tool.name, kind) or offers.obstacle(tool.name, subject.kind):
             account = get_account(tx, channel.account)
-            is_off = not actor.has_tool(tool.name) or not runtime.permits(tx, actor, tool)
+            is_off = not actor.has_tool(tool.name) or not runtime.features.permits(tx, actor, tool)
             if is_off or account.trouble:
                 raise NotPossibleNow(obstacle)
             raise TooSoon(obstacle, max(account.quota(tx, channel, tool).next_slot(now)[0] - now, MINUTE))
@@ -135,7 +136,7 @@ class Requests:
         unwritten = tx.scalar(select(func.count()).where(*asked, observations.c.key.startswith(REQUESTED))) or 0
         if unwritten >= _MOST_UNWRITTEN:
             raise TooSoon(f"{unwritten} requested posts are still to be written.")
-        if PACED in subject.refs:
+        if PostRefs.of(subject).paced:
             slot = Slot(runtime, actor, channel, tx)
             if unwritten or slot.is_spoken_for:
                 raise TooSoon("another post is on its way. `force` asks for one more.")

@@ -11,11 +11,15 @@ from greenroom.core.tool import Tool
 
 @dataclass(frozen=True)
 class Channel:
+    """A connection, with the account that it uses."""
+
     name: str
     account: str
     connection: Connection
     external: bool = True
     """False for the engine's own tools, such as memory."""
+    network: bool = False
+    """A social network, rather than a means such as mail."""
 
     @property
     def is_outlet(self) -> bool:

@@ -30,6 +30,21 @@ class State(StrEnum):
     """The model gave no usable answer."""
 
 
+class Change(StrEnum):
+    """What the journal announces where an action's new state would not say enough."""
+
+    DRAFTED = "drafted"
+    """A new draft waits for approval."""
+    EDITED = "edited"
+    """The owner made a new revision of it."""
+    PASSED = "passed"
+    """The character read the subject, and there is nothing to send or run."""
+    RAN = "ran"
+    """A local or read tool did its work."""
+    SPOILT = "spoilt"
+    """The model's answer was unusable, was blocked, or failed before it could be queued."""
+
+
 QUEUED = (State.WAITING, State.APPROVED)
 IN_FLIGHT = (State.SENDING, State.VERIFYING)
 SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)

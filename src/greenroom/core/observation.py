@@ -29,9 +29,14 @@ class Kind(StrEnum):
 
 
 class Record(BaseModel):
+    """An immutable value that is stored as JSON."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        if unknown := changes.keys() - self.__dict__.keys():
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(sorted(unknown))}")
         return self.model_copy(update=changes)
 
 

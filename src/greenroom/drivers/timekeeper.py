@@ -14,7 +14,7 @@ from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.loop import observations, units
 from greenroom.store.tables.outbox import actions
 from greenroom.store.timekeeping import NOTE_EVERY, TOLERANCE, Shift, note_time
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import HOME, load, save
 
 
 class Timekeeper:
@@ -55,8 +55,8 @@ class Timekeeper:
     def _mend(self, tx: Tx, shift: Shift, now: float) -> None:
         if shift.seconds < 0:
             self._revive(tx, shift, now)
-            if (load_value(tx, *RESTORED_AT) or 0) > now:
-                save_value(tx, *RESTORED_AT, now)
+            if load(tx, HOME, RESTORED_AT) > now:
+                save(tx, HOME, RESTORED_AT, now)
         # A command may have dated an approval by the right clock before this process saw the jump.
         lapsed = (actions.c.state.in_(QUEUED), actions.c.expires_at < now)
         tx.execute(update(actions).where(*lapsed).values(expires_at=now + DAY))

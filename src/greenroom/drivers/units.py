@@ -124,10 +124,10 @@ class Units:
         try:
             if kind == "think":
                 return await Thinking(runtime, runtime.cast[name], lease).run()
-            claims, outcomes = Claims(runtime.approvals, runtime.hold), Outcomes(runtime.journal, runtime.monitor)
+            claims, outcomes = Claims(runtime.approvals, runtime), Outcomes(runtime.journal, runtime.monitor)
             channel, inheritance = runtime.accounts[name], runtime.inheritance
             await inheritance.ask(channel, lease)
-            return await Delivery(runtime.database, claims, outcomes, channel, lease, inheritance.keep_tally).run()
+            return await Delivery(runtime.database, claims, outcomes, channel, lease, inheritance).run()
         except (LeaseLost, StorageError):
             raise
         except GreenroomError as error:

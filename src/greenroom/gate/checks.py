@@ -1,8 +1,9 @@
 """Everything that a draft must pass: when it is written, when it is edited, and again when it is claimed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
@@ -23,11 +24,18 @@ def offence_against_labels(draft: Draft, tool: Tool) -> str | None:
     return None
 
 
+class FeatureRules(Protocol):
+    """What the character's features add to the checks."""
+
+    def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool: ...
+
+    def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None: ...
+
+
 @dataclass(frozen=True)
 class Gate:
     redactor: Redactor
-    permits: Callable[[Tx, Actor, Tool], bool]
-    extra_check: Callable[[Actor, Draft, Tool], str | None]
+    features: FeatureRules
 
     def objection(self, tx: Tx, actor: Actor, draft: Draft, instructions: Sequence[str] = ()) -> str | None:
         """What is wrong with a draft, in words that fit both the journal and a request to rewrite it."""
@@ -38,7 +46,7 @@ class Gate:
             yield f"{draft.tool} is turned off"
             return
         tool = actor.tools[draft.tool]
-        if not self.permits(tx, actor, tool):
+        if not self.features.permits(tx, actor, tool):
             yield f"{draft.tool} is not unlocked"
         yield offence_against_labels(draft, tool)
         typed = "\n".join(str(value) for name, value in draft.arguments.items() if name not in tool.chosen)
@@ -62,7 +70,7 @@ class Gate:
             yield writing.echo(whole, [subject.title, subject.text, *(turn.text for turn in subject.context)])
         yield writing.prompt_leak(whole, instructions)
         yield tool.text.check(draft.arguments) if tool.text.check else None
-        yield self.extra_check(actor, draft, tool)
+        yield self.features.objection(actor, draft, tool)
         # A stored draft has been compared with the queue already; what counts now is what has left since.
         stored = draft.id if isinstance(draft, Action) else None
         rejected = () if subject.is_requested else (State.REJECTED,)

@@ -2,24 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.observation import Kind
 from greenroom.loop.confining import confined
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.offers import Offers
 from greenroom.loop.sessions import Session
 from greenroom.store.database import Tx
 
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
-
 URGENT_KINDS = (Kind.REPLY, Kind.POST, Kind.TASK)
 
 
-def first_usable(runtime: "Runtime", actor: Actor, tx: Tx, kinds: Sequence[Kind]) -> Item | None:
-    inbox, offers = Inbox(runtime.journal, actor), Offers(runtime, actor, tx)
+def first_usable(engine: Engine, actor: Actor, tx: Tx, kinds: Sequence[Kind]) -> Item | None:
+    inbox, offers = Inbox(engine.journal, actor), Offers(engine, actor, tx)
     present = inbox.open_kinds(tx)
     for kind in (kind for kind in kinds if kind in present):
         for item in inbox.waiting(tx, kind):
@@ -30,7 +27,7 @@ def first_usable(runtime: "Runtime", actor: Actor, tx: Tx, kinds: Sequence[Kind]
 
 @dataclass(frozen=True)
 class Agenda:
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     session: Session
 
@@ -41,7 +38,7 @@ class Agenda:
     @property
     def _free_share(self) -> float:
         """What remains of the share of steps that is kept for the character's own time."""
-        features, settings = self.runtime.features_of(self.actor.character), self.actor.character.settings
+        features, settings = self.engine.features.of(self.actor.character), self.actor.character.settings
         if not (self.session.scheduled and any(feature.takes_free_steps for feature in features)):
             return 0
         return max(settings.sessions.steps * settings.sessions.free_share - self.session.free_steps, 0)
@@ -57,11 +54,11 @@ class Agenda:
         return await self._first(kinds) or await self._own_time() or await self._first([Kind.FIND])
 
     async def _first(self, kinds: Sequence[Kind]) -> Item | None:
-        return await self.runtime.database.glance(lambda tx: first_usable(self.runtime, self.actor, tx, kinds))
+        return await self.engine.database.glance(lambda tx: first_usable(self.engine, self.actor, tx, kinds))
 
     async def _own_time(self) -> Item | None:
-        for feature in self.runtime.features_of(self.actor.character):
-            async with confined(self.runtime.monitor, self.actor, feature.name):
-                if subject := await feature.free_subject(self):
+        for feature in self.engine.features.of(self.actor.character):
+            async with confined(self.engine.monitor, self.actor, feature.name):
+                if subject := await feature.free_subject(self.actor, self.session):
                     return Item(subject)
         return None

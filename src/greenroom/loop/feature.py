@@ -1,26 +1,53 @@
-"""A feature is a part of the character that shapes its steps and learns from them: memory, mood, the economy."""
+"""Features, such as memory, mood and the economy, and what they may use of the engine."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import ClassVar, Protocol
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft
+from greenroom.core.action import Action, Change, Draft, State
+from greenroom.core.clock import Clock
+from greenroom.core.http import Http
 from greenroom.core.integration import Connection
 from greenroom.core.labels import Fragment
 from greenroom.core.observation import Observation
 from greenroom.core.settings import Section
 from greenroom.core.tool import Tool
+from greenroom.gate.checks import Gate
 from greenroom.loop.sessions import Session
-from greenroom.store.database import Tx
+from greenroom.models.asking import Models
+from greenroom.models.embeddings import FIX, Embedder
+from greenroom.outbox.accounts import AccountMonitor
+from greenroom.outbox.journal import Journal
+from greenroom.store import activity
+from greenroom.store.database import Database, Tx
 
-if TYPE_CHECKING:
-    from greenroom.loop.agenda import Agenda
-    from greenroom.loop.runtime import Runtime
+
+class Engine(Protocol):
+    """What a feature, or a step, works with. It cannot connect characters, approve or send."""
+
+    home: Path
+    database: Database
+    clock: Clock
+    random: Random
+    http: Http
+    journal: Journal
+    gate: Gate
+    monitor: AccountMonitor
+    models: Models
+    embedder: Embedder
+    cast: dict[str, Actor]
+    features: "Features"
+    dry_run: bool
 
 
 class Feature:
-    """One instance serves every character that has its section enabled. Override what applies."""
+    """A part of the character that shapes its steps and learns from them. Override what applies.
+
+    One instance serves every character that has its section enabled.
+    """
 
     name: ClassVar[str]
     section: ClassVar[type[Section]] = Section
@@ -28,8 +55,12 @@ class Feature:
     """Every tool that its connections can have."""
     takes_free_steps: ClassVar[bool] = False
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self.runtime = runtime
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if actor.character.sections[self.name].enabled:
+            self.record(tx, actor, action, change)
 
     def connect(self, character: Character) -> Connection | None:
         """Its tools, sources and screens, through the same seam as an integration's."""
@@ -58,13 +89,13 @@ class Feature:
         """Further background, which takes more than a query to find."""
         return ()
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        """Called in the transaction that stores an action or changes its state."""
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        """Learns from a change, in the transaction that makes it."""
 
     def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
         """Erases what it keeps in tables of its own of observations that have been deleted at their service."""
 
-    async def free_subject(self, agenda: "Agenda") -> Observation | None:
+    async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
         """The screen for a free step, or None when there is nothing worth a model call."""
         return None
 
@@ -74,3 +105,37 @@ class Feature:
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         """Labelled lines for `status` and the rehearsal report."""
         return {}
+
+
+class Features:
+    """The installed features in their order, asked together."""
+
+    def __init__(self, engine: Engine, kinds: Sequence[type[Feature]]) -> None:
+        self._engine = engine
+        self._all = [kind(engine) for kind in kinds]
+        self._is_embedder_reported = False
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self._all)
+
+    def of(self, character: Character) -> list[Feature]:
+        return [feature for feature in self._all if character.sections[feature.name].enabled]
+
+    def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
+        return all(feature.permits(tx, actor, tool) for feature in self.of(actor.character))
+
+    def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
+        return next(filter(None, (each.objection(actor, draft, tool) for each in self.of(actor.character))), None)
+
+    def status(self, tx: Tx, actor: Actor) -> dict[str, str]:
+        return {label: line for each in self.of(actor.character) for label, line in each.status(tx, actor).items()}
+
+    async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
+        """All that they offer for a step."""
+        engine, features = self._engine, self.of(actor.character)
+        briefs = await engine.database.glance(lambda tx: [feature.brief(tx, actor, subject) for feature in features])
+        found = [await feature.search(actor, subject) for feature in features]
+        if engine.embedder.problem and not self._is_embedder_reported:
+            self._is_embedder_reported, message = True, f"{engine.embedder.problem} {FIX}"
+            await engine.database.write(lambda tx: engine.journal.tell(tx, actor.id, message, activity.PROBLEM))
+        return [fragment for group in (*briefs, *found) for fragment in group]

@@ -69,12 +69,25 @@ class Item:
     """How often it has been put off."""
 
 
+@dataclass(frozen=True)
+class Tries:
+    """Counts the model calls that are spent on one subject."""
+
+    character_id: str
+    key: str
+
+    def count(self, tx: Tx, calls: int) -> None:
+        tx.execute(_COUNT_TRIES, {"character_id": self.character_id, "subject": self.key, "more": calls})
+
+
 def unseen(tx: Tx, character_id: str, keys: Collection[str]) -> set[str]:
     return set(keys) - set(tx.scalars(_SEEN, {"character_id": character_id, "keys": [*keys]})) if keys else set()
 
 
 @dataclass(frozen=True)
 class Inbox:
+    """The subjects that wait for one character's steps."""
+
     journal: Journal
     actor: Actor
 
@@ -160,9 +173,6 @@ class Inbox:
         setback = {"setbacks": min(item.setbacks + 1, _MOST_SETBACKS), "problem": self.journal.clean(problem)}
         self._change(tx, item.subject.key, ready_at=until, tries=tries, **setback)
         wake(tx, think_unit(self.actor.id), until)
-
-    def count_tries(self, key: str, tx: Tx, more: int) -> None:
-        tx.execute(_COUNT_TRIES, {**self._mine, "subject": key, "more": more})
 
     def _change(self, tx: Tx, key: str, **columns: Any) -> None:
         change_row(tx, observations, {"character": self.actor.id, "key": key}, columns)

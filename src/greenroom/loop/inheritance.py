@@ -1,14 +1,16 @@
 """The drafts that a process finds when it starts. Another copy of the home may have sent them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from sqlalchemy import select
 
 from greenroom.character.actor import Actor, Channel
-from greenroom.core.action import QUEUED, Action, Receipt, State
+from greenroom.core.action import QUEUED, Action, Change, Receipt, State
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
+from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.feature import Engine
 from greenroom.loop.precautions import doubt, take_precautions
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.bugs import guarded
@@ -18,9 +20,6 @@ from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake, deliver_unit, wake
 from greenroom.store.tables.outbox import actions, activity
 from greenroom.store.tally import Tally, count_write
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _ALARM = (
     "this home is a copy, or has lost its latest changes: {evidence}. It is paused, and its queued drafts are "
@@ -33,8 +32,12 @@ _MOVED = (
 
 
 class Inheritance:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    """Holds inherited drafts back until their service has been asked, and notices a database from the past."""
+
+    def __init__(self, engine: Engine, catalogue: Catalogue, data: Path) -> None:
+        self._engine = engine
+        self._catalogue = catalogue
+        self._data = data
         self._tally: Tally | None = None
         self._unasked: dict[str, set[int]] = {}
         """By account: those that the service has yet to be asked about."""
@@ -50,33 +53,32 @@ class Inheritance:
 
     def check_tally(self) -> str | None:
         """Takes precautions if the database has gone backwards, and returns the alarm. From here on, it keeps tally."""
-        runtime = self._runtime
-        now, catalogue, alarm = runtime.clock.now(), runtime.surroundings.catalogue, None
-        with runtime.database.writing() as tx:
-            tally = self._tally = Tally.of(tx, runtime.surroundings.data)
+        engine = self._engine
+        now, catalogue, alarm = engine.clock.now(), self._catalogue, None
+        with engine.database.writing() as tx:
+            tally = self._tally = Tally.of(tx, self._data)
             if missed := tally.missed(tx):
                 alarm = self._raise_alarm(tx, f"writes were made that it knows nothing of ({missed})")
             elif tally.has_come_from_elsewhere(tx):
                 queued = find_actions(tx, actions.c.state.in_(QUEUED), actions.c.tool.in_(catalogue.tools))
                 doubt(tx, catalogue, [action for action in queued if not catalogue.tools[action.tool].text], now)
-                for name in runtime.cast:
-                    runtime.journal.tell(tx, name, _MOVED)
+                for name in engine.cast:
+                    engine.journal.tell(tx, name, _MOVED)
             tally.catch_up(tx)
         return alarm
 
-    def count(self, tx: Tx, _: Actor, action: Action) -> None:
-        """Listens to the journal."""
-        if action.state is State.SENDING:
+    def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if change is State.SENDING:
             count_write(tx)
 
     async def keep_tally(self, account: str) -> None:
         """Between a claim and its write."""
         if self._tally:
-            await self._runtime.database.glance(partial(self._tally.keep, account=account))
+            await self._engine.database.glance(partial(self._tally.keep, account=account))
 
     def _raise_alarm(self, tx: Tx, evidence: str) -> str:
-        now, alarm = self._runtime.clock.now(), _ALARM.format(evidence=evidence)
-        for action in take_precautions(tx, self._runtime.surroundings.catalogue, now, alarm):
+        now, alarm = self._engine.clock.now(), _ALARM.format(evidence=evidence)
+        for action in take_precautions(tx, self._catalogue, now, alarm):
             self._unasked.setdefault(action.account or "", set()).add(action.id)
             wake(tx, deliver_unit(action.account or ""), now)
         return alarm
@@ -88,7 +90,7 @@ class Inheritance:
         channel, unasked = actor.channel_for[action.tool], self._unasked.get(action.account or "", ())
         if not channel.external or action.id not in unasked:
             return None
-        now = self._runtime.clock.now()
+        now = self._engine.clock.now()
         return self._retries.get(action.id) or Wake(now + 0.2, "asking what the account has sent", busy=True)
 
     def _to_ask(self, tx: Tx, account_id: str) -> list[Action]:
@@ -106,18 +108,18 @@ class Inheritance:
 
     async def ask(self, channel: Channel, lease: Lease) -> None:
         """Looks for each that is about to be sent. One that is there already shows that the rest may be too."""
-        runtime = self._runtime
+        engine = self._engine
         if not channel.external or not (unasked := self._unasked.get(channel.account)):
             return
-        due = await runtime.database.glance(partial(self._to_ask, account_id=channel.account))
-        account = await runtime.database.glance(partial(get_account, account_id=channel.account))
-        if not due or (await runtime.monitor.checked(channel, account)).trouble:
+        due = await engine.database.glance(partial(self._to_ask, account_id=channel.account))
+        account = await engine.database.glance(partial(get_account, account_id=channel.account))
+        if not due or (await engine.monitor.checked(channel, account)).trouble:
             return
         pending: Wake | None = None
         # What has no text cannot be looked up, so it waits for the answers about the rest.
         for action in sorted(due, key=lambda action: not action.content):
             retry = self._retries.pop(action.id, None)
-            if retry and retry.at <= runtime.clock.now():
+            if retry and retry.at <= engine.clock.now():
                 retry = None
             if not retry:
                 retry = pending if pending and not action.content else await self._look_up(channel, lease, action)
@@ -128,8 +130,8 @@ class Inheritance:
 
     async def _look_up(self, channel: Channel, lease: Lease, action: Action) -> Wake | None:
         """Returns when to try again, if the service cannot be asked."""
-        runtime = self._runtime
-        actor = runtime.cast.get(action.character)
+        engine = self._engine
+        actor = engine.cast.get(action.character)
         if not actor or not (own := actor.channel_for.get(action.tool)) or own.account != channel.account:
             own = channel
         if all(tool.name != action.tool for tool in own.connection.tools):
@@ -139,18 +141,16 @@ class Inheritance:
         except ServiceError as error:
             failure = error
             if isinstance(error, AccountProblem):
-                await lease.write(
-                    runtime.database, lambda tx: runtime.monitor.note_failure(tx, channel.account, failure)
-                )
+                await lease.write(engine.database, lambda tx: engine.monitor.note_failure(tx, channel.account, failure))
             why = f"{channel.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
             wait = max(failure.retry_after, 1) if isinstance(failure, NotSent) else MINUTE
-            return Wake(runtime.clock.now() + wait, why, why, busy=True)
+            return Wake(engine.clock.now() + wait, why, why, busy=True)
         if receipt and (receipt.remote_id or not receipt.unfinished):
-            await lease.write(runtime.database, partial(self._found, action=action, receipt=receipt))
+            await lease.write(engine.database, partial(self._found, action=action, receipt=receipt))
         return None
 
     def _found(self, tx: Tx, action: Action, receipt: Receipt) -> None:
-        runtime, action = self._runtime, get_action(tx, action.id)
+        engine, action = self._engine, get_action(tx, action.id)
         if action.state not in (*QUEUED, State.UNKNOWN):
             return
         doubted = select(activity.c.id).where(activity.c.action_id == action.id, activity.c.kind == State.UNKNOWN)
@@ -159,7 +159,7 @@ class Inheritance:
             self._raise_alarm(tx, f"draft {action.id} is on {action.account} already")
         # The rest of a thread stays with the owner.
         if (action := get_action(tx, action.id)).state is State.UNKNOWN and receipt.unfinished:
-            runtime.journal.amend(tx, action, progress=dict(receipt.progress or {}), remote_id=receipt.remote_id)
+            engine.journal.amend(tx, action, progress=dict(receipt.progress or {}), remote_id=receipt.remote_id)
             return
         found = receipt.but(existed=False, challenge=None, note=receipt.note or "it had been sent already")
-        Outcomes(runtime.journal, runtime.monitor).receipt(tx, action, found)
+        Outcomes(engine.journal, engine.monitor).receipt(tx, action, found)

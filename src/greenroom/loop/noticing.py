@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import bindparam, select
 
@@ -11,6 +11,7 @@ from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.loop.admission import admitted, storable_key
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, unseen
 from greenroom.loop.offers import Offers, joined_by_others
 from greenroom.loop.ranking.shortlist import shortlist
@@ -18,9 +19,6 @@ from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import Lease
 from greenroom.store.tables.loop import sources
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _STATES = select(sources.c.name, sources.c.cursor, sources.c.due_at, sources.c.problem).where(
     sources.c.owner == bindparam("owner")
@@ -68,7 +66,7 @@ def watches(tx: Tx, actor: Actor) -> list[Watch]:
 
 @dataclass(frozen=True)
 class Noticing:
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     lease: Lease
 
@@ -81,10 +79,10 @@ class Noticing:
         def file(tx: Tx) -> None:
             for recipient in {observation.recipient or self.actor.id for observation in findings.observations}:
                 found = [each for each in findings.observations if (each.recipient or self.actor.id) == recipient]
-                actor = self.runtime.cast.get(recipient, self.actor)
-                Inbox(self.runtime.journal, actor).add(tx, watch.channel.name, found)
+                actor = self.engine.cast.get(recipient, self.actor)
+                Inbox(self.engine.journal, actor).add(tx, watch.channel.name, found)
             wait = interval if findings.again_in is None else findings.again_in
-            watch.save(tx, self.runtime.clock.now() + wait, findings.cursor)
+            watch.save(tx, self.engine.clock.now() + wait, findings.cursor)
 
         await self._write(file)
 
@@ -98,7 +96,7 @@ class Noticing:
             taken = joined_by_others(tx, self.actor.id, {each.thread for each in found.values()})
             return [each for each in found.values() if each.kind is not Kind.FIND or each.thread not in taken]
 
-        fresh = await self.runtime.database.glance(worth_ranking) if found else []
+        fresh = await self.engine.database.glance(worth_ranking) if found else []
         finds: list[Observation] = []
         kept: list[Observation] = []
         for observation in fresh:
@@ -108,8 +106,8 @@ class Noticing:
         def file(tx: Tx) -> None:
             for watch, findings in read:
                 mine = [observation for observation in kept if channels[observation.key] == watch.channel.name]
-                Inbox(self.runtime.journal, self.actor).add(tx, watch.channel.name, mine)
-                watch.save(tx, self.runtime.clock.now() + (findings.again_in or 0), findings.cursor)
+                Inbox(self.engine.journal, self.actor).add(tx, watch.channel.name, mine)
+                watch.save(tx, self.engine.clock.now() + (findings.again_in or 0), findings.cursor)
 
         await self._write(file)
 
@@ -125,22 +123,22 @@ class Noticing:
 
     async def _rank(self, finds: list[Observation]) -> list[Observation] | InternalError:
         try:
-            return await guarded(shortlist(self.runtime, self.actor, finds))
+            return await guarded(shortlist(self.engine, self.actor, finds))
         except InternalError as error:
             return error
 
     async def _admit_new(self, found: Sequence[Observation]) -> list[Observation]:
         """Leaves out what this character has met, since screening costs far more than looking."""
         mine = {storable_key(each) for each in found if each.recipient in (None, self.actor.id)}
-        met = mine - await self.runtime.database.glance(lambda tx: unseen(tx, self.actor.id, mine)) if mine else mine
+        met = mine - await self.engine.database.glance(lambda tx: unseen(tx, self.actor.id, mine)) if mine else mine
         return [admitted(each) for each in found if each.recipient or storable_key(each) not in met]
 
     async def _read(self, watch: Watch, interval: float) -> Findings | None:
-        runtime, source = self.runtime, watch.source
-        if (tool := source.tool) and await runtime.database.glance(
-            lambda tx: Offers(runtime, self.actor, tx).obstacle(tool, source.kind)
+        engine, source = self.engine, watch.source
+        if (tool := source.tool) and await engine.database.glance(
+            lambda tx: Offers(engine, self.actor, tx).obstacle(tool, source.kind)
         ):
-            await self._write(lambda tx: watch.save(tx, runtime.clock.now() + interval))
+            await self._write(lambda tx: watch.save(tx, engine.clock.now() + interval))
             return None
         try:
             findings = await guarded(source.read(watch.cursor))
@@ -150,14 +148,14 @@ class Noticing:
 
         def note(tx: Tx) -> None:
             if isinstance(failure, AccountProblem):
-                runtime.monitor.note_failure(tx, watch.channel.account, failure)
+                engine.monitor.note_failure(tx, watch.channel.account, failure)
                 return
             wait = max(interval, failure.retry_after if isinstance(failure, NotSent) else MINUTE)
-            problem = runtime.journal.clean(f"{watch.channel.name} {source.name} could not be read: {failure}")
-            watch.save(tx, min(runtime.clock.now() + wait, NEVER), problem=problem)
+            problem = engine.journal.clean(f"{watch.channel.name} {source.name} could not be read: {failure}")
+            watch.save(tx, min(engine.clock.now() + wait, NEVER), problem=problem)
 
         await self._write(note)
         return None
 
     async def _write(self, work: Callable[[Tx], None]) -> None:
-        await self.lease.write(self.runtime.database, work)
+        await self.lease.write(self.engine.database, work)

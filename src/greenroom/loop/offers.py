@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, select
 
@@ -12,13 +11,11 @@ from greenroom.core.labels import PUBLIC, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
+from greenroom.loop.feature import Engine
 from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, is_castmate
 from greenroom.outbox.journal import already_done, once_key, predates_restore
 from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _JOINED = select(actions.c.thread, actions.c.character).where(
     actions.c.thread.in_(bindparam("threads", expanding=True)),
@@ -40,9 +37,9 @@ class Offer:
 
 @dataclass
 class Offers:
-    """Lives for one transaction."""
+    """Says which tools a character may use. It remembers what it reads, so make one for each transaction."""
 
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     tx: Tx
     _obstacles: dict[tuple[str, Kind], str | None] = field(default_factory=dict)
@@ -59,7 +56,7 @@ class Offers:
         if not actor.has_tool(tool_name):
             return f"{tool_name} is turned off"
         tool = actor.tools[tool_name]
-        if not self.runtime.permits(tx, actor, tool):
+        if not self.engine.features.permits(tx, actor, tool):
             return f"{tool_name} is not unlocked"
         channel = actor.channel_for[tool_name]
         if not (account := self._accounts.get(channel.account)):
@@ -68,7 +65,7 @@ class Offers:
             return account.trouble.why
         if not tool.uses_outbox:
             return None
-        return lack_of_room(tx, actor, tool, kind, account.quota(tx, channel, tool), self.runtime.clock.now())
+        return lack_of_room(tx, actor, tool, kind, account.quota(tx, channel, tool), self.engine.clock.now())
 
     def ban(self, tool: Tool, subject: Observation) -> str | None:
         """What rules a tool out on this subject for good."""
@@ -79,7 +76,7 @@ class Offers:
             return "nothing is spent on a stranger's word"
         if already_done(self.tx, channel.account, once_key(tool, subject.refs), for_owner=subject.is_requested):
             return "the account has answered this already"
-        if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.runtime.clock.now()):
+        if tool.once and tool.effect is Effect.PUBLISH and predates_restore(self.tx, subject, self.engine.clock.now()):
             return "it may have been answered after the restored backup, or this copy of the home, was taken"
         if tool.boosts and is_castmate(self.tx, channel.name, subject.author):
             return NO_BOOSTING

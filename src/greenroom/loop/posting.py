@@ -2,33 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import select
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.character.posting import Posting
-from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, Change, State
 from greenroom.core.observation import Kind, Observation, Record
+from greenroom.core.saved import PostRefs, Saved
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import Watch, watches
 from greenroom.outbox.accounts import get_account
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake, think_unit, wake
 from greenroom.store.tables.outbox import actions
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
-
-PACED = "paced"
-"""A ref that makes a task's post wait for the minimum gap, as the posts of a slot do."""
 _FREE_FAILURES = 2
 _MAY_BE_OUT = (State.PUBLISHED, State.UNKNOWN, State.UNVERIFIED)
-
-
-def _last_post_key(network: str) -> str:
-    return f"last post/{network}"
+_FAILURES = Saved[tuple[float, int]]("last post", tuple[float, int], (0, 0))
+"""The time of the last post, and how many attempts since have given none."""
 
 
 class LastPost(Record):
@@ -39,18 +33,21 @@ class LastPost(Record):
     """How many posts its day had, itself included."""
 
     @classmethod
-    def load(cls, tx: Tx, character_id: str, network: str) -> Self:
-        return cls.model_validate(load_value(tx, character_id, _last_post_key(network)) or {})
+    def load(cls, tx: Tx, character_id: str, network: str) -> "LastPost":
+        return load(tx, character_id, _LAST_POST.at(network))
 
     def save(self, tx: Tx, character_id: str, network: str) -> None:
-        save_value(tx, character_id, _last_post_key(network), self.model_dump())
+        save(tx, character_id, _LAST_POST.at(network), self)
+
+
+_LAST_POST = Saved("last post", LastPost, LastPost())
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One character's turn to post on one network. Lives for one transaction."""
+    """One character's turn to post on one network. It is read and changed within one transaction."""
 
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     channel: Channel
     tx: Tx
@@ -98,12 +95,12 @@ class Slot:
         return max(behind_at, last.at + (posting.gaps[0] if posting.min_hours else 0))
 
     def _following(self, last: LastPost) -> float:
-        drawn = self._posting.draw_next(last.at, self.runtime.random)
+        drawn = self._posting.draw_next(last.at, self.engine.random)
         tool = self.actor.tools.get(self.channel.connection.post_tool or "")
         if not tool or (wanted := self._behind_target(last)) is None:
             return drawn
         quota = get_account(self.tx, self.channel.account).quota(self.tx, self.channel, tool)
-        return min(drawn, max(wanted, quota.next_slot(self.runtime.clock.now())[0]))
+        return min(drawn, max(wanted, quota.next_slot(self.engine.clock.now())[0]))
 
     def _open_at(self, at: float) -> None:
         for watch in self._watches:
@@ -112,8 +109,8 @@ class Slot:
 
     def note_draft(self, action: Action) -> None:
         """Closes the slot, and drops the occasions that piled up while no post could be written."""
-        self._open_at(self._posting.draw_next(action.created_at, self.runtime.random))
-        inbox = Inbox(self.runtime.journal, self.actor)
+        self._open_at(self._posting.draw_next(action.created_at, self.engine.random))
+        inbox = Inbox(self.engine.journal, self.actor)
         for occasion in inbox.waiting(self.tx, Kind.POST):
             if occasion.channel == self.channel.name:
                 inbox.settle(self.tx, occasion.subject.key)
@@ -130,17 +127,17 @@ class Slot:
 
     def note_failure(self, at: float) -> None:
         """Each attempt that gives no post doubles the wait, or a model that always fails would be asked all day."""
-        key = f"{_last_post_key(self.channel.name)}/failures"
-        posted_at, failures = load_value(self.tx, self.actor.id, key) or (0, 0)
+        saved = _FAILURES.at(f"{self.channel.name}/failures")
+        posted_at, failures = load(self.tx, self.actor.id, saved)
         failures = failures + 1 if posted_at == self.last.at else 0
-        save_value(self.tx, self.actor.id, key, (self.last.at, failures))
+        save(self.tx, self.actor.id, saved, (self.last.at, failures))
         if failures > _FREE_FAILURES:
             wait = self._posting.retry_seconds * 2 ** min(failures - _FREE_FAILURES, 20)
             self._open_at(at + min(wait, self._posting.gaps[1]))
 
     def retime(self) -> None:
         """Draws again if the settings have changed so that the slot lies outside them."""
-        last, latest = self.last, self.runtime.clock.now() + self._posting.gaps[1]
+        last, latest = self.last, self.engine.clock.now() + self._posting.gaps[1]
         if last.at and (self.opens_at < self.earliest or self.opens_at > last.at + self._posting.gaps[1]):
             if not self.is_spoken_for:
                 self._open_at(self._following(last))
@@ -149,39 +146,42 @@ class Slot:
 
 
 def is_paced(subject: Observation) -> bool:
-    return subject.kind is Kind.POST or PACED in subject.refs
+    return subject.kind is Kind.POST or PostRefs.of(subject).paced is not None
 
 
-def _slot_of(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Slot | None:
+def _slot_of(engine: Engine, tx: Tx, actor: Actor, action: Action) -> Slot | None:
     channel = actor.channel_for.get(action.tool)
     is_post = channel and (action.subject.kind is Kind.POST or action.tool == channel.connection.post_tool)
-    return Slot(runtime, actor, channel, tx) if channel and is_post and action.parent_id is None else None
+    return Slot(engine, actor, channel, tx) if channel and is_post and action.parent_id is None else None
 
 
-def keep_time(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> None:
-    """Listens to the journal."""
-    if action.subject.kind is Kind.POST and action.state in (State.BLOCKED, State.DROPPED, State.SKIPPED):
-        if channel := actor.channel_for.get(action.subject.tools[0]):
-            Slot(runtime, actor, channel, tx).note_failure(action.updated_at)
-        return
-    if not (slot := _slot_of(runtime, tx, actor, action)):
-        return
-    if action.state is State.WAITING and action.updated_at == action.created_at:
-        slot.note_draft(action)
-    elif action.state in _MAY_BE_OUT:
-        slot.note_post(action)
-    elif action.state in (State.REJECTED, State.EXPIRED):
-        slot.note_withdrawal(action.updated_at)
+@dataclass(frozen=True)
+class PostTimer:
+    """Moves a post slot as its posts are drafted, sent or withdrawn."""
+
+    engine: Engine
+
+    def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if action.subject.kind is Kind.POST and action.state in (State.BLOCKED, State.DROPPED, State.SKIPPED):
+            if channel := actor.channel_for.get(action.subject.tools[0]):
+                Slot(self.engine, actor, channel, tx).note_failure(action.updated_at)
+        elif slot := _slot_of(self.engine, tx, actor, action):
+            if change is Change.DRAFTED:
+                slot.note_draft(action)
+            elif change in _MAY_BE_OUT:
+                slot.note_post(action)
+            elif change in (State.REJECTED, State.EXPIRED):
+                slot.note_withdrawal(action.updated_at)
 
 
-def too_soon(runtime: "Runtime", tx: Tx, actor: Actor, action: Action) -> Wake | None:
+def too_soon(engine: Engine, tx: Tx, actor: Actor, action: Action) -> Wake | None:
     """Holds an approved post for the minimum gap. A gap that the owner set binds free posts and follow-ups too."""
     is_bound = actor.character.settings.posting.min_hours and action.subject.kind is not Kind.TASK
-    slot = _slot_of(runtime, tx, actor, action) if is_bound or is_paced(action.subject) else None
-    if slot and (earliest := slot.earliest) > runtime.clock.now():
+    slot = _slot_of(engine, tx, actor, action) if is_bound or is_paced(action.subject) else None
+    if slot and (earliest := slot.earliest) > engine.clock.now():
         return Wake(earliest, "the minimum gap between posts", busy=True)
     return None
 
 
-def slots(runtime: "Runtime", tx: Tx, actor: Actor) -> list[Slot]:
-    return [Slot(runtime, actor, channel, tx) for channel in actor.channels.values() if channel.connection.post_tool]
+def slots(engine: Engine, tx: Tx, actor: Actor) -> list[Slot]:
+    return [Slot(engine, actor, channel, tx) for channel in actor.channels.values() if channel.connection.post_tool]

@@ -12,12 +12,13 @@ from greenroom.gate.limits import Quota
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.inbox import Status
 from greenroom.outbox.journal import RESTORED_AT
+from greenroom.outbox.moves import move_action
 from greenroom.store import activity
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import characters, observations
 from greenroom.store.tables.outbox import accounts, actions
-from greenroom.store.values import save_value
+from greenroom.store.values import HOME, save
 
 _RESTORED = "restored from a backup, and paused"
 
@@ -29,15 +30,13 @@ def doubt(tx: Tx, catalogue: Catalogue, doubted: Iterable[Action], now: float) -
         if (tool := catalogue.tools.get(action.tool)) and tool.toggles:
             advice = "A repeat would take it back, so leave it."
         reason = f"it may have gone out after this database was backed up or copied. {advice}"
-        change = {"state": State.UNKNOWN, "reason": reason, "updated_at": now, "auto_at": None, "challenge": None}
         # A later look-up could take "never handed over" for leave to send it.
-        unwatched = {} if tool and tool.challenged else {"deadline": None}
-        tx.execute(update(actions).where(actions.c.id == action.id), change | unwatched)
-        activity.log(tx, now, action.character, State.UNKNOWN, reason, action.id)
+        deadline = action.deadline if tool and tool.challenged else None
+        move_action(tx, action, State.UNKNOWN, reason, now, auto_at=None, challenge=None, deadline=deadline)
     # Replies stay open, so that the journal will say why each goes unanswered.
     stale = (observations.c.status != Status.SETTLED, observations.c.kind != Kind.REPLY)
     tx.execute(update(observations).where(*stale), {"status": Status.SETTLED, "body": None})
-    save_value(tx, *RESTORED_AT, now)
+    save(tx, HOME, RESTORED_AT, now)
 
 
 def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:

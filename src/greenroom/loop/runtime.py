@@ -13,26 +13,22 @@ from greenroom.character.actor import Actor, Channel
 from greenroom.character.environment import Environment
 from greenroom.character.model import Character
 from greenroom.character.secrets import Redactor
-from greenroom.core.action import Action, Draft
+from greenroom.core.action import Action
 from greenroom.core.clock import Clock, RealClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Context, Integration
-from greenroom.core.labels import Fragment
-from greenroom.core.observation import Observation
-from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.feature import Feature
+from greenroom.loop.feature import Features
 from greenroom.loop.inheritance import Inheritance
-from greenroom.loop.posting import keep_time, too_soon
+from greenroom.loop.posting import PostTimer, too_soon
 from greenroom.loop.services import AccountServices
 from greenroom.models.asking import Models, Resolve
-from greenroom.models.embeddings import FIX, Embedder, MiniLM
+from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.outbox.accounts import AccountMonitor, assign_accounts
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
-from greenroom.store import activity
 from greenroom.store.database import Database, Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
@@ -56,13 +52,16 @@ class Surroundings:
 
 
 class Runtime:
+    """The engine of one home, wired together. To features and steps it is an `Engine`."""
+
     def __init__(self, surroundings: Surroundings) -> None:
         self.surroundings = surroundings
+        self.home = surroundings.home
         self.database = surroundings.database
         self.clock = surroundings.clock
         self.random = surroundings.random
+        self.http = surroundings.http
         self.embedder = surroundings.embedder
-        self._is_embedder_reported = False
         self.dry_run = surroundings.dry_run
         self.cast: dict[str, Actor] = {}
         self.accounts: dict[str, Channel] = {}
@@ -71,35 +70,13 @@ class Runtime:
         """Characters about to be replaced or removed. They settle a write in flight, and begin nothing."""
         self.redactor = Redactor(surroundings.environment.values)
         self.models = Models(surroundings.resolve_model, self.database, self.clock, self.redactor)
-        self.gate = Gate(self.redactor, self.permits, self._objection)
-        self.inheritance = Inheritance(self)
-        listeners: list[Listener] = [partial(keep_time, self), self.inheritance.count]
-        self.journal = Journal(self.clock, self.redactor, self.cast, listeners)
+        self.features: Features = Features(self, surroundings.catalogue.features)
+        self.gate: Gate = Gate(self.redactor, self.features)
+        self.inheritance: Inheritance = Inheritance(self, surroundings.catalogue, surroundings.data)
+        listeners: list[Listener] = [PostTimer(self), self.inheritance, *self.features]
+        self.journal: Journal = Journal(self.clock, self.redactor, self.cast, listeners)
         self.approvals = Approvals(self.journal, self.gate)
-        self.monitor = AccountMonitor(self.database, self.journal)
-        self.features = [feature(self) for feature in surroundings.catalogue.features]
-        listeners += [partial(self._record, feature) for feature in self.features]
-
-    def features_of(self, character: Character) -> list[Feature]:
-        return [feature for feature in self.features if character.sections[feature.name].enabled]
-
-    def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
-        return all(feature.permits(tx, actor, tool) for feature in self.features_of(actor.character))
-
-    def details(self, tx: Tx, actor: Actor) -> dict[str, str]:
-        """Every feature's labelled lines."""
-        features = self.features_of(actor.character)
-        return {label: line for feature in features for label, line in feature.status(tx, actor).items()}
-
-    async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
-        """All that the features offer for a step."""
-        features = self.features_of(actor.character)
-        briefs = await self.database.glance(lambda tx: [feature.brief(tx, actor, subject) for feature in features])
-        found = [await feature.search(actor, subject) for feature in features]
-        if self.embedder.problem and not self._is_embedder_reported:
-            self._is_embedder_reported, message = True, f"{self.embedder.problem} {FIX}"
-            await self.database.write(lambda tx: self.journal.tell(tx, actor.id, message, activity.PROBLEM))
-        return [fragment for group in (*briefs, *found) for fragment in group]
+        self.monitor: AccountMonitor = AccountMonitor(self.database, self.journal)
 
     def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
         """What keeps an approved action back, beside its account's limits."""
@@ -108,14 +85,6 @@ class Runtime:
         if self.monitor.is_unconfirmed(action.account or ""):
             return Wake(self.clock.now() + 1, "its key is being checked", busy=True)
         return self.inheritance.hold(actor, action) or too_soon(self, tx, actor, action)
-
-    def _objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
-        objections = (feature.objection(actor, draft, tool) for feature in self.features_of(actor.character))
-        return next(filter(None, objections), None)
-
-    def _record(self, feature: Feature, tx: Tx, actor: Actor, action: Action) -> None:
-        if actor.character.sections[feature.name].enabled:
-            feature.record(tx, actor, action)
 
     def secret(self, character: Character, key: str) -> str | None:
         return character.secret(self.surroundings.environment, key)
@@ -155,7 +124,7 @@ class Runtime:
         for integration in self.surroundings.catalogue.integrations:
             if account := accounts[integration.name].get(character.id):
                 yield integration.name, self._channel(integration, character, account)
-        for feature in self.features_of(character):
+        for feature in self.features.of(character):
             if connection := feature.connect(character):
                 yield feature.name, Channel(feature.name, f"{feature.name}:{character.id}", connection, external=False)
 
@@ -201,8 +170,8 @@ class Runtime:
             engine=AccountServices(self, character, integration.name, account),
             clock=self.clock,
             random=self.random,
-            http=self.surroundings.http,
-            home=self.surroundings.home,
+            http=self.http,
+            home=self.home,
             data=self.surroundings.data,
         )
-        return Channel(integration.name, account, integration.connect(context))
+        return Channel(integration.name, account, integration.connect(context), network=integration.network)

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Note, State
@@ -11,6 +11,8 @@ from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.links import is_allowed
 from greenroom.features.erasure.posts import Erasure
+from greenroom.gate.links import is_allowed
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import unseen
 from greenroom.loop.prompt import render
 from greenroom.loop.sources import written_in
@@ -22,34 +24,31 @@ from greenroom.outbox.accounts import get_account, standings
 from greenroom.store.history import Sought, account_history
 from greenroom.store.values import load_value, save_value
 
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
-
 
 @dataclass(frozen=True)
 class AccountServices:
-    runtime: "Runtime"
+    engine: Engine
     character: Character
     service: str
     account: str
 
     async def standing(self) -> Standing:
-        return (await self.runtime.database.glance(lambda tx: get_account(tx, self.account))).standing
+        return (await self.engine.database.glance(lambda tx: get_account(tx, self.account))).standing
 
     async def castmates(self, among: Collection[str] | None = None) -> Mapping[str, Standing]:
         if among is not None and not among:
             return {}
-        stored = await self.runtime.database.read(lambda tx: standings(tx, self.service, among))
+        stored = await self.engine.database.read(lambda tx: standings(tx, self.service, among))
         channels = (
-            ((actor.id, actor.channels.get(self.service)) for actor in self.runtime.cast.values()) if stored else ()
+            ((actor.id, actor.channels.get(self.service)) for actor in self.engine.cast.values()) if stored else ()
         )
         return {name: stored[channel.account] for name, channel in channels if channel and channel.account in stored}
 
     async def load(self, key: str) -> Any:
-        return await self.runtime.database.glance(lambda tx: load_value(tx, self.account, key))
+        return await self.engine.database.glance(lambda tx: load_value(tx, self.account, key))
 
     async def save(self, key: str, value: Any) -> None:
-        await self.runtime.database.write(lambda tx: save_value(tx, self.account, key, value))
+        await self.engine.database.write(lambda tx: save_value(tx, self.account, key, value))
 
     async def history(
         self,
@@ -62,10 +61,10 @@ class AccountServices:
         limit: int = 100,
     ) -> Sequence[Action]:
         wanted = Sought(self.account, tuple(tools), tuple(states), thread, author, since)
-        return await self.runtime.database.read(lambda tx: account_history(tx, wanted, limit))
+        return await self.engine.database.read(lambda tx: account_history(tx, wanted, limit))
 
     async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
-        if not (channel := self.runtime.cast[self.character.id].channel_for.get(tool)):
+        if not (channel := self.engine.cast[self.character.id].channel_for.get(tool)):
             return []
         made = await replace(self, account=channel.account).history(
             tools=[tool], states=[State.DONE], since=since, limit=limit
@@ -76,13 +75,13 @@ class AccountServices:
         return [note for note in notes if note.label.audience == PUBLIC]
 
     async def unseen(self, keys: Collection[str]) -> set[str]:
-        return await self.runtime.database.glance(lambda tx: unseen(tx, self.character.id, keys))
+        return await self.engine.database.glance(lambda tx: unseen(tx, self.character.id, keys))
 
     async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
-        await Erasure(self.runtime, self.account, keys, reason).carry_out()
+        await Erasure(self.engine, self.account, keys, reason).carry_out()
 
     def may_link(self, url: str) -> bool:
-        return is_allowed(url, self.runtime.cast[self.character.id].allowed_links)
+        return is_allowed(url, self.engine.cast[self.character.id].allowed_links)
 
     async def ask(
         self,
@@ -101,14 +100,14 @@ class AccountServices:
         question = replace(plain_question(self.service, prompt, answer, label), priority=priority)
         try:
             async with asyncio.timeout(urgent_seconds):
-                return (await self.runtime.models.ask(self.character, question)).value
+                return (await self.engine.models.ask(self.character, question)).value
         except (ModelDown, TimeoutError):
             return None
 
     async def charge(self, dollars: float, *, force: bool = False) -> bool:
-        now, cost = self.runtime.clock.now(), Cost(dollars=dollars)
+        now, cost = self.engine.clock.now(), Cost(dollars=dollars)
         try:
-            await self.runtime.database.write(lambda tx: spend(tx, self.character, now, cost, force=force))
+            await self.engine.database.write(lambda tx: spend(tx, self.character, now, cost, force=force))
         except OverBudget:
             return False
         return True

@@ -1,18 +1,18 @@
 """One step: show the model one subject, check what it writes, and record what comes of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Draft, State
+from greenroom.core.action import Change, Draft, State
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
 from greenroom.loop.admission import admitted
+from greenroom.loop.feature import Engine
 from greenroom.loop.hostility import without_hostile_meaning
-from greenroom.loop.inbox import Inbox, Item
+from greenroom.loop.inbox import Inbox, Item, Tries
 from greenroom.loop.offers import Offer, Offers
 from greenroom.loop.prompt import Prompt, admit
 from greenroom.loop.sessions import Session, count_step
@@ -20,13 +20,10 @@ from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.queue import Priority
-from greenroom.outbox.bugs import InternalError, guarded
+from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.outbox.journal import Provenance
 from greenroom.store.database import StorageError, Tx
 from greenroom.store.leases import Lease
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 DRY_RUN = "dry run: nothing was queued"
 Outcome = Callable[[Tx], object]
@@ -34,7 +31,7 @@ Outcome = Callable[[Tx], object]
 
 @dataclass
 class Step:
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     lease: Lease
     session: Session
@@ -48,63 +45,78 @@ class Step:
 
     @property
     def _inbox(self) -> Inbox:
-        return Inbox(self.runtime.journal, self.actor)
+        return Inbox(self.engine.journal, self.actor)
 
     async def _write(self, work: Outcome) -> None:
-        await self.lease.write(self.runtime.database, work)
+        await self.lease.write(self.engine.database, work)
 
     async def take(self) -> None:
-        """Raises `ModelDown`, leaving the subject open for later. Any other failure costs only this subject."""
-        self.runtime.models.of(self.actor.character)  # a fault in the settings is no subject's
+        """Expands and screens the subject, builds the prompt, asks the model, and stores what the gate lets through."""
+        async with self._confining_failures():
+            if await self._ends_unread():
+                return
+            subject = await self._expand()
+            if offers := await self._offers(subject):
+                subject = await without_hostile_meaning(self.engine.embedder, subject)
+            if subject.skip or not offers:
+                await self._call_off(subject, offers)
+                return
+            prompt = await self._prompt(subject, offers)
+            outcome = await self._decide(prompt)
+            await self._finish(outcome)
+
+    @asynccontextmanager
+    async def _confining_failures(self) -> AsyncIterator[None]:
+        """Lets `ModelDown` through, which leaves the subject open. Any other failure costs only this subject."""
+        self.engine.models.of(self.actor.character)  # a fault in the settings is no subject's
         try:
-            await guarded(self._write(await guarded(self._outcome())))
+            with bugs_as_errors():
+                yield
         except (ModelDown, StorageError):
             raise
         except GreenroomError as error:
             await self._write(self._setback(error))
 
     def _setback(self, error: GreenroomError) -> Outcome:
-        setbacks, item, service = Setbacks(self.runtime.monitor, self.actor, self.session), self.item, self._asking
+        setbacks, item, service = Setbacks(self.engine.monitor, self.actor, self.session), self.item, self._asking
         if service and isinstance(error, ServiceError) and not isinstance(error, InternalError):
             return lambda tx: setbacks.unavailable(tx, item, service, error, self._tries)
         return lambda tx: setbacks.failed(tx, item, str(error), max(self._tries, item.tries + 1))
 
-    async def _outcome(self) -> Outcome:
+    async def _ends_unread(self) -> bool:
+        """Settles a subject that its first tool can never be used on, before anything is fetched for it."""
         subject = self.item.subject
         if self._tries >= MOST_TRIES:
             raise GreenroomError("the model's server, or this process, stopped during each")
-        if reason := await self.runtime.database.glance(self._ban):
-            if subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
-                return lambda tx: self._inbox.settle(tx, subject.key)
-            return self._skipping(subject, reason)
-        subject = await self._expand()
-        if not (offers := [] if subject.skip else await self._offers(subject)):
-            if subject.kind is Kind.FREE:
-                return self._finishing(lambda tx: None)
-            return self._skipping(subject, subject.skip or "no tool fits it")
-        subject = await without_hostile_meaning(self.runtime.embedder, subject)
-        if subject.skip:
-            return self._skipping(subject, subject.skip)
-        return self._finishing(await self._decide(await self._prompt(subject, offers)))
+        if subject.kind is Kind.FREE:
+            return False
+        tool = self.actor.tools[subject.tools[0]]
+        reason = await self.engine.database.glance(lambda tx: Offers(self.engine, self.actor, tx).ban(tool, subject))
+        if reason and subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
+            await self._write(lambda tx: self._inbox.settle(tx, subject.key))
+        elif reason:
+            await self._call_off(subject.but(skip=reason), ())
+        return bool(reason)
 
-    def _skipping(self, subject: Observation, reason: str) -> Outcome:
-        return lambda tx: self._inbox.skip(tx, subject, reason, Provenance(self.session.id))
+    async def _call_off(self, subject: Observation, offers: Sequence[Offer]) -> None:
+        if subject.kind is Kind.FREE and not offers:
+            await self._finish(lambda tx: None)
+        else:
+            reason = subject.skip or "no tool fits it"
+            await self._write(lambda tx: self._inbox.skip(tx, subject, reason, Provenance(self.session.id)))
 
-    def _finishing(self, outcome: Outcome) -> Outcome:
+    async def _finish(self, outcome: Outcome) -> None:
         def finish(tx: Tx) -> None:
-            self._inbox.settle(tx, self.item.subject.key, dry_run=self.runtime.dry_run)
+            self._inbox.settle(tx, self.item.subject.key, dry_run=self.engine.dry_run)
             count_step(tx, self.session, free=self.item.subject.kind is Kind.FREE)
             outcome(tx)
 
-        return finish
-
-    def _ban(self, tx: Tx) -> str | None:
-        if (subject := self.item.subject).kind is Kind.FREE:
-            return None
-        return Offers(self.runtime, self.actor, tx).ban(self.actor.tools[subject.tools[0]], subject)
+        await self._write(finish)
 
     async def _offers(self, subject: Observation) -> list[Offer]:
-        return await self.runtime.database.glance(lambda tx: Offers(self.runtime, self.actor, tx).on(subject))
+        if subject.skip:
+            return []
+        return await self.engine.database.glance(lambda tx: Offers(self.engine, self.actor, tx).on(subject))
 
     async def _expand(self) -> Observation:
         if not (channel := self.actor.channels.get(self.item.channel or "")):
@@ -117,9 +129,9 @@ class Step:
 
     async def _prompt(self, subject: Observation, offers: Sequence[Offer]) -> Prompt:
         character = self.actor.character
-        fragments = await self.runtime.background(self.actor, subject)
+        fragments = await self.engine.features.background(self.actor, subject)
         background = admit(fragments, subject, offers, character.settings.sessions.background_tokens)
-        for feature in self.runtime.features_of(character):
+        for feature in self.engine.features.of(character):
             character = replace(character, persona=feature.persona(self.actor, subject, character.persona))
         return Prompt(character, subject, offers, background)
 
@@ -134,9 +146,9 @@ class Step:
             priority=Priority.REPLY if prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
             session_id=self.session.id,
             calls=min(2, MOST_TRIES - self._tries),
-            tally=partial(self._inbox.count_tries, self.item.subject.key),
+            tally=Tries(self.actor.id, self.item.subject.key),
         )
-        answer = await self.runtime.models.ask(self.actor.character, question)
+        answer = await self.engine.models.ask(self.actor.character, question)
         self._tries += answer.calls
         if answer.may_pass:
             raise GreenroomError(answer.problem)
@@ -144,29 +156,30 @@ class Step:
 
     async def _decide(self, prompt: Prompt, earlier_objection: str | None = None) -> Outcome:
         """Asks, and asks once more if the gate objects."""
-        runtime, actor = self.runtime, self.actor
+        engine, actor = self.engine, self.actor
         answer = await self._ask(prompt, earlier_objection)
         provenance = Provenance(self.session.id, answer.trace_id, prompt.background)
         draft = answer.value or Draft(tool=PASS.name, subject=prompt.subject, label=prompt.label)
 
         def ends_as(state: State, reason: str) -> Outcome:
-            return lambda tx: runtime.journal.record(tx, actor, draft, state, reason, provenance)
+            change = Change.PASSED if state is State.SKIPPED else Change.SPOILT
+            return lambda tx: engine.journal.record(tx, actor, draft, state, reason, provenance, change)
 
         if answer.problem:
             return ends_as(State.DROPPED, answer.problem)
         if draft.tool == PASS.name:
             return ends_as(State.SKIPPED, "the character passed")
-        for feature in runtime.features_of(actor.character):
+        for feature in engine.features.of(actor.character):
             draft = feature.polish(actor, draft, actor.tools[draft.tool])
-        objection = await runtime.database.glance(
-            lambda tx: runtime.gate.objection(tx, actor, draft, prompt.instructions)
+        objection = await engine.database.glance(
+            lambda tx: engine.gate.objection(tx, actor, draft, prompt.instructions)
         )
         if objection and (earlier_objection or self._tries >= MOST_TRIES):
             return ends_as(State.BLOCKED, objection)
         if objection:
             await self._write(ends_as(State.BLOCKED, objection))
             return await self._decide(prompt, objection)
-        if runtime.dry_run:
+        if engine.dry_run:
             return ends_as(State.SKIPPED, DRY_RUN)
         try:
             return await self._act(draft, provenance)
@@ -176,7 +189,7 @@ class Step:
             raise
 
     async def _act(self, draft: Draft, provenance: Provenance) -> Outcome:
-        journal, channel = self.runtime.journal, self.actor.channel_for[draft.tool]
+        journal, channel = self.engine.journal, self.actor.channel_for[draft.tool]
         self._asking = channel.name
         if self.actor.tools[draft.tool].uses_outbox:
             drafts = await channel.connection.prepare(draft)
@@ -186,18 +199,18 @@ class Step:
 
         def done(tx: Tx) -> None:
             stored = journal.clean(result.model_dump(mode="json"))
-            journal.record(tx, self.actor, draft, State.DONE, result.summary, provenance, result=stored)
+            journal.record(tx, self.actor, draft, State.DONE, result.summary, provenance, Change.RAN, result=stored)
             if shown_next:
                 self._inbox.add(tx, channel.name, [shown_next])
 
         return done
 
     def _propose(self, tx: Tx, drafts: Sequence[Draft], provenance: Provenance) -> None:
-        runtime, actor = self.runtime, self.actor
-        action = runtime.journal.propose(tx, actor, drafts[0], provenance)
+        engine, actor = self.engine, self.actor
+        action = engine.journal.propose(tx, actor, drafts[0], provenance)
         if action.state is not State.WAITING:
             return
-        offers = Offers(runtime, actor, tx)
+        offers = Offers(engine, actor, tx)
         for companion in drafts[1:]:
             if offers.on(companion.subject.but(tools=(companion.tool,), refs=companion.refs)):
-                runtime.journal.propose(tx, actor, companion, replace(provenance, parent_id=action.id, background=()))
+                engine.journal.propose(tx, actor, companion, replace(provenance, parent_id=action.id, background=()))

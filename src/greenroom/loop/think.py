@@ -6,7 +6,7 @@ and another process can carry it on.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import bindparam, delete
 
@@ -14,6 +14,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.loop.agenda import URGENT_KINDS, Agenda, first_usable
 from greenroom.loop.confining import confined
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import Noticing, Watch, watches
 from greenroom.loop.sessions import (
@@ -31,9 +32,6 @@ from greenroom.outbox.accounts import Account, get_account
 from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake
 from greenroom.store.tables.models import traces
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 T = TypeVar("T")
 PAUSED = "paused by the owner; `greenroom resume` continues"
@@ -91,22 +89,22 @@ class Situation:
 
 @dataclass(frozen=True)
 class Thinking:
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     lease: Lease
 
     async def _write(self, work: Callable[[Tx], T]) -> T:
-        return await self.lease.write(self.runtime.database, work)
+        return await self.lease.write(self.engine.database, work)
 
     async def _situation(self) -> Situation:
-        return await self.runtime.database.glance(lambda tx: Situation.read(tx, self.actor))
+        return await self.engine.database.glance(lambda tx: Situation.read(tx, self.actor))
 
     async def run(self) -> Wake:
         situation = await self._situation()
         if situation.schedule.paused:
             return Wake(NEVER, PAUSED)
         situation = await self._look_around(situation)
-        now, schedule = self.runtime.clock.now(), situation.schedule
+        now, schedule = self.engine.clock.now(), situation.schedule
         if situation.is_stranded:
             return situation.wake(NEVER, situation.troubles[0].why)
         if now < schedule.rest_until:
@@ -117,40 +115,40 @@ class Thinking:
         try:
             return await self._carry_on(session, situation)
         except ModelDown as outage:
-            until, reason = self.runtime.clock.now() + outage.retry_after, str(outage)
+            until, reason = self.engine.clock.now() + outage.retry_after, str(outage)
             await self._write(lambda tx: reschedule(tx, self.actor.id, rest_until=until, rest_reason=reason))
             return situation.wake(until, reason, reason)
 
     async def _look_around(self, situation: Situation) -> Situation:
-        now = self.runtime.clock.now()
+        now = self.engine.clock.now()
         unchecked = {
             name: each for name, each in situation.accounts.items() if each.check_at <= now and not each.frozen
         }
         for name, account in unchecked.items():
-            await self.runtime.monitor.checked(self.actor.channels[name], account)
+            await self.engine.monitor.checked(self.actor.channels[name], account)
         if unchecked:
             situation = await self._situation()
         due = [watch for watch in situation.usable_watches if watch.is_polled and watch.due_at <= now]
         if not due or situation.is_stranded:
             return situation
         for watch in due:
-            await Noticing(self.runtime, self.actor, self.lease).poll(watch)
-        return await self.runtime.database.glance(lambda tx: situation.after_polling(tx, self.actor))
+            await Noticing(self.engine, self.actor, self.lease).poll(watch)
+        return await self.engine.database.glance(lambda tx: situation.after_polling(tx, self.actor))
 
     async def _begin(self, situation: Situation) -> Session | Wake:
-        runtime, actor = self.runtime, self.actor
-        now, settings, last = runtime.clock.now(), actor.character.settings.sessions, situation.session
+        engine, actor = self.engine, self.actor
+        now, settings, last = engine.clock.now(), actor.character.settings.sessions, situation.session
         scheduled = now >= situation.schedule.next_session_at
         if scheduled:
             due = [watch for watch in situation.usable_watches if not watch.is_polled and watch.due_at <= now]
-            await Noticing(runtime, actor, self.lease).seek(due)
-        elif not await runtime.database.glance(lambda tx: first_usable(runtime, actor, tx, URGENT_KINDS)):
+            await Noticing(engine, actor, self.lease).seek(due)
+        elif not await engine.database.glance(lambda tx: first_usable(engine, actor, tx, URGENT_KINDS)):
             return situation.wake(situation.schedule.next_session_at, "between sessions")
         elif last and last.steps >= settings.steps and now < (rested_at := (last.ended_at or 0) + MINUTE):
             return situation.wake(rested_at, "resting after a full session")
 
         def start(tx: Tx) -> Session:
-            Inbox(runtime.journal, actor).expire(tx)
+            Inbox(engine.journal, actor).expire(tx)
             if scheduled:
                 reschedule(tx, actor.id, next_session_at=now + settings.minutes * MINUTE)
             return start_session(tx, actor.id, now, scheduled=scheduled)
@@ -158,21 +156,21 @@ class Thinking:
         return await self._write(start)
 
     async def _carry_on(self, session: Session, situation: Situation) -> Wake:
-        runtime, actor = self.runtime, self.actor
+        engine, actor = self.engine, self.actor
         settings = actor.character.settings
         # After a long outage its finds are stale, so the session makes way for a new one.
-        is_stale = runtime.clock.now() - session.started_at > 4 * max(settings.sessions.minutes, 30) * MINUTE
-        if not is_stale and (item := await Agenda(runtime, actor, session).next_item()):
-            await Step(runtime, actor, self.lease, session, item).take()
-            return situation.wake(runtime.clock.now(), "in a session", busy=True)
-        for feature in runtime.features_of(actor.character):
-            async with confined(runtime.monitor, actor, feature.name):
+        is_stale = engine.clock.now() - session.started_at > 4 * max(settings.sessions.minutes, 30) * MINUTE
+        if not is_stale and (item := await Agenda(engine, actor, session).next_item()):
+            await Step(engine, actor, self.lease, session, item).take()
+            return situation.wake(engine.clock.now(), "in a session", busy=True)
+        for feature in engine.features.of(actor.character):
+            async with confined(engine.monitor, actor, feature.name):
                 await feature.end_session(actor, session)
-        now = runtime.clock.now()
+        now = engine.clock.now()
 
         def close(tx: Tx) -> Situation:
             close_session(tx, session, now)
-            Inbox(runtime.journal, actor).drop_unused(tx)
+            Inbox(engine.journal, actor).drop_unused(tx)
             tx.execute(_PRUNE_TRACES, {"character": actor.id, "before": now - settings.trace_days * DAY})
             return Situation.read(tx, actor)
 

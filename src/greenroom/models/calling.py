@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from greenroom.character.model import Character
 from greenroom.character.secrets import Redactor
@@ -19,8 +19,11 @@ from greenroom.store.derivations import derive, trace_source
 from greenroom.store.tables.models import traces
 
 T = TypeVar("T")
-Tally = Callable[[Tx, int], None]
-"""Counts a call in the transaction that reserves it, so that no crash can hide it, and takes back one that was free."""
+
+
+class Tally(Protocol):
+    def count(self, tx: Tx, calls: int) -> None:
+        """Counts a call in the transaction that reserves it, so that no crash can hide it. A free one is taken back."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Caller:
         def reserve(tx: Tx) -> None:
             spend(tx, character, at, reserved, force=urgent)
             if call.tally:
-                call.tally(tx, 1)
+                call.tally.count(tx, 1)
 
         async with self._queues.setdefault(model.queue, CallQueue(model.concurrency)).turn(call.priority):
             at = self._clock.now()
@@ -115,7 +118,7 @@ class Caller:
         def settle(tx: Tx) -> int:
             spend(tx, call.character, at, cost + -reserved, force=True)
             if call.tally and completion.is_free:
-                call.tally(tx, -1)
+                call.tally.count(tx, -1)
             trace_id = insert_row(tx, traces, trace)
             derive(tx, trace_source(trace_id), call.sources)
             return trace_id

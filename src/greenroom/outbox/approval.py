@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from greenroom.core.action import QUEUED, Action, Decision, State
+from greenroom.core.action import QUEUED, Action, Change, Decision, State
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 from greenroom.gate import duplicates
 from greenroom.gate.checks import Gate
 from greenroom.outbox.journal import Journal
+from greenroom.outbox.moves import change_action
 from greenroom.store.actions import actions_in, find_actions, get_action
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import deliver_unit, wake
@@ -88,7 +89,7 @@ class Approvals:
         action = get_action(tx, action_id)
         if action.state in QUEUED:
             until = self.journal.clock.now() + EDITOR_SECONDS if is_open else None
-            self.journal.amend(tx, action, editing_until=until, updated_at=action.updated_at)
+            change_action(tx, action, action.updated_at, {"editing_until": until})
             self._wake(tx, action)
 
     def reopen_windows(self, tx: Tx, account: str, approval_seconds: float) -> None:
@@ -180,6 +181,7 @@ class Approvals:
             action,
             State.WAITING,
             "edited by the owner",
+            Change.EDITED,
             arguments=arguments,
             summary=rules.summarise(arguments) if rules and rules.summarise else action.summary,
             original=action.original or action.arguments,

@@ -1,7 +1,7 @@
 """Chooses an account's next write. It all happens in one transaction, so a claim is a compare-and-set."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from sqlalchemy import bindparam, select
 
@@ -21,10 +21,15 @@ _INTRODUCTIONS = 30.0
 _IS_PAUSED = select(characters.c.paused).where(characters.c.id == bindparam("character"))
 
 
+class Holds(Protocol):
+    def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
+        """What keeps an approved action back, beside its account's limits."""
+
+
 @dataclass(frozen=True)
 class Claims:
     approvals: Approvals
-    hold: Callable[[Tx, Actor, Action], Wake | None]
+    holds: Holds
 
     def claim_next(self, tx: Tx, account_id: str) -> Action | Wake:
         """An action that is now `sending`, or else when to look again."""
@@ -87,7 +92,7 @@ class Claims:
         if not channel:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
-        if held := account.trouble or self.hold(tx, actor, action):
+        if held := account.trouble or self.holds.hold(tx, actor, action):
             return held
         if action.editing_until and action.editing_until > now:
             return Wake(action.editing_until, f"the editor of action {action.id} to be closed")

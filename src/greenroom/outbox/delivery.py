@@ -1,10 +1,10 @@
 """`deliver(account)`: one write at a time, and an unsettled one before any other."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from greenroom.character.actor import Channel
 from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
@@ -35,6 +35,11 @@ _PATIENCE = HOUR
 _LAST_TRY = 5.0
 
 
+class TallyKeeper(Protocol):
+    async def keep_tally(self, account: str) -> None:
+        """Notes outside the database that a write is about to be made."""
+
+
 @dataclass(frozen=True)
 class Delivery:
     database: Database
@@ -42,7 +47,7 @@ class Delivery:
     outcomes: Outcomes
     channel: Channel
     lease: Lease
-    before_sending: Callable[[str], Awaitable[None]]
+    tally: TallyKeeper
 
     def _now(self) -> float:
         return self.outcomes.journal.clock.now()
@@ -73,7 +78,7 @@ class Delivery:
         claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
         if isinstance(claimed, Wake):
             return await self._look_again(claimed)
-        await self.before_sending(account.id)
+        await self.tally.keep_tally(account.id)
         return await self._send(self._channel_of(claimed) or self.channel, claimed)
 
     async def _look_again(self, otherwise: Wake) -> Wake:

@@ -1,34 +1,34 @@
 """Stores actions and their changes of state. Whatever learns from an outcome does so in the same transaction."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, Unpack
 
 from sqlalchemy import bindparam, select, update
 
 from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
-from greenroom.core.action import Action, Draft, State
+from greenroom.core.action import Action, Change, Draft, State
 from greenroom.core.clock import DAY, HOUR, Clock
 from greenroom.core.labels import Fragment
 from greenroom.core.observation import Observation
+from greenroom.core.saved import Saved
 from greenroom.core.text import map_strings, printable
 from greenroom.core.tool import Approval, Tool
 from greenroom.gate import duplicates
 from greenroom.gate.limits import UNCLASSED
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
+from greenroom.outbox.moves import Columns, change_action, move_action
 from greenroom.store import activity
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx, insert_row, one_of, unindexed
 from greenroom.store.history import author_key
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
-from greenroom.store.values import load_value
+from greenroom.store.values import HOME, load, load_value
 
-Listener = Callable[[Tx, Actor, Action], None]
-
-RESTORED_AT = ("home", "restored at")
-"""The owner and key of the time when the database was last put back from a backup."""
+RESTORED_AT = Saved[float]("restored at", float, 0.0)
+"""The home's: when the database was last put back from a backup."""
 
 _HOLDS_KEY = (actions.c.account == bindparam("owner")) & (actions.c.once_key == bindparam("key"))
 _NEVER_LEFT = one_of(unindexed(actions.c.state), (State.REJECTED, State.EXPIRED, State.BLOCKED)) & (
@@ -37,11 +37,11 @@ _NEVER_LEFT = one_of(unindexed(actions.c.state), (State.REJECTED, State.EXPIRED,
 _TAKEN = select(actions.c.id).where(_HOLDS_KEY)
 _ANSWERED = _TAKEN.where(~_NEVER_LEFT)
 _FREE_KEY = update(actions).where(_HOLDS_KEY, _NEVER_LEFT).values(once_key=None)
-_MOVE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.state == bindparam("expected"))
 
 
-class StaleAction(Exception):
-    """The action changed after it was read."""
+class Listener(Protocol):
+    def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        """Called in the transaction that stores an action or moves it."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def unrecorded_key(family: str) -> str:
 
 def predates_restore(tx: Tx, subject: Observation, now: float) -> bool:
     """Whether an answer to it may have been forgotten. A subject without a date is doubted for two days."""
-    restored_at = load_value(tx, *RESTORED_AT)
+    restored_at = load(tx, HOME, RESTORED_AT)
     return bool(restored_at and (subject.created_at or now - 2 * DAY) <= restored_at)
 
 
@@ -88,12 +88,14 @@ def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:
     return bool(until and (draft.subject.created_at or 0) <= until)
 
 
-def _failure_of(tx: Tx, listeners: Sequence[Listener], actor: Actor, action: Action) -> InternalError | None:
+def _failure_of(
+    tx: Tx, listeners: Sequence[Listener], actor: Actor, action: Action, change: Change | State
+) -> InternalError | None:
     """Calls listeners. If one fails, what they all wrote is undone."""
     try:
         with bugs_as_errors(), tx.begin_nested():
             for listener in listeners:
-                listener(tx, actor, action)
+                listener.hear(tx, actor, action, change)
     except InternalError as error:
         return error
     return None
@@ -101,6 +103,8 @@ def _failure_of(tx: Tx, listeners: Sequence[Listener], actor: Actor, action: Act
 
 @dataclass(frozen=True)
 class Journal:
+    """The record of every action. It tells its listeners of each change."""
+
     clock: Clock
     redactor: Redactor
     cast: Mapping[str, Actor]
@@ -117,8 +121,10 @@ class Journal:
         state: State,
         reason: str = "",
         provenance: Provenance = NO_PROVENANCE,
-        **columns: Any,
+        change: Change | None = None,
+        **columns: Unpack[Columns],
     ) -> Action:
+        """Stores a new action, and announces `change` or else its state."""
         now, channel = self.clock.now(), actor.channel_for.get(draft.tool)
         texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"}))
         row = {
@@ -144,7 +150,9 @@ class Journal:
             "parent_id": provenance.parent_id,
             **columns,
         }
-        return self._announce(tx, insert_row(tx, actions, row))
+        action = get_action(tx, insert_row(tx, actions, row))
+        activity.log(tx, now, actor.id, state, action.reason, action.id)
+        return self._announce(tx, action, change or state)
 
     def propose(self, tx: Tx, actor: Actor, draft: Draft, provenance: Provenance = NO_PROVENANCE) -> Action:
         """Puts a draft that has passed the gate before the owner."""
@@ -152,45 +160,49 @@ class Journal:
         key = once_key(tool, {**draft.arguments, **draft.refs})
         if draft.subject.is_requested:
             free_unused_key(tx, account, key)
-        if already_done(tx, account, key):
-            return self.record(tx, actor, draft, State.SKIPPED, "the account has done this already", provenance)
-        if _may_be_done(tx, account, tool, draft):
-            return self.record(
-                tx, actor, draft, State.SKIPPED, "the account may have done this before it moved", provenance
+        if (is_done := already_done(tx, account, key)) or _may_be_done(tx, account, tool, draft):
+            reason = (
+                "the account has done this already" if is_done else "the account may have done this before it moved"
             )
+            return self.record(tx, actor, draft, State.SKIPPED, reason, provenance, Change.PASSED)
         now, settings = self.clock.now(), actor.character.settings
         is_auto = actor.character.approval_for(tool) is Approval.AUTO
         auto_at = now + settings.approval_seconds if is_auto else None
         expires_at = now + settings.queue.expire_hours * HOUR
-        queueing = {
+        queueing: Columns = {
             "once_key": key,
             "limit_class": tool.limit or UNCLASSED,
             "auto_at": auto_at,
             "expires_at": expires_at,
         }
-        action = self.record(tx, actor, draft, State.WAITING, "", provenance, **queueing)
+        action = self.record(tx, actor, draft, State.WAITING, "", provenance, Change.DRAFTED, **queueing)
         if tool.text:
             duplicates.index(tx, action.id, action.arguments)
         wake(tx, deliver_unit(account), auto_at or expires_at)
         return action
 
-    def amend(self, tx: Tx, action: Action, **columns: Any) -> None:
-        """Changes columns, provided that the action is still in the state in which it was read."""
-        values = {"action_id": action.id, "expected": action.state, "updated_at": self.clock.now(), **columns}
-        if not tx.execute(_MOVE, values).rowcount:
-            raise StaleAction(action.id)
+    def amend(self, tx: Tx, action: Action, reason: str | None = None, **columns: Unpack[Columns]) -> None:
+        """Changes an action within its state. No listener hears of it."""
+        change_action(tx, action, self.clock.now(), columns if reason is None else {**columns, "reason": reason})
 
-    def move(self, tx: Tx, action: Action, state: State, reason: str = "", **columns: Any) -> Action:
-        self.amend(tx, action, state=state, reason=self.clean(reason), decision=None, **columns)
-        return self._announce(tx, action.id)
+    def move(
+        self,
+        tx: Tx,
+        action: Action,
+        state: State,
+        reason: str = "",
+        change: Change | None = None,
+        **columns: Unpack[Columns],
+    ) -> Action:
+        """Makes a legal move, and announces `change` or else the new state."""
+        move_action(tx, action, state, self.clean(reason), self.clock.now(), **columns)
+        return self._announce(tx, get_action(tx, action.id), change or state)
 
-    def _announce(self, tx: Tx, action_id: int) -> Action:
-        action = get_action(tx, action_id)
-        activity.log(tx, action.updated_at, action.character, action.state, action.reason, action.id)
-        if (actor := self.cast.get(action.character)) and _failure_of(tx, self.listeners, actor, action):
+    def _announce(self, tx: Tx, action: Action, change: Change | State) -> Action:
+        if (actor := self.cast.get(action.character)) and _failure_of(tx, self.listeners, actor, action, change):
             # One listener's bug must neither undo what has happened nor keep the others from learning of it.
             for listener in self.listeners:
-                if error := _failure_of(tx, [listener], actor, action):
+                if error := _failure_of(tx, [listener], actor, action, change):
                     self.tell(tx, actor.id, f"not all was learnt from action {action.id}, because of {error}")
         return action
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 from greenroom.core.action import Action, Receipt, State
 from greenroom.core.clock import DAY, MINUTE
@@ -12,6 +11,7 @@ from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import AccountMonitor, add_strike, change_account
 from greenroom.outbox.approval import HELD_ALREADY
 from greenroom.outbox.journal import Journal
+from greenroom.outbox.moves import Columns
 from greenroom.store import activity
 from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
@@ -40,25 +40,27 @@ class Outcomes:
     def receipt(self, tx: Tx, action: Action, receipt: Receipt) -> Action:
         account = action.account or ""
         # The first part of a thread is what the action stands for.
-        found: dict[str, Any] = {"remote_id": action.remote_id or receipt.remote_id, "url": action.url or receipt.url}
+        found: Columns = {"remote_id": action.remote_id or receipt.remote_id, "url": action.url or receipt.url}
+        found["challenge"] = receipt.challenge.model_dump() if receipt.challenge else None
         if receipt.progress is not None:
             found["progress"] = dict(receipt.progress)
         move = self.journal.move
         if receipt.challenge:
-            return move(tx, action, State.VERIFYING, challenge=receipt.challenge.model_dump(), deadline=None, **found)
+            found["deadline"] = None
+            return move(tx, action, State.VERIFYING, **found)
         if receipt.existed and action.attempts == 1:
             return move(tx, action, State.FAILED, HELD_ALREADY, **found)
         if not receipt.live:
             if not receipt.existed and action.state is not State.UNKNOWN:  # that has had its strike
                 add_strike(tx, account)
-            return move(tx, action, State.UNVERIFIED, receipt.note, challenge=None, **found)
+            return move(tx, action, State.UNVERIFIED, receipt.note, **found)
         # An account that is set no challenges must lose its strikes too, or three outages in a year would freeze it.
         if action.state is State.VERIFYING or (self._tool(action).challenged and not receipt.existed):
             change_account(tx, account, strikes=0)
         if receipt.removed:
-            return move(tx, action, State.FAILED, receipt.note, challenge=None, **found)
+            return move(tx, action, State.FAILED, receipt.note, **found)
         state = State.APPROVED if receipt.unfinished else State.PUBLISHED
-        return move(tx, action, state, receipt.note, challenge=None, **found)
+        return move(tx, action, state, receipt.note, **found)
 
     def not_sent(self, tx: Tx, action: Action, error: NotSent) -> Action:
         quota = self._quota(tx, action)
@@ -68,11 +70,11 @@ class Outcomes:
         else:
             quota.hold(self.journal.clock.now() + error.retry_after, self.journal.clean(str(error)))
         is_its_own = error.retry_after and not isinstance(error, AccountProblem | RateLimited)
-        setback = self._setback(tx, action, error) if is_its_own else {}
-        reason = f"not sent yet: {error}"
-        return self.journal.move(tx, action, State.APPROVED, reason, attempts=action.attempts - 1, **setback)
+        columns = self._setback(tx, action, error) if is_its_own else Columns()
+        columns["attempts"] = action.attempts - 1
+        return self.journal.move(tx, action, State.APPROVED, f"not sent yet: {error}", **columns)
 
-    def _setback(self, tx: Tx, action: Action, error: NotSent) -> dict[str, Any]:
+    def _setback(self, tx: Tx, action: Action, error: NotSent) -> Columns:
         """The fault may be this draft's alone, so it waits ever longer and the others go first."""
         held = actions_in(tx, action.account or "", (State.APPROVED,))
         if not any(each.setbacks for each in (action, *held)):

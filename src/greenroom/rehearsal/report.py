@@ -125,7 +125,7 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence
         dollars=dollars,
         tokens_a_month=round(min(tokens / months, budget.tokens * HOURS_A_MONTH / 24)),
         dollars_a_month=min(dollars / months, budget.dollars * HOURS_A_MONTH / 24),
-        details=runtime.details(tx, actor),
+        details=runtime.features.status(tx, actor),
     )
 
 

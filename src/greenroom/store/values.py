@@ -4,9 +4,12 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, select
 
+from greenroom.core.saved import Saved, T
 from greenroom.store.database import Tx, upsert
 from greenroom.store.tables.loop import saved_values
 
+HOME = "home"
+"""The owner of what belongs to the whole home."""
 _MATCH = (saved_values.c.owner == bindparam("owner")) & (saved_values.c.key == bindparam("key"))
 _LOAD = select(saved_values.c.value).where(_MATCH)
 
@@ -20,3 +23,11 @@ def save_value(tx: Tx, owner: str, key: str, value: Any) -> None:
         tx.execute(delete(saved_values).where(_MATCH), {"owner": owner, "key": key})
     else:
         upsert(tx, saved_values, {"owner": owner, "key": key}, {"value": value})
+
+
+def load(tx: Tx, owner: str, saved: Saved[T]) -> T:
+    return saved.decode(load_value(tx, owner, saved.key))
+
+
+def save(tx: Tx, owner: str, saved: Saved[T], value: T) -> None:
+    save_value(tx, owner, saved.key, saved.encode(value))

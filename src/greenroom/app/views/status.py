@@ -115,7 +115,7 @@ def _status(tx: Tx, open_home: OpenHome, actor: Actor, with_details: bool) -> Ch
         dollars_today=round(cost.dollars, 6),
         dollar_cap=settings.budget.dollars,
         accounts=[_account(tx, channel, now) for channel in actor.channels.values() if channel.external],
-        details=runtime.details(tx, actor) if with_details else {},
+        details=runtime.features.status(tx, actor) if with_details else {},
     )
 
 

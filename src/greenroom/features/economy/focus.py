@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from enum import StrEnum
 
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.observation import Kind, Record
 from greenroom.store.database import Tx
@@ -72,12 +72,10 @@ class Focus(Record):
         return self.but(waiting=waiting, chosen_in=None if self.mode in empty else self.chosen_in)
 
 
-def is_new_free_step(action: Action) -> bool:
+def is_new_free_step(action: Action, change: Change | State) -> bool:
     """Just decided by the model, rather than moved along by the owner or the outbox."""
-    never_queued = action.expires_at is None
-    just_queued = action.state is State.WAITING and action.updated_at == action.created_at and action.revision == 1
-    decided = action.trace_id is not None and action.parent_id is None
-    return action.subject.kind is Kind.FREE and decided and (never_queued or just_queued)
+    is_new = change in (Change.DRAFTED, Change.PASSED, Change.RAN, Change.SPOILT)
+    return action.subject.kind is Kind.FREE and is_new and action.parent_id is None
 
 
 def beckon(tx: Tx, character_id: str, *modes: Mode) -> None:

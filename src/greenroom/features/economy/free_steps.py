@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from math import inf
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.action import Action, Change, Draft, Result, State
 from greenroom.core.clock import HOUR
 from greenroom.core.integration import Connection
 from greenroom.core.observation import Kind, Observation
@@ -18,11 +17,8 @@ from greenroom.features.economy.pace import Pace
 from greenroom.features.economy.screens import Screen, usable_screens
 from greenroom.features.economy.tools import NAVIGATE, VISIT_SHOP, destination
 from greenroom.loop.feature import Feature
+from greenroom.loop.sessions import Session
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.agenda import Agenda
-
 
 _QUIET_HOURS_WITHOUT_A_FEED = 6
 
@@ -50,9 +46,9 @@ class FocusFeature(Feature):
     def connect(self, character: Character) -> Connection:
         return Navigation()
 
-    async def free_subject(self, agenda: "Agenda") -> Observation | None:
-        actor, session, database = agenda.actor, agenda.session, self.runtime.database
-        settings, now = actor.character.section(FocusSettings), self.runtime.clock.now()
+    async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
+        database = self.engine.database
+        settings, now = actor.character.section(FocusSettings), self.engine.clock.now()
         focus, pace = await database.glance(lambda tx: (Focus.load(tx, actor.id), Pace.read(tx, actor.id)))
         quiet_for = now - max(map(focus.visited_at, Mode))
         overdue = quiet_for >= (settings.quiet_hours or _default_quiet_hours(actor)) * HOUR
@@ -64,20 +60,20 @@ class FocusFeature(Feature):
         if focus.closed_in == session.id or not (asked or waiting or earned):
             return None
 
-        screens = await usable_screens(self.runtime, actor)
+        screens = await usable_screens(self.engine, actor)
         rested = [mode for mode, screen in screens.items() if focus.is_rested(mode, screen.fingerprint, now)]
         rested.sort(key=lambda mode: (-screens[mode].subject.score, focus.visited_at(mode)))
         wanted = (mode for mode in (*asked, *waiting, *(rested if earned else ())) if mode in screens)
         mode, empty = next(wanted, None), {*asked, *waiting} - screens.keys()
-        if (empty or mode in waiting) and not self.runtime.dry_run:
+        if (empty or mode in waiting) and not self.engine.dry_run:
             await database.write(lambda tx: Focus.load(tx, actor.id).opening(mode, empty).save(tx, actor.id))
         return _with_navigation(screens, mode) if mode else None
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        if not is_new_free_step(action):
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if not is_new_free_step(action, change):
             return
         focus, acted = Focus.load(tx, actor.id), action.state in (State.DONE, State.WAITING)
-        if (screen := Screen.shown_as(action.subject)) and not self.runtime.dry_run:
+        if (screen := Screen.shown_as(action.subject)) and not self.engine.dry_run:
             fruitful = acted and (action.result is None or action.result.earns)
             visit = Visit(at=action.created_at, fingerprint=screen.fingerprint, fruitful=fruitful)
             focus = focus.after(screen.mode, visit)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Change, State
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Tool
@@ -31,24 +31,24 @@ class XpFeature(Feature):
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         # A draft that the owner has approved must not be held up; the gate stops repeats of those.
-        now = self.runtime.clock.now()
+        now = self.engine.clock.now()
         return tool.uses_outbox or not Trail.load(tx, actor.id, now).benches(tool.name, now)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        if subject.kind is not Kind.FREE or not (trail := Trail.load(tx, actor.id, self.runtime.clock.now())).strikes:
+        if subject.kind is not Kind.FREE or not (trail := Trail.load(tx, actor.id, self.engine.clock.now())).strikes:
             return ()
-        usable = [offer.tool.name for offer in Offers(self.runtime, actor, tx).on(subject)]
+        usable = [offer.tool.name for offer in Offers(self.engine, actor, tx).on(subject)]
         return [Fragment(trail.warning(usable), FROM_OWNER, "loop", _ABOVE_ALL_OTHER_BACKGROUND)]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         is_tool = action.tool in actor.tools
-        follows = is_tool and is_new_free_step(action) and action.state is not State.SKIPPED
+        follows = is_tool and is_new_free_step(action, change) and action.state is not State.SKIPPED
         if not follows and (action.state in OPEN or action.state is State.SKIPPED):
             return
         with self._earning(tx, actor) as earning:
             if follows and (trail := earning.follow(action)):
                 fine = f"a penalty of {penalty(trail.strikes)} XP"
-                self.runtime.journal.tell(tx, actor.id, f"is in a {trail.kind} loop with {action.tool}: {fine}")
+                self.engine.journal.tell(tx, actor.id, f"is in a {trail.kind} loop with {action.tool}: {fine}")
             # What code sends by itself, such as a report, is none of the character's doing.
             if is_tool and action.state in SUCCESSES and (action.session_id or actor.tools[action.tool].xp):
                 earning.pay(action)
@@ -62,7 +62,7 @@ class XpFeature(Feature):
                 earning.judge(session.id)
 
         if session.steps:
-            await self.runtime.database.write(close)
+            await self.engine.database.write(close)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         return dict(progress_lines(Ledger(tx, actor.id)))
@@ -70,13 +70,13 @@ class XpFeature(Feature):
     @contextmanager
     def _earning(self, tx: Tx, actor: Actor) -> Iterator[Earning]:
         """Afterwards, makes known whatever the new lines of the ledger have brought about."""
-        ledger, now = Ledger(tx, actor.id), self.runtime.clock.now()
+        ledger, now = Ledger(tx, actor.id), self.engine.clock.now()
         before = ledger.purse
         yield Earning(ledger, actor, now)
         after = ledger.purse
         news = [*_level_news(before, after), *(f"won the badge {badge.name}" for badge in award(ledger, now))]
         for item in news:
-            self.runtime.journal.tell(tx, actor.id, item)
+            self.engine.journal.tell(tx, actor.id, item)
         if news:
             announce(tx, actor.id, f"You just {news[0]}.", now)
         economy = actor.character.section(EconomySettings)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.errors import AccountProblem, ServiceError
@@ -13,13 +12,11 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import clip
 from greenroom.features.economy.focus import Mode
 from greenroom.gate.hostility.screen import without_hostility
+from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offers
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.outbox.accounts import get_account
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _PREFIX = "screen"
 _REQUEST = "This is your own time. Do the one thing that serves your aims best, or pass."
@@ -41,30 +38,30 @@ class Screen:
         return self.subject.key.rpartition(":")[2]
 
 
-async def usable_screens(runtime: "Runtime", actor: Actor) -> Mapping[Mode, Screen]:
+async def usable_screens(engine: Engine, actor: Actor) -> Mapping[Mode, Screen]:
     """The modes in which something can be done now."""
     parts: dict[Mode, list[Observation]] = {mode: [] for mode in Mode}
-    channels = await runtime.database.read(
+    channels = await engine.database.read(
         lambda tx: [channel for channel in actor.channels.values() if not get_account(tx, channel.account).trouble]
     )
     for channel in channels:
-        for mode, part in (await _shown_by(runtime, channel)).items():
+        for mode, part in (await _shown_by(engine, channel)).items():
             parts[mode].append(part)
 
     def merge_all(tx: Tx) -> dict[Mode, Screen]:
-        offers = Offers(runtime, actor, tx)
+        offers = Offers(engine, actor, tx)
         return {mode: screen for mode in Mode if (screen := _merge(mode, parts[mode], offers))}
 
-    return await runtime.database.read(merge_all)
+    return await engine.database.read(merge_all)
 
 
-async def _shown_by(runtime: "Runtime", channel: Channel) -> dict[Mode, Observation]:
+async def _shown_by(engine: Engine, channel: Channel) -> dict[Mode, Observation]:
     shown = {}
     for mode in Mode:
         try:
             part = await channel.connection.screen(mode)
         except AccountProblem as problem:
-            await runtime.database.write(partial(_note, runtime, channel, problem))
+            await engine.database.write(partial(_note, engine, channel, problem))
             return {}
         except ServiceError:
             continue  # the service's sources report its outages
@@ -73,8 +70,8 @@ async def _shown_by(runtime: "Runtime", channel: Channel) -> dict[Mode, Observat
     return shown
 
 
-def _note(runtime: "Runtime", channel: Channel, problem: AccountProblem, tx: Tx) -> None:
-    runtime.monitor.note_failure(tx, channel.account, problem)
+def _note(engine: Engine, channel: Channel, problem: AccountProblem, tx: Tx) -> None:
+    engine.monitor.note_failure(tx, channel.account, problem)
 
 
 def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen | None:

@@ -1,11 +1,10 @@
 """With `economy: true`: locks all but the starter tools, and sells them for XP."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.action import Action, Change, Draft, Result, State
 from greenroom.core.errors import Refused
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, Fragment
@@ -17,19 +16,16 @@ from greenroom.features.economy.news import fresh_news
 from greenroom.features.economy.settings import EconomySettings
 from greenroom.features.economy.shop import Shop, owns
 from greenroom.features.economy.tools import BUY_TOOL, VISIT_SHOP, destination
-from greenroom.loop.feature import Feature
+from greenroom.loop.feature import Engine, Feature
 from greenroom.loop.prompt import render
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 
 class Counter(Connection):
     tools = (VISIT_SHOP, BUY_TOOL)
 
-    def __init__(self, runtime: "Runtime", character: Character) -> None:
-        self._runtime, self._id = runtime, character.id
+    def __init__(self, engine: Engine, character: Character) -> None:
+        self._engine, self._id = engine, character.id
         sections = character.sections
         if not (character.settings.sessions.free_share and sections["focus"].enabled and sections["xp"].enabled):
             self.notices = (
@@ -37,10 +33,10 @@ class Counter(Connection):
             )
 
     def _shop(self, tx: Tx) -> Shop:
-        return Shop(tx, self._runtime.cast[self._id])
+        return Shop(tx, self._engine.cast[self._id])
 
     async def screen(self, mode: str) -> Observation | None:
-        return await self._runtime.database.read(self._window) if mode == Mode.SHOP else None
+        return await self._engine.database.read(self._window) if mode == Mode.SHOP else None
 
     def _window(self, tx: Tx) -> Observation | None:
         shop = self._shop(tx)
@@ -62,7 +58,7 @@ class Counter(Connection):
         if destination(draft):
             return Result(summary="went to shop", earns=False)
         name = draft.arguments["tool_name"]
-        if name not in await self._runtime.database.read(lambda tx: [each.name for each in self._shop(tx).affordable]):
+        if name not in await self._engine.database.read(lambda tx: [each.name for each in self._shop(tx).affordable]):
             raise Refused(f"{name} is not on sale, or costs more than the balance")
         # The sale itself is made in the transaction that records this.
         return Result(summary=f"bought {name}")
@@ -74,16 +70,16 @@ class EconomyFeature(Feature):
     tools = Counter.tools
 
     def connect(self, character: Character) -> Connection:
-        return Counter(self.runtime, character)
+        return Counter(self.engine, character)
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return owns(tx, actor.id, tool)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        purse, news = Ledger(tx, actor.id).purse, fresh_news(tx, actor.id, self.runtime.clock.now())
+        purse, news = Ledger(tx, actor.id).purse, fresh_news(tx, actor.id, self.engine.clock.now())
         return [Fragment(news or f"Level {purse.level.number}, {purse.balance} XP.", FROM_OWNER, "xp", 0.9)]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if (action.tool, action.state) == (BUY_TOOL.name, State.DONE) and (entry := Shop(tx, actor).sell(action)):
             modes = [mode for mode in Mode if mode == entry.tools[0].mode]
             beckon(tx, actor.id, *modes, *([Mode.SHOP] if Shop(tx, actor).affordable else []))

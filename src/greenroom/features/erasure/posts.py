@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import delete, select, update
 
@@ -27,6 +27,7 @@ from greenroom.features.learning import corrections, keywords, suggestions
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.memory.tables import memories
 from greenroom.features.reports.erasing import erase_from_reports
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row
@@ -34,9 +35,6 @@ from greenroom.store.derivations import batches, children, ids_among, trace_sour
 from greenroom.store.tables.loop import observations
 from greenroom.store.tables.models import traces
 from greenroom.store.tables.outbox import actions, activity
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _WORDS_IN_A_PROMPT = 7
 """So many in a row are no accident, even in a text as long as a prompt."""
@@ -52,18 +50,18 @@ def _written(action: Action) -> str:
 
 @dataclass(frozen=True)
 class Erasure:
-    runtime: "Runtime"
+    engine: Engine
     account: str
     keys: Collection[str]
     reason: str
 
     async def carry_out(self) -> None:
-        unrecorded = await self.runtime.database.read(lambda tx: {*self._unrecorded(tx)})
-        await self.runtime.database.write(lambda tx: self._erase(tx, unrecorded))
+        unrecorded = await self.engine.database.read(lambda tx: {*self._unrecorded(tx)})
+        await self.engine.database.write(lambda tx: self._erase(tx, unrecorded))
 
     @property
     def _users(self) -> list[Actor]:
-        return [actor for actor in self.runtime.cast.values() if actor.uses(self.account)]
+        return [actor for actor in self.engine.cast.values() if actor.uses(self.account)]
 
     def _wording(self, tx: Tx, own: Sequence[Action]) -> Wording:
         characters = {*(actor.id for actor in self._users), *(action.character for action in own)}
@@ -100,9 +98,9 @@ class Erasure:
                         yield trace_source(action.trace_id or 0)
 
     def _erase(self, tx: Tx, unrecorded: set[str]) -> None:
-        runtime, keys = self.runtime, self.keys
+        engine, keys = self.engine, self.keys
         for actor in self._users:
-            Inbox(runtime.journal, actor).withdraw(tx, keys, self.reason)
+            Inbox(engine.journal, actor).withdraw(tx, keys, self.reason)
         own = actions_by(tx, "subject_key", keys)
         words = self._wording(tx, own)
         neighbours = self._strike_from_contexts(tx, own, Echo.of(words.texts))
@@ -114,11 +112,11 @@ class Erasure:
             drop_waiting_subjects(tx, character, gone.sources)
         blanked = [action for action in affected.values() if self._strike_from(tx, action, gone)]
         corrections.forget_corrections(tx, [action.id for action in (*own, *blanked)])
-        for actor in runtime.cast.values():
+        for actor in engine.cast.values():
             erase_from_reports(tx, actor, [action for action in blanked if action.character == actor.id], ERASED)
         for batch in batches(ids_among(gone.sources, trace_source)):
             tx.execute(delete(traces).where(traces.c.id.in_(batch)))
-        for feature in runtime.features:
+        for feature in engine.features:
             feature.forget(tx, keys)
 
     def _strike_from_contexts(self, tx: Tx, own: Sequence[Action], echo: Echo) -> set[str]:
@@ -136,7 +134,7 @@ class Erasure:
 
     def _strike_from(self, tx: Tx, action: Action, gone: Forgotten) -> bool:
         """Returns whether the action's own text went too."""
-        subject, echo, journal = action.subject, gone.echo, self.runtime.journal
+        subject, echo, journal = action.subject, gone.echo, self.engine.journal
         is_own, written = subject.key in self.keys, _written(action)
         # One shared word is no reason to take back a draft that is meant for somebody else.
         is_draft = action.state in (*QUEUED, *SENT) and action.tool not in CHANGES

@@ -2,7 +2,7 @@
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.action import Action, Change, Draft, Result, State
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Turn
@@ -35,7 +35,7 @@ class Backstage(Feature):
     def connect(self, character: Character) -> Connection:
         return Channel()
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if action.tool != SAY.name or action.state is not State.DONE:
             return
         refs, feeling = action.refs, action.arguments["feeling"]
@@ -43,7 +43,7 @@ class Backstage(Feature):
         who = {"speaker": actor.id, "listener": refs["listener"], "feeling": feeling, "at": action.created_at}
         add_rows(tx, backstage_lines, {**line, **who, **action.label.columns})
         self._grow(tx, actor, refs["listener"], _WARMTH[feeling])
-        if not (listener := self.runtime.cast.get(refs["listener"])):
+        if not (listener := self.engine.cast.get(refs["listener"])):
             return
         self._grow(tx, listener, actor.id, 0)
         cue = Cue(listener, actor, refs["conversation"], int(refs["turn"]) + 1)
@@ -53,7 +53,7 @@ class Backstage(Feature):
                 each.but(author=actor.character.name if each.author == "you" else "you") for each in heard.context
             ]
             earlier = [*swapped, Turn(author="you", text=heard.text)] if heard.text else []
-            cue.answer(tx, self.runtime.journal, action.content, earlier, written_in(action).sources)
+            cue.answer(tx, self.engine.journal, action.content, earlier, written_in(action).sources)
 
     def _grow(self, tx: Tx, actor: Actor, castmate: str, warmth: float) -> None:
         """Only the figures follow a character into public, where they reach prompts as fixed words."""
@@ -62,7 +62,7 @@ class Backstage(Feature):
                 tx,
                 actor.id,
                 castmate,
-                self.runtime.clock.now(),
+                self.engine.clock.now(),
                 sentiment=warmth,
                 trust=warmth / 2,
                 familiarity=_FAMILIARITY,

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -21,11 +20,9 @@ from greenroom.features.events.settings import EventSettings, EventType, Happeni
 from greenroom.features.events.timetable import look_by
 from greenroom.features.style.settings import StyleSettings
 from greenroom.gate.hostility.screen import without_hostility
+from greenroom.loop.feature import Engine
 from greenroom.store import activity
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _FRESH_FOR = 2 * DAY
 
@@ -40,16 +37,16 @@ def _interest(character: Character, headline: Headline) -> float:
     return Keywords(character.settings.interests).points(headline.title, headline.summary)
 
 
-def _candidates(runtime: "Runtime", character: Character, read: Mapping[str, list[Headline]]) -> dict[str, Happening]:
+def _candidates(engine: Engine, character: Character, read: Mapping[str, list[Headline]]) -> dict[str, Happening]:
     """By key, the best first."""
-    now, candidates = runtime.clock.now(), {}
+    now, candidates = engine.clock.now(), {}
     welcome = [(feed, each) for feed, found in read.items() for each in found if _is_welcome(character, each, now)]
     welcome.sort(key=lambda pair: (_interest(character, pair[1]), pair[1].published_at or 0), reverse=True)
     for feed, each in welcome:
         # An item without a link must not bring the feed's own address, which can hold a token, into a post.
         told = {"text": each.title, "description": each.summary, "url": each.url or f"https://{host_of(feed)}"}
         with suppress(ValidationError):
-            data = Happening(**runtime.journal.clean(told), importance=0.6 if _interest(character, each) else 0.4)
+            data = Happening(**engine.journal.clean(told), importance=0.6 if _interest(character, each) else 0.4)
             candidates[key_of(each.url or each.title)] = data
     return candidates
 
@@ -61,14 +58,14 @@ def _file_best(tx: Tx, character: Character, candidates: Mapping[str, Happening]
         look_by(tx, character.id, now)
 
 
-async def gather_news(runtime: "Runtime", character: Character) -> None:
+async def gather_news(engine: Engine, character: Character) -> None:
     """One feed's failure costs only its own items. Raises when none can be read."""
     read: dict[str, list[Headline]] = {}
     problems = []
 
     async def fetch(feed: str) -> None:
         try:
-            read[feed] = await read_feed(runtime.surroundings.http, feed)
+            read[feed] = await read_feed(engine.http, feed)
         except ServiceError as error:
             problems.append(f"the feed at {host_of(feed)}: {error}")
 
@@ -76,11 +73,11 @@ async def gather_news(runtime: "Runtime", character: Character) -> None:
     await asyncio.gather(*map(fetch, feeds))
     if not read:
         raise Refused("; ".join(sorted(problems)))
-    candidates = _candidates(runtime, character, {feed: read[feed] for feed in feeds if feed in read})
+    candidates = _candidates(engine, character, {feed: read[feed] for feed in feeds if feed in read})
 
     def file(tx: Tx) -> None:
         for problem in problems:
-            runtime.journal.tell(tx, character.id, problem, activity.PROBLEM)
-        _file_best(tx, character, candidates, runtime.clock.now())
+            engine.journal.tell(tx, character.id, problem, activity.PROBLEM)
+        _file_best(tx, character, candidates, engine.clock.now())
 
-    await runtime.database.write(file)
+    await engine.database.write(file)

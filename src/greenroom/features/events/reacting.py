@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import State
@@ -10,20 +9,19 @@ from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.http import host_of
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
+from greenroom.core.saved import PostRefs
 from greenroom.features.events.backstage import Cue
 from greenroom.features.events.records import Event, Origin, take_in
 from greenroom.features.events.settings import EventSettings, EventType, Priority
 from greenroom.features.events.timetable import EVENTS
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
-from greenroom.loop.posting import PACED, Slot, slots
+from greenroom.loop.posting import Slot, slots
 from greenroom.outbox.accounts import get_account
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import observations
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _STALE_AFTER = DAY
 _AHEAD_OF_SLOT = 5 * MINUTE
@@ -39,7 +37,7 @@ _REQUESTS = {
 
 @dataclass(frozen=True)
 class Reaction:
-    runtime: "Runtime"
+    engine: Engine
     actor: Actor
     event: Event
     tx: Tx
@@ -55,7 +53,7 @@ class Reaction:
         )
 
     def happen(self) -> str:
-        now = self.runtime.clock.now()
+        now = self.engine.clock.now()
         take_in(self.tx, self.actor.character, self.event, now)
         if now - self.event.due_at > _STALE_AFTER:
             return "too late to act on"
@@ -73,7 +71,7 @@ class Reaction:
         if not self.actor.character.settings.posting.enabled:
             return []
         is_behind = not (self._is_asked_for or self._is_pressing) and self.tx.execute(waiting).first()
-        return [] if is_behind else slots(self.runtime, self.tx, self.actor)
+        return [] if is_behind else slots(self.engine, self.tx, self.actor)
 
     @property
     def _is_pressing(self) -> bool:
@@ -88,7 +86,7 @@ class Reaction:
             return self.event.data.post
         if self.event.priority is Priority.LOW:
             return False
-        return self._is_pressing or self.runtime.random.random() < self._settings.post_probability
+        return self._is_pressing or self.engine.random.random() < self._settings.post_probability
 
     def _task(self, slot: Slot) -> Observation:
         return Observation(
@@ -96,7 +94,7 @@ class Reaction:
             kind=Kind.TASK,
             tools=(slot.channel.connection.post_tool or "",),
             label=self.event.label,
-            refs={PACED: slot.channel.name},
+            refs=PostRefs(paced=slot.channel.name).refs,
             score=self.event.priority.rank,
         )
 
@@ -112,32 +110,32 @@ class Reaction:
 
     def _prompt(self, slot: Slot, task: Observation) -> None:
         """A chance event takes the place of the next post, which keeps the owner's gaps and peak hours."""
-        usual = 0 if self._is_asked_for or PACED not in task.refs else slot.opens_at - _AHEAD_OF_SLOT
-        ready_at = max(self.runtime.clock.now(), usual, slot.earliest if PACED in task.refs else 0)
-        inbox = Inbox(self.runtime.journal, self.actor)
+        usual = 0 if self._is_asked_for or not PostRefs.of(task).paced else slot.opens_at - _AHEAD_OF_SLOT
+        ready_at = max(self.engine.clock.now(), usual, slot.earliest if PostRefs.of(task).paced else 0)
+        inbox = Inbox(self.engine.journal, self.actor)
         inbox.add(self.tx, EVENTS, [task.but(expires_at=ready_at + _STALE_AFTER)], ready_at)
 
     def _interact(self) -> str:
-        runtime, data = self.runtime, self.event.data
-        others = sorted(runtime.cast.keys() - {self.actor.id})
-        if not (castmate := runtime.cast.get(data.castmate or (runtime.random.choice(others) if others else ""))):
+        engine, data = self.engine, self.event.data
+        others = sorted(engine.cast.keys() - {self.actor.id})
+        if not (castmate := engine.cast.get(data.castmate or (engine.random.choice(others) if others else ""))):
             return f"{data.castmate or 'another character'} is not running"
         interests = (*self.actor.character.settings.interests, *castmate.character.settings.interests)
-        topic = self.event.topic or runtime.random.choice(interests or ("what is on your mind",))
+        topic = self.event.topic or engine.random.choice(interests or ("what is on your mind",))
         cue = Cue(self.actor, castmate, f"{self.actor.id}-{self.event.id}")
-        if runtime.random.random() < self._settings.public_share:
+        if engine.random.random() < self._settings.public_share:
             for slot, opening in self._public_openings(castmate, topic):
                 self._prompt(slot, opening)
                 return f"turned to {castmate.id} on {slot.channel.name}"
         if not cue.is_allowed:
             return f"there is no way to talk with {castmate.id}"
-        cue.open(self.tx, runtime.journal, topic)
+        cue.open(self.tx, engine.journal, topic)
         return f"turned to {castmate.id} backstage"
 
     def _public_openings(self, castmate: Actor, topic: str) -> Iterator[tuple[Slot, Observation]]:
-        theirs = {slot.channel.name: slot for slot in slots(self.runtime, self.tx, castmate)}
+        theirs = {slot.channel.name: slot for slot in slots(self.engine, self.tx, castmate)}
         mentioning = {slot.channel.name for slot in self._open_slots()}
-        for slot in slots(self.runtime, self.tx, self.actor):
+        for slot in slots(self.engine, self.tx, self.actor):
             network = slot.channel.name
             if network not in theirs or theirs[network].channel.account == slot.channel.account:
                 continue
@@ -147,14 +145,14 @@ class Reaction:
             elif may_mention and network in mentioning:
                 request = f"Write a post to {castmate.character.name} about {topic}, and end on a question."
                 task = self._task(slot)
-                yield slot, task.but(request=request, refs={**task.refs, "mention": castmate.id})
+                yield slot, task.but(request=request, refs={**task.refs, **PostRefs(mention=castmate.id).refs})
 
     def _comment_on(self, slot: Slot, theirs: Slot) -> Observation | None:
         """The castmate's last post, where the network lets a character answer a post that it has found."""
         names = (source.tool for source in slot.channel.connection.sources if source.kind is Kind.FIND)
         tools = (self.actor.tools[name] for name in names if name in self.actor.tools and name)
         tool, last = next((tool for tool in tools if tool.text and not tool.boosts), None), theirs.last
-        if not (tool and tool.once and last.action_id) or self.runtime.clock.now() - last.at > _STALE_AFTER:
+        if not (tool and tool.once and last.action_id) or self.engine.clock.now() - last.at > _STALE_AFTER:
             return None
         post, handle = get_action(self.tx, last.action_id), get_account(self.tx, theirs.channel.account).standing.handle
         if post.state is not State.PUBLISHED or not post.remote_id:
@@ -172,4 +170,4 @@ class Reaction:
             refs={tool.once: post.remote_id},
         )
         # Judged as a find, so that the cast does not pile onto one thread.
-        return None if Offers(self.runtime, self.actor, self.tx).ban(tool, subject.but(kind=Kind.FIND)) else subject
+        return None if Offers(self.engine, self.actor, self.tx).ban(tool, subject.but(kind=Kind.FIND)) else subject

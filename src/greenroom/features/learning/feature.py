@@ -6,7 +6,7 @@ from functools import partial
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, State
+from greenroom.core.action import Action, Change, Draft, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import ServiceError
 from greenroom.core.integration import Connection
@@ -51,9 +51,9 @@ class Learning(Feature):
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not actor.character.section(LearningSettings).examples:
             return ()
-        return corrections.examples_for(tx, actor.id, subject, self.runtime.clock.now())
+        return corrections.examples_for(tx, actor.id, subject, self.engine.clock.now())
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         tool, is_published = actor.tools.get(action.tool), action.state is State.PUBLISHED
         if tool is SUGGEST_KEYWORD and is_published:
             keywords.save_keywords(
@@ -65,9 +65,9 @@ class Learning(Feature):
                 outcomes.track(tx, actor, action)
 
     async def end_session(self, actor: Actor, session: Session) -> None:
-        if self.runtime.dry_run:
+        if self.engine.dry_run:
             return
-        database, now = self.runtime.database, self.runtime.clock.now()
+        database, now = self.engine.database, self.engine.clock.now()
         if not (saved := await database.glance(lambda tx: load_value(tx, actor.id, "learning_rounds"))):
             await database.write(partial(Rounds(measured_at=now, reviewed_at=now, advised_at=now).save, actor=actor))
             return
@@ -89,10 +89,10 @@ class Learning(Feature):
                 else outcomes.still_followed(tx, actor.id, channel.name, now)
             )
 
-        if published := await self.runtime.database.read(followed):
+        if published := await self.engine.database.read(followed):
             with suppress(ServiceError):  # the sources report such trouble, and the next round measures again
                 measured = await channel.connection.measure(published)
-                await self.runtime.database.write(lambda tx: outcomes.save_measures(tx, measured))
+                await self.engine.database.write(lambda tx: outcomes.save_measures(tx, measured))
 
     async def _review(self, actor: Actor, rounds: Rounds) -> None:
         settings, now = actor.character.section(LearningSettings), rounds.reviewed_at
@@ -109,20 +109,20 @@ class Learning(Feature):
             (rounds.but(advised_at=now) if facts else rounds).save(tx, actor)
             return facts, earlier, room
 
-        facts, earlier, room = await self.runtime.database.write(begin)
+        facts, earlier, room = await self.engine.database.write(begin)
         if not facts:
             return
         try:
-            answer = await self.runtime.models.ask(actor.character, proposals.question(actor.character, facts, room))
+            answer = await self.engine.models.ask(actor.character, proposals.question(actor.character, facts, room))
         except ModelDown:
             return  # advice can wait a day, and must not hold the session open
         if answer.value:
             drafts = proposals.proposal_drafts(answer.value, facts, earlier)[:room]
-            await self.runtime.database.write(lambda tx: self._propose(tx, actor, drafts, answer.trace_id))
+            await self.engine.database.write(lambda tx: self._propose(tx, actor, drafts, answer.trace_id))
 
     def _propose(self, tx: Tx, actor: Actor, drafts: Sequence[Draft], trace_id: int | None = None) -> None:
         for draft in drafts:
-            self.runtime.journal.propose(tx, actor, draft, Provenance(trace_id=trace_id))
+            self.engine.journal.propose(tx, actor, draft, Provenance(trace_id=trace_id))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         learned = keywords.learned_keywords(tx, actor.id)

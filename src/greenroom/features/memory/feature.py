@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, Note, Result, State
+from greenroom.core.action import Action, Change, Draft, Note, Result, State
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Trust, strictest
@@ -64,7 +64,7 @@ class Notebook(Connection):
         public = (memories.c.character == self.character_id, memories.c.audience == PUBLIC)
         # Shown its own notes, a model saves them again in other words.
         news = (memories.c.role.in_(_PROMPTABLE), memories.c.origin.not_in((MEMORY_STORE.name, "reflection")))
-        latest = await self.feature.runtime.database.read(
+        latest = await self.feature.engine.database.read(
             lambda tx: find_memories(tx, *public, *news, memories.c.merged_into.is_(None), limit=3)
         )
         if not (shown := [*filter(_is_safe, latest)]):
@@ -90,7 +90,7 @@ class Notebook(Connection):
 
     async def _store(self, draft: Draft) -> Result:
         note = Note(text=draft.content, category=draft.arguments["category"], label=draft.label, origin=draft.tool)
-        known = await self.feature.runtime.database.glance(
+        known = await self.feature.engine.database.glance(
             lambda tx: is_known(tx, self.character_id, note.text, category=note.category, label=note.label)
         )
         earns = not known and len(set(wording.terms(note.text))) >= _FEWEST_TERMS
@@ -99,15 +99,15 @@ class Notebook(Connection):
     async def _retrieve(self, draft: Draft) -> Result:
         from greenroom.features.memory.search.searcher import Query
 
-        runtime, text = self.feature.runtime, draft.arguments["query"]
-        now = runtime.clock.now()
+        engine, text = self.feature.engine, draft.arguments["query"]
+        now = engine.clock.now()
         query = Query(text, draft.label.audience, _RETRIEVED, roles=_PROMPTABLE)
         matches = await self.feature.searcher.search(self.character_id, query, now)
         found = [m.memory for m in matches if (m.shared_terms or recall.is_relevant(m)) and _is_safe(m.memory)]
         if not found:
             return Result(summary="found nothing", earns=False)
         today = (actions.c.account == f"{MemoryFeature.name}:{self.character_id}", actions.c.created_at > now - DAY)
-        earlier = await runtime.database.glance(
+        earlier = await engine.database.glance(
             lambda tx: find_actions(tx, *today, actions.c.tool == draft.tool, actions.c.state == State.DONE)
         )
         is_new = set(wording.terms(text)) not in [set(wording.terms(each.arguments["query"])) for each in earlier]
@@ -124,28 +124,28 @@ class MemoryFeature(Feature):
     def searcher(self) -> "Searcher":
         from greenroom.features.memory.search.searcher import Searcher
 
-        return Searcher(self.runtime.database, self.runtime.embedder)
+        return Searcher(self.engine.database, self.engine.embedder)
 
     def connect(self, character: Character) -> Connection:
-        seed_memories(self.runtime.database, character, self.runtime.clock.now())
+        seed_memories(self.engine.database, character, self.engine.clock.now())
         return Notebook(self, character.id)
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         from greenroom.features.memory.search.searcher import Query
 
-        runtime, settings, topic = self.runtime, actor.character.section(MemorySettings), recall.topic_of(subject)
+        engine, settings, topic = self.engine, actor.character.section(MemorySettings), recall.topic_of(subject)
         if not (settings.recall and topic):
             return []
 
         def acquaintance(tx: Tx) -> tuple[str | None, list[Memory]]:
-            person = author_of(runtime, tx, actor, subject)
+            person = author_of(engine, tx, actor, subject)
             return person, recall.last_shared(tx, actor.id, person, subject) if person else []
 
-        person, shared = await runtime.database.glance(acquaintance)
+        person, shared = await engine.database.glance(acquaintance)
         # A post is to be the character's own, so it is not reminded of what others wrote.
         roles = (Role.NOTE,) if subject.kind is Kind.POST else _PROMPTABLE
         query = Query(topic, subject.label.audience, 3 * settings.recall, person, roles)
-        matches = await self.searcher.search(actor.id, query, runtime.clock.now())
+        matches = await self.searcher.search(actor.id, query, engine.clock.now())
         chosen = [*filter(_is_safe, recall.choose(matches, subject, person, settings.recall))]
         if not any(memory.person == person for memory in chosen):
             chosen = [*filter(_is_safe, shared), *chosen][: settings.recall]
@@ -157,8 +157,8 @@ class MemoryFeature(Feature):
             for rank, (text, label) in enumerate(lines)
         ]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        if self.runtime.dry_run:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if self.engine.dry_run:
             return
         subject = action.subject
         keep = partial(remember, tx, actor.id, now=action.updated_at, subject_key=subject.key)
@@ -168,9 +168,9 @@ class MemoryFeature(Feature):
                 note.text, category=note.category, label=note.label | written_in(action), origin=origin, importance=0.6
             )
         is_published = action.state is State.PUBLISHED and bool(action.content)
-        if not (is_published or was_addressed(action)):
+        if not (is_published or was_addressed(action, change)):
             return
-        person = author_of(self.runtime, tx, actor, subject)
+        person = author_of(self.engine, tx, actor, subject)
         keep = partial(keep, category=Category.INTERACTIONS, person=person, episode=subject.thread)
         # A reply was kept when it was read.
         if subject.author and subject.text and not (is_published and subject.kind is Kind.REPLY):
@@ -185,7 +185,7 @@ class MemoryFeature(Feature):
     async def end_session(self, actor: Actor, session: Session) -> None:
         if session.steps:
             limit = actor.character.section(MemorySettings).per_category
-            await self.runtime.database.write(lambda tx: archive_overflow(tx, actor.id, limit))
+            await self.engine.database.write(lambda tx: archive_overflow(tx, actor.id, limit))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         counts = select(memories.c.archived, func.count()).where(memories.c.character == actor.id)

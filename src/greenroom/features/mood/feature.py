@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action
+from greenroom.core.action import Action, Change, State
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.memory.settings import MoodSettings
@@ -14,11 +14,11 @@ from greenroom.loop.people import was_addressed, was_attacked
 from greenroom.store.database import Tx
 
 
-def _reaction(action: Action) -> tuple[Mood, str] | None:
+def _reaction(action: Action, change: Change | State) -> tuple[Mood, str] | None:
     """Only to what people write. A draft's fate is up to the owner, the gate and the service, so it is not felt."""
     if action.subject.kind is Kind.REPLY and was_attacked(action):
         return Mood(-0.1, 0.1, 0.0), "a hostile reply"
-    if was_addressed(action):
+    if was_addressed(action, change):
         warmth = tone(action.subject.text)
         kind = "a warm reply" if warmth > 0 else "a harsh reply" if warmth < 0 else "a reply"
         return Mood(0.01 + (0.1 if warmth > 0 else 0.25) * warmth, 0.02 + 0.15 * max(-warmth, 0), 0.03 * warmth), kind
@@ -30,13 +30,13 @@ class MoodFeature(Feature):
     section = MoodSettings
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        mood = current_mood(tx, actor.character, self.runtime.clock.now())
+        mood = current_mood(tx, actor.character, self.engine.clock.now())
         line = f"You feel {mood.words}; let it show in your tone."
         return [Fragment(line, FROM_OWNER, self.name, 0.8)] if mood.words else []
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         """Mail leaves it alone, since every public step shows the mood."""
-        if not self.runtime.dry_run and action.label.audience == PUBLIC and (reaction := _reaction(action)):
+        if not self.engine.dry_run and action.label.audience == PUBLIC and (reaction := _reaction(action, change)):
             by, cause = reaction
             now = action.updated_at
             shift_mood(
@@ -44,6 +44,6 @@ class MoodFeature(Feature):
             )
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
-        mood = current_mood(tx, actor.character, self.runtime.clock.now())
+        mood = current_mood(tx, actor.character, self.engine.clock.now())
         figures = f"valence {mood.valence:+.2f}, arousal {mood.arousal:.2f}, dominance {mood.dominance:.2f}"
         return {"mood": f"{mood.words or 'even'} ({figures})"}

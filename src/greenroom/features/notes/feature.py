@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -15,15 +14,13 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Observation
+from greenroom.core.saved import PostRefs
 from greenroom.core.settings import Section, Words
 from greenroom.core.text_files import read_text
 from greenroom.features.notes.passages import Index, passages_of
-from greenroom.loop.feature import Feature
+from greenroom.loop.feature import Engine, Feature
 from greenroom.models.likeness import Likeness
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 MAX_NOTES_BYTES = 20_000_000
 _SUFFIXES = (".md", ".markdown", ".txt")
@@ -51,13 +48,13 @@ class Notes(Feature):
     name = "notes"
     section = NotesSettings
 
-    def __init__(self, runtime: "Runtime") -> None:
-        super().__init__(runtime)
-        self._likeness = Likeness(runtime.embedder)
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._likeness = Likeness(engine.embedder)
         self._libraries: dict[str, _Library] = {}
 
     def _locate(self, character: Character, name: str) -> Path:
-        home = self.runtime.surroundings.home
+        home = self.engine.home
         places = [(folder / name.replace("\\", "/")).resolve() for folder in (character.path.parent, home)]
         inside = [path for path in places if any(path.is_relative_to(root.resolve()) for root in (home, BUNDLED))]
         if not inside:
@@ -85,10 +82,10 @@ class Notes(Feature):
         library = self._libraries[actor.id]
         if not library.texts or not any(name in actor.tools and actor.tools[name].text for name in subject.tools[:1]):
             return ()
-        query = subject.refs.get("topic") or f"{subject.title} {subject.text[:2000]}".strip() or subject.request
+        query = PostRefs.of(subject).topic or f"{subject.title} {subject.text[:2000]}".strip() or subject.request
         index = await asyncio.to_thread(lambda: library.index)
         found = await index.search(query, self._likeness, actor.character.section(NotesSettings).passages)
-        scrub = self.runtime.redactor.scrub
+        scrub = self.engine.journal.redactor.scrub
         return [
             Fragment(f"Your notes: {scrub(passage.text)}", FROM_OWNER, self.name, _PRIORITY / rank)
             for rank, passage in enumerate(found, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, Draft, Result, State
+from greenroom.core.action import Action, Change, Draft, Result, State
 from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
@@ -56,7 +56,7 @@ class WorkspaceFeature(Feature):
     tools = Pinboard.tools
 
     def connect(self, character: Character) -> Pinboard:
-        return Pinboard(self.runtime.database, character.id)
+        return Pinboard(self.engine.database, character.id)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Not in a comment or public reply, where a pin would be beside the point."""
@@ -69,7 +69,7 @@ class WorkspaceFeature(Feature):
             for pin in reversed(unseen[-_IN_A_PROMPT:])
         ]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if action.state is not State.DONE or not (action.result and action.result.earns):
             return
         now, audience = action.updated_at, action.label.audience

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import QUEUED, Action, Draft, Receipt, Result, State
+from greenroom.core.action import QUEUED, Action, Change, Draft, Receipt, Result, State
 from greenroom.core.clock import DAY, Clock
 from greenroom.core.integration import Connection, SaveProgress
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Label, Trust, strictest
@@ -159,8 +159,8 @@ class PlanFeature(Feature):
     tools = Planner.tools
 
     def connect(self, character: Character) -> Connection:
-        seed_plan(self.runtime.database, character, self.runtime.clock.now())
-        return Planner(self.runtime.database, self.runtime.clock, character)
+        seed_plan(self.engine.database, character, self.engine.clock.now())
+        return Planner(self.engine.database, self.engine.clock, character)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """A comment is about somebody else's post, so it is told the objective alone, and no next step."""
@@ -192,7 +192,7 @@ class PlanFeature(Feature):
         ]
 
     def _revise(self, tx: Tx, actor: Actor, action: Action) -> None:
-        before, now, journal = plan_in_force(tx, actor.id), action.updated_at, self.runtime.journal
+        before, now, journal = plan_in_force(tx, actor.id), action.updated_at, self.engine.journal
         if not (after := _after(before, action, written_in(action), now)):
             return
         if _needs_the_owner(before, after, action):
@@ -203,7 +203,7 @@ class PlanFeature(Feature):
             after = replace(after, strategy=before.strategy)
         save_plan(tx, actor.id, after)
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if (action.tool, action.state) == (PLAN_ADOPT.name, State.PUBLISHED) and (
             plan := plan_changes.adopted(tx, action)
         ):
@@ -222,14 +222,14 @@ class PlanFeature(Feature):
 
     async def end_session(self, actor: Actor, session: Session) -> None:
         def tidy(tx: Tx) -> None:
-            workspace.clear_out(tx, actor.id, self.runtime.clock.now(), Slot.TODO)
+            workspace.clear_out(tx, actor.id, self.engine.clock.now(), Slot.TODO)
             # One that was imported, or stored without approval.
             last, approved = current_plan(tx, actor.id), owners_plan(tx, actor.id)
-            if last and not (approved and approved.objective == last.objective) and not self.runtime.dry_run:
-                plan_changes.propose(tx, self.runtime.journal, actor, last)
+            if last and not (approved and approved.objective == last.objective) and not self.engine.dry_run:
+                plan_changes.propose(tx, self.engine.journal, actor, last)
 
         if session.steps:
-            await self.runtime.database.write(tidy)
+            await self.engine.database.write(tidy)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         plan, todos = _standing(tx, actor.id, PUBLIC)

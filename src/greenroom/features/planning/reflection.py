@@ -9,7 +9,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label
 from greenroom.core.observation import Kind, Observation
@@ -23,7 +23,6 @@ from greenroom.features.planning.plans import Plan, owners_plan
 from greenroom.features.planning.workspace import Item, Slot
 from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.feature import Feature
-from greenroom.loop.people import is_fresh_draft
 from greenroom.loop.prompt import render
 from greenroom.loop.sessions import Session, latest_session
 from greenroom.loop.sources import sources_of
@@ -46,13 +45,13 @@ class Reflection(BaseModel):
     next_step: str
 
 
-def _outcome(action: Action) -> str | None:
+def _outcome(action: Action, change: Change | State) -> str | None:
     """Leaves out the character's own words, which it would copy, and what became of a draft, which would sour it."""
     subject = action.subject
     about = one_line(subject.title or subject.text, 70) if subject.author else ""
     deed = action.tool.replace("_", " ") + (f" ({one_line(subject.author, 30)}: {about})" if about else "")
     learnt = action.state is State.DONE and action.result is not None and bool(action.result.notes)
-    return deed if learnt or (is_fresh_draft(action) and action.session_id) else None
+    return deed if learnt or (change is Change.DRAFTED and action.session_id and action.parent_id is None) else None
 
 
 def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> list[Item]:
@@ -110,14 +109,14 @@ class ReflectionFeature(Feature):
             Fragment.led("Last time you learnt:", as_line(i.text, i.label), i.label, self.name, 0.55) for i in lessons
         ]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        if not self.runtime.dry_run and (outcome := _outcome(action)):
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if not self.engine.dry_run and (outcome := _outcome(action, change)):
             label = action.label.drawn_from(*sources_of(action.subject))
             workspace.add_item(tx, actor.id, Slot.OUTCOME, outcome, label, action.updated_at, action.subject.key)
 
     async def end_session(self, actor: Actor, session: Session) -> None:
-        runtime, now = self.runtime, self.runtime.clock.now()
-        if not session.steps or runtime.dry_run:
+        engine, now = self.engine, self.engine.clock.now()
+        if not session.steps or engine.dry_run:
             return
         settings = actor.character.section(ReflectionSettings)
 
@@ -125,16 +124,16 @@ class ReflectionFeature(Feature):
             batch = _due(_tidied(tx, session, now), settings, now)
             return batch if batch and _may_try(tx, actor.id, batch) else [], owners_plan(tx, actor.id)
 
-        batch, plan = await runtime.database.write(begin)
+        batch, plan = await engine.database.write(begin)
         if not batch:
             return
         question = self._question(actor, session, batch, plan)
         try:
-            answer = await runtime.models.ask(actor.character, question)
+            answer = await engine.models.ask(actor.character, question)
         except ModelDown:
             return  # the outcomes wait for a later session
         label = question.label.drawn_from(trace_source(answer.trace_id))
-        await runtime.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, label))
+        await engine.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, label))
 
     def _question(self, actor: Actor, session: Session, batch: list[Item], plan: Plan | None) -> Question[Reflection]:
         shown = batch[-_OUTCOMES_SHOWN:]
@@ -149,8 +148,8 @@ class ReflectionFeature(Feature):
         """Whichever process removes the outcomes keeps the reflection, so it is kept once, and not after an erasure."""
         if workspace.remove(tx, batch) < len(batch) or not reflection:
             return
-        now = self.runtime.clock.now()
-        learning, step = self.runtime.journal.clean([reflection.learning, reflection.next_step])
+        now = self.engine.clock.now()
+        learning, step = self.engine.journal.clean([reflection.learning, reflection.next_step])
         if _is_worth_keeping(learning):
             earlier = workspace.items(tx, actor.id, Slot.LESSON)
             workspace.remove(tx, [item for item in earlier if item.label.audience == label.audience])

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Change, State
 from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
@@ -36,16 +36,16 @@ class RelationshipFeature(Feature):
     section = RelationshipSettings
 
     def connect(self, character: Character) -> Connection | None:
-        seed_relationships(self.runtime.database, character, self.runtime.clock.now())
+        seed_relationships(self.engine.database, character, self.engine.clock.now())
         if not (bare := [name for name in character.section(RelationshipSettings).initial if ":" not in name]):
             return None
-        with self.runtime.database.reading() as tx:
+        with self.engine.database.reading() as tx:
             cast = {name.casefold() for name in tx.scalars(select(characters.c.id))}
         unknown = [name for name in bare if name.casefold() not in cast]
         return Misnamed(character, unknown) if unknown else None
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        if not (person := author_of(self.runtime, tx, actor, subject)):
+        if not (person := author_of(self.engine, tx, actor, subject)):
             return []
         held = (
             get_relationship(tx, actor.id, person, each) for each in dict.fromkeys((subject.label.audience, PUBLIC))
@@ -55,9 +55,9 @@ class RelationshipFeature(Feature):
         # Fixed words, with nothing of the author's in them.
         return [Fragment(f"This author: you {known.words}.", Label(Trust.OWNER, known.audience), self.name, 0.7)]
 
-    def record(self, tx: Tx, actor: Actor, action: Action) -> None:
-        attacked, addressed = was_attacked(action), was_addressed(action)
-        if self.runtime.dry_run or not (attacked or addressed or action.state is State.PUBLISHED):
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        attacked, addressed = was_attacked(action), was_addressed(action, change)
+        if self.engine.dry_run or not (attacked or addressed or action.state is State.PUBLISHED):
             return
         if not (person := self._other_party(tx, actor, action)):
             return
@@ -81,8 +81,8 @@ class RelationshipFeature(Feature):
         tool = actor.tools.get(action.tool)
         is_follow = action.tool.startswith(("follow", "unfollow"))
         if tool and tool.chosen and is_follow and (named := {**action.arguments, **action.refs}.get(tool.chosen[0])):
-            return person_named(self.runtime, tx, actor.channel_for[tool.name].name, named)
-        return author_of(self.runtime, tx, actor, action.subject)
+            return person_named(self.engine, tx, actor.channel_for[tool.name].name, named)
+        return author_of(self.engine, tx, actor, action.subject)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         people = select(func.count(relationships.c.person.distinct())).where(relationships.c.character == actor.id)

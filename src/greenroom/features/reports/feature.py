@@ -45,8 +45,8 @@ class Reports(Feature):
     section = ReportSettings
 
     async def end_session(self, actor: Actor, session: Session) -> None:
-        if actor.has_tool(REPORT_TOOL) and not self.runtime.dry_run:
-            await self.runtime.database.write(lambda tx: self._report(tx, actor, session))
+        if actor.has_tool(REPORT_TOOL) and not self.engine.dry_run:
+            await self.engine.database.write(lambda tx: self._report(tx, actor, session))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         if self.name in actor.character.named and not actor.has_tool(REPORT_TOOL):
@@ -55,7 +55,7 @@ class Reports(Feature):
 
     def _report(self, tx: Tx, actor: Actor, session: Session) -> None:
         """The bookmark moves in the transaction that stores the draft, so nothing is reported twice or never."""
-        now, newest, owner = self.runtime.clock.now(), activity.newest_id(tx), f"{self.name}:{actor.id}"
+        now, newest, owner = self.engine.clock.now(), activity.newest_id(tx), f"{self.name}:{actor.id}"
         if saved := load_value(tx, owner, "bookmark"):
             bookmark = Bookmark.model_validate(saved)
         else:
@@ -65,7 +65,7 @@ class Reports(Feature):
         if not is_digest or _hour_has_struck(actor, settings.hour, bookmark.looked_at, now):
             if has_news(tx, actor.id, bookmark.looked, any_change=is_digest):
                 news = News.read(tx, actor.id, bookmark.reported)
-                facts = self.runtime.details(tx, actor)
+                facts = self.engine.features.status(tx, actor)
                 self._propose(tx, actor, Page(actor.character, news, facts, bookmark.since, now))
                 bookmark = Bookmark.at(newest, now)
             bookmark = bookmark.but(looked=newest, looked_at=now)
@@ -73,7 +73,7 @@ class Reports(Feature):
             save_value(tx, owner, "bookmark", bookmark.model_dump())
 
     def _propose(self, tx: Tx, actor: Actor, page: Page) -> None:
-        journal, key = self.runtime.journal, f"{self.name}:{actor.id}:{activity.newest_id(tx)}"
+        journal, key = self.engine.journal, f"{self.name}:{actor.id}:{activity.newest_id(tx)}"
         subject = Observation(
             key=key,
             kind=Kind.TASK,

@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
+from greenroom.core.saved import PostRefs
 from greenroom.core.tool import Tool
 from greenroom.features.events.backstage import BACKSTAGE
 from greenroom.features.style.settings import StyleSettings
 from greenroom.loop.feature import Feature
 from greenroom.loop.posting import is_paced
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _ADDRESSEE = re.compile(r"^@\w+ ")
 
@@ -33,14 +30,13 @@ def own_words(draft: Draft, tool: Tool) -> Iterator[str]:
     for name in _prose(tool):
         if isinstance(text := draft.arguments.get(name), str):
             text = _ADDRESSEE.sub("", text.removesuffix(subject.url or "").rstrip().removesuffix(subject.footer))
-            yield from map(str.strip, text.split("\n") if "thread_length" in draft.refs else [text])
+            yield from map(str.strip, text.split("\n") if PostRefs.of(draft).thread_length else [text])
 
 
-def is_speech(runtime: "Runtime", actor: Actor, tool: Tool) -> bool:
+def is_speech(actor: Actor, tool: Tool) -> bool:
     """Mail and articles have forms of their own, so the rules leave them alone."""
     channel = actor.channel_for[tool.name]
-    networks = (each.name for each in runtime.surroundings.catalogue.integrations if each.network)
-    return tool.text is not None and (channel.name == BACKSTAGE or channel.name in networks)
+    return tool.text is not None and (channel.name == BACKSTAGE or channel.network)
 
 
 class Styling(Feature):
@@ -50,7 +46,7 @@ class Styling(Feature):
     def persona(self, actor: Actor, subject: Observation, persona: str) -> str:
         style = actor.character.section(StyleSettings)
         if style.rotating_prompts and is_paced(subject):
-            persona = self.runtime.random.choice(style.rotating_prompts)
+            persona = self.engine.random.choice(style.rotating_prompts)
         return "\n".join(filter(None, (persona, style.told)))
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
@@ -59,7 +55,7 @@ class Styling(Feature):
 
     def polish(self, actor: Actor, draft: Draft, tool: Tool) -> Draft:
         style, footer = actor.character.section(StyleSettings), draft.subject.footer
-        if not style.rules or not is_speech(self.runtime, actor, tool):
+        if not style.rules or not is_speech(actor, tool):
             return draft
 
         def mend(text: str) -> str:
@@ -71,6 +67,6 @@ class Styling(Feature):
 
     def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         rules = actor.character.section(StyleSettings).rules
-        if not rules or not is_speech(self.runtime, actor, tool):
+        if not rules or not is_speech(actor, tool):
             return None
         return next(filter(None, (rule.fault(text) for text in own_words(draft, tool) for rule in rules)), None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, select
 
@@ -10,15 +9,13 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.learning.keywords import learned_keywords
+from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
-
-if TYPE_CHECKING:
-    from greenroom.loop.runtime import Runtime
 
 _EARLY = 0.08
 _FAST_LANE = 0.2
@@ -80,17 +77,17 @@ def _parts(find: Observation, fit: float, settings: RankingSettings, past: Past,
     return parts
 
 
-async def shortlist(runtime: "Runtime", actor: Actor, finds: Sequence[Observation]) -> list[Observation]:
+async def shortlist(engine: Engine, actor: Actor, finds: Sequence[Observation]) -> list[Observation]:
     """The best of the finds, each with its score and the parts of it."""
     if not finds:
         return []
     settings = actor.character.section(RankingSettings)
     if not settings.enabled:
         return [*finds][: settings.shortlist]
-    past = await runtime.database.read(lambda tx: Past.read(tx, Inbox(runtime.journal, actor)))
-    likeness = next(feature.likeness for feature in runtime.features if isinstance(feature, Ranking))
+    past = await engine.database.read(lambda tx: Past.read(tx, Inbox(engine.journal, actor)))
+    likeness = next(feature.likeness for feature in engine.features if isinstance(feature, Ranking))
     interests = [*dict.fromkeys((*actor.character.settings.interests, *past.learned_keywords))]
-    now, size = runtime.clock.now(), past.shortlist_size(settings)
+    now, size = engine.clock.now(), past.shortlist_size(settings)
     candidates = [
         _scored(find, _parts(find, fit, settings, past, now))
         for find, fit in zip(finds, await fits(likeness, interests, finds), strict=True)
