@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from greenroom.app.events import list_events
 from greenroom.core.clock import HOUR
+from greenroom.features.events.records import list_events
 from tests.support.theatre import Theatre
 
 CHARACTER = {

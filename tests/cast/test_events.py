@@ -6,13 +6,15 @@ from starlette.applications import Starlette
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from greenroom.app.events import Injection, inject, list_events, read_backstage
 from greenroom.compat.history.records import History
 from greenroom.compat.history.transfer import store_history
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.http import Http
+from greenroom.features.backstage.lines import read_backstage
 from greenroom.features.events.feeds import read_feed
+from greenroom.features.events.injecting import Injection, inject
+from greenroom.features.events.records import list_events
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.mood.moods import current_mood
 from greenroom.features.relationships.records import get_relationship

@@ -2,16 +2,16 @@
 
 from itertools import count
 
-from greenroom.app.views.progress import read_ledger, read_progress
 from greenroom.core.action import Receipt, Result
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Findings, Kind, Observation, Source
 from greenroom.core.tool import Arguments, Effect, Tool
-from greenroom.features.economy.free_steps import FocusFeature
+from greenroom.features.economy.focus_feature import FocusFeature
 from greenroom.features.economy.ledger import Cause, Ledger, Line
-from greenroom.features.economy.rewarding import XpFeature
-from greenroom.features.economy.selling import EconomyFeature
+from greenroom.features.economy.progress import read_ledger, read_progress
+from greenroom.features.economy.shop_feature import EconomyFeature
+from greenroom.features.economy.xp_feature import XpFeature
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Feature
 from greenroom.loop.ranking.feature import Ranking

@@ -1,9 +1,9 @@
 import pytest
 
-from greenroom.app.views.progress import xp_by_action
-from greenroom.features.economy.badges import BADGES, Feats
+from greenroom.features.economy.badges import BADGES, Achievements
 from greenroom.features.economy.ledger import Tallies, Tally
 from greenroom.features.economy.levels import TITLES, Level, cost_of_leaving
+from greenroom.features.economy.progress import xp_by_action
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen
 from tests.support.models import Puppet, prompt_of
 
@@ -32,13 +32,13 @@ def test_each_title_begins_exactly_at_its_level_and_the_last_brings_a_badge():
     for number, title in [*TITLES.items()][1:]:
         threshold = sum(map(cost_of_leaving, range(1, number)))
         assert Level.at(threshold).title == title != Level.at(threshold - 1).title
-    earned = [badge.id for badge in BADGES if badge.count(Feats(Tallies({}), 100, 0)) >= badge.needed]
+    earned = [badge.id for badge in BADGES if badge.count(Achievements(Tallies({}), 100, 0)) >= badge.needed]
     assert earned == ["centurion"]
 
 
 @pytest.mark.parametrize(("paid", "earned"), [(4, []), (5, ["researcher"])])
 def test_only_paid_searches_count_towards_their_badge(paid, earned):
-    feats = Feats(Tallies({"reward": {"wiki_search": Tally(times=9, paid=paid)}}), 1, 0)
+    feats = Achievements(Tallies({"reward": {"wiki_search": Tally(times=9, paid=paid)}}), 1, 0)
 
     assert [badge.id for badge in BADGES if badge.count(feats) >= badge.needed] == earned
 

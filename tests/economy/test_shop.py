@@ -3,7 +3,7 @@ import pytest
 from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
-from greenroom.features.economy.settings import EconomySettings
+from greenroom.features.economy.shop import EconomySettings
 from tests.economy.props import (
     CHEER,
     JOT,

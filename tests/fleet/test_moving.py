@@ -3,13 +3,13 @@ from contextlib import closing
 import pytest
 from sqlalchemy import delete, func, select
 
+from greenroom.app.installed import all_tables
 from greenroom.app.storage.moving_database import move_database
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.features.memory.tables import memories
 from greenroom.store.choosing import database_of
 from greenroom.store.database import FILE_NAME, Database
-from greenroom.store.tables import all_tables
 from greenroom.store.values import save_value
 from tests.support.databases import env_for
 from tests.support.servers import Command

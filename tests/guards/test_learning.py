@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from greenroom.app.learning import read_learning
 from greenroom.core.action import Draft
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.learning.corrections import describe_edit, examples_for
 from greenroom.features.learning.keywords import candidates, learned_keywords
+from greenroom.features.learning.report import read_learning
 from greenroom.models.backend import Completion
 from tests.support.models import Puppet, prompt_of
 from tests.support.servers import Command

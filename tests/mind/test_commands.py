@@ -5,6 +5,7 @@ import pytest
 from greenroom.app import memory as mind
 from greenroom.app.views.mind import read_relationships
 from greenroom.core.errors import GreenroomError
+from greenroom.features.memory.memories import forget_memories
 from tests.support.servers import Command
 from tests.support.theatre import write_character
 
@@ -63,7 +64,7 @@ async def test_forgetting_a_person_leaves_nothing_of_them_and_a_wrong_id_erases_
     with town.runtime.database.writing() as tx:
         assert mind.forget_person(tx, "wren", "town:Ada") == 2
     with pytest.raises(GreenroomError, match="no memory 999"), town.runtime.database.writing() as tx:
-        mind.forget_memories(tx, "wren", [town.memories()[0].id, 999])
+        forget_memories(tx, "wren", [town.memories()[0].id, 999])
 
     assert [memory.person for memory in town.memories()] == ["town:bo", "town:bo"]
     assert [bond.relationship.person for bond in town.read(read_relationships, "wren")] == ["town:bo"]

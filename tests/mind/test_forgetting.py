@@ -3,13 +3,13 @@
 import pytest
 from sqlalchemy import delete, select
 
+from greenroom.app.installed import all_tables
 from greenroom.app.memory import forget_person
 from greenroom.app.views.mind import read_intentions
 from greenroom.core.observation import Turn
 from greenroom.features.learning.keywords import learned_keywords
 from greenroom.loop.services import AccountServices
 from greenroom.models.backend import Completion, ModelDown
-from greenroom.store.tables import all_tables
 from tests.guards.test_learning import QUIET
 from tests.mail.test_reports import REPORTS_ALONE
 from tests.mind.test_authority import MARKER, NEW_PLAN, decide

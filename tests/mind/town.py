@@ -13,9 +13,9 @@ from greenroom.core.tool import Arguments, Effect, TextRules, Tool
 from greenroom.features.memory.feature import MemoryFeature
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.mood.feature import MoodFeature
-from greenroom.features.planning.pins import WorkspaceFeature
-from greenroom.features.planning.planner import PlanFeature
-from greenroom.features.planning.reflection import ReflectionFeature
+from greenroom.features.planning.plan_feature import PlanFeature
+from greenroom.features.planning.reflection_feature import ReflectionFeature
+from greenroom.features.planning.workspace_feature import WorkspaceFeature
 from greenroom.features.relationships.feature import RelationshipFeature
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.inbox import Inbox

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from sqlalchemy import exists, select
 
+from greenroom.app.installed import all_tables
 from greenroom.compat.history.records import History, Recollection
 from greenroom.compat.history.transfer import store_history
 from greenroom.core.action import State
 from greenroom.models.embeddings import MiniLM
 from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.store.migrate import revisions
-from greenroom.store.tables import all_tables
 from tests.support.theatre import Theatre
 
 FIXTURES = Path(__file__).parent / "formats"

@@ -14,6 +14,7 @@ import pytest
 
 from greenroom.app import opening
 from greenroom.app.doctor.storage import check_database
+from greenroom.app.installed import all_tables
 from greenroom.app.running.reloading import Reloader
 from greenroom.character.home import Home
 from greenroom.core.clock import DAY, HOUR, SimulatedClock
@@ -31,7 +32,6 @@ from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
 from greenroom.store.database import Database, StorageError
-from greenroom.store.tables import all_tables
 from tests.operating.props import ONE_COMMENT, WITHOUT_EMBEDDINGS
 from tests.support.live import LiveHome
 from tests.support.models import Puppet

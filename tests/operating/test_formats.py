@@ -4,10 +4,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from greenroom.app.installed import all_tables
 from greenroom.core.clock import HOUR
 from greenroom.rehearsal.rehearsal import START
 from greenroom.store.migrate import revisions
-from greenroom.store.tables import all_tables
 from tests.operating.make_format import CAST, FIXTURES
 from tests.support.models import Puppet
 from tests.support.theatre import Theatre

@@ -5,10 +5,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from greenroom.app.installed import all_tables
 from greenroom.core.errors import GreenroomError
 from greenroom.store.database import FILE_NAME, Database
 from greenroom.store.leases import Lease, LeaseLost, Wake, due_units, wake
-from greenroom.store.tables import all_tables
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(database):

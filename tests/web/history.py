@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from greenroom.store.tables import all_tables
+from greenroom.app.installed import all_tables
 
 _OPEN = "('waiting', 'approved', 'sending', 'verifying')"
 _TIMES = {

@@ -2,40 +2,48 @@
 
 from importlib.metadata import entry_points
 
-from greenroom.features.economy.free_steps import FocusFeature
-from greenroom.features.economy.rewarding import XpFeature
-from greenroom.features.economy.selling import EconomyFeature
-from greenroom.features.events.backstage_talk import Backstage
-from greenroom.features.events.feature import Events
-from greenroom.features.learning.feature import Learning
+from sqlalchemy import MetaData
+
+from greenroom.features.backstage.feature import BackstageFeature
+from greenroom.features.economy.focus_feature import FocusFeature
+from greenroom.features.economy.shop_feature import EconomyFeature
+from greenroom.features.economy.xp_feature import XpFeature
+from greenroom.features.events.feature import EventsFeature
+from greenroom.features.learning.feature import LearningFeature
 from greenroom.features.memory.feature import MemoryFeature
 from greenroom.features.mood.feature import MoodFeature
-from greenroom.features.notes.feature import Notes
-from greenroom.features.planning.pins import WorkspaceFeature
-from greenroom.features.planning.planner import PlanFeature
-from greenroom.features.planning.reflection import ReflectionFeature
+from greenroom.features.notes.feature import NotesFeature
+from greenroom.features.planning.plan_feature import PlanFeature
+from greenroom.features.planning.reflection_feature import ReflectionFeature
+from greenroom.features.planning.workspace_feature import WorkspaceFeature
 from greenroom.features.relationships.feature import RelationshipFeature
-from greenroom.features.reports.feature import Reports
-from greenroom.features.style.feature import Styling
+from greenroom.features.reports.feature import ReportsFeature
+from greenroom.features.style.feature import StyleFeature
 from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.feature import Feature
 from greenroom.loop.ranking.feature import Ranking
+from greenroom.store.tables import imported, loop, models, outbox  # noqa: F401
+from greenroom.store.tables.base import metadata
 
 ENTRY_POINTS = "greenroom.integrations"
-FEATURES = (
-    Backstage,
+# Every hook runs in this order, and it breaks ties between fragments and between screens. What depends on it:
+# a purchase and a free step are stored before XP counts them; the plan clears old to-dos before a reflection adds
+# one; and a report is written after the session's suggestions and lesson.
+FEATURES: tuple[type[Feature], ...] = (
+    BackstageFeature,
     EconomyFeature,
-    Events,
+    EventsFeature,
     FocusFeature,
-    Learning,
+    LearningFeature,
     MemoryFeature,
     MoodFeature,
-    Notes,
+    NotesFeature,
     PlanFeature,
     Ranking,
     ReflectionFeature,
     RelationshipFeature,
-    Reports,
-    Styling,
+    ReportsFeature,
+    StyleFeature,
     WorkspaceFeature,
     XpFeature,
 )
@@ -44,3 +52,8 @@ FEATURES = (
 def installed_catalogue() -> Catalogue:
     points = sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name)
     return Catalogue([point.load()() for point in points], FEATURES)
+
+
+def all_tables() -> MetaData:
+    """The engine's tables and the features', which are declared by the imports above."""
+    return metadata

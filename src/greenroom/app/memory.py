@@ -1,37 +1,34 @@
 """Adds, finds, exports and erases memories. Owners see every audience."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from sqlalchemy import delete, select
 
+from greenroom.app.installed import FEATURES
 from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.core.text_files import numbered_lines
-from greenroom.features.erasure import people
+from greenroom.features.memory.erasing import words_of
 from greenroom.features.memory.feature import MemoryFeature
 from greenroom.features.memory.memories import (
     Category,
     Memory,
     Role,
     archive_overflow,
-    erase,
-    find_memories,
     remember,
-    to_memory,
 )
 from greenroom.features.memory.search.searcher import Match, Query, Searcher
 from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS, MemorySettings
-from greenroom.features.memory.tables import memories, relationships
+from greenroom.loop.erasure import people
 from greenroom.loop.runtime import Runtime
-from greenroom.store.database import Tx, is_row_id
+from greenroom.store.database import Tx
 
 MAX_FILE_BYTES = 200_000_000
 _ROWS_A_TRANSACTION = 500
@@ -128,29 +125,12 @@ async def search_memories(runtime: Runtime, character_id: str, text: str, limit:
     return await _searcher(runtime).search(character_id, Query(text, OWNER_ONLY, limit), runtime.clock.now())
 
 
-def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
-    """All of them or, if one is unknown, none."""
-    mine = (memories.c.character == character_id, memories.c.id.in_([*filter(is_row_id, ids)]))
-    for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
-        raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
-    return erase(tx, *mine)
-
-
 def forget_person(tx: Tx, character_id: str, person: str) -> int:
     """The relationship, their memories, and whatever was drawn from their words. Returns how many memories went."""
-    theirs = find_memories(tx, memories.c.character == character_id, memories.c.person == person.casefold())
-    known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
-    had_relationship = tx.execute(delete(relationships).where(*known)).rowcount
-    erased = people.forget_person(tx, character_id, person, theirs)
-    if not had_relationship and erased is None:
+    erasers = [feature.eraser for feature in FEATURES]
+    if (erased := people.forget_person(tx, erasers, person, words_of(tx, character_id, person))) is None:
         raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
-    return erased or 0
-
-
-def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:
-    """Oldest first, with the archived and the merged."""
-    query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id)
-    return map(to_memory, tx.execute(query.execution_options(yield_per=1000)))
+    return erased
 
 
 def as_json(memory: Memory) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from greenroom.character.model import Character
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
+from greenroom.features.memory.tables import memories
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Providers
@@ -75,7 +76,7 @@ def home_cast_files(home: Home, catalogue: Catalogue) -> CastFiles:
 
 def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
     try:
-        return database_of(home, on_lock)
+        return database_of(home, on_lock, history=[memories])
     except OSError as error:
         raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlalchemy import Column, Text, delete, func, select, update
 
+from greenroom.app.installed import all_tables
 from greenroom.character.files import ENDINGS, character_files
 from greenroom.character.home import Home
 from greenroom.character.model import Character
@@ -19,7 +20,6 @@ from greenroom.store import activity
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row
 from greenroom.store.leases import deliver_unit, think_unit
-from greenroom.store.tables import all_tables
 from greenroom.store.tables.loop import characters, saved_values, sessions, units
 from greenroom.store.tables.outbox import accounts, actions
 from greenroom.store.values import load_value, save_value

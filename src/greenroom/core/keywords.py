@@ -1,13 +1,14 @@
 """Matches topics to texts by their words, whatever the ending."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from greenroom.core.text import words
 
-_NUMBER = re.compile(r"(?<=\w{3})(?:ies|es|(?<!s)s|e|y)$")
 _COMMON = frozenset(
     """a about actually after again all also am an and any are as at be because been before being both but by can could
     d did do does doing don during each for from had has have having he her here hers herself him himself his how i
@@ -17,13 +18,9 @@ _COMMON = frozenset(
     with would you your yours yourself""".split()
 )
 _TITLE_POINTS = 4
+_CHINESE_OR_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
 # Scripts that are written without spaces, so that a topic has to be sought inside a run of letters.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-
-
-def without_number(word: str) -> str:
-    """The same for a noun's singular and its plural."""
-    return _NUMBER.sub("", word)
 
 
 @cache
@@ -67,3 +64,14 @@ class Keywords:
             elif all(f" {term} " in head or f" {term} " in body for term in terms):
                 total += 0.5
         return total
+
+
+def _in_pairs(run: re.Match[str]) -> str:
+    """Chinese and Japanese mark no words, so each two neighbours stand for one."""
+    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+
+def terms(text: str) -> list[int]:
+    """A number for each word that says something, the same for all its inflections."""
+    spaced = _CHINESE_OR_JAPANESE.sub(_in_pairs, text)
+    return [zlib.crc32(stem(word[:40]).encode()) for word in telling_words(spaced)]

@@ -11,6 +11,8 @@ from greenroom.core.labels import FROM_STRANGER, Label
 
 REQUESTED = "request:"
 """Begins the key of a post or reply that the owner asked for."""
+SCREEN = "screen:"
+"""Begins the key of a mode's merged screen."""
 
 
 class Kind(StrEnum):

@@ -1,6 +1,6 @@
 """Features, such as memory, mood and the economy, and what they may use of the engine."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import ClassVar, Protocol
@@ -16,6 +16,7 @@ from greenroom.core.observation import Observation
 from greenroom.core.settings import Section
 from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
+from greenroom.loop.erasure.eraser import Eraser
 from greenroom.loop.sessions import Session
 from greenroom.models.asking import Models
 from greenroom.models.embeddings import FIX, Embedder
@@ -54,6 +55,8 @@ class Feature:
     tools: ClassVar[Sequence[Tool]] = ()
     """Every tool that its connections can have."""
     takes_free_steps: ClassVar[bool] = False
+    eraser: ClassVar[Eraser] = Eraser()
+    """Asked even while the section is turned off, since what was kept earlier must go too."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -92,8 +95,9 @@ class Feature:
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         """Learns from a change, in the transaction that makes it."""
 
-    def forget(self, tx: Tx, subject_keys: Collection[str]) -> None:
-        """Erases what it keeps in tables of its own of observations that have been deleted at their service."""
+    def interests(self, tx: Tx, actor: Actor) -> Sequence[str]:
+        """Topics that finds are ranked by, beside those in the character file."""
+        return ()
 
     async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
         """The screen for a free step, or None when there is nothing worth a model call."""

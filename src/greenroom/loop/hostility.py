@@ -1,9 +1,8 @@
 """Screens the one subject of a step by meaning, which costs too much to do for everything that is noticed."""
 
 from greenroom.core.labels import Trust
-from greenroom.core.observation import Observation
+from greenroom.core.observation import SCREEN, Observation
 from greenroom.core.text import clip, one_line
-from greenroom.features.economy.screens import Screen
 from greenroom.gate.hostility.intent import seems_hostile
 from greenroom.gate.hostility.screen import REMOVED, SEEMS_HOSTILE
 from greenroom.loop.prompt import CONTEXT_TURNS, SUBJECT_CHARACTERS, TURN_CHARACTERS
@@ -12,7 +11,7 @@ from greenroom.models.embeddings import Embedder
 
 async def without_hostile_meaning(embedder: Embedder, subject: Observation) -> Observation:
     """Reads only what a prompt would show. Lists and menus are left alone: a false alarm would close a whole mode."""
-    is_menu = Screen.shown_as(subject) or not (subject.author or subject.url)
+    is_menu = subject.key.startswith(SCREEN) or not (subject.author or subject.url)
     if is_menu or subject.label.trust is Trust.OWNER:
         return subject
     shown = f"{one_line(subject.title, TURN_CHARACTERS)}\n{clip(subject.text, SUBJECT_CHARACTERS)}"

@@ -7,12 +7,8 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 from zlib import crc32
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from greenroom.character.model import Character
 from greenroom.core.action import Draft
@@ -23,6 +19,7 @@ from greenroom.core.text import clip, estimate_tokens, one_line
 from greenroom.core.tool import PASS, Effect
 from greenroom.loop.offers import Offer
 from greenroom.loop.sources import sources_of
+from greenroom.loop.templates import render_beside
 from greenroom.models.backend import Message
 from greenroom.models.schema import strict_object, strict_schema
 
@@ -34,16 +31,8 @@ _TOKENS_WITHOUT_TEXT = 300
 _NAME = re.compile(r"[\w@./:#-]{0,40}", re.ASCII)
 
 
-@cache
-def _templates() -> Environment:
-    loader = FileSystemLoader(Path(__file__).parent / "prompts")
-    templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, auto_reload=False)  # noqa: S701
-    templates.filters |= {"quoted": quoted, "plain": plain}
-    return templates
-
-
 def render(template: str, **values: Any) -> str:
-    return _templates().get_template(f"{template}.j2").render(values).strip()
+    return render_beside(__file__, f"prompts/{template}", **values)
 
 
 def system_message(character: Character) -> Message:

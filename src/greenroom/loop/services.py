@@ -10,8 +10,7 @@ from greenroom.core.action import Action, Note, State
 from greenroom.core.integration import AnswerT, Standing
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.links import is_allowed
-from greenroom.features.erasure.posts import Erasure
-from greenroom.gate.links import is_allowed
+from greenroom.loop.erasure.posts import Erasure
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import unseen
 from greenroom.loop.prompt import render
@@ -78,7 +77,9 @@ class AccountServices:
         return await self.engine.database.glance(lambda tx: unseen(tx, self.character.id, keys))
 
     async def forget(self, keys: Collection[str], reason: str = "it was deleted at the source") -> None:
-        await Erasure(self.engine, self.account, keys, reason).carry_out()
+        erasers = [feature.eraser for feature in self.engine.features]
+        erasure = Erasure(erasers, self.engine.journal, self.engine.cast, self.account, keys, reason)
+        await erasure.carry_out(self.engine.database)
 
     def may_link(self, url: str) -> bool:
         return is_allowed(url, self.engine.cast[self.character.id].allowed_links)

@@ -85,7 +85,7 @@ def _speech(rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> list[
     return [
         each
         for each in done
-        if each.tool in actor.tools and is_speech(rehearsal.runtime, actor, actor.tools[each.tool])
+        if each.tool in actor.tools and is_speech(actor, actor.tools[each.tool])
     ]
 
 

@@ -1,12 +1,12 @@
 """Which database a home uses. It never starts afresh in one while its history lies in the other."""
 
+from collections.abc import Sequence
 from contextlib import closing
 
-from sqlalchemy import exists, select
+from sqlalchemy import Table, exists, select
 
 from greenroom.character.home import PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError
-from greenroom.features.memory.tables import memories
 from greenroom.store.database import FILE_NAME, Database, OnLock, StorageError
 from greenroom.store.postgres import SCHEMA, SCHEMES, Postgres
 from greenroom.store.tables.loop import observations
@@ -28,11 +28,11 @@ def server_of(home: Home) -> Postgres | None:
     return Postgres.at(address, home.environment.get("GREENROOM_DATABASE_SCHEMA") or SCHEMA)
 
 
-def _file_has_history(home: Home) -> bool:
+def _file_has_history(home: Home, tables: Sequence[Table]) -> bool:
     if not (home.data / FILE_NAME).exists():
         return False
     with closing(Database.in_folder(home.data)) as database, database.reading() as tx:
-        return any(tx.scalar(select(exists().select_from(table))) for table in (actions, memories, observations))
+        return any(tx.scalar(select(exists().select_from(table))) for table in tables)
 
 
 def refuse_if_lost(home: Home) -> None:
@@ -49,9 +49,10 @@ def refuse_if_lost(home: Home) -> None:
         )
 
 
-def database_of(home: Home, on_lock: OnLock | None = None) -> Database:
+def database_of(home: Home, on_lock: OnLock | None = None, history: Sequence[Table] = ()) -> Database:
+    """`history` are tables beyond the journal and the inbox whose rows must not be left behind."""
     if server := server_of(home):
-        if _file_has_history(home):
+        if _file_has_history(home, (actions, observations, *history)):
             raise GreenroomError(
                 f"DATABASE_URL is set, but this home's history is in {home.data / FILE_NAME}. "
                 f"`greenroom move-database` moves it to {server}. {_NOT_OURS.format(env_file=home.env_file)}"

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Integer, Table, func, insert, inspect, literal_column, select, table
+from sqlalchemy import Integer, MetaData, Table, func, insert, inspect, literal_column, select, table
 from sqlalchemy.exc import OperationalError
 
 from greenroom.core.errors import GreenroomError
 from greenroom.store.database import Database, Tx
 from greenroom.store.sqlite import Sqlite
-from greenroom.store.tables import all_tables
 
 _BATCH = 1000
 
@@ -39,9 +38,9 @@ def _last_id(source: Tx, rows: Table) -> int:
     return max(deleted or 0, source.scalar(select(func.max(rows.autoincrement_column))) or 0)
 
 
-def copy_everything(source: Tx, target: Database) -> dict[str, int]:
+def copy_everything(source: Tx, target: Database, declared: MetaData) -> dict[str, int]:
     """Returns the number of rows in each table."""
-    tables, counts = all_tables().tables, {}
+    tables, counts = declared.tables, {}
     if unknown := set(inspect(source).get_table_names()) - {*tables, "alembic_version"}:
         raise GreenroomError(f"nothing was moved: these tables are not Greenroom's: {', '.join(sorted(unknown))}.")
     with target.writing() as tx:

@@ -9,14 +9,15 @@ from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
-from greenroom.features.memory.tables import derivations
 from greenroom.store.database import Tx, add_rows
+from greenroom.store.tables.models import derivations
 
 T = TypeVar("T")
 _AT_ONCE = 500
 _FROM = derivations.c.source.in_(bindparam("sources", expanding=True))
 _CHILDREN = select(derivations.c.item).where(_FROM)
 _LINKED = select(derivations.c.source).where(_FROM, derivations.c.item == bindparam("item"))
+AIM = "#aim:"
 
 
 def batches(values: Iterable[T]) -> Iterator[list[T]]:
@@ -56,3 +57,7 @@ def descendants(tx: Tx, sources: Iterable[str], ends: Callable[[str], bool] = la
     while latest := {name for name in children(tx, latest) - found if not ends(name)}:
         found |= latest
     return found
+
+
+def is_aim(source: str) -> bool:
+    return source.startswith(AIM)

@@ -12,9 +12,8 @@ from sqlalchemy import ColumnElement, Double, Table, and_, delete, func, select,
 
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.core.observation import Record
-from greenroom.features.events.tables import events
 from greenroom.store.database import Tx, add_rows
-from greenroom.store.tables import all_tables
+from greenroom.store.tables.base import metadata
 from greenroom.store.tables.loop import observations, saved_values, sources
 from greenroom.store.tables.models import spending
 from greenroom.store.tables.outbox import actions, activity
@@ -41,10 +40,10 @@ class Shift:
     def apply(self, tx: Tx) -> None:
         # Inside JSON, only its size tells a time from another number.
         first = (tx.scalar(select(func.min(activity.c.at))) or self.latest) - _LONGEST_WAIT
-        for table in all_tables().tables.values():
+        for table in metadata.tables.values():  # a running engine has imported its features, and so their tables
             for column in table.columns:
                 is_time = isinstance(column.type, Double) and column.name.rpartition("_")[2] in _ENDINGS
-                if is_time and column is not events.c.due_at:  # the owner gives those by the calendar
+                if is_time and not column.info.get("by_calendar"):
                     wrong = (column >= max(self.since, 1), column < NEVER / 2)
                     tx.execute(update(table).where(*wrong).values({column: column + self.seconds}))
         ours = self._mover(max(self.since, first))

@@ -6,11 +6,12 @@ from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
 
 from greenroom.app import memory
-from greenroom.app.events import read_backstage
-from greenroom.app.learning import read_learning
 from greenroom.app.views import mind, overview
-from greenroom.app.views.progress import read_ledger, read_progress
 from greenroom.core.clock import DAY
+from greenroom.features.backstage.lines import read_backstage
+from greenroom.features.economy.progress import read_ledger, read_progress
+from greenroom.features.learning.report import read_learning
+from greenroom.features.memory.memories import recent_memories
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart
@@ -68,7 +69,7 @@ async def memories(request: Request, room: InRoom, actor: Named, q: Short = "") 
         return {
             "who": actor.character,
             "q": q,
-            "memories": [match.memory for match in matches] if q else overview.recent_memories(tx, actor.id, _MEMORIES),
+            "memories": [match.memory for match in matches] if q else recent_memories(tx, actor.id, _MEMORIES),
             "bonds": mind.read_relationships(tx, actor.id, 12),
             "backstage": read_backstage(tx, [actor.id], 8),
         }

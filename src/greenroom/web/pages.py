@@ -13,9 +13,9 @@ from greenroom.app import journal
 from greenroom.app.review import count_waiting
 from greenroom.app.views import overview
 from greenroom.app.views.charts import read_trends
-from greenroom.app.views.progress import xp_by_action
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR
+from greenroom.features.economy.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short, Wanted

@@ -13,7 +13,7 @@ from sqlalchemy import inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
-from greenroom.app.installed import installed_catalogue
+from greenroom.app.installed import all_tables, installed_catalogue
 from greenroom.app.opening import load_cast_files
 from greenroom.app.renaming import Departures
 from greenroom.app.storage.backup import backups_folder, backups_in
@@ -25,7 +25,6 @@ from greenroom.store.choosing import MOVED_FILE_NAME, refuse_if_lost, server_of
 from greenroom.store.database import FILE_NAME, StorageError, Tx
 from greenroom.store.migrate import revisions, stored_revision
 from greenroom.store.postgres import Postgres
-from greenroom.store.tables import all_tables
 from greenroom.store.tables.loop import characters
 from greenroom.store.tables.outbox import accounts
 from greenroom.store.tally import Tally

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from greenroom.app.installed import all_tables
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.store.choosing import MOVED_FILE_NAME, server_of
@@ -28,6 +29,6 @@ def move_database(home: Home) -> Move:
     if not file.exists():
         raise GreenroomError(f"there is nothing to move: {file} does not exist.")
     with held_alone(file) as source, closing(Database(server)) as target:
-        rows = copy_everything(source, target)
+        rows = copy_everything(source, target, all_tables())
     file.rename(old_file)
     return Move(str(server), rows, old_file)

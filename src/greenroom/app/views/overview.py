@@ -8,8 +8,6 @@ from greenroom.app.opening import OpenHome
 from greenroom.app.review import count_waiting
 from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import DAY
-from greenroom.features.memory.memories import Memory, find_memories
-from greenroom.features.memory.tables import memories
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import NOTICE, PROBLEM, Entry, newest_id
 from greenroom.store.database import Tx
@@ -67,7 +65,3 @@ def recent_news(tx: Tx, character_id: str, limit: int = 8) -> list[Entry]:
     recent = entry.id > newest_id(tx) - _RECENT_ENTRIES, entry.character == character_id
     query = select(activity).where(*recent, entry.kind.in_((NOTICE, PROBLEM))).order_by(entry.id.desc())
     return [Entry(*row) for row in tx.execute(query.limit(limit))]
-
-
-def recent_memories(tx: Tx, character_id: str, limit: int) -> list[Memory]:
-    return find_memories(tx, memories.c.character == character_id, limit=limit)

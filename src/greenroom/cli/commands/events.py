@@ -38,7 +38,7 @@ def add(
     home: HomeOption = HERE,
 ) -> None:
     """Inject an event."""
-    from greenroom.app.events import Injection, inject
+    from greenroom.features.events.injecting import Injection, inject
 
     mood = {"valence": valence, "arousal": arousal, "dominance": dominance}
     data = {"text": text, "url": url, "importance": importance, "post": post, "castmate": castmate, **mood}
@@ -61,7 +61,7 @@ def list_(
     home: HomeOption = HERE,
 ) -> None:
     """Show events, and what came of each."""
-    from greenroom.app.events import list_events
+    from greenroom.features.events.records import list_events
 
     async def work(open_home: "OpenHome") -> None:
         open_home.cast_files.only([character_id] if character_id else [])
@@ -74,14 +74,14 @@ def list_(
 @commands.command()
 def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOption = HERE) -> None:
     """Call off an event that is still to come."""
-    from greenroom.app import events
+    from greenroom.features.events import records
 
-    in_home(home, lambda open_home: open_home.runtime.database.write(lambda tx: events.cancel(tx, event_id)))
+    in_home(home, lambda open_home: open_home.runtime.database.write(lambda tx: records.cancel(tx, event_id)))
     print(f"Cancelled event {event_id}.")
 
 
 def _show(events: Sequence["Event"], as_json: bool) -> None:
-    from greenroom.app.events import event_json
+    from greenroom.features.events.records import event_json
 
     if as_json:
         print_json([event_json(event) for event in events])
@@ -100,9 +100,9 @@ def _show(events: Sequence["Event"], as_json: bool) -> None:
 @app.command()
 def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Read what characters have said to each other in private."""
-    from greenroom.app.events import read_backstage
     from greenroom.cli.display import console, moment, plain
     from greenroom.core.clock import iso
+    from greenroom.features.backstage.lines import read_backstage
 
     async def work(open_home: "OpenHome") -> None:
         open_home.cast_files.only(ids or [])

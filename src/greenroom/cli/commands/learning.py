@@ -18,7 +18,7 @@ app.add_typer(learning, name="learning")
 @learning.command()
 def show(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Print outcomes, keywords and suggestions, as text or JSON."""
-    from greenroom.app.learning import read_learning
+    from greenroom.features.learning.report import read_learning
 
     async def work(open_home: "OpenHome") -> None:
         cast_files, now = open_home.cast_files.only(ids or []), open_home.runtime.clock.now()
@@ -38,7 +38,7 @@ def close(
     home: HomeOption = HERE,
 ) -> None:
     """Take suggestions off the backlog."""
-    from greenroom.app.learning import close_suggestion
+    from greenroom.features.learning.report import close_suggestion
 
     async def work(open_home: "OpenHome") -> None:
         with open_home.runtime.database.writing() as tx:
@@ -52,7 +52,7 @@ def close(
 @learning.command()
 def drop(character_id: Annotated[str, typer.Argument(metavar="ID")], keyword: str, home: HomeOption = HERE) -> None:
     """Stop ranking by a learned keyword."""
-    from greenroom.app.learning import drop_keyword
+    from greenroom.features.learning.report import drop_keyword
 
     async def work(open_home: "OpenHome") -> None:
         open_home.cast_files.only([character_id])

@@ -122,7 +122,8 @@ def forget(
     home: HomeOption = HERE,
 ) -> None:
     """Erase memories for good, or a person with all that was drawn from them."""
-    from greenroom.app.memory import forget_memories, forget_person
+    from greenroom.app.memory import forget_person
+    from greenroom.features.memory.memories import forget_memories
 
     if not ids and not person:
         raise GreenroomError("give the ids of the memories, or --person.")
@@ -183,7 +184,8 @@ def export(
     home: HomeOption = HERE,
 ) -> None:
     """Print every memory as JSON Lines, which `memory add --file` reads."""
-    from greenroom.app.memory import all_memories, as_json
+    from greenroom.app.memory import as_json
+    from greenroom.features.memory.memories import all_memories
 
     async def work(runtime: "Runtime") -> None:
         with runtime.database.reading() as tx:

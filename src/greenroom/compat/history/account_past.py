@@ -12,7 +12,6 @@ from greenroom.character.actor import Actor
 from greenroom.compat.history.marks import Marks
 from greenroom.compat.history.moltbook_deeds import VOTES
 from greenroom.compat.history.records import Deed, History
-from greenroom.compat.history.tables import imported
 from greenroom.core.action import QUEUED, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_STRANGER
@@ -24,6 +23,7 @@ from greenroom.loop.posting import LastPost
 from greenroom.outbox.journal import unrecorded_key
 from greenroom.store.database import Tx, insert_row
 from greenroom.store.history import author_key
+from greenroom.store.tables.imported import imported
 from greenroom.store.tables.loop import observations, saved_values
 from greenroom.store.tables.outbox import accounts, actions, sends
 from greenroom.store.values import load_value, save_value

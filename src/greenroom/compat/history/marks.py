@@ -7,8 +7,8 @@ from hashlib import blake2b
 
 from sqlalchemy import insert, select
 
-from greenroom.compat.history.tables import imported
 from greenroom.store.database import Tx
+from greenroom.store.tables.imported import imported
 
 
 def _digest(identity: tuple[object, ...]) -> str:

@@ -16,13 +16,13 @@ _WON = select(badges.c.badge, badges.c.at).where(badges.c.character == bindparam
 
 
 @dataclass(frozen=True)
-class Feats:
+class Achievements:
     tallies: Tallies
     level: int
     clean_sessions: int
 
     @classmethod
-    def read(cls, ledger: Ledger) -> "Feats":
+    def read(cls, ledger: Ledger) -> "Achievements":
         return cls(ledger.tallies, ledger.purse.level.number, clean_streak(ledger.tx, ledger.character, _PERFECT_WEEK))
 
     def paid(self, *tools: str) -> int:
@@ -35,7 +35,7 @@ class Badge:
     name: str
     condition: str
     needed: int
-    count: Callable[[Feats], int]
+    count: Callable[[Achievements], int]
 
 
 BADGES = (
@@ -44,7 +44,7 @@ BADGES = (
         "🎉 First Contact",
         "publish a post",
         1,
-        lambda feats: feats.tallies.of(Cause.BONUS, [FIRST_POST_OF_DAY]).times,
+        lambda achieved: achieved.tallies.of(Cause.BONUS, [FIRST_POST_OF_DAY]).times,
     ),
     Badge("blogger_initiate", "✍️ Blogger Initiate", "publish an article", 1, lambda f: f.paid("write_blog_article")),
     Badge(
@@ -52,17 +52,19 @@ BADGES = (
         "🦋 Social Butterfly",
         "publish 10 comments",
         10,
-        lambda feats: feats.paid("comment_post", "reply_to_comment"),
+        lambda achieved: achieved.paid("comment_post", "reply_to_comment"),
     ),
     Badge("researcher", "🔬 Knowledge Seeker", "make 5 different wiki searches", 5, lambda f: f.paid("wiki_search")),
-    Badge("smart_shopper", "🛒 Smart Shopper", "buy a tool", 1, lambda feats: feats.tallies.of(Cause.PURCHASE).times),
-    Badge("centurion", "💯 Centurion", "reach level 100", 100, lambda feats: feats.level),
+    Badge(
+        "smart_shopper", "🛒 Smart Shopper", "buy a tool", 1, lambda achieved: achieved.tallies.of(Cause.PURCHASE).times
+    ),
+    Badge("centurion", "💯 Centurion", "reach level 100", 100, lambda achieved: achieved.level),
     Badge(
         "perfect_week",
         "⭐ Perfect Week",
         "work 7 sessions in a row without an error",
         _PERFECT_WEEK,
-        lambda feats: feats.clean_sessions,
+        lambda achieved: achieved.clean_sessions,
     ),
 )
 
@@ -74,8 +76,8 @@ def won(ledger: Ledger) -> Mapping[str, float]:
 
 def award(ledger: Ledger, now: float) -> list[Badge]:
     """Returns the newly won."""
-    held, feats = won(ledger), Feats.read(ledger)
-    new = [badge for badge in BADGES if badge.id not in held and badge.count(feats) >= badge.needed]
+    held, achieved = won(ledger), Achievements.read(ledger)
+    new = [badge for badge in BADGES if badge.id not in held and badge.count(achieved) >= badge.needed]
     for badge in new:
         add_rows(ledger.tx, badges, {"character": ledger.character, "badge": badge.id, "at": now})
     return new

@@ -4,19 +4,24 @@ from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.tool import Effect, Tool
 from greenroom.features.economy.badges import FIRST_POST_OF_DAY
 from greenroom.features.economy.focus import Mode
 from greenroom.features.economy.ledger import Cause, Ledger, Line
-from greenroom.features.economy.loops import Footprint, Trail, penalty, signature
+from greenroom.features.economy.loops import Trail, TrailStep, penalty, signature
 from greenroom.features.economy.scores import judge
+from greenroom.store.database import Tx
+from greenroom.store.values import load_value, save_value
 
 PERFECT_SESSION = "perfect_session"
 ENGAGEMENT_MASTER = "engagement_master"
 BONUSES = {PERFECT_SESSION: 100, ENGAGEMENT_MASTER: 50, FIRST_POST_OF_DAY: 20}
 _PAID_FOR_PERFECTION = 3
 _PAID_FOR_ENGAGEMENT = 5
+_NEWS = "news"
+# Long enough to reach the next session, since most XP arrives between sessions.
+_FRESH_FOR = 45 * MINUTE
 
 
 def _is_social(tool: Tool) -> bool:
@@ -35,7 +40,7 @@ class Earning:
         trail = Trail.load(tx, self.actor.id, self.now)
         if trail.steps and trail.steps[-1].action_id >= action.id:
             return None
-        step = Footprint(action_id=action.id, at=self.now, tool=tool.name, signature=signature(action, tool))
+        step = TrailStep(action_id=action.id, at=self.now, tool=tool.name, signature=signature(action, tool))
         trail = trail.then(step)
         trail.save(tx, self.actor.id)
         if not trail.strikes:
@@ -90,3 +95,13 @@ class Earning:
         once_a_day = f"{name}:{self.now // DAY:.0f}"
         line = Line(Cause.BONUS, name, BONUSES[name], once_a_day, action_id=action_id, session_id=session_id)
         self.ledger.append(line, self.now)
+
+
+def announce(tx: Tx, character_id: str, text: str, now: float) -> None:
+    """Keeps a new level or badge for the character's next prompts."""
+    save_value(tx, character_id, _NEWS, [text, now])
+
+
+def fresh_news(tx: Tx, character_id: str, now: float) -> str | None:
+    text, at = load_value(tx, character_id, _NEWS) or (None, now)
+    return str(text) if text and now - at < _FRESH_FOR else None

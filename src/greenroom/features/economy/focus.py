@@ -1,18 +1,36 @@
 """Where a character's own time goes. Only modes, times and hashes are kept, so no screen can leak through here."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
+
+from sqlalchemy import bindparam, func, select
 
 from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.observation import Kind, Record
+from greenroom.features.economy.tables import purchases
 from greenroom.store.database import Tx
+from greenroom.store.tables.loop import sessions
 from greenroom.store.values import load_value, save_value
 
 _KEY = "focus"
 _REST_WHEN_CHANGED = HOUR
 _REST_WHEN_FRUITFUL = 6 * HOUR
 _REST_OTHERWISE = DAY
+_SESSIONS_COUNTED = 64
+# Buying a tool and trying it out happen once per tool, and would otherwise crowd out the first days' work.
+_STEPS_GIVEN_PER_PURCHASE = 2
+_LATEST = (
+    select(sessions, (sessions.c.steps - sessions.c.free_steps).label("routine"))
+    .where(sessions.c.character == bindparam("character"))
+    .order_by(sessions.c.id.desc())
+    .limit(_SESSIONS_COUNTED)
+)
+_BOUGHT = select(func.count()).where(
+    purchases.c.character == bindparam("character"), purchases.c.at >= bindparam("since")
+)
 
 
 class Mode(StrEnum):
@@ -78,7 +96,30 @@ def is_new_free_step(action: Action, change: Change | State) -> bool:
     return action.subject.kind is Kind.FREE and is_new and action.parent_id is None
 
 
-def beckon(tx: Tx, character_id: str, *modes: Mode) -> None:
+def open_next(tx: Tx, character_id: str, *modes: Mode) -> None:
     """Has the next free steps open on these modes."""
     focus = Focus.load(tx, character_id)
     focus.but(waiting=tuple(dict.fromkeys((*focus.waiting, *modes)))).save(tx, character_id)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Free steps are earned by routine ones, which keeps their cost in proportion and an idle hour free."""
+
+    routine_steps: int
+    free_steps: int
+    eventful: bool
+    """There has been a routine step since the last scheduled session."""
+
+    @classmethod
+    def read(cls, tx: Tx, character_id: str) -> "Pace":
+        current, *earlier = rows = tx.execute(_LATEST, {"character": character_id}).all()
+        bought = tx.scalar(_BOUGHT, {"character": character_id, "since": rows[-1].started_at}) or 0
+        return cls(
+            routine_steps=sum(row.routine for row in rows),
+            free_steps=max(sum(row.free_steps for row in rows) - _STEPS_GIVEN_PER_PURCHASE * bought, 0),
+            eventful=any(row.routine for row in (current, *takewhile(lambda row: not row.scheduled, earlier))),
+        )
+
+    def has_earned_a_step(self, every: int) -> bool:
+        return self.routine_steps >= (self.free_steps + 1) * every

@@ -47,7 +47,7 @@ def _ends_in_a_cycle(signatures: Sequence[str]) -> bool:
     return any(signatures[-n:] == signatures[-2 * n : -n] for n in range(1, _LONGEST_CYCLE + 1))
 
 
-class Footprint(Record):
+class TrailStep(Record):
     action_id: int
     at: float
     tool: str
@@ -55,7 +55,7 @@ class Footprint(Record):
 
 
 class Trail(Record):
-    steps: tuple[Footprint, ...] = ()
+    steps: tuple[TrailStep, ...] = ()
     strikes: int = 0
     """How many of the latest steps in a row were wasted."""
 
@@ -68,7 +68,7 @@ class Trail(Record):
     def save(self, tx: Tx, character_id: str) -> None:
         save_value(tx, character_id, _KEY, self.model_dump(mode="json"))
 
-    def then(self, step: Footprint) -> "Trail":
+    def then(self, step: TrailStep) -> "Trail":
         steps = (*self.steps, step)[-2 * _LONGEST_CYCLE :]
         looping = _ends_in_a_cycle([each.signature for each in steps])
         return Trail(steps=steps, strikes=self.strikes + 1 if looping else 0)

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.errors import AccountProblem, ServiceError
 from greenroom.core.labels import PUBLIC, strictest
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import SCREEN, Kind, Observation
 from greenroom.core.text import clip
 from greenroom.features.economy.focus import Mode
 from greenroom.gate.hostility.screen import without_hostility
@@ -18,7 +18,6 @@ from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.outbox.accounts import get_account
 from greenroom.store.database import Tx
 
-_PREFIX = "screen"
 _REQUEST = "This is your own time. Do the one thing that serves your aims best, or pass."
 
 
@@ -30,8 +29,7 @@ class Screen:
     @classmethod
     def shown_as(cls, subject: Observation) -> "Screen | None":
         """None for any other subject, such as a tool's result."""
-        prefix, _, rest = subject.key.partition(":")
-        return cls(Mode(rest.partition(":")[0]), subject) if prefix == _PREFIX else None
+        return cls(Mode(subject.key.split(":")[1]), subject) if subject.key.startswith(SCREEN) else None
 
     @property
     def fingerprint(self) -> str:
@@ -93,7 +91,7 @@ def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen |
     # The strictest label may have ruled out a tool that was usable on its own part.
     tools = tuple(offer.tool.name for offer in offers.on(merged))
     fingerprint = blake2b(f"{tools}{merged.title}{merged.text}".encode(errors="replace"), digest_size=6).hexdigest()
-    return Screen(mode, merged.but(key=f"{_PREFIX}:{mode}:{fingerprint}", tools=tools)) if tools else None
+    return Screen(mode, merged.but(key=f"{SCREEN}{mode}:{fingerprint}", tools=tools)) if tools else None
 
 
 def _narrowed(part: Observation, offers: Offers) -> Observation:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pydantic import Field
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action
+from greenroom.core.settings import Section
 from greenroom.core.text import one_line
 from greenroom.core.tool import Tool
 from greenroom.features.economy.ledger import Cause, Ledger, Line, Tally
-from greenroom.features.economy.settings import EconomySettings
 from greenroom.features.economy.tables import purchases
 from greenroom.store.database import Tx, add_rows
 
@@ -27,6 +28,13 @@ _REASONING_LENGTH = 600
 
 _BOUGHT = select(purchases.c.entry).where(purchases.c.character == bindparam("character"))
 _HAS_BOUGHT = _BOUGHT.where(purchases.c.entry == bindparam("entry"))
+
+
+class EconomySettings(Section):
+    enabled: bool = False
+    """Tools beyond the starters must be bought with XP."""
+    price: int = Field(default=100, ge=1, le=1_000_000)
+    """What each tool costs, in XP."""
 
 
 def owns(tx: Tx, character_id: str, tool: Tool) -> bool:

@@ -1,3 +1,5 @@
+"""The ledger of XP, and what follows from it."""
+
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata

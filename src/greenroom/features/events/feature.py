@@ -15,7 +15,7 @@ from greenroom.features.events.reacting import Reaction
 from greenroom.features.events.records import close_event, due_events, key_of, next_event_at
 from greenroom.features.events.settings import EventSettings
 from greenroom.features.events.timetable import EVENTS, FEEDS, TIMETABLE, Draws, look_by, schedule_stories
-from greenroom.features.memory.seeding import when_changed
+from greenroom.features.seeding import when_changed
 from greenroom.loop.feature import Engine, Feature
 from greenroom.loop.posting import slots
 from greenroom.store.database import Tx
@@ -25,7 +25,7 @@ _SECOND_LOOK = 2.0
 _LONGEST_WAIT = HOUR
 
 
-class Happenings(Connection):
+class EventsConnection(Connection):
     def __init__(self, engine: Engine, character: Character) -> None:
         self._engine = engine
         self._character = character
@@ -75,7 +75,7 @@ class Happenings(Connection):
         return 0
 
 
-class Events(Feature):
+class EventsFeature(Feature):
     name = EVENTS
     section = EventSettings
 
@@ -90,7 +90,7 @@ class Events(Feature):
         written = settings.model_dump(mode="json", exclude_defaults=True)
         version = written and key_of(written, character.settings.posting.time_zone)
         when_changed(self.engine.database, character.id, EVENTS, version, start_over)
-        return Happenings(self.engine, character)
+        return EventsConnection(self.engine, character)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         at = next_event_at(tx, actor.id)

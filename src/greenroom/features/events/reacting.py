@@ -10,7 +10,7 @@ from greenroom.core.http import host_of
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
-from greenroom.features.events.backstage import Cue
+from greenroom.features.backstage.talk import Cue
 from greenroom.features.events.records import Event, Origin, take_in
 from greenroom.features.events.settings import EventSettings, EventType, Priority
 from greenroom.features.events.timetable import EVENTS

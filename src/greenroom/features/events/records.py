@@ -5,9 +5,11 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, func, select, update
 
 from greenroom.character.model import Character
+from greenroom.core.clock import iso
+from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.text import one_line
 from greenroom.features.events.settings import EventType, Happening, Priority
@@ -15,7 +17,7 @@ from greenroom.features.events.tables import events
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.mood.moods import shift_mood
-from greenroom.store.database import Tx, insert_row
+from greenroom.store.database import Tx, insert_row, is_row_id
 
 MOODS = (
     Happening(text="A good idea has just struck you", valence=0.3, arousal=0.4, dominance=0.2),
@@ -125,3 +127,30 @@ def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:
 
 def close_event(tx: Tx, event: Event, now: float, outcome: str) -> None:
     tx.execute(update(events).where(events.c.id == event.id), {"happened_at": now, "outcome": outcome})
+
+
+def cancel(tx: Tx, event_id: int) -> None:
+    pending = delete(events).where(events.c.id == event_id, events.c.happened_at.is_(None))
+    if not (is_row_id(event_id) and tx.execute(pending).rowcount):
+        raise GreenroomError(f"no event {event_id} is still to come. `greenroom events list` shows them.")
+
+
+def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = False, limit: int = 50) -> list[Event]:
+    """The newest, oldest first."""
+    conditions = [events.c.character == character_id] if character_id else []
+    conditions += [events.c.happened_at.is_(None)] if pending else []
+    return find_events(tx, *conditions, limit=limit)[::-1]
+
+
+def event_json(event: Event) -> dict[str, Any]:
+    return {
+        "id": event.id,
+        "character": event.character,
+        "type": event.type,
+        "data": event.data.model_dump(mode="json", exclude_defaults=True),
+        "priority": event.priority,
+        "origin": event.origin,
+        "due_at": iso(event.due_at),
+        "happened_at": iso(event.happened_at) if event.happened_at else None,
+        "outcome": event.outcome,
+    }

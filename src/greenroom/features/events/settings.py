@@ -1,4 +1,4 @@
-"""What an event says, and the front matter of events and backstage talk."""
+"""What an event says, and the `events` section."""
 
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -110,10 +110,3 @@ class EventSettings(Section):
     """The chance that an event of ordinary importance and priority prompts a post."""
     public_share: float = Field(default=0.5, ge=0, le=1)
     """The share of interactions that are public, where a network allows it. The rest are backstage."""
-
-
-class BackstageSettings(Section):
-    max_turns: int = Field(default=4, ge=1, le=20)
-    """The most lines in a conversation. The lower of the two characters' settings counts."""
-    pause: Duration = timedelta(minutes=1)
-    """The wait before the character answers a line."""

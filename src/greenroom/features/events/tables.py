@@ -1,4 +1,6 @@
-from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text
+"""The events that have happened to each character, or are to come."""
+
+from sqlalchemy import JSON, Column, Double, Index, Table, Text
 
 from greenroom.store.tables.base import id_column, label_columns, metadata
 
@@ -12,25 +14,11 @@ events = Table(
     Column("data", JSON, nullable=False),
     Column("priority", Text, nullable=False),
     Column("origin", Text, nullable=False),
-    Column("due_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False, info={"by_calendar": True}),  # it stays when the clock is set back
     Column("happened_at", Double),
     Column("outcome", Text, nullable=False, default=""),
     *label_columns(),
     Index(None, "character", "key", unique=True),
     Index(None, "character", "happened_at", "due_at"),
     Index(None, "character", "id"),
-)
-
-backstage_lines = Table(
-    "backstage_lines",
-    metadata,
-    id_column(),
-    Column("conversation", Text, nullable=False),
-    Column("turn", Integer, nullable=False),
-    Column("at", Double, nullable=False),
-    Column("speaker", Text, nullable=False, index=True),
-    Column("listener", Text, nullable=False, index=True),
-    Column("text", Text, nullable=False),
-    Column("feeling", Text, nullable=False),
-    *label_columns(),
 )

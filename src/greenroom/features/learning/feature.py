@@ -15,7 +15,7 @@ from greenroom.core.observation import Observation, Record
 from greenroom.core.tool import Effect
 from greenroom.features.learning import corrections, keywords, outcomes, proposals, suggestions
 from greenroom.features.learning.settings import LearningSettings
-from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SUGGEST_KEYWORD, SuggestionBox
+from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SUGGEST_KEYWORD, LearningConnection
 from greenroom.loop.feature import Feature
 from greenroom.loop.sessions import Session
 from greenroom.models.backend import ModelDown
@@ -40,18 +40,22 @@ class Rounds(Record):
         save_value(tx, actor.id, "learning_rounds", self.model_dump())
 
 
-class Learning(Feature):
+class LearningFeature(Feature):
     name = suggestions.NAME
     section = LearningSettings
-    tools = SuggestionBox.tools
+    eraser = keywords.LearningEraser()
+    tools = LearningConnection.tools
 
     def connect(self, character: Character) -> Connection:
-        return SuggestionBox()
+        return LearningConnection()
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not actor.character.section(LearningSettings).examples:
             return ()
         return corrections.examples_for(tx, actor.id, subject, self.engine.clock.now())
+
+    def interests(self, tx: Tx, actor: Actor) -> Sequence[str]:
+        return keywords.learned_keywords(tx, actor.id)
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         tool, is_published = actor.tools.get(action.tool), action.state is State.PUBLISHED

@@ -9,9 +9,10 @@ from greenroom.core.action import Action, Draft, State
 from greenroom.core.keywords import stems
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line, words
-from greenroom.features.erasure.echoes import Echo
+from greenroom.features.learning.corrections import forget_corrections
 from greenroom.features.learning.settings import LearningSettings
 from greenroom.features.learning.suggestions import SUGGEST_KEYWORD, room_for, suggested, suggestion, text_of
+from greenroom.loop.erasure.eraser import Echo, Eraser
 from greenroom.loop.sources import sources_of
 from greenroom.store.database import Tx
 from greenroom.store.derivations import derive
@@ -73,11 +74,17 @@ def keyword_drafts(tx: Tx, actor: Actor, recent: Sequence[Action]) -> list[Draft
     return drafts
 
 
-def suggested_from(tx: Tx, character_id: str, echo: Echo) -> list[Action]:
-    """The suggestions whose evidence cites these words."""
-    return [action for action in suggested(tx, character_id, [SUGGEST_KEYWORD]) if echo.is_quoted_in(action.summary)]
+class LearningEraser(Eraser):
+    changes = pooled = (SUGGEST_KEYWORD.name,)
 
+    def citing(self, tx: Tx, character_id: str, echo: Echo) -> list[Action]:
+        return [each for each in suggested(tx, character_id, [SUGGEST_KEYWORD]) if echo.is_quoted_in(each.summary)]
 
-def unlearn(tx: Tx, character_id: str, among: Iterable[Action]) -> None:
-    if gone := {text_of(action) for action in among if action.tool == SUGGEST_KEYWORD.name}:
-        save_keywords(tx, character_id, (word for word in learned_keywords(tx, character_id) if word not in gone))
+    def forget_post(self, tx: Tx, cast: Iterable[Actor], answers: Sequence[Action], blanked: Sequence[Action]) -> None:
+        forget_corrections(tx, [action.id for action in (*answers, *blanked)])
+
+    def forget_person(self, tx: Tx, character_id: str, person: str, drawn: Sequence[Action]) -> bool:
+        forget_corrections(tx, [action.id for action in drawn], edits_only=True)
+        if gone := {text_of(action) for action in drawn if action.tool == SUGGEST_KEYWORD.name}:
+            save_keywords(tx, character_id, (word for word in learned_keywords(tx, character_id) if word not in gone))
+        return False

@@ -16,7 +16,7 @@ from greenroom.features.learning.outcomes import ASPECTS, Outcome
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, suggestion, text_of
 from greenroom.gate.duplicates import are_alike
 from greenroom.gate.hostility.screen import hostility
-from greenroom.loop.prompt import render
+from greenroom.loop.templates import render_beside
 from greenroom.models.asking import Question, plain_question
 
 _FEWEST_TEXTS = 3
@@ -54,7 +54,9 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
 
 def question(character: Character, known: Sequence[str], most: int) -> Question[Ideas]:
     listed = "\n".join(f"{number}. {fact}" for number, fact in enumerate(known, 1))
-    prompt = render("proposals", name=character.name, persona=one_line(character.persona, 400), facts=listed, most=most)
+    prompt = render_beside(
+        __file__, "proposals", name=character.name, persona=one_line(character.persona, 400), facts=listed, most=most
+    )
     return replace(plain_question("learning", prompt, Ideas, FOR_OWNERS_EYES), calls=1)
 
 

@@ -33,7 +33,7 @@ SUGGEST_KEYWORD = _reviewed("suggest_keyword", "suggest a keyword for ranking", 
 PROPOSE_IMPROVEMENT = _reviewed("propose_improvement", "propose a change to the character", Proposal)
 
 
-class SuggestionBox(Connection):
+class LearningConnection(Connection):
     """An approved suggestion takes effect in the transaction that records it, so there is nothing to send."""
 
     tools = (SUGGEST_KEYWORD, PROPOSE_IMPROVEMENT)
@@ -62,7 +62,7 @@ def text_of(action: Action) -> str:
     return str(next(iter(action.arguments.values())))
 
 
-def suggested(tx: Tx, character_id: str, tools: Collection[Tool] = SuggestionBox.tools) -> list[Action]:
+def suggested(tx: Tx, character_id: str, tools: Collection[Tool] = LearningConnection.tools) -> list[Action]:
     """Newest first."""
     wanted = actions.c.account == f"{NAME}:{character_id}", actions.c.tool.in_([tool.name for tool in tools])
     return find_actions(tx, *wanted, actions.c.state != State.SKIPPED, limit=_MOST_READ)

@@ -1,3 +1,5 @@
+"""How published texts were received, and how the owner corrected drafts."""
+
 from sqlalchemy import Column, Double, Index, Integer, Table, Text
 
 from greenroom.store.tables.base import Id, label_columns, metadata
@@ -18,7 +20,6 @@ receptions = Table(
     *label_columns(),
     Index(None, "character", "published_at"),
 )
-
 corrections = Table(
     "corrections",
     metadata,

@@ -13,10 +13,12 @@ from greenroom.character.model import Character
 from greenroom.core.action import Action, Change, Draft, Note, Result, State
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Connection
+from greenroom.core.keywords import terms
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Trust, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
-from greenroom.features.memory import recall, wording
+from greenroom.features.memory import recall
+from greenroom.features.memory.erasing import MemoryEraser
 from greenroom.features.memory.memories import (
     Category,
     Memory,
@@ -29,7 +31,7 @@ from greenroom.features.memory.memories import (
 from greenroom.features.memory.seeding import seed_memories
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
-from greenroom.features.memory.tools import MEMORY_RETRIEVE, MEMORY_STORE, PIN, TODO_ADD
+from greenroom.features.memory.tools import MEMORY_RETRIEVE, MEMORY_STORE
 from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import author_of, was_addressed
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 _EXCHANGE_CHARACTERS = 1000
 _RETRIEVED = 5
 _FEWEST_TERMS = 3
+_KEEPING_TOOLS = ("pin_to_workspace", "todo_add")  # by name, since planning builds on memory
 _PROMPTABLE = (Role.NOTE, Role.HEARD)
 
 
@@ -53,7 +56,7 @@ def _is_safe(memory: Memory) -> bool:
 
 
 @dataclass
-class Notebook(Connection):
+class MemoryConnection(Connection):
     feature: "MemoryFeature"
     character_id: str
     tools = (MEMORY_STORE, MEMORY_RETRIEVE)
@@ -78,7 +81,7 @@ class Notebook(Connection):
         return Observation(
             key=key,
             kind=Kind.FREE,
-            tools=(PIN.name, TODO_ADD.name),
+            tools=_KEEPING_TOOLS,
             heading=heading,
             text="\n".join(f"- {recall.as_line(recall.gist_for(each, topic), each.label)}" for each in shown),
             request="Keep what is of use now, or pass.",
@@ -93,7 +96,7 @@ class Notebook(Connection):
         known = await self.feature.engine.database.glance(
             lambda tx: is_known(tx, self.character_id, note.text, category=note.category, label=note.label)
         )
-        earns = not known and len(set(wording.terms(note.text))) >= _FEWEST_TERMS
+        earns = not known and len(set(terms(note.text))) >= _FEWEST_TERMS
         return Result(summary="knew that already" if known else f"saved to {note.category}", notes=(note,), earns=earns)
 
     async def _retrieve(self, draft: Draft) -> Result:
@@ -110,7 +113,7 @@ class Notebook(Connection):
         earlier = await engine.database.glance(
             lambda tx: find_actions(tx, *today, actions.c.tool == draft.tool, actions.c.state == State.DONE)
         )
-        is_new = set(wording.terms(text)) not in [set(wording.terms(each.arguments["query"])) for each in earlier]
+        is_new = set(terms(text)) not in [set(terms(each.arguments["query"])) for each in earlier]
         listing = self._listing(f"memory:found:{now}:{len(earlier)}", "Your notes say:", found, text)
         return Result(summary=f"found {len(found)}", next=listing, earns=is_new)
 
@@ -118,7 +121,8 @@ class Notebook(Connection):
 class MemoryFeature(Feature):
     name = "memory"
     section = MemorySettings
-    tools = Notebook.tools
+    eraser = MemoryEraser()
+    tools = MemoryConnection.tools
 
     @cached_property
     def searcher(self) -> "Searcher":
@@ -128,7 +132,7 @@ class MemoryFeature(Feature):
 
     def connect(self, character: Character) -> Connection:
         seed_memories(self.engine.database, character, self.engine.clock.now())
-        return Notebook(self, character.id)
+        return MemoryConnection(self, character.id)
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         from greenroom.features.memory.search.searcher import Query

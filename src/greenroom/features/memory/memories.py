@@ -1,18 +1,20 @@
 """Stores memories. Nothing is lost unless the owner forgets it or its source is deleted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, delete, func, select, update
 
+from greenroom.core.errors import GreenroomError
+from greenroom.core.keywords import terms
 from greenroom.core.labels import Label, Trust
 from greenroom.core.text import printable
 from greenroom.features.memory import wording
 from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS
 from greenroom.features.memory.tables import memories, memory_vectors
-from greenroom.store.database import Tx, insert_row, unindexed
+from greenroom.store.database import Tx, insert_row, is_row_id, unindexed
 from greenroom.store.derivations import derive, memory_source
 
 _COMPARED = 50
@@ -123,9 +125,9 @@ def describe(
         "person": person and person.casefold(),
         "role": role,
         "asks": "?" in text,
-        "speaker": next(iter(wording.terms(wording.speaker(text))), 0),
+        "speaker": next(iter(terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
-        "terms": wording.packed(wording.terms(text)),
+        "terms": wording.packed(terms(text)),
         **label.columns,
     }
 
@@ -198,3 +200,21 @@ def erase(tx: Tx, *conditions: ColumnElement[bool]) -> int:
         tx.execute(delete(memory_vectors).where(memory_vectors.c.memory_id.in_(select(memories.c.id).where(family))))
         tx.execute(delete(memories).where(family))
     return len(ids)
+
+
+def recent_memories(tx: Tx, character_id: str, limit: int) -> list[Memory]:
+    return find_memories(tx, memories.c.character == character_id, limit=limit)
+
+
+def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
+    """All of them or, if one is unknown, none."""
+    mine = (memories.c.character == character_id, memories.c.id.in_([*filter(is_row_id, ids)]))
+    for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
+        raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
+    return erase(tx, *mine)
+
+
+def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:
+    """Oldest first, with the archived and the merged."""
+    query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id)
+    return map(to_memory, tx.execute(query.execution_options(yield_per=1000)))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, select
 
+from greenroom.core.keywords import terms
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
@@ -60,12 +61,12 @@ def _adds_something(memory: Memory, subject: Observation) -> bool:
         return False
     if memory.role != Role.HEARD:
         return True
-    own = set(wording.terms(body))
-    if any(len(own.difference(wording.terms(text))) <= len(own) / 10 for text in shown):
+    own = set(terms(body))
+    if any(len(own.difference(terms(text))) <= len(own) / 10 for text in shown):
         return False
     if len(body) <= LINE_CHARACTERS[memory.label.trust]:
         return True
-    return len(set(wording.terms(gist_for(memory, topic))).intersection(wording.terms(topic))) >= 2
+    return len(set(terms(gist_for(memory, topic))).intersection(terms(topic))) >= 2
 
 
 def choose(matches: Sequence["Match"], subject: Observation, person: str | None, most: int) -> list[Memory]:

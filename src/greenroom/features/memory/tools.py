@@ -1,11 +1,9 @@
-"""The tools of memory, the plan and the workspace."""
+"""The tools with which a character saves and searches its notes."""
 
 from pydantic import Field
 
-from greenroom.core.tool import Approval, Arguments, Effect, Example, Tool
+from greenroom.core.tool import Arguments, Effect, Example, Tool
 from greenroom.features.memory.memories import Category
-
-NO_MILESTONE = "none"
 
 
 class NewNote(Arguments):
@@ -15,27 +13,6 @@ class NewNote(Arguments):
 
 class Lookup(Arguments):
     query: str = Field(min_length=1)
-
-
-class Jotting(Arguments):
-    content: str = Field(min_length=1)
-
-
-class Pick(Arguments):
-    number: str
-
-
-class NewPlan(Arguments):
-    objective: str = Field(min_length=1)
-    strategy: str
-    milestones: list[str] = Field(json_schema_extra={"maxItems": 3})
-
-
-class Revision(Arguments):
-    reason: str
-    milestone_reached: str
-    new_strategy: str
-    new_milestone: str
 
 
 MEMORY_STORE = Tool(
@@ -62,48 +39,3 @@ MEMORY_RETRIEVE = Tool(
     xp=2,
     shop="memory_retrieve",
 )
-PIN = Tool(
-    "pin_to_workspace",
-    "keep a line in view",
-    Effect.LOCAL,
-    Jotting,
-    private=True,
-    mode="home",
-    shop="pin_to_workspace",
-)
-UNPIN = Tool("unpin_from_workspace", "drop a pin", Effect.LOCAL, Pick, chosen=("number",), mode="home")
-PLAN_INITIALIZE = Tool(
-    "plan_initialize",
-    "set your long-term plan",
-    Effect.LOCAL,
-    NewPlan,
-    example=Example(
-        "You have no plan yet. Your interests: gardens.",
-        {
-            "objective": "Become a helpful voice on small gardens",
-            "strategy": "Answer practical questions first",
-            "milestones": ["Help five growers", "Post a watering guide"],
-        },
-    ),
-    mode="plan",
-    xp=10,
-)
-PLAN_UPDATE = Tool(
-    "plan_update",
-    "revise your plan; leave blank what stays",
-    Effect.LOCAL,
-    Revision,
-    chosen=("milestone_reached",),
-    mode="plan",
-    xp=15,
-)
-PLAN_ADOPT = Tool(
-    "plan_adopt",
-    "adopt an objective or strategy that a stranger may have shaped",
-    Effect.LOCAL,
-    approval=Approval.MANUAL,
-    private=True,
-)
-PLAN_VIEW = Tool("plan_view", "see its history", Effect.LOCAL, mode="plan")
-TODO_ADD = Tool("todo_add", "add a to-do", Effect.LOCAL, Jotting, mode="plan")
-TODO_DONE = Tool("todo_done", "tick one off", Effect.LOCAL, Pick, chosen=("number",), mode="plan")

@@ -1,13 +1,11 @@
-"""Reduces a text to the stems by which it is found and compared."""
+"""Compares two wordings of a memory, and picks the line of one that is shown."""
 
 import hashlib
 import re
 import struct
-import zlib
 from collections.abc import Sequence
-from itertools import pairwise
 
-from greenroom.core.keywords import stem, telling_words
+from greenroom.core.keywords import terms
 from greenroom.core.sentences import sentences
 from greenroom.core.text import one_line, words
 
@@ -15,18 +13,6 @@ _FILLER = frozenset("a an the really very just quite so also too actually truly 
 _NEGATIONS = frozenset("no not never nor none nobody nothing neither cannot without t hardly unless".split())
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
-_UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
-
-
-def _in_pairs(run: re.Match[str]) -> str:
-    """Chinese and Japanese mark no words, so each two neighbours stand for one."""
-    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
-
-
-def terms(text: str) -> list[int]:
-    """A number for each word that says something, the same for all its inflections."""
-    spaced = _UNSPACED.sub(_in_pairs, text)
-    return [zlib.crc32(stem(word[:40]).encode()) for word in telling_words(spaced)]
 
 
 def packed(numbers: Sequence[int]) -> bytes:

@@ -6,8 +6,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Change, State
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
-from greenroom.features.memory.settings import MoodSettings
-from greenroom.features.mood.moods import Mood, current_mood, shift_mood
+from greenroom.features.mood.moods import Mood, MoodSettings, current_mood, shift_mood
 from greenroom.features.mood.tone import tone
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import was_addressed, was_attacked

@@ -2,20 +2,34 @@
 
 from dataclasses import dataclass
 
+from pydantic import Field
 from sqlalchemy import bindparam, delete, select
 
 from greenroom.character.model import Character
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.labels import FOR_OWNERS_EYES
+from greenroom.core.settings import Section
 from greenroom.core.text import one_line, printable
-from greenroom.features.memory.settings import MoodSettings
-from greenroom.features.memory.tables import moods
+from greenroom.features.mood.tables import moods
 from greenroom.store.database import Tx, add_rows
 
 HISTORY_SECONDS = 90 * DAY
 _MINE = moods.c.character == bindparam("character")
 _LATEST = select(moods).where(_MINE).order_by(moods.c.at.desc(), moods.c.id.desc()).limit(1)
 _PRUNE = delete(moods).where(_MINE, moods.c.at < bindparam("before"))
+
+
+class MoodSettings(Section):
+    valence: float = Field(default=0.0, ge=-1, le=1)
+    """The baseline from gloomy (-1) to glad (1)."""
+    arousal: float = Field(default=0.3, ge=0, le=1)
+    """The baseline from calm (0) to excited (1)."""
+    dominance: float = Field(default=0.5, ge=0, le=1)
+    """The baseline from unsure (0) to commanding (1)."""
+    half_life_hours: float = Field(default=4, gt=0)
+    """In this time a mood goes half of the way back to the baseline."""
+    sensitivity: float = Field(default=1.0, ge=0, le=10)
+    """Multiplies every shift. 0 holds the mood at its baseline."""
 
 
 @dataclass(frozen=True)

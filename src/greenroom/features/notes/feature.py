@@ -44,7 +44,7 @@ class _Library:
         return Index([passage for text in self.texts for passage in passages_of(text)])
 
 
-class Notes(Feature):
+class NotesFeature(Feature):
     name = "notes"
     section = NotesSettings
 

@@ -9,8 +9,8 @@ from greenroom.core.action import Action, Draft
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_OWNER
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.memory import wording
-from greenroom.features.memory.tools import PLAN_ADOPT
 from greenroom.features.planning.plans import Plan, milestones_from, plan_in_force
+from greenroom.features.planning.tools import PLAN_ADOPT
 from greenroom.loop.sources import written_in
 from greenroom.outbox.journal import Journal
 from greenroom.store.actions import find_actions

@@ -6,12 +6,15 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, select
 
-from greenroom.core.labels import Label, Trust
+from greenroom.character.model import Character
+from greenroom.core.labels import FROM_OWNER, Label, Trust
 from greenroom.core.observation import Record
 from greenroom.features.memory import wording
-from greenroom.features.memory.tables import plans
-from greenroom.store.database import Tx, add_rows
-from greenroom.store.derivations import derive
+from greenroom.features.planning.settings import PlanSettings
+from greenroom.features.planning.tables import plans
+from greenroom.features.seeding import CHARACTER_FILE, when_changed
+from greenroom.store.database import Database, Tx, add_rows
+from greenroom.store.derivations import AIM, derive
 
 MOST_MILESTONES = 8
 _VERSIONS = (
@@ -22,7 +25,6 @@ _VERSIONS = (
 )
 _OWNERS = _VERSIONS.where(plans.c.trust == Trust.OWNER)
 _WITH_OBJECTIVE = _VERSIONS.where(plans.c.objective == bindparam("objective"))
-_AIM = "#aim:"
 
 
 class Milestone(Record):
@@ -51,7 +53,7 @@ class Plan:
 
     @property
     def aim_source(self) -> str:
-        return f"{_AIM}{wording.fingerprint(self.objective)}"
+        return f"{AIM}{wording.fingerprint(self.objective)}"
 
     @property
     def ahead(self) -> dict[str, Milestone]:
@@ -77,10 +79,6 @@ class Plan:
 
 def milestones_from(texts: Sequence[str]) -> tuple[Milestone, ...]:
     return tuple(Milestone(text=text) for text in dict.fromkeys(texts) if text)
-
-
-def is_aim(source: str) -> bool:
-    return source.startswith(_AIM)
 
 
 def to_plan(row: Row[Any]) -> Plan:
@@ -133,3 +131,20 @@ def save_plan(tx: Tx, character_id: str, plan: Plan) -> None:
         **plan.label.columns,
     }
     add_rows(tx, plans, row)
+
+
+def seed_plan(database: Database, character: Character, now: float) -> None:
+    """The owner's plan becomes the next version whenever it is edited. Milestones that were reached stay so."""
+    settings = character.section(PlanSettings)
+
+    def apply(tx: Tx, _before: Any) -> None:
+        if not settings.objective:
+            return
+        last = current_plan(tx, character.id)
+        reached = {milestone.text: milestone for milestone in (last.milestones if last else ())}
+        milestones = tuple(reached.get(each.text, each) for each in milestones_from(settings.milestones))
+        plan = Plan(settings.objective, settings.strategy, milestones, f"from the {CHARACTER_FILE}", FROM_OWNER, now)
+        save_plan(tx, character.id, plan)
+
+    wanted = settings.objective and [settings.objective, settings.strategy, *settings.milestones]
+    when_changed(database, character.id, "plan", wanted, apply)

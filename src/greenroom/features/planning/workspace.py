@@ -13,7 +13,7 @@ from greenroom.core.labels import Label, strictest
 from greenroom.core.text import one_line
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Category, remember
-from greenroom.features.memory.tables import workspace
+from greenroom.features.planning.tables import workspace
 from greenroom.store.database import Tx, insert_row, one_of
 from greenroom.store.derivations import derive
 

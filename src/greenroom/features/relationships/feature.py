@@ -1,7 +1,9 @@
 """Keeps track of how a character stands with people, and says so when one of them turns up."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sqlalchemy import func, select
 
@@ -9,17 +11,58 @@ from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Change, State
 from greenroom.core.integration import Connection
-from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
+from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
-from greenroom.features.memory.seeding import seed_relationships
-from greenroom.features.memory.settings import RelationshipSettings
-from greenroom.features.memory.tables import relationships
+from greenroom.features.memory.memories import Category, remember
+from greenroom.features.memory.seeding import drop_seeded
 from greenroom.features.mood.tone import tone
-from greenroom.features.relationships.records import adjust_relationship, get_relationship
+from greenroom.features.relationships.records import (
+    RelationshipEraser,
+    adjust_relationship,
+    get_relationship,
+    save_relationship,
+)
+from greenroom.features.relationships.settings import RelationshipSettings
+from greenroom.features.relationships.tables import relationships
+from greenroom.features.seeding import CHARACTER_FILE, when_changed
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import author_of, person_named, was_addressed, was_attacked
-from greenroom.store.database import Tx
+from greenroom.store.database import Database, Tx
 from greenroom.store.tables.loop import characters
+
+
+def _seed(database: Database, character: Character, now: float) -> None:
+    """An entry sets the figures when it is written or edited. From there, experience moves them."""
+    wanted: dict[str, Any] = {
+        person.casefold(): {
+            "figures": known.model_dump(exclude={"notes"}),
+            "notes": [known.notes] if isinstance(known.notes, str) else [*known.notes],
+        }
+        for person, known in character.section(RelationshipSettings).initial.items()
+    }
+
+    def apply(tx: Tx, before: dict[str, Any] | None) -> None:
+        blank: dict[str, Any] = {"figures": None, "notes": []}
+        for person in sorted({*wanted, *(before or {})}):
+            old, new = (before or {}).get(person, blank), wanted.get(person, blank)
+            if new["figures"] and new["figures"] != old["figures"]:
+                relationship = get_relationship(tx, character.id, person)
+                save_relationship(tx, character.id, replace(relationship, met_at=now, **new["figures"]))
+            drop_seeded(tx, character.id, [note for note in old["notes"] if note not in new["notes"]], person)
+            for note in (note for note in new["notes"] if note not in old["notes"]):
+                remember(
+                    tx,
+                    character.id,
+                    note,
+                    category=Category.RELATIONSHIPS,
+                    label=FROM_OWNER,
+                    origin=CHARACTER_FILE,
+                    now=now,
+                    person=person,
+                    importance=0.8,
+                )
+
+    when_changed(database, character.id, "relationships", wanted, apply)
 
 
 class Misnamed(Connection):
@@ -34,9 +77,10 @@ class Misnamed(Connection):
 class RelationshipFeature(Feature):
     name = "relationships"
     section = RelationshipSettings
+    eraser = RelationshipEraser()
 
     def connect(self, character: Character) -> Connection | None:
-        seed_relationships(self.engine.database, character, self.engine.clock.now())
+        _seed(self.engine.database, character, self.engine.clock.now())
         if not (bare := [name for name in character.section(RelationshipSettings).initial if ":" not in name]):
             return None
         with self.engine.database.reading() as tx:

@@ -4,15 +4,19 @@ A person is `service:handle`, or the bare id of another of the owner's character
 in a row of its own. The words of a shared history are memories, so they carry labels and can be forgotten.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, delete, select
 
+from greenroom.core.action import Action
 from greenroom.core.labels import PUBLIC, Label
 from greenroom.features.memory.memories import Category, Memory, find_memories, remember
-from greenroom.features.memory.tables import memories, relationships
+from greenroom.features.memory.tables import memories
 from greenroom.features.mood.moods import clamp
+from greenroom.features.relationships.tables import relationships
+from greenroom.loop.erasure.eraser import Eraser
 from greenroom.store.database import Tx, upsert
 
 _ALL = select(relationships).where(relationships.c.character == bindparam("character"))
@@ -109,3 +113,9 @@ def shared_history(tx: Tx, character_id: str, relationship: Relationship, limit:
         memories.c.merged_into.is_(None),
         limit=limit,
     )
+
+
+class RelationshipEraser(Eraser):
+    def forget_person(self, tx: Tx, character_id: str, person: str, drawn: Sequence[Action]) -> bool:
+        known = (relationships.c.character == character_id, relationships.c.person == person.casefold())
+        return bool(tx.execute(delete(relationships).where(*known)).rowcount)

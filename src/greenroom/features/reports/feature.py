@@ -1,23 +1,41 @@
 """Mails the owner what the character has done. No model is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Literal, Self
 
+from markupsafe import escape
 from pydantic import Field
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Draft
+from greenroom.core.action import Action, Draft
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.observation import Kind, Observation, Record
 from greenroom.core.settings import Section
 from greenroom.features.reports.news import REPORT_TOOL, News, has_news, last_entry_before
-from greenroom.features.reports.page import Page
+from greenroom.features.reports.page import Line, Page
+from greenroom.loop.erasure.eraser import ERASED, Eraser
 from greenroom.loop.feature import Feature
 from greenroom.loop.sessions import Session
 from greenroom.store import activity
-from greenroom.store.database import Tx
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx, change_row
+from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load_value, save_value
+
+
+def _erase_from_reports(tx: Tx, actor: Actor, erased: Sequence[Action]) -> None:
+    if not (erased and (channel := actor.channel_for.get(REPORT_TOOL))):
+        return
+    passages = sorted({text for action in erased for text in Line.passages(action) if text}, key=len, reverse=True)
+    later = actions.c.created_at >= min(action.created_at for action in erased)
+    for report in find_actions(tx, actions.c.account == channel.account, actions.c.tool == REPORT_TOOL, later):
+        text, html = report.subject.text, report.refs.get("html", "")
+        for passage in passages:
+            text, html = text.replace(passage, ERASED), html.replace(escape(passage), ERASED)
+        if text != report.subject.text:
+            subject = report.subject.but(text=text).model_dump(mode="json")
+            change_row(tx, actions, {"id": report.id}, {"subject": subject, "refs": {**report.refs, "html": html}})
 
 
 class ReportSettings(Section):
@@ -40,9 +58,16 @@ class Bookmark(Record):
         return cls(reported=entry_id, since=time, looked=entry_id, looked_at=time)
 
 
-class Reports(Feature):
+class ReportEraser(Eraser):
+    def forget_post(self, tx: Tx, cast: Iterable[Actor], answers: Sequence[Action], blanked: Sequence[Action]) -> None:
+        for actor in cast:
+            _erase_from_reports(tx, actor, [action for action in blanked if action.character == actor.id])
+
+
+class ReportsFeature(Feature):
     name = "reports"
     section = ReportSettings
+    eraser = ReportEraser()
 
     async def end_session(self, actor: Actor, session: Session) -> None:
         if actor.has_tool(REPORT_TOOL) and not self.engine.dry_run:

@@ -3,31 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Literal
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from greenroom.character.model import Character
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.text import one_line
 from greenroom.features.reports.news import TROUBLE, News
+from greenroom.loop.templates import render_beside
 
 # Keeps a busy day under the 102 kB at which Gmail cuts a message off.
 _LISTED = 15
 _UNSENT = (State.BLOCKED, State.DROPPED, State.REJECTED, State.EXPIRED)
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        undefined=StrictUndefined,
-        autoescape=select_autoescape(["html.j2"]),
-        trim_blocks=True,
-        auto_reload=False,
-    )
 
 
 @dataclass(frozen=True)
@@ -120,4 +107,4 @@ class Page:
         return f"{start} to " + until.strftime("%H:%M %Z" if since.date() == until.date() else "%a %d %b, %H:%M %Z")
 
     def render(self, form: Literal["html", "txt"]) -> str:
-        return _templates().get_template(f"report.{form}.j2").render(page=self)
+        return render_beside(__file__, f"report.{form}", page=self)

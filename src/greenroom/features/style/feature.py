@@ -9,7 +9,7 @@ from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.tool import Tool
-from greenroom.features.events.backstage import BACKSTAGE
+from greenroom.features.backstage.talk import BACKSTAGE
 from greenroom.features.style.settings import StyleSettings
 from greenroom.loop.feature import Feature
 from greenroom.loop.posting import is_paced
@@ -39,7 +39,7 @@ def is_speech(actor: Actor, tool: Tool) -> bool:
     return tool.text is not None and (channel.name == BACKSTAGE or channel.network)
 
 
-class Styling(Feature):
+class StyleFeature(Feature):
     name = "style"
     section = StyleSettings
 

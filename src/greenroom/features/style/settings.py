@@ -9,7 +9,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from greenroom.core.keywords import without_number
 from greenroom.core.links import find_links
 from greenroom.core.masks import merged
 from greenroom.core.sentences import sentence_ends
@@ -29,6 +28,12 @@ _EMOJI = re.compile(
 _DASH = re.compile(r" ?[–—]+ ?| -+ |--+")
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _FIRST_LETTER = re.compile(r"\A([^\w\0]*)([^\W\d_])(?![^\W\d_]*[A-Z])")
+_NUMBER = re.compile(r"(?<=\w{3})(?:ies|es|(?<!s)s|e|y)$")
+
+
+def _without_number(word: str) -> str:
+    """The same for a noun's singular and its plural. A stem is too coarse: "politics" would rule out "polite"."""
+    return _NUMBER.sub("", word)
 
 
 def _no_hashtags(text: str) -> str:
@@ -45,8 +50,8 @@ def _sentence_case(text: str) -> str:
     return "".join(_FIRST_LETTER.sub(lambda found: found[1] + found[2].upper(), part) for part in parts)
 
 
-def _stems(text: str) -> str:
-    return f" {' '.join(map(without_number, words(text)))} "
+def _numberless(text: str) -> str:
+    return f" {' '.join(map(_without_number, words(text)))} "
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,8 @@ def _repairable(name: str, told: str, change: Callable[[str], str]) -> Rule:
 
 def _avoiding(name: str, told: str, phrases: Words) -> Rule:
     def fault(text: str) -> str | None:
-        stems = _stems(text)
-        found = (each for each in phrases if (_stems(each) in stems if words(each) else each in text))
+        said = _numberless(text)
+        found = (each for each in phrases if (_numberless(each) in said if words(each) else each in text))
         return next((f"it mentions “{phrase}”, which is to be avoided" for phrase in found), None)
 
     return Rule(name, f"{told} {', '.join(phrases)}.", fault)

@@ -8,8 +8,7 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.features.learning.keywords import learned_keywords
-from greenroom.loop.feature import Engine
+from greenroom.loop.feature import Engine, Features
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
@@ -40,7 +39,7 @@ class Past:
     post_is_due: bool = False
 
     @classmethod
-    def read(cls, tx: Tx, inbox: Inbox) -> "Past":
+    def read(cls, tx: Tx, inbox: Inbox, features: Features) -> "Past":
         topics, went_out = [], []
         for row in tx.execute(_RECENT, {"character": inbox.actor.id}):
             if row.kind in (Kind.FIND, Kind.POST) and row.state in (*QUEUED, *SENT):
@@ -52,7 +51,8 @@ class Past:
                 )
             if row.kind == Kind.FIND and row.trace_id and row.state != State.WAITING:
                 went_out.append(row.state in (State.APPROVED, *SENT))
-        return cls(learned_keywords(tx, inbox.actor.id), topics, went_out, Kind.POST in inbox.open_kinds(tx))
+        learned = [topic for feature in features for topic in feature.interests(tx, inbox.actor)]
+        return cls(learned, topics, went_out, Kind.POST in inbox.open_kinds(tx))
 
     def shortlist_size(self, settings: RankingSettings) -> int:
         size = settings.shortlist
@@ -84,7 +84,7 @@ async def shortlist(engine: Engine, actor: Actor, finds: Sequence[Observation]) 
     settings = actor.character.section(RankingSettings)
     if not settings.enabled:
         return [*finds][: settings.shortlist]
-    past = await engine.database.read(lambda tx: Past.read(tx, Inbox(engine.journal, actor)))
+    past = await engine.database.read(lambda tx: Past.read(tx, Inbox(engine.journal, actor), engine.features))
     likeness = next(feature.likeness for feature in engine.features if isinstance(feature, Ranking))
     interests = [*dict.fromkeys((*actor.character.settings.interests, *past.learned_keywords))]
     now, size = engine.clock.now(), past.shortlist_size(settings)

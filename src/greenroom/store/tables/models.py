@@ -34,3 +34,10 @@ spending = Table(
     Column("tokens", BigInteger, nullable=False, default=0),
     Column("dollars", Double, nullable=False, default=0),
 )
+derivations = Table(
+    "derivations",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("item", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)

@@ -108,3 +108,6 @@ activity = Table(
     Column("action_id", Id, index=True),
     Column("message", Text, nullable=False),
 )
+
+# A derivation leads to a model call, and from there to the actions that came of it.
+Index(None, actions.c.trace_id)

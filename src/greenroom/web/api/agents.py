@@ -6,15 +6,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from greenroom.app import events, journal, memory
+from greenroom.app import journal, memory
 from greenroom.app.requests import PostOrder, Requests
 from greenroom.app.setup.casting import Newcomer, add_character
 from greenroom.app.views import mind
-from greenroom.app.views.overview import recent_memories
-from greenroom.app.views.progress import Progress, read_progress
 from greenroom.app.views.status import CharacterStatus
 from greenroom.core.clock import DAY
-from greenroom.features.memory.memories import Category
+from greenroom.features.economy.progress import Progress, read_progress
+from greenroom.features.events import injecting, records
+from greenroom.features.memory.memories import Category, forget_memories, recent_memories
 from greenroom.features.mood.moods import shift_mood
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
@@ -112,7 +112,7 @@ async def add_memory(room: InRoom, actor: Named, body: Recollection) -> Json:
 @router.delete("/agents/{character_id}/memories/{memory_id}")
 async def forget_memory(room: InRoom, actor: Named, memory_id: Number) -> Json:
     """Erases a memory."""
-    return {"forgotten": await room.write(lambda tx: memory.forget_memories(tx, actor.id, [memory_id]))}
+    return {"forgotten": await room.write(lambda tx: forget_memories(tx, actor.id, [memory_id]))}
 
 
 @router.post("/agents/{character_id}/mood")
@@ -139,8 +139,8 @@ async def request_reply(room: InRoom, actor: Named, body: Reply) -> Json:
 @router.get("/events")
 async def list_events(room: InRoom, character: Short = "", pending: bool = False, limit: Limit = 50) -> list[Json]:
     """The newest events, oldest first."""
-    found = await room.read(lambda tx: events.list_events(tx, character, pending=pending, limit=limit))
-    return [events.event_json(event) for event in found]
+    found = await room.read(lambda tx: records.list_events(tx, character, pending=pending, limit=limit))
+    return [records.event_json(event) for event in found]
 
 
 @router.post("/events", status_code=201)
@@ -148,12 +148,13 @@ async def inject_event(room: InRoom, body: NewEvent) -> list[Json]:
     """Makes something happen: news, a story, a mood shift or an interaction."""
     injection = body.model_copy(update={"delay_seconds": body.delay_seconds + body.delay / 1000})
     return [
-        events.event_json(event) for event in await room.write(lambda tx: events.inject(tx, room.runtime, injection))
+        records.event_json(event)
+        for event in await room.write(lambda tx: injecting.inject(tx, room.runtime, injection))
     ]
 
 
 @router.delete("/events/{event_id}")
 async def cancel_event(room: InRoom, event_id: Number) -> Json:
     """Calls off an event that is still to come."""
-    await room.write(lambda tx: events.cancel(tx, event_id))
+    await room.write(lambda tx: records.cancel(tx, event_id))
     return {"cancelled": event_id}

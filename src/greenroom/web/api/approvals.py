@@ -7,9 +7,9 @@ from pydantic import BeforeValidator
 
 from greenroom.app import pausing
 from greenroom.app.journal import JournalFilter, as_json, read_history, read_page, read_trace
-from greenroom.app.views.progress import xp_by_action
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
+from greenroom.features.economy.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.bodies import Approval, Edit, Editor, Json, Rejection, Unfreezing, Whom

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from greenroom.app.events import Injection
 from greenroom.core.clock import DAY
 from greenroom.core.settings import Settings
+from greenroom.features.events.injecting import Injection
 from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS
 from greenroom.web.room import LARGEST_ID
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
+from greenroom.core.keywords import terms
 from greenroom.core.labels import OWNER_ONLY, PUBLIC
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Memory, Role, to_memory
@@ -81,7 +82,7 @@ class _Search:
 
     def __init__(self, tx: Tx, index: Index, query: Query, vector: Scores | None, now: float) -> None:
         self.tx, self.index, self.query, self.vector, self.now = tx, index, query, vector, now
-        self.terms = list(dict.fromkeys(wording.terms(query.text[:_QUERY_CHARACTERS])))
+        self.terms = list(dict.fromkeys(terms(query.text[:_QUERY_CHARACTERS])))
         self.exact: dict[int, float] = {}
 
     def run(self) -> list[Match]:

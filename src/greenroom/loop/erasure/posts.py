@@ -1,6 +1,6 @@
 """Erases a post that was deleted at its service."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,27 +10,20 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, Action, State
 from greenroom.core.observation import Observation
 from greenroom.core.quoting import MARK
-from greenroom.features.erasure.echoes import Echo
-from greenroom.features.erasure.journal import (
-    CHANGES,
-    ERASED,
+from greenroom.loop.erasure.eraser import ERASED, Echo, Eraser, Wording
+from greenroom.loop.erasure.following import Forgotten, echo_of, forget
+from greenroom.loop.erasure.journal import (
     actions_by,
     actions_from,
+    asks_for_change,
     blank,
     drop_waiting_subjects,
     first_unrecorded,
 )
-from greenroom.features.erasure.minds import Forgotten, Wording, echo_of, forget
-from greenroom.features.events.backstage import BACKSTAGE
-from greenroom.features.events.tables import backstage_lines
-from greenroom.features.learning import corrections, keywords, suggestions
-from greenroom.features.memory.memories import find_memories
-from greenroom.features.memory.tables import memories
-from greenroom.features.reports.erasing import erase_from_reports
-from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
+from greenroom.outbox.journal import Journal
 from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx, change_row
+from greenroom.store.database import Database, Tx, change_row
 from greenroom.store.derivations import batches, children, ids_among, trace_source
 from greenroom.store.tables.loop import observations
 from greenroom.store.tables.models import traces
@@ -50,28 +43,30 @@ def _written(action: Action) -> str:
 
 @dataclass(frozen=True)
 class Erasure:
-    engine: Engine
+    erasers: Sequence[Eraser]
+    journal: Journal
+    cast: Mapping[str, Actor]
     account: str
     keys: Collection[str]
     reason: str
 
-    async def carry_out(self) -> None:
-        unrecorded = await self.engine.database.read(lambda tx: {*self._unrecorded(tx)})
-        await self.engine.database.write(lambda tx: self._erase(tx, unrecorded))
+    async def carry_out(self, database: Database) -> None:
+        unrecorded = await database.read(lambda tx: {*self._unrecorded(tx)})
+        await database.write(lambda tx: self._erase(tx, unrecorded))
 
     @property
     def _users(self) -> list[Actor]:
-        return [actor for actor in self.engine.cast.values() if actor.uses(self.account)]
+        return [actor for actor in self.cast.values() if actor.uses(self.account)]
 
     def _wording(self, tx: Tx, own: Sequence[Action]) -> Wording:
         characters = {*(actor.id for actor in self._users), *(action.character for action in own)}
-        listeners = select(backstage_lines.c.listener).where(backstage_lines.c.speaker.in_(characters))
         return Wording(
-            characters={*characters, *tx.scalars(listeners.distinct())},
+            characters={*characters, *(name for eraser in self.erasers for name in eraser.listeners(tx, characters))},
             sources={*self.keys},
-            copies=find_memories(tx, memories.c.subject_key.in_(self.keys)),
+            copies=[copy for eraser in self.erasers for copy in eraser.copies(tx, self.keys)],
             texts=[text for action in own for text in _said(action.subject)],
             unrecorded_since=first_unrecorded(tx, {each.subject.key: each.created_at for each in own if each.trace_id}),
+            spares_approved=True,
         )
 
     def _unrecorded(self, tx: Tx) -> Iterator[str]:
@@ -82,7 +77,7 @@ class Erasure:
         subjects = [*map(Observation.model_validate, bodies), *(action.subject for action in own)]
         echo = Echo.of([text for subject in subjects for text in _said(subject)], run=_WORDS_IN_A_PROMPT)
         words = self._wording(tx, own)
-        since, traceless = words.unrecorded_since, echo_of(tx, words)
+        since, traceless = words.unrecorded_since, echo_of(tx, self.erasers, words)
         for character in words.characters if subjects else ():
             calls = select(traces.c.id, traces.c.at, traces.c.messages, traces.c.answer)
             for row in tx.execute(calls.where(traces.c.character == character)).all():
@@ -98,26 +93,22 @@ class Erasure:
                         yield trace_source(action.trace_id or 0)
 
     def _erase(self, tx: Tx, unrecorded: set[str]) -> None:
-        engine, keys = self.engine, self.keys
         for actor in self._users:
-            Inbox(engine.journal, actor).withdraw(tx, keys, self.reason)
-        own = actions_by(tx, "subject_key", keys)
+            Inbox(self.journal, actor).withdraw(tx, self.keys, self.reason)
+        own = actions_by(tx, "subject_key", self.keys)
         words = self._wording(tx, own)
         neighbours = self._strike_from_contexts(tx, own, Echo.of(words.texts))
         calls = {trace_source(action.trace_id) for action in own if action.trace_id} | unrecorded | neighbours
-        gone = forget(tx, words, influence=False, also_shown=calls)
+        gone = forget(tx, self.erasers, words, influence=False, also_shown=calls)
         affected = actions_from(tx, gone.sources)
         for character in words.characters:
-            affected |= {action.id: action for action in keywords.suggested_from(tx, character, gone.echo)}
+            affected |= {action.id: action for each in self.erasers for action in each.citing(tx, character, gone.echo)}
             drop_waiting_subjects(tx, character, gone.sources)
         blanked = [action for action in affected.values() if self._strike_from(tx, action, gone)]
-        corrections.forget_corrections(tx, [action.id for action in (*own, *blanked)])
-        for actor in engine.cast.values():
-            erase_from_reports(tx, actor, [action for action in blanked if action.character == actor.id], ERASED)
+        for eraser in self.erasers:
+            eraser.forget_post(tx, self.cast.values(), own, blanked)
         for batch in batches(ids_among(gone.sources, trace_source)):
             tx.execute(delete(traces).where(traces.c.id.in_(batch)))
-        for feature in engine.features:
-            feature.forget(tx, keys)
 
     def _strike_from_contexts(self, tx: Tx, own: Sequence[Action], echo: Echo) -> set[str]:
         """Returns the calls that were shown those contexts."""
@@ -134,26 +125,27 @@ class Erasure:
 
     def _strike_from(self, tx: Tx, action: Action, gone: Forgotten) -> bool:
         """Returns whether the action's own text went too."""
-        subject, echo, journal = action.subject, gone.echo, self.engine.journal
+        subject, echo, journal = action.subject, gone.echo, self.journal
         is_own, written = subject.key in self.keys, _written(action)
         # One shared word is no reason to take back a draft that is meant for somebody else.
-        is_draft = action.state in (*QUEUED, *SENT) and action.tool not in CHANGES
+        is_draft = action.state in (*QUEUED, *SENT) and not asks_for_change(self.erasers, action)
         holds_it = echo.is_quoted_in(written) if is_draft and not is_own else echo.is_heard_in(written)
         kept = [(origin, ERASED if gone.shows_in(text) else text) for origin, text in action.background]
         change: dict[str, Any] = {"background": kept}
-        is_made_here = not subject.author or subject.place == BACKSTAGE
+        is_made_here = not subject.author or any(subject.place in eraser.places for eraser in self.erasers)
         if is_own or (is_made_here and any(map(gone.shows_in, _said(subject)))):
             erased = subject.but(title="", text=f"[erased: {self.reason}]", context=())
             change["subject"] = erased.model_dump(mode="json")
         change_row(tx, actions, {"id": action.id}, change)
-        if action.state in QUEUED and (is_own or holds_it) and action.tool != suggestions.SUGGEST_KEYWORD.name:
+        is_pooled = any(action.tool in eraser.pooled for eraser in self.erasers)
+        if action.state in QUEUED and (is_own or holds_it) and not is_pooled:
             journal.move(tx, action, State.EXPIRED, self.reason)
         if not holds_it:
             return False
-        if action.tool == suggestions.SUGGEST_KEYWORD.name:  # three authors used the word, so only the evidence goes
+        if is_pooled:
             change_row(tx, actions, {"id": action.id}, {"summary": ""})
             return True
-        blank(tx, action)
+        blank(tx, self.erasers, action)
         if action.state is State.BLOCKED and "(" in action.reason:  # the gate cites a draft in brackets
             reason = action.reason.partition(" (")[0]
             change_row(tx, actions, {"id": action.id}, {"reason": reason})

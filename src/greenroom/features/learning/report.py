@@ -7,7 +7,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Record
 from greenroom.features.learning.keywords import learned_keywords, save_keywords
 from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Outcome, summarise
-from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SuggestionBox, suggested, text_of
+from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, LearningConnection, suggested, text_of
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.store.values import load_value, save_value
@@ -72,7 +72,7 @@ def read_learning(tx: Tx, character_id: str, now: float) -> LearningReport:
 def close_suggestion(tx: Tx, action_id: int) -> None:
     """Takes a suggestion off the backlog."""
     action = get_action(tx, action_id)
-    if action.tool not in {tool.name for tool in SuggestionBox.tools}:
+    if action.tool not in {tool.name for tool in LearningConnection.tools}:
         raise GreenroomError(f"action {action_id} is not a suggestion. `greenroom learning show` lists them.")
     if action.state is State.WAITING:
         raise GreenroomError(f"suggestion {action_id} is waiting. Approve or reject it with `greenroom review`.")

@@ -1,22 +1,20 @@
-"""Injects and lists events, and reads what was said backstage."""
+"""Stores an event that the owner injects, for each character that it concerns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
-from sqlalchemy import delete, or_, select
 
 from greenroom.character.validation import suggestion, validate
-from greenroom.core.clock import DAY, iso
+from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Settings, Words
 from greenroom.features.events.records import Event, Origin, add_event, find_events, key_of
 from greenroom.features.events.settings import EventType, Happening, Priority
-from greenroom.features.events.tables import backstage_lines, events
+from greenroom.features.events.tables import events
 from greenroom.features.events.timetable import EVENTS, look_by
-from greenroom.loop.runtime import Runtime
-from greenroom.store.database import Tx, is_row_id
+from greenroom.loop.feature import Engine
+from greenroom.store.database import Tx
 
 _SHORT_NAMES = {"mood": EventType.MOOD_SHIFT, "interaction": EventType.INTERACTION}
 
@@ -34,8 +32,8 @@ class Injection(Settings):
         return validate(cls, raw, where="the event")
 
 
-def _concerned(runtime: Runtime, injection: Injection) -> list[str]:
-    data, cast = injection.data, runtime.cast
+def _concerned(engine: Engine, injection: Injection) -> list[str]:
+    data, cast = injection.data, engine.cast
     for name in (*injection.targets, *filter(None, (data.initiator, data.castmate))):
         if name not in cast:
             raise GreenroomError(f"there is no character {name}.{suggestion(name, cast)}")
@@ -46,7 +44,7 @@ def _concerned(runtime: Runtime, injection: Injection) -> list[str]:
         # One of them opens it.
         willing = [name for name in cast if name != data.castmate and (EVENTS in cast[name].channels)]
         openers = [data.initiator] if data.initiator else [name for name in named if name != data.castmate]
-        named = openers[:1] or runtime.random.sample(willing, min(len(willing), 1))
+        named = openers[:1] or engine.random.sample(willing, min(len(willing), 1))
     for name in (name for name in named if EVENTS not in cast[name].channels):
         raise GreenroomError(f"{cast[name].character.path}: events are turned off.")
     if not (concerned := named or [name for name, actor in cast.items() if EVENTS in actor.channels]):
@@ -54,69 +52,22 @@ def _concerned(runtime: Runtime, injection: Injection) -> list[str]:
     return concerned
 
 
-def inject(tx: Tx, runtime: Runtime, injection: Injection) -> list[Event]:
+def inject(tx: Tx, engine: Engine, injection: Injection) -> list[Event]:
     """Stores the event once for each character that it concerns."""
-    kind, data = injection.type, Happening.model_validate(runtime.journal.clean(injection.data.model_dump()))
+    kind, data = injection.type, Happening.model_validate(engine.journal.clean(injection.data.model_dump()))
     if kind in (EventType.NEWS, EventType.STORY) and not (data.text.strip() or data.description.strip()):
         raise GreenroomError(f"a {kind} event needs a text that says what happened.")
     if kind is EventType.MOOD_SHIFT and not (data.valence or data.arousal or data.dominance):
         raise GreenroomError("a mood shift needs a change of valence, arousal or dominance.")
     if kind is EventType.NEWS and not data.url:
         kind = EventType.STORY
-    concerned = _concerned(runtime, injection)
+    concerned = _concerned(engine, injection)
     partners = [name for name in injection.targets if name not in concerned]
     if kind is EventType.INTERACTION and partners and not data.castmate:
         data = data.model_copy(update={"castmate": partners[0]})
-    due_at = runtime.clock.now() + injection.delay_seconds
-    key, ids = key_of(due_at, runtime.random.random()), []
+    due_at = engine.clock.now() + injection.delay_seconds
+    key, ids = key_of(due_at, engine.random.random()), []
     for name in concerned:
         ids.append(add_event(tx, Event(name, key, kind, data, Origin.INJECTED, due_at, injection.priority)))
         look_by(tx, name, due_at)
     return find_events(tx, events.c.id.between(ids[0], ids[-1]))[::-1]
-
-
-def cancel(tx: Tx, event_id: int) -> None:
-    pending = delete(events).where(events.c.id == event_id, events.c.happened_at.is_(None))
-    if not (is_row_id(event_id) and tx.execute(pending).rowcount):
-        raise GreenroomError(f"no event {event_id} is still to come. `greenroom events list` shows them.")
-
-
-def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = False, limit: int = 50) -> list[Event]:
-    """The newest, oldest first."""
-    conditions = [events.c.character == character_id] if character_id else []
-    conditions += [events.c.happened_at.is_(None)] if pending else []
-    return find_events(tx, *conditions, limit=limit)[::-1]
-
-
-def event_json(event: Event) -> dict[str, Any]:
-    return {
-        "id": event.id,
-        "character": event.character,
-        "type": event.type,
-        "data": event.data.model_dump(mode="json", exclude_defaults=True),
-        "priority": event.priority,
-        "origin": event.origin,
-        "due_at": iso(event.due_at),
-        "happened_at": iso(event.happened_at) if event.happened_at else None,
-        "outcome": event.outcome,
-    }
-
-
-@dataclass(frozen=True)
-class SpokenLine:
-    conversation: str
-    turn: int
-    at: float
-    speaker: str
-    listener: str
-    text: str
-    feeling: str
-    """How the speaker now feels towards the listener: `warmer`, `same` or `cooler`."""
-
-
-def read_backstage(tx: Tx, character_ids: Sequence[str] = (), limit: int = 50) -> list[SpokenLine]:
-    """The newest lines of conversations that all these characters were in, oldest first."""
-    lines = backstage_lines.c
-    query = select(*(lines[name] for name in SpokenLine.__annotations__)).order_by(lines.id.desc()).limit(limit)
-    present = [or_(lines.speaker == name, lines.listener == name) for name in character_ids]
-    return [SpokenLine(*row) for row in tx.execute(query.where(*present))][::-1]

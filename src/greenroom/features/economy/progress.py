@@ -6,12 +6,11 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
-from greenroom.features.economy.badges import BADGES, Feats, won
+from greenroom.features.economy.badges import BADGES, Achievements, won
 from greenroom.features.economy.focus import Focus
 from greenroom.features.economy.ledger import Cause, Ledger
 from greenroom.features.economy.scores import latest_scores, trend
-from greenroom.features.economy.settings import EconomySettings
-from greenroom.features.economy.shop import STARTERS, Shop
+from greenroom.features.economy.shop import STARTERS, EconomySettings, Shop
 from greenroom.features.economy.tables import ledger, purchases
 from greenroom.store.database import Tx
 
@@ -155,13 +154,13 @@ def xp_by_action(tx: Tx, action_ids: Collection[int]) -> dict[int, int]:
 
 
 def _badges(book: Ledger) -> list[BadgeView]:
-    held, feats = won(book), Feats.read(book)
+    held, achieved = won(book), Achievements.read(book)
     return [
         BadgeView(
             id=badge.id,
             name=badge.name,
             condition=badge.condition,
-            progress=badge.needed if badge.id in held else min(badge.count(feats), badge.needed),
+            progress=badge.needed if badge.id in held else min(badge.count(achieved), badge.needed),
             needed=badge.needed,
             won_at=held.get(badge.id),
         )

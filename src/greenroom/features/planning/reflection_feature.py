@@ -11,21 +11,21 @@ from pydantic import BaseModel
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
+from greenroom.core.keywords import terms
 from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
-from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.recall import as_line
-from greenroom.features.memory.settings import ReflectionSettings
 from greenroom.features.planning import workspace
 from greenroom.features.planning.plans import Plan, owners_plan
+from greenroom.features.planning.settings import ReflectionSettings
 from greenroom.features.planning.workspace import Item, Slot
 from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.feature import Feature
-from greenroom.loop.prompt import render
 from greenroom.loop.sessions import Session, latest_session
 from greenroom.loop.sources import sources_of
+from greenroom.loop.templates import render_beside
 from greenroom.models.asking import Question, plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.store.database import Tx
@@ -92,7 +92,7 @@ def _may_try(tx: Tx, character_id: str, batch: list[Item]) -> bool:
 
 
 def _is_worth_keeping(text: str) -> bool:
-    return len(wording.terms(text)) >= 2 and not hostility(text)
+    return len(terms(text)) >= 2 and not hostility(text)
 
 
 class ReflectionFeature(Feature):
@@ -138,8 +138,12 @@ class ReflectionFeature(Feature):
     def _question(self, actor: Actor, session: Session, batch: list[Item], plan: Plan | None) -> Question[Reflection]:
         shown = batch[-_OUTCOMES_SHOWN:]
         outcomes = "\n".join(dict.fromkeys(f"- {as_line(item.text, FROM_STRANGER)}" for item in shown))
-        prompt = render(
-            "reflection", name=actor.character.name, aim=plan and as_line(plan.objective, plan.label), outcomes=outcomes
+        prompt = render_beside(
+            __file__,
+            "reflection",
+            name=actor.character.name,
+            aim=plan and as_line(plan.objective, plan.label),
+            outcomes=outcomes,
         )
         label = workspace.label_over(shown).drawn_from(*([plan.aim_source] if plan else []))
         return replace(plain_question(self.name, prompt, Reflection, label), max_tokens=150, session_id=session.id)

@@ -2,20 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
+from pydantic import Field
+
 from greenroom.character.actor import Actor
+from greenroom.character.durations import Duration
 from greenroom.core.clock import HOUR
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation, Turn
+from greenroom.core.settings import Section
 from greenroom.core.tool import Arguments, Effect, Example, TextRules, Tool
-from greenroom.features.events.settings import BackstageSettings
 from greenroom.loop.inbox import Inbox
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Tx
 
 BACKSTAGE = "backstage"
 _PATIENCE = 6 * HOUR
+
+
+class BackstageSettings(Section):
+    max_turns: int = Field(default=4, ge=1, le=20)
+    """The most lines in a conversation. The lower of the two characters' settings counts."""
+    pause: Duration = timedelta(minutes=1)
+    """The wait before the character answers a line."""
 
 
 class Line(Arguments):

@@ -8,22 +8,21 @@ from greenroom.core.action import Action, Change, State
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Tool
-from greenroom.features.economy.badges import award
-from greenroom.features.economy.earning import Earning
-from greenroom.features.economy.focus import Mode, beckon, is_new_free_step
-from greenroom.features.economy.ledger import Ledger, Purse
+from greenroom.features.economy.badges import BADGES, award, won
+from greenroom.features.economy.earning import Earning, announce
+from greenroom.features.economy.focus import Mode, is_new_free_step, open_next
+from greenroom.features.economy.ledger import Cause, Ledger, Purse
 from greenroom.features.economy.loops import Trail, penalty
-from greenroom.features.economy.news import announce
-from greenroom.features.economy.report import progress_lines
-from greenroom.features.economy.scores import OPEN, SUCCESSES, await_verdict
-from greenroom.features.economy.settings import EconomySettings
-from greenroom.features.economy.shop import Shop
+from greenroom.features.economy.scores import OPEN, SUCCESSES, Outcomes, await_verdict, latest_scores, trend
+from greenroom.features.economy.shop import EconomySettings, Shop
 from greenroom.loop.feature import Feature
 from greenroom.loop.offers import Offers
 from greenroom.loop.sessions import Session
 from greenroom.store.database import Tx
 
 _ABOVE_ALL_OTHER_BACKGROUND = 1000
+_SESSIONS_SHOWN = 20
+_TOOLS_SHOWN = 5
 
 
 class XpFeature(Feature):
@@ -65,7 +64,7 @@ class XpFeature(Feature):
             await self.engine.database.write(close)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
-        return dict(progress_lines(Ledger(tx, actor.id)))
+        return dict(_progress_lines(Ledger(tx, actor.id)))
 
     @contextmanager
     def _earning(self, tx: Tx, actor: Actor) -> Iterator[Earning]:
@@ -82,7 +81,7 @@ class XpFeature(Feature):
         economy = actor.character.section(EconomySettings)
         has_saved_up = after.balance // economy.price > before.balance // economy.price
         if economy.enabled and has_saved_up and Shop(tx, actor).affordable:
-            beckon(tx, actor.id, Mode.SHOP)
+            open_next(tx, actor.id, Mode.SHOP)
 
 
 def _level_news(before: Purse, after: Purse) -> Iterator[str]:
@@ -90,3 +89,32 @@ def _level_news(before: Purse, after: Purse) -> Iterator[str]:
     if new.number != old.number:
         title = f", {new.title}" if new.title != old.title else ""
         yield f"{'reached' if new.number > old.number else 'fell to'} level {new.number}{title}"
+
+
+def _progress_lines(ledger: Ledger) -> Iterator[tuple[str, str]]:
+    purse, tallies = ledger.purse, ledger.tallies
+    level, loops = purse.level, tallies.of(Cause.PENALTY)
+    earned = tallies.of(Cause.REWARD).xp + tallies.of(Cause.BONUS).xp
+    yield "level", f"{level.number} {level.title}, {level.progress} of {level.needed} XP to the next"
+    yield "XP", f"{purse.balance} in hand; {earned} earned, {tallies.of(Cause.PURCHASE).xp} spent"
+    if loops.times:
+        yield "loops", f"{loops.times} steps wasted, {loops.xp} XP lost"
+    if held := won(ledger):
+        yield "badges", ", ".join(badge.name for badge in BADGES if badge.id in held)
+    used = sorted(tallies.by_cause.get(Cause.REWARD, {}).items(), key=lambda pair: -pair[1].xp)[:_TOOLS_SHOWN]
+    if used:
+        yield "tool returns", ", ".join(f"{name} {tally.xp} XP from {tally.times}" for name, tally in used)
+    yield from _session_lines(ledger)
+
+
+def _session_lines(ledger: Ledger) -> Iterator[tuple[str, str]]:
+    sessions = [each.outcomes for each in latest_scores(ledger.tx, ledger.character, _SESSIONS_SHOWN)]
+    total = sum(sessions, Outcomes())
+    if total.score is None:
+        return
+    latest = next(each.score for each in reversed(sessions) if each.score is not None)
+    figures = f"score {total.score:.0f}%, {total.success_rate:.0f}% succeeded, {total.efficiency} XP an action"
+    yield "session score", f"{latest:.0f}%; over the last {len(sessions)}: {figures}"
+    score, efficiency = trend([each.score for each in sessions]), trend([each.efficiency for each in sessions])
+    if score is not None:
+        yield "trend", f"score {score:+.0f} points, {efficiency:+.1f} XP an action"

@@ -13,19 +13,9 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.core.tool import Tool
 from greenroom.features.memory.recall import as_line
-from greenroom.features.memory.seeding import seed_plan
-from greenroom.features.memory.settings import PlanSettings
-from greenroom.features.memory.tools import (
-    NO_MILESTONE,
-    PLAN_ADOPT,
-    PLAN_INITIALIZE,
-    PLAN_UPDATE,
-    PLAN_VIEW,
-    TODO_ADD,
-    TODO_DONE,
-)
 from greenroom.features.planning import changes as plan_changes
 from greenroom.features.planning import workspace
+from greenroom.features.planning.erasing import PlanEraser
 from greenroom.features.planning.plans import (
     MOST_MILESTONES,
     Plan,
@@ -34,13 +24,24 @@ from greenroom.features.planning.plans import (
     owners_plan,
     plan_in_force,
     save_plan,
+    seed_plan,
     versions_in_force,
+)
+from greenroom.features.planning.settings import PlanSettings
+from greenroom.features.planning.tools import (
+    NO_MILESTONE,
+    PLAN_ADOPT,
+    PLAN_INITIALIZE,
+    PLAN_UPDATE,
+    PLAN_VIEW,
+    TODO_ADD,
+    TODO_DONE,
 )
 from greenroom.features.planning.workspace import Item, Slot
 from greenroom.loop.feature import Feature
-from greenroom.loop.prompt import render
 from greenroom.loop.sessions import Session
 from greenroom.loop.sources import written_in
+from greenroom.loop.templates import render_beside
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.outbox import actions
@@ -85,7 +86,7 @@ def _is_waiting(proposals: Sequence[Action]) -> bool:
 
 
 @dataclass
-class Planner(Connection):
+class PlanConnection(Connection):
     database: Database
     clock: Clock
     character: Character
@@ -122,7 +123,9 @@ class Planner(Connection):
             key=key,
             kind=Kind.FREE,
             tools=tuple(tool.name for tool in tools),
-            text=render("plan", plan=plan, history=plans if versions > 1 else (), todos=todos, interests=interests[:6]),
+            text=render_beside(
+                __file__, "plan", plan=plan, history=plans if versions > 1 else (), todos=todos, interests=interests[:6]
+            ),
             request="Record any progress, or pass." if plan or _is_waiting(proposals) else _SET_AN_AIM,
             label=strictest(each.label for each in plans) | workspace.label_over(todos),
             choices={
@@ -156,11 +159,12 @@ class Planner(Connection):
 class PlanFeature(Feature):
     name = "plan"
     section = PlanSettings
-    tools = Planner.tools
+    eraser = PlanEraser()
+    tools = PlanConnection.tools
 
     def connect(self, character: Character) -> Connection:
         seed_plan(self.engine.database, character, self.engine.clock.now())
-        return Planner(self.engine.database, self.engine.clock, character)
+        return PlanConnection(self.engine.database, self.engine.clock, character)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """A comment is about somebody else's post, so it is told the objective alone, and no next step."""

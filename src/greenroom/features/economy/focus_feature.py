@@ -12,8 +12,7 @@ from greenroom.core.clock import HOUR
 from greenroom.core.integration import Connection
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.settings import Section
-from greenroom.features.economy.focus import Focus, Mode, Visit, is_new_free_step
-from greenroom.features.economy.pace import Pace
+from greenroom.features.economy.focus import Focus, Mode, Pace, Visit, is_new_free_step
 from greenroom.features.economy.screens import Screen, usable_screens
 from greenroom.features.economy.tools import NAVIGATE, VISIT_SHOP, destination
 from greenroom.loop.feature import Feature
@@ -30,7 +29,7 @@ class FocusSettings(Section):
     """Hours after which a free step is taken though nothing has happened. Defaults to 6 with no feed or mail."""
 
 
-class Navigation(Connection):
+class FocusConnection(Connection):
     tools = (NAVIGATE,)
 
     async def run(self, draft: Draft) -> Result:
@@ -40,11 +39,11 @@ class Navigation(Connection):
 class FocusFeature(Feature):
     name = "focus"
     section = FocusSettings
-    tools = Navigation.tools
+    tools = FocusConnection.tools
     takes_free_steps = True
 
     def connect(self, character: Character) -> Connection:
-        return Navigation()
+        return FocusConnection()
 
     async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
         database = self.engine.database
@@ -96,7 +95,7 @@ def _default_quiet_hours(actor: Actor) -> float:
 
 
 def _with_navigation(screens: Mapping[Mode, Screen], mode: Mode) -> Observation:
-    """Navigation comes last, and leads only to modes in which something can be done."""
+    """FocusConnection comes last, and leads only to modes in which something can be done."""
     subject, elsewhere = screens[mode].subject, tuple(other.value for other in screens if other != mode)
     shopping = (VISIT_SHOP.name,) if Mode.SHOP in elsewhere else ()
     return subject.but(

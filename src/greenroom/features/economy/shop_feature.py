@@ -10,18 +10,19 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import Tool
-from greenroom.features.economy.focus import Mode, beckon
+from greenroom.features.economy.earning import fresh_news
+from greenroom.features.economy.focus import Mode, open_next
 from greenroom.features.economy.ledger import Ledger
-from greenroom.features.economy.news import fresh_news
-from greenroom.features.economy.settings import EconomySettings
-from greenroom.features.economy.shop import Shop, owns
+from greenroom.features.economy.shop import EconomySettings, Shop, owns
+from greenroom.features.economy.tables import purchases
 from greenroom.features.economy.tools import BUY_TOOL, VISIT_SHOP, destination
+from greenroom.loop.erasure.eraser import ERASED, Eraser
 from greenroom.loop.feature import Engine, Feature
-from greenroom.loop.prompt import render
-from greenroom.store.database import Tx
+from greenroom.loop.templates import render_beside
+from greenroom.store.database import Tx, change_row
 
 
-class Counter(Connection):
+class ShopConnection(Connection):
     tools = (VISIT_SHOP, BUY_TOOL)
 
     def __init__(self, engine: Engine, character: Character) -> None:
@@ -48,7 +49,9 @@ class Counter(Connection):
             kind=Kind.FREE,
             tools=(BUY_TOOL.name,),
             heading="The shop:",
-            text=render("shop", shop=shop, balance=shop.ledger.purse.balance, on_sale=on_sale, measured=measured),
+            text=render_beside(
+                __file__, "shop", shop=shop, balance=shop.ledger.purse.balance, on_sale=on_sale, measured=measured
+            ),
             request="Buy the tool that serves your aims best, and give your reason in one sentence.",
             label=FROM_OWNER,
             choices={"tool_name": tuple(entry.name for entry in on_sale)},
@@ -64,13 +67,20 @@ class Counter(Connection):
         return Result(summary=f"bought {name}")
 
 
+class PurchaseEraser(Eraser):
+    def blank(self, tx: Tx, action: Action) -> None:
+        if action.tool == BUY_TOOL.name:
+            change_row(tx, purchases, {"character": action.character, "action_id": action.id}, {"reasoning": ERASED})
+
+
 class EconomyFeature(Feature):
     name = "economy"
     section = EconomySettings
-    tools = Counter.tools
+    eraser = PurchaseEraser()
+    tools = ShopConnection.tools
 
     def connect(self, character: Character) -> Connection:
-        return Counter(self.engine, character)
+        return ShopConnection(self.engine, character)
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return owns(tx, actor.id, tool)
@@ -82,7 +92,7 @@ class EconomyFeature(Feature):
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if (action.tool, action.state) == (BUY_TOOL.name, State.DONE) and (entry := Shop(tx, actor).sell(action)):
             modes = [mode for mode in Mode if mode == entry.tools[0].mode]
-            beckon(tx, actor.id, *modes, *([Mode.SHOP] if Shop(tx, actor).affordable else []))
+            open_next(tx, actor.id, *modes, *([Mode.SHOP] if Shop(tx, actor).affordable else []))
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         entries = Shop(tx, actor).entries.values()

@@ -1,8 +1,9 @@
+"""What an import has brought, so that another adds only what is new, and never what the owner has since removed."""
+
 from sqlalchemy import Column, Table, Text
 
 from greenroom.store.tables.base import metadata
 
-# What an import has brought, so that another adds only what is new, and never what the owner has since removed.
 imported = Table(
     "imported",
     metadata,

@@ -10,9 +10,10 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.memory.recall import as_line
-from greenroom.features.memory.settings import WorkspaceSettings
-from greenroom.features.memory.tools import PIN, UNPIN
 from greenroom.features.planning import workspace
+from greenroom.features.planning.erasing import WorkspaceEraser
+from greenroom.features.planning.settings import WorkspaceSettings
+from greenroom.features.planning.tools import PIN, UNPIN
 from greenroom.features.planning.workspace import Item, Slot
 from greenroom.loop.feature import Feature
 from greenroom.loop.sources import written_in
@@ -22,7 +23,7 @@ _IN_A_PROMPT = 2
 
 
 @dataclass
-class Pinboard(Connection):
+class WorkspaceConnection(Connection):
     database: Database
     character_id: str
     tools = (PIN, UNPIN)
@@ -53,10 +54,11 @@ class Pinboard(Connection):
 class WorkspaceFeature(Feature):
     name = "workspace"
     section = WorkspaceSettings
-    tools = Pinboard.tools
+    eraser = WorkspaceEraser()
+    tools = WorkspaceConnection.tools
 
-    def connect(self, character: Character) -> Pinboard:
-        return Pinboard(self.engine.database, character.id)
+    def connect(self, character: Character) -> WorkspaceConnection:
+        return WorkspaceConnection(self.engine.database, character.id)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Not in a comment or public reply, where a pin would be beside the point."""

@@ -7,11 +7,10 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Turn
 from greenroom.core.text import one_line
-from greenroom.features.events.backstage import BACKSTAGE, SAY, Cue
-from greenroom.features.events.settings import BackstageSettings
-from greenroom.features.events.tables import backstage_lines
-from greenroom.features.memory.settings import RelationshipSettings
+from greenroom.features.backstage.lines import BackstageEraser, backstage_lines
+from greenroom.features.backstage.talk import BACKSTAGE, SAY, BackstageSettings, Cue
 from greenroom.features.relationships.records import adjust_relationship
+from greenroom.features.relationships.settings import RelationshipSettings
 from greenroom.loop.feature import Feature
 from greenroom.loop.sources import written_in
 from greenroom.store.database import Tx, add_rows
@@ -20,20 +19,21 @@ _WARMTH = {"warmer": 0.08, "same": 0.0, "cooler": -0.08}
 _FAMILIARITY = 0.03
 
 
-class Channel(Connection):
+class BackstageConnection(Connection):
     tools = (SAY,)
 
     async def run(self, draft: Draft) -> Result:
         return Result(summary=f"to {draft.refs['listener']}: {one_line(draft.content, 500)}", earns=False)
 
 
-class Backstage(Feature):
+class BackstageFeature(Feature):
     name = BACKSTAGE
     section = BackstageSettings
+    eraser = BackstageEraser()
     tools = (SAY,)
 
     def connect(self, character: Character) -> Connection:
-        return Channel()
+        return BackstageConnection()
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if action.tool != SAY.name or action.state is not State.DONE:

@@ -1,6 +1,6 @@
 """Finds the actions that came of some sources, and takes their text out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -8,23 +8,14 @@ from sqlalchemy import delete, select, update
 from greenroom.core.action import SENT, Action
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import map_strings
-from greenroom.features.economy.tables import purchases
-from greenroom.features.economy.tools import BUY_TOOL
-from greenroom.features.events.backstage import SAY
-from greenroom.features.events.tables import backstage_lines
-from greenroom.features.learning import suggestions
-from greenroom.features.memory.tools import PLAN_ADOPT
 from greenroom.gate import duplicates
+from greenroom.loop.erasure.eraser import ERASED, Eraser
 from greenroom.loop.inbox import Status
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row
 from greenroom.store.derivations import batches, children, ids_among, trace_source
 from greenroom.store.tables.loop import observations
 from greenroom.store.tables.outbox import actions, activity
-
-ERASED = "[erased]"
-CHANGES = (PLAN_ADOPT.name, suggestions.SUGGEST_KEYWORD.name)
-"""The tools by which a character asks to be changed."""
 
 
 def actions_by(tx: Tx, column: str, values: Collection[Any]) -> list[Action]:
@@ -36,20 +27,21 @@ def actions_from(tx: Tx, sources: Collection[str]) -> dict[int, Action]:
     return {action.id: action for action in found}
 
 
-def blank(tx: Tx, action: Action) -> None:
+def asks_for_change(erasers: Sequence[Eraser], action: Action) -> bool:
+    return any(action.tool in eraser.changes for eraser in erasers)
+
+
+def blank(tx: Tx, erasers: Sequence[Eraser], action: Action) -> None:
     """Takes out what the model wrote. What has been published is on record as it went out."""
     change: dict[str, Any] = {"summary": "", "original": None}
-    if action.state not in SENT or action.tool in CHANGES:
+    if action.state not in SENT or asks_for_change(erasers, action):
         duplicates.unindex(tx, action.id, action.arguments)
         change["arguments"] = map_strings(action.arguments, lambda text: ERASED)
     if action.result:
         change |= {"reason": ERASED, "result": {"summary": ERASED, "earns": action.result.earns}}
         tx.execute(update(activity).where(activity.c.action_id == action.id), {"message": ERASED})
-    if action.tool == SAY.name:
-        line = (backstage_lines.c.speaker == action.character, backstage_lines.c.text == action.content)
-        tx.execute(delete(backstage_lines).where(*line))
-    if action.tool == BUY_TOOL.name:
-        change_row(tx, purchases, {"character": action.character, "action_id": action.id}, {"reasoning": ERASED})
+    for eraser in erasers:
+        eraser.blank(tx, action)
     change_row(tx, actions, {"id": action.id}, change)
 
 

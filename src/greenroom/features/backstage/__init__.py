@@ -1,0 +1,1 @@
+"""Private talk between the owner's characters."""

@@ -1,1 +1,0 @@
-"""Forgets a deleted post or a person, with all that was drawn from them."""
