@@ -21,7 +21,8 @@ from greenroom.features.learning.keywords import save_keywords
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT
 from greenroom.features.memory.memories import remember
 from greenroom.store.choosing import MOVED_FILE_NAME
-from greenroom.store.database import FILE_NAME, Database, insert_row
+from greenroom.store.database import FILE_NAME, Database, add_rows, insert_row
+from greenroom.store.tables.loop import characters
 from greenroom.store.tables.outbox import actions, sends
 from tests.support.databases import env_for
 from tests.support.theatre import write_character
@@ -121,6 +122,11 @@ class Props:
 
     def unregistered(self):
         return write_character(self._home.path, self.name()).stem
+
+    def departed(self):
+        with self._writing() as tx:
+            add_rows(tx, characters, {"id": (name := self.name())})
+        return name
 
     def backup(self):
         if not backups_in(backups_folder(self._home)):

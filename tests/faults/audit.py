@@ -14,7 +14,7 @@ from tests.faults.weather import MOST_SKEW
 
 # Low enough for the cast to run into each of them.
 DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1, "trade": 4}
-BUDGETS = {"wren": {"tokens": 15_000, "dollars": 10}, "kit": {"tokens": 60_000, "dollars": 1.25}}
+BUDGETS = {"wren": {"tokens": 15_000, "dollars": 10}, "kit": {"tokens": 60_000, "dollars": 0.9}}
 DOLLARS_PER_MILLION_TOKENS = 80
 # Reads on X are left out of the bill, since some are allowed to pass the cap.
 _X_PRICES = {"post": 0.015, "reply": 0.01}

@@ -95,7 +95,7 @@ class EngineServices:
     def __init__(self, **said):
         self.said, self.asked = said, []
 
-    async def ask(self, prompt, shape, *, label, urgent_seconds):
+    async def ask(self, prompt, shape, *, label, instruction, urgent_seconds):
         self.asked.append((prompt, urgent_seconds))
         return shape(**self.said) if self.said else None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 from sqlalchemy import select
 
-from greenroom.character.home import PRIVATE_FOLDER
+from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.store.database import FILE_NAME, Tx
 from greenroom.store.fleet import home_name
 from greenroom.store.tables.outbox import accounts
@@ -76,6 +76,7 @@ class Tally:
         for file in files:
             try:
                 file.parent.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+                file.touch(mode=PRIVATE_FILE)
                 file.write_text(str(max(count, _read(file))), encoding="ascii")
             except OSError as error:
                 logger.debug("%s cannot be written: %s", file, error)
