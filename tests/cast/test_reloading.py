@@ -50,7 +50,7 @@ class Running:
         self.open_home = OpenHome(self.home, self.runtime, home_cast_files(self.home, catalogue))
         self.runtime.admit(self.open_home.cast_files.sound())
         self.open_home.prepare_to_run(ids)
-        self.units = Units(self.runtime, HOUR, contain_bugs=False)
+        self.units = Units(self.runtime, HOUR)
         with self.runtime.database.writing() as tx:
             self.units.start(tx, self.runtime.cast.values())
         self.reloader = Reloader(self.open_home, self.units, ids)

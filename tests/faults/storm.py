@@ -178,7 +178,7 @@ class Storm(Theatre):
         until, before = self.clock.now() + seconds, asyncio.all_tasks()
         while True:
             try:
-                units = kind_of_units(self.runtime, lease_seconds=15, contain_bugs=True)
+                units = kind_of_units(self.runtime, lease_seconds=15)
                 return await simulate(units, self.weather.clock, until, self._review)
             except Crash:
                 for task in asyncio.all_tasks() - before:

@@ -18,7 +18,7 @@ CURSED = "the cursed remark"
 @pytest.fixture
 def scene(stage):
     """The character has a post with two comments under it, of which the first is cursed."""
-    scene = Scene(stage({**NO_POSTS, "disabled_tools": ["upvote_post"]}, model=Puppet(), contain_bugs=True))
+    scene = Scene(stage({**NO_POSTS, "disabled_tools": ["upvote_post"]}, model=Puppet()))
     own = scene.post(author="wren")
     scene.comment("ada", own, f"This is {CURSED}, what do you make of it?")
     scene.comment("bo", own, "How often do you test a restore?")

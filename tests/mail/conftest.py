@@ -87,7 +87,7 @@ class Live:
         self.runtime = Runtime(Surroundings(path, home.data, database, *outside))
         cast_files = home_cast_files(home, catalogue)
         self.problems = [*cast_files.problems.values(), *self.runtime.admit([*cast_files.characters.values()]).values()]
-        self.units = Units(self.runtime, lease_seconds=60, contain_bugs=False)
+        self.units = Units(self.runtime, lease_seconds=60)
         with database.writing() as tx:
             self.units.start(tx, self.runtime.cast.values())
 

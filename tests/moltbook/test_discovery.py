@@ -17,9 +17,9 @@ async def test_feeds_are_merged_and_a_draft_keeps_its_sources_and_score(scene):
     await scene.play(0.1)
 
     (comment,) = scene.actions(tool="comment_post")
-    assert set(comment.subject.sources) == {"hot", "new", "rising", "top", "submolt", "search"}
-    assert {"fit", "source", "recency", "engagement", "community"} <= comment.subject.score_parts.keys()
-    assert comment.subject.score == pytest.approx(sum(comment.subject.score_parts.values()))
+    assert set(comment.subject.card.sources) == {"hot", "new", "rising", "top", "submolt", "search"}
+    assert {"fit", "source", "recency", "engagement", "community"} <= comment.subject.card.parts.keys()
+    assert comment.subject.score == pytest.approx(sum(comment.subject.card.parts.values()))
     assert comment.url == f"https://www.moltbook.com/post/{post.id}#comment-{scene.me.comments[0].id}"
     assert scene.me.votes == {post.id: 1}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from greenroom.core.keywords import Keywords
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import Kind, Observation, ScoreCard
 from greenroom.loop.ranking.settings import RankingSettings
 from greenroom.loop.ranking.shortlist import Past, shortlist
 from greenroom.models.embeddings import MiniLM
@@ -10,7 +10,8 @@ from greenroom.store.values import save_value
 from tests.support.models import Puppet
 
 
-def find(title, minutes=60, **fields):
+def find(title, minutes=60, sources=(), signals=None, **fields):
+    fields["card"] = ScoreCard(sources=sources, signals=signals or {})
     return Observation(key=title, kind=Kind.FIND, tools=(), title=title, created_at=START - 60 * minutes, **fields)
 
 
@@ -29,7 +30,7 @@ async def test_the_terms_follow_the_documented_formula(stage):
         "engagement": 0.22 * 0.55,
         "community": 0.14 * 0.8,
     }
-    assert only.score_parts == pytest.approx(expected, abs=0.001)
+    assert only.card.parts == pytest.approx(expected, abs=0.001)
 
 
 async def test_fit_beats_fame_and_bait_and_repeats_sink(stage):
@@ -38,18 +39,18 @@ async def test_fit_beats_fame_and_bait_and_repeats_sink(stage):
     finds = [famous, find("Bees 1", text=topic), find("Bees 2", text=topic), find("Bees 3", text="Claim your airdrop")]
     first, second, *rest = await ranked(stage({"interests": ["bee"]}), *finds)
 
-    assert (first.title, second.title, second.score_parts["novelty"]) == ("Bees 1", "Bees 2", -0.12)
-    assert {each.title: each.score_parts.get("risk") for each in rest} == {"Gossip": None, "Bees 3": -0.7}
+    assert (first.title, second.title, second.card.parts["novelty"]) == ("Bees 1", "Bees 2", -0.12)
+    assert {each.title: each.card.parts.get("risk") for each in rest} == {"Gossip": None, "Bees 3": -0.7}
 
 
 async def test_a_young_thread_on_topic_takes_the_fast_lane(stage):
     older = find("Bees abound", 20, signals={"upvotes": 30})
     young, old, aside = await ranked(stage({"interests": ["bees"]}), older, find("Bees", 5), find("Cars", 5))
 
-    assert (young.title, young.score_parts["fast lane"]) == ("Bees", 0.2)
-    assert "early" not in old.score_parts
-    assert "early" in aside.score_parts
-    assert "fast lane" not in aside.score_parts
+    assert (young.title, young.card.parts["fast lane"]) == ("Bees", 0.2)
+    assert "early" not in old.card.parts
+    assert "early" in aside.card.parts
+    assert "fast lane" not in aside.card.parts
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ class Town:
         open_home = opening.OpenHome.open(Home(path or self.path))
         try:
             self.problems = open_home.prepare_to_run(())
-            units = Units(open_home.runtime, HOUR, contain_bugs=False)
+            units = Units(open_home.runtime, HOUR)
             with open_home.runtime.database.writing() as tx:
                 units.start(tx, open_home.runtime.cast.values())
             yield open_home, units

@@ -39,7 +39,7 @@ class Theatre(Rehearsal):
             (path / name).write_text(text, encoding="utf-8")
         catalogue = catalogue or installed_catalogue()
         scripted = Model("scripted", self.model, "scripted")
-        options = {"embedder": NoEmbedder(), "contain_bugs": False, "resolve_model": lambda *_: scripted, **script}
+        options = {"embedder": NoEmbedder(), "resolve_model": lambda *_: scripted, **script}
         characters = home_cast_files(self.home, catalogue).sound()
         super().__init__(self.home, catalogue, Script(characters, **options), self.home.data)
 

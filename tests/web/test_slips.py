@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from greenroom.core.observation import ScoreCard
 from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
 
 pytestmark = needs_chromium
@@ -72,7 +73,7 @@ async def test_two_taps_on_approve_approve_one_draft(open_house, page):
     house = await open_house(QUIET)
     drafts = house.drafts()
     for draft in drafts:  # cards of one height, so that each one's buttons would take the place of the last's
-        subject = drafts[0].subject.but(text="Short.", score_parts={}, sources=()).model_dump(mode="json")
+        subject = drafts[0].subject.but(text="Short.", card=ScoreCard()).model_dump(mode="json")
         house.amend(draft, subject=subject, background=[], arguments={"content": "Short as well."})
     phone = await (await page.context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True)).new_page()
     await phone.goto(house.address.sign_in)

@@ -57,8 +57,8 @@ def _as_post(find: Observation) -> dict[str, object]:
         "content": find.text,
         "submolt": find.place,
         "author": find.author,
-        "upvotes": int(find.signals.get("upvotes", 0)),
-        "comment_count": int(find.signals.get("comments", 0)),
+        "upvotes": int(find.card.signals.get("upvotes", 0)),
+        "comment_count": int(find.card.signals.get("comments", 0)),
         "created_at": find.created_at and iso(find.created_at),
     }
 

@@ -142,7 +142,7 @@ def as_json(action: Action) -> dict[str, Any]:
         "source": subject.model_dump(
             mode="json", include={"kind", "author", "title", "text", "url", "place", "context"}
         ),
-        "score": {"total": subject.score, "parts": subject.score_parts, "sources": subject.sources},
+        "score": {"total": subject.score, "parts": subject.card.parts, "sources": subject.card.sources},
         "background": [{"origin": origin, "text": text} for origin, text in action.background],
         "audience": action.label.audience,
         "remote_id": action.remote_id,

@@ -16,6 +16,7 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import REQUESTED, Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
+from greenroom.core.tool import Role
 from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
@@ -27,7 +28,6 @@ from greenroom.store.database import Tx
 from greenroom.store.tables.loop import observations
 
 _MOST_UNWRITTEN = 5
-_REPLY_TOOLS = ("x_reply", "comment_post")
 
 
 class TooSoon(GreenroomError):
@@ -57,9 +57,7 @@ class Requests:
         """The draft, or None when the character will write it in its next step."""
         if not self.actor.character.settings.posting.enabled:
             raise NotPossibleNow(f"{self.actor.id} has posting turned off.")
-        posting = {
-            name: channel.connection.post_tool for name, channel in self.actor.channels.items() if channel.external
-        }
+        posting = {name: channel.post_tool for name, channel in self.actor.channels.items()}
         network, tool = self._choose(posting, order.network, "post")
         parts = order.thread_length if order.thread_length > 1 else None
         refs = PostRefs(paced=None if order.force else network, thread_length=parts).refs
@@ -82,9 +80,13 @@ class Requests:
         return None
 
     async def reply(self, post_id: str, content: str, network: str | None = None) -> Action:
-        replying = {self.actor.channel_for[tool].name: tool for tool in _REPLY_TOOLS if tool in self.actor.tools}
+        actor = self.actor
+        found = {name: post for name, each in actor.channels.items() if (post := each.connection.subject_of(post_id))}
+        tools = {name: post.tools[0] for name, post in found.items() if post.tools[0] in actor.tools}
+        # Unless a network is named, one where an answer is a reply comes before one where it is a comment.
+        replying = dict(sorted(tools.items(), key=lambda each: actor.tools[each[1]].role is not Role.REPLY))
         network, tool = self._choose(replying, network, "reply")
-        subject = self._subject(tool, {"post_id": post_id}).but(title=f"Post {post_id}", place=network)
+        subject = self._subject(tool, found[network].refs).but(title=f"Post {post_id}", place=network)
         # First, so that nothing is read for an account that is frozen, or for a reply that could not be queued.
         await self.runtime.database.read(lambda tx: self._check(tx, subject, Kind.TASK))
         subject = await self._read(subject.but(label=FROM_STRANGER), self.actor.channel_for[tool])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from greenroom.character.model import Character
 from greenroom.core.integration import Connection
-from greenroom.core.tool import Tool
+from greenroom.core.tool import Role, Tool, tools_by_name
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class Channel:
     network: bool = False
     """A social network, rather than a means such as mail."""
 
+    @cached_property
+    def post_tool(self) -> str | None:
+        """The name of its tool for an original post."""
+        return next((tool.name for tool in self.connection.tools if tool.role is Role.POST), None)
+
     @property
     def is_outlet(self) -> bool:
         """Whether the character can act on the world through it."""
@@ -31,6 +36,9 @@ class Channel:
 class Actor:
     character: Character
     channels: Mapping[str, Channel]
+
+    def __post_init__(self) -> None:
+        tools_by_name((name, channel.connection.tools) for name, channel in self.channels.items())
 
     @property
     def id(self) -> str:

@@ -73,9 +73,9 @@ def card(action: Action) -> Panel:
     origin = " · ".join(filter(None, (subject.author, subject.place, subject.url)))
     source = filter(None, (origin, subject.title, clip(subject.text, 1200)))
     parts += [plain(line, "dim") for line in source]
-    if subject.score_parts:
+    if subject.card.parts:
         parts.append(
-            plain("picked for: " + ", ".join(f"{k} {v:+.2f}" for k, v in subject.score_parts.items() if v), "dim")
+            plain("picked for: " + ", ".join(f"{k} {v:+.2f}" for k, v in subject.card.parts.items() if v), "dim")
         )
     parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
     parts += [plain(action.reason, "italic")] if action.reason else []

@@ -15,6 +15,7 @@ from greenroom.core.errors import GreenroomError, Refused
 from greenroom.core.http import Http
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record, Source
+from greenroom.core.saved import SavedValues
 from greenroom.core.settings import Section
 from greenroom.core.tool import Limit, Tool
 
@@ -50,19 +51,13 @@ class Profile:
     interests: tuple[str, ...]
 
 
-class EngineServices(Protocol):
+class EngineServices(SavedValues, Protocol):
     """The engine's services to one character's connection."""
 
     async def standing(self) -> Standing: ...
 
     async def castmates(self, among: Collection[str] | None = None) -> Mapping[str, Standing]:
         """The owner's running characters on this service, by id, this one included: all, or those of some handles."""
-
-    async def load(self, key: str) -> Any:
-        """The account's saved JSON value, or None."""
-
-    async def save(self, key: str, value: Any) -> None:
-        """None deletes."""
 
     async def history(
         self,
@@ -122,7 +117,7 @@ class Context(Generic[SectionT]):
 
 
 class Connection:
-    """One character's link to one service. Override what the service has; raise `ServiceError`s."""
+    """One character's connection to one service. Override what the service has; raise `ServiceError`s."""
 
     tools: Sequence[Tool] = ()
     sources: Sequence[Source] = ()
@@ -130,8 +125,6 @@ class Connection:
     """How long a claim lasts. After that, the service is asked what happened."""
     acts: bool = True
     """False where it gives the character nothing to do, as when it only mails reports."""
-    post_tool: str | None = None
-    """The tool for an original post. It must work on any subject, finding its own targets in `prepare`."""
     own_links: Sequence[str] = ()
     """Domains or address prefixes that belong on the link allowlist."""
     notices: Sequence[str] = ()
@@ -143,6 +136,10 @@ class Connection:
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         return {}
+
+    def subject_of(self, post_id: str) -> Observation | None:
+        """A post that the owner names by its id, with the tool that answers it. `expand` will read it."""
+        return None
 
     async def expand(self, subject: Observation) -> Observation:
         """Fetches what the step needs, just before it. Setting `skip` calls the step off."""

@@ -47,19 +47,9 @@ class Turn(Record):
     text: str
 
 
-class Observation(Record):
-    """The subject of one step."""
+class Content(Record):
+    """What was written, by whom and where."""
 
-    key: str
-    """Starts with the integration's name. A character meets each key once."""
-    kind: Kind
-    tools: tuple[str, ...]
-    """What may be done about it. Outside free steps, no step is spent unless the first is usable.
-    They may belong to other integrations; those that the character lacks are left out."""
-    heading: str = ""
-    """Introduces the text in the prompt, such as `Post by ada in m/general`."""
-    request: str = ""
-    """Ends the prompt: what is asked of the character. `{name}` and `{angle}` are filled in."""
     author: str = ""
     title: str = ""
     text: str = ""
@@ -69,22 +59,60 @@ class Observation(Record):
     place: str = ""
     """The community or folder that it belongs to."""
     thread: str | None = None
+    created_at: float | None = None
     label: Label = FROM_STRANGER
-    refs: Mapping[str, str] = Field(default_factory=dict)
-    """Targets for the tools. The model never sees or types them."""
-    choices: Mapping[str, tuple[str, ...]] = Field(default_factory=dict)
-    """The values allowed for each of a tool's `chosen` arguments, by `argument` or `tool.argument`."""
+
+
+class Wording(Record):
+    """How the prompt puts a subject, and the terms that an answer must keep."""
+
+    heading: str = ""
+    """Introduces the text in the prompt, such as `Post by ada in m/general`."""
+    request: str = ""
+    """Ends the prompt: what is asked of the character. `{name}` and `{angle}` are filled in."""
     footer: str = ""
     """Added by code to the end of any text written about it, and required to stay there."""
     forbidden: Mapping[str, str] = Field(default_factory=dict)
     """Patterns that such a text may not match, each with the objection to give."""
-    created_at: float | None = None
-    expires_at: float | None = None
+
+
+class Menu(Record):
+    """What may be done about a subject, and to which targets."""
+
+    tools: tuple[str, ...]
+    """Outside free steps, no step is spent unless the first is usable.
+    They may belong to other integrations; those that the character lacks are left out."""
+    refs: Mapping[str, str] = Field(default_factory=dict)
+    """Targets for the tools. The model never sees or types them. `core.saved.Refs` gives them types."""
+    choices: Mapping[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The values allowed for each of a tool's `chosen` arguments, by `argument` or `tool.argument`."""
+
+    def choices_for(self, tool: str, argument: str) -> tuple[str, ...]:
+        return self.choices.get(f"{tool}.{argument}", self.choices.get(argument, ()))
+
+
+class ScoreCard(Record):
+    """What a find is ranked by, and how its score was reached."""
+
     sources: tuple[str, ...] = ()
+    """The feeds or searches that turned it up."""
     signals: Mapping[str, float] = Field(default_factory=dict)
-    """Figures for ranking, such as `upvotes` and `comments`."""
+    """The service's figures, such as `upvotes` and `comments`."""
+    parts: Mapping[str, float] = Field(default_factory=dict)
+
+
+class Observation(Content, Wording, Menu):
+    """The subject of one step: its content, wording and menu, and its place on the agenda."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    key: str
+    """Starts with the integration's name. A character meets each key once."""
+    kind: Kind
     score: float = 0.0
-    score_parts: Mapping[str, float] = Field(default_factory=dict)
+    """The highest of its kind is served first."""
+    card: ScoreCard = Field(default_factory=ScoreCard)
+    expires_at: float | None = None
     recipient: str | None = None
     """The character that it concerns, where several share an account."""
     skip: str | None = None

@@ -1,11 +1,13 @@
 """A tool is declared once. Schemas, limits, the shop and the docs derive from the declaration."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from greenroom.core.errors import GreenroomError
 
 
 class Effect(StrEnum):
@@ -19,6 +21,7 @@ class Role(StrEnum):
     """What a tool is to the engine, whatever its service calls it."""
 
     POST = "post"
+    """An original post. It must work on any subject, finding its own targets in `prepare`."""
     COMMENT = "comment"
     """An answer to a post that did not address the character."""
     REPLY = "reply"
@@ -105,6 +108,18 @@ class Tool:
     @property
     def uses_outbox(self) -> bool:
         return self.effect in (Effect.PUBLISH, Effect.SPEND) or self.approval is Approval.MANUAL
+
+
+def tools_by_name(groups: Iterable[tuple[str, Iterable[Tool]]]) -> dict[str, Tool]:
+    """Takes each owner's name with its tools. A stored action knows its tool by name alone, so none may recur."""
+    found: dict[str, tuple[str, Tool]] = {}
+    for owner, tools in groups:
+        for tool in tools:
+            if tool.name in found:
+                both = f"{found[tool.name][0]} and {owner}"
+                raise GreenroomError(f"{both} both have a tool named `{tool.name}`. Rename one, or uninstall it.")
+            found[tool.name] = owner, tool
+    return {name: tool for name, (_, tool) in found.items()}
 
 
 PASS = Tool("pass", "do nothing", Effect.LOCAL, private=True)

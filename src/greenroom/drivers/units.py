@@ -24,6 +24,7 @@ from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import reschedule
 from greenroom.loop.think import Thinking
 from greenroom.outbox.accounts import change_account, get_account
+from greenroom.outbox.bugs import bugs_as_errors
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.delivery import Delivery
 from greenroom.outbox.outcomes import Outcomes
@@ -42,15 +43,15 @@ class DriverSettings(Settings):
 
 @dataclass(frozen=True)
 class Units:
+    """The units of work that this process can run: `think` for each character, `deliver` for each account."""
+
     runtime: Runtime
     lease_seconds: float
-    contain_bugs: bool = True
-    """One character's failure must not stop the rest. Tests turn this off to see the traceback."""
 
     @classmethod
-    def of(cls, runtime: Runtime, *, contain_bugs: bool = True) -> "Units":
+    def of(cls, runtime: Runtime) -> "Units":
         settings = from_environment(DriverSettings, runtime.surroundings.environment)
-        return cls(runtime, settings.lease_seconds, contain_bugs)
+        return cls(runtime, settings.lease_seconds)
 
     def is_ours(self, unit: str) -> bool:
         kind, _, name = unit.partition("/")
@@ -117,27 +118,26 @@ class Units:
         return Heartbeat(self.runtime.database, self.runtime.clock, self.lease_seconds)
 
     async def _work(self, lease: Lease) -> Wake:
-        runtime = self.runtime
-        kind, _, name = lease.unit.partition("/")
+        """One unit's failure must not stop the rest."""
         if not self.is_ours(lease.unit):  # dismissed while the lease was being taken
-            return Wake(runtime.clock.now())
+            return Wake(self.runtime.clock.now())
         try:
-            if kind == "think":
-                return await Thinking(runtime, runtime.cast[name], lease).run()
-            claims, outcomes = Claims(runtime.approvals, runtime), Outcomes(runtime.journal, runtime.monitor)
-            channel, inheritance = runtime.accounts[name], runtime.inheritance
-            await inheritance.ask(channel, lease)
-            return await Delivery(runtime.database, claims, outcomes, channel, lease, inheritance).run()
-        except (LeaseLost, StorageError):
+            with bugs_as_errors(passing=()):
+                return await self._think_or_deliver(lease)
+        except StorageError:
             raise
         except GreenroomError as error:
-            problem = str(error)
-        except Exception as error:
-            if not self.contain_bugs:
-                raise
-            logger.exception("%s failed", lease.unit)
-            problem = f"an internal error ({type(error).__name__}: {error}); the log has the traceback"
-        return Wake(runtime.clock.now() + MINUTE, problem, problem)
+            return Wake(self.runtime.clock.now() + MINUTE, str(error), str(error))
+
+    async def _think_or_deliver(self, lease: Lease) -> Wake:
+        runtime = self.runtime
+        kind, _, name = lease.unit.partition("/")
+        if kind == "think":
+            return await Thinking(runtime, runtime.cast[name], lease).run()
+        claims, outcomes = Claims(runtime.approvals, runtime), Outcomes(runtime.journal, runtime.monitor)
+        channel = runtime.accounts[name]
+        await runtime.inheritance.ask(channel, lease)
+        return await Delivery(runtime.database, claims, outcomes, channel, lease, runtime.inheritance).run()
 
     def _release(self, tx: Tx, lease: Lease, outcome: Wake, began: float) -> None:
         journal = self.runtime.journal

@@ -1,7 +1,7 @@
 """What is installed: integrations and features, with their settings and tools."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,24 +14,24 @@ from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Integration
 from greenroom.core.settings import Section
-from greenroom.core.tool import Tool
+from greenroom.core.tool import Tool, tools_by_name
 from greenroom.loop.feature import Feature
 
 
-@dataclass(frozen=True)
+@dataclass
 class Catalogue:
     integrations: Sequence[Integration[Any]]
     features: Sequence[type[Feature]]
+    tools: Mapping[str, Tool] = field(init=False)
+
+    def __post_init__(self) -> None:
+        of_features = [(each.name, each.tools) for each in self.features]
+        self.tools = tools_by_name([*((each.name, each.tools) for each in self.integrations), *of_features])
 
     @cached_property
     def sections(self) -> Mapping[str, type[Section]]:
         integrations = {integration.name: integration.section for integration in self.integrations}
         return integrations | {feature.name: feature.section for feature in self.features}
-
-    @cached_property
-    def tools(self) -> Mapping[str, Tool]:
-        groups = [*(each.tools for each in self.integrations), *(each.tools for each in self.features)]
-        return {tool.name: tool for group in groups for tool in group}
 
     def integration(self, name: str) -> Integration[Any]:
         known = {integration.name: integration for integration in self.integrations}
@@ -52,7 +52,7 @@ class Catalogue:
     def load(self, path: Path, environment: Environment) -> Character:
         character = load_character(path, environment, self.sections)
         settings = character.settings
-        for field, names in (("tool_approval", settings.tool_approval), ("disabled_tools", settings.disabled_tools)):
+        for setting, names in (("tool_approval", settings.tool_approval), ("disabled_tools", settings.disabled_tools)):
             for name in set(names) - self.tools.keys():
-                raise GreenroomError(f"{path}: {field}: `{name}` is not a tool.{suggestion(name, self.tools)}")
+                raise GreenroomError(f"{path}: {setting}: `{name}` is not a tool.{suggestion(name, self.tools)}")
         return character

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT
 from greenroom.core.labels import PUBLIC, Trust
-from greenroom.core.observation import Kind, Observation
+from greenroom.core.observation import Kind, Menu, Observation
 from greenroom.core.tool import Effect, Tool
 from greenroom.gate.room import lack_of_room
 from greenroom.loop.feature import Engine
@@ -95,7 +95,7 @@ class Offers:
                 offers.append(Offer(tool, choices))
         return offers
 
-    def _choices(self, tool: Tool, argument: str, subject: Observation) -> tuple[str, ...]:
+    def _choices(self, tool: Tool, argument: str, menu: Menu) -> tuple[str, ...]:
         account = self.actor.channel_for[tool.name].account
-        values = subject.choices.get(f"{tool.name}.{argument}", subject.choices.get(argument, ()))
+        values = menu.choices_for(tool.name, argument)
         return tuple(value for value in values if not already_done(self.tx, account, once_key(tool, {argument: value})))

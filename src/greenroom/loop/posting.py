@@ -76,7 +76,7 @@ class Slot:
             actions.c.account == self.channel.account,
             actions.c.state.in_((*QUEUED, *IN_FLIGHT)),
             actions.c.character == self.actor.id,
-            actions.c.tool == self.channel.connection.post_tool,
+            actions.c.tool == self.channel.post_tool,
         )
         return self.tx.execute(pending).first() is not None
 
@@ -96,7 +96,7 @@ class Slot:
 
     def _following(self, last: LastPost) -> float:
         drawn = self._posting.draw_next(last.at, self.engine.random)
-        tool = self.actor.tools.get(self.channel.connection.post_tool or "")
+        tool = self.actor.tools.get(self.channel.post_tool or "")
         if not tool or (wanted := self._behind_target(last)) is None:
             return drawn
         quota = get_account(self.tx, self.channel.account).quota(self.tx, self.channel, tool)
@@ -151,7 +151,7 @@ def is_paced(subject: Observation) -> bool:
 
 def _slot_of(engine: Engine, tx: Tx, actor: Actor, action: Action) -> Slot | None:
     channel = actor.channel_for.get(action.tool)
-    is_post = channel and (action.subject.kind is Kind.POST or action.tool == channel.connection.post_tool)
+    is_post = channel and (action.subject.kind is Kind.POST or action.tool == channel.post_tool)
     return Slot(engine, actor, channel, tx) if channel and is_post and action.parent_id is None else None
 
 
@@ -184,4 +184,4 @@ def too_soon(engine: Engine, tx: Tx, actor: Actor, action: Action) -> Wake | Non
 
 
 def slots(engine: Engine, tx: Tx, actor: Actor) -> list[Slot]:
-    return [Slot(engine, actor, channel, tx) for channel in actor.channels.values() if channel.connection.post_tool]
+    return [Slot(engine, actor, channel, tx) for channel in actor.channels.values() if channel.post_tool]

@@ -20,11 +20,13 @@ class InternalError(Uncertain):
 
 
 @contextmanager
-def bugs_as_errors() -> Iterator[None]:
-    """Logs an unforeseen exception, and raises it as an `InternalError`."""
+def bugs_as_errors(passing: tuple[type[Exception], ...] = (DBAPIError,)) -> Iterator[None]:
+    """Logs an unforeseen exception, and raises it as an `InternalError`. The database's are no item's fault."""
     try:
         yield
-    except (GreenroomError, LeaseLost, DBAPIError):
+    except (GreenroomError, LeaseLost):
+        raise
+    except passing:
         raise
     except Exception as error:
         logger.exception("an internal error")

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, Action, State
 from greenroom.core.clock import MINUTE, NEVER
-from greenroom.core.tool import Approval
+from greenroom.core.tool import Approval, Tool
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
@@ -21,6 +21,17 @@ _INTRODUCTIONS = 30.0
 _IS_PAUSED = select(characters.c.paused).where(characters.c.id == bindparam("character"))
 
 
+def _own_wait(action: Action, now: float) -> Wake | None:
+    if action.editing_until and action.editing_until > now:
+        return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
+    return Wake(action.retry_at, action.reason, busy=True) if action.retry_at and action.retry_at > now else None
+
+
+def _aims_at_castmate(tx: Tx, service: str, tool: Tool, action: Action) -> bool:
+    targets = {**action.arguments, **action.refs}
+    return any(is_castmate(tx, service, name) for name in (action.subject.author, *(targets[n] for n in tool.chosen)))
+
+
 class Holds(Protocol):
     def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
         """What keeps an approved action back, beside its account's limits."""
@@ -31,10 +42,9 @@ class Claims:
     approvals: Approvals
     holds: Holds
 
-    def claim_next(self, tx: Tx, account_id: str) -> Action | Wake:
-        """An action that is now `sending`, or else when to look again."""
+    def _sort_queue(self, tx: Tx, account_id: str, now: float) -> tuple[list[Action], list[Wake]]:
+        """Expires and approves what is due. Returns the approved actions, and what the others wait for."""
         journal = self.approvals.journal
-        now = journal.clock.now()
         queued = self._queue(tx, account_id, now)
         authors = {action.character for action in queued}
         paused = {author for author in authors if tx.scalar(_IS_PAUSED, {"character": author})}
@@ -60,6 +70,12 @@ class Claims:
                     approved.append(self.approvals.approve(tx, action.id, by="`approval: auto`"))
                 else:
                     waits.append(Wake(action.auto_at, "the approval window", busy=True))
+        return approved, waits
+
+    def claim_next(self, tx: Tx, account_id: str) -> Action | Wake:
+        """An action that is now `sending`, or else when to look again."""
+        now = self.approvals.journal.clock.now()
+        approved, waits = self._sort_queue(tx, account_id, now)
         approved.sort(key=lambda action: action.setbacks)
         for outcome in (self._claim(tx, action, now) for action in approved):
             if isinstance(outcome, Action):
@@ -92,13 +108,10 @@ class Claims:
         if not channel:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
-        if held := account.trouble or self.holds.hold(tx, actor, action):
+        if held := account.trouble or self.holds.hold(tx, actor, action) or _own_wait(action, now):
             return held
-        if action.editing_until and action.editing_until > now:
-            return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
-        if action.retry_at and action.retry_at > now:
-            return Wake(action.retry_at, action.reason, busy=True)
-        quota = account.quota(tx, channel, actor.tools[action.tool])
+        tool = actor.tools[action.tool]
+        quota = account.quota(tx, channel, tool)
         opens_at, cause = quota.next_slot(now)
         if opens_at > now:
             return Wake(opens_at, cause, busy=True)
@@ -108,14 +121,11 @@ class Claims:
         except InternalError as error:
             journal.move(tx, action, State.FAILED, f"it could not be checked: {error}")
             return Wake(NEVER)
-        if actor.tools[action.tool].boosts:
+        if tool.boosts:
             # On a home's first run, a castmate's name may not have been known when this was drafted.
             if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, channel.name):
                 return Wake(known_by, "the cast's accounts are still being checked", busy=True)
-            targets = {**action.arguments, **action.refs}
-            names = [action.subject.author, *(targets[name] for name in actor.tools[action.tool].chosen)]
-            if any(is_castmate(tx, channel.name, name) for name in names):
-                objection = NO_BOOSTING
+            objection = NO_BOOSTING if _aims_at_castmate(tx, channel.name, tool, action) else objection
         if objection:
             journal.move(tx, action, State.BLOCKED, objection)
             return Wake(NEVER)

@@ -21,7 +21,7 @@ from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.outbox.moves import Columns, change_action, move_action
 from greenroom.store import activity
 from greenroom.store.actions import get_action
-from greenroom.store.database import Tx, insert_row, one_of, unindexed
+from greenroom.store.database import Tx, check_columns, insert_row, one_of, unindexed
 from greenroom.store.history import author_key
 from greenroom.store.leases import deliver_unit, wake
 from greenroom.store.tables.outbox import actions
@@ -125,6 +125,7 @@ class Journal:
         **columns: Unpack[Columns],
     ) -> Action:
         """Stores a new action, and announces `change` or else its state."""
+        check_columns(actions, columns)
         now, channel = self.clock.now(), actor.channel_for.get(draft.tool)
         texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"}))
         row = {

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, update
 
 from greenroom.core.action import Action, State
 from greenroom.store import activity
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, check_columns
 from greenroom.store.tables.outbox import actions
 
 _WITHDRAWN = {State.REJECTED, State.EXPIRED, State.BLOCKED}
@@ -58,6 +58,7 @@ class Columns(TypedDict, total=False):
 
 def change_action(tx: Tx, action: Action, now: float, values: Mapping[str, object]) -> None:
     """Sets columns, provided that the action is still in the state in which it was read."""
+    check_columns(actions, values)
     if not tx.execute(
         _CHANGE, {"action_id": action.id, "expected": action.state, "updated_at": now, **values}
     ).rowcount:

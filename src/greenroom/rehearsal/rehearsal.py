@@ -47,7 +47,6 @@ class Script:
     embedder: Embedder = field(default_factory=MiniLM)
     approve: bool = True
     """Whether waiting drafts are approved as they come."""
-    contain_bugs: bool = True
     start: float = START
     open_database: Callable[[Path], Database] = throwaway_database
 
@@ -119,7 +118,7 @@ class Rehearsal:
             raise GreenroomError("\n".join(problems.values()))
         for character in self.cast:
             self.runtime.models.of(character)
-        self.units = Units(self.runtime, lease_seconds=HOUR, contain_bugs=self.script.contain_bugs)
+        self.units = Units(self.runtime, lease_seconds=HOUR)
         with self.runtime.database.writing() as tx:
             self.units.start(tx, self.runtime.cast.values())
 

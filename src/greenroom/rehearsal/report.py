@@ -82,11 +82,7 @@ def _reasons(done: Sequence[Action]) -> dict[str, dict[str, int]]:
 
 
 def _speech(rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> list[Action]:
-    return [
-        each
-        for each in done
-        if each.tool in actor.tools and is_speech(actor, actor.tools[each.tool])
-    ]
+    return [each for each in done if each.tool in actor.tools and is_speech(actor, actor.tools[each.tool])]
 
 
 def _spoken(speech: Sequence[Action]) -> list[str]:

@@ -164,8 +164,15 @@ def upsert(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, An
         add_rows(tx, table, {**key, **values})
 
 
+def check_columns(table: Table, names: Iterable[str]) -> None:
+    """SQLAlchemy passes over a value for a column that does not exist."""
+    if unknown := [name for name in names if name not in table.c]:
+        raise TypeError(f"{table.name} has no column {', '.join(unknown)}")
+
+
 def change_row(tx: Tx, table: Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
     """Whether there was such a row."""
+    check_columns(table, values)
     matched = {f"key_{name}": value for name, value in key.items()}
     return bool(tx.execute(_updating(table, *key), {**matched, **values}).rowcount)
 

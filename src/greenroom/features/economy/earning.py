@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.tool import Effect, Tool
+from greenroom.core.tool import Effect, Role, Tool
 from greenroom.features.economy.badges import FIRST_POST_OF_DAY
 from greenroom.features.economy.focus import Mode
 from greenroom.features.economy.ledger import Cause, Ledger, Line
@@ -74,7 +74,7 @@ class Earning:
         )
         if not (self.ledger.append(line, self.now) and line.xp and _is_social(tool)):
             return
-        if tool.name in ("create_post", self.actor.channel_for[tool.name].connection.post_tool):
+        if tool.role is Role.POST:
             self._bonus(FIRST_POST_OF_DAY, action.session_id, action.id)
         social = [name for name, each in self.actor.tools.items() if _is_social(each)]
         if self.ledger.paid_since(self.now - self.now % DAY, social) >= _PAID_FOR_ENGAGEMENT:

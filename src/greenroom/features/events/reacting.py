@@ -92,7 +92,7 @@ class Reaction:
         return Observation(
             key=f"{EVENTS}:{self.event.id}:{slot.channel.name}",
             kind=Kind.TASK,
-            tools=(slot.channel.connection.post_tool or "",),
+            tools=(slot.channel.post_tool or "",),
             label=self.event.label,
             refs=PostRefs(paced=slot.channel.name).refs,
             score=self.event.priority.rank,

@@ -88,8 +88,8 @@ def _growth(count: float, full: float) -> float:
 
 
 def virality(find: Observation, settings: RankingSettings, now: float) -> dict[str, float]:
-    signals, weights = find.signals, settings.weights
-    source = max((settings.sources.get(name, 0.5) for name in find.sources), default=0.55)
+    signals, weights = find.card.signals, settings.weights
+    source = max((settings.sources.get(name, 0.5) for name in find.card.sources), default=0.55)
     recency = 0.45
     if find.created_at is not None:
         recency = 0.5 ** (max(now - find.created_at, 0) / (settings.half_life_minutes * MINUTE))

@@ -64,7 +64,7 @@ class Past:
 
 def _scored(find: Observation, parts: Mapping[str, float]) -> Observation:
     kept = {name: round(part, 3) for name, part in parts.items() if part or name == "fit"}
-    return find.but(score=round(sum(kept.values()), 3), score_parts=kept)
+    return find.but(score=round(sum(kept.values()), 3), card=find.card.but(parts=kept))
 
 
 def _parts(find: Observation, fit: float, settings: RankingSettings, past: Past, now: float) -> dict[str, float]:
@@ -100,6 +100,6 @@ async def shortlist(engine: Engine, actor: Actor, finds: Sequence[Observation]) 
     for find in sorted(candidates, key=lambda find: -find.score)[: 3 * size]:
         topic = Topic.of(find.title, find.text, find.author)
         if find.score >= least:
-            kept.append(_scored(find, {**find.score_parts, "novelty": -topic.penalty(topics)}))
+            kept.append(_scored(find, {**find.card.parts, "novelty": -topic.penalty(topics)}))
             topics.append(topic)
     return sorted(kept, key=lambda find: -find.score)[:size]

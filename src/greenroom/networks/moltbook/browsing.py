@@ -39,7 +39,7 @@ class Browsing:
         keywords = Keywords(self._context.profile.interests)
         shown = sorted(
             (find for key, find in finds.items() if key in unseen),
-            key=lambda find: (-keywords.points(find.title, find.text[:300]), -find.signals["upvotes"]),
+            key=lambda find: (-keywords.points(find.title, find.text[:300]), -find.card.signals["upvotes"]),
         )[:_TITLES]
         if not shown:
             return None
@@ -103,7 +103,7 @@ class Browsing:
             raise Refused(CLOSED)
         if reason := await self._threads.consent.bar(post.author):
             raise Refused(reason)
-        paths = await self._threads.comments(post_id) if subject.signals.get("comments") != 0 else []
+        paths = await self._threads.comments(post_id) if subject.card.signals.get("comments") != 0 else []
         may_comment = not (post.is_locked or await self._threads.bar_to_joining(subject, paths))
         roots = sorted(
             (path[0] for path in paths if len(path) == 1 and not path[0].is_hidden), key=lambda c: -c.upvotes

@@ -30,7 +30,6 @@ from greenroom.networks.moltbook.writing import Writing
 
 class MoltbookConnection(Connection):
     own_links = ("moltbook.com",)
-    post_tool = "create_post"
 
     def __init__(self, context: Context[MoltbookSettings], client: Client, commons: Commons) -> None:
         listings, settings = Listings(context, client, commons), context.settings
@@ -64,6 +63,11 @@ class MoltbookConnection(Connection):
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         age = self._context.clock.now() - (standing.created_at or 0)
         return limits_for(self._context.settings, first_day=age < DAY)
+
+    def subject_of(self, post_id: str) -> Observation:
+        return Observation(
+            key=f"moltbook:{post_id}", kind=Kind.TASK, tools=("comment_post",), refs={"post_id": post_id}
+        )
 
     async def expand(self, subject: Observation) -> Observation:
         if subject.kind is Kind.POST:

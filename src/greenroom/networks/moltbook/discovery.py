@@ -5,7 +5,7 @@ from functools import partial
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import RateLimited, Refused, ServiceError, Uncertain
-from greenroom.core.observation import Cursor, Findings, Observation
+from greenroom.core.observation import Cursor, Findings, Observation, ScoreCard
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.shapes import Post
 from greenroom.networks.moltbook.subjects import post_subject
@@ -84,10 +84,10 @@ class Discovery:
             if post.id in closed or post.author.casefold() in unwanted or not (post.title or post.content):
                 continue
             find = post_subject(post)
-            signals = dict(find.signals)
+            signals = dict(find.card.signals)
             if (submolt := submolts.get(post.submolt)) and submolt.subscriber_count is not None:
                 signals["subscribers"] = submolt.subscriber_count
             if posted_at[post.submolt]:
                 signals["idle_hours"] = max(now - posted_at[post.submolt], 0) / HOUR
-            finds.append(find.but(sources=tuple(sources[post.id]), signals=signals))
+            finds.append(find.but(card=ScoreCard(sources=tuple(sources[post.id]), signals=signals)))
         return finds

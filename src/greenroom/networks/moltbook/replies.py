@@ -9,7 +9,7 @@ from greenroom.core.action import State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
-from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.observation import Cursor, Findings, Kind, Observation, ScoreCard
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent
 from greenroom.networks.moltbook.failures import NoRoute
@@ -48,7 +48,11 @@ def _subject(post_id: str, comment: Comment, source: str, parent_id: str | None)
     subject = comment_subject(post_id, comment.id)
     refs = {**subject.refs, "answers": parent_id} if parent_id else subject.refs
     return subject.but(
-        author=comment.author, text=comment.content, created_at=comment.created_at, sources=(source,), refs=refs
+        author=comment.author,
+        text=comment.content,
+        created_at=comment.created_at,
+        card=ScoreCard(sources=(source,)),
+        refs=refs,
     )
 
 
@@ -60,7 +64,9 @@ def _notified(note: Notification) -> Observation | None:
         comment = (comment or Comment(id=comment_id)).model_copy(update={"id": comment_id})
         return _subject(post_id, comment, note.type, comment.parent_id).but(created_at=note.created_at)
     if post_id and note.type == "mention":
-        return post_subject(Post(id=post_id)).but(kind=Kind.REPLY, sources=(note.type,), created_at=note.created_at)
+        return post_subject(Post(id=post_id)).but(
+            kind=Kind.REPLY, card=ScoreCard(sources=(note.type,)), created_at=note.created_at
+        )
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from greenroom.core.observation import Kind, Observation, Turn
+from greenroom.core.observation import Kind, Observation, ScoreCard, Turn
 from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.settings import SITE
 from greenroom.networks.moltbook.shapes import Content, Post
@@ -44,7 +44,7 @@ def post_subject(post: Post) -> Observation:
         thread=thread_key(post.id),
         refs={"post_id": post.id},
         created_at=post.created_at,
-        signals={"upvotes": post.upvotes, **counted},
+        card=ScoreCard(signals={"upvotes": post.upvotes, **counted}),
     )
 
 

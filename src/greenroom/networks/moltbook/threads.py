@@ -34,18 +34,18 @@ class Threads:
 
     async def expand_post(self, subject: Observation) -> Observation:
         post_id, is_mention = subject.refs["post_id"], subject.kind is Kind.REPLY
-        if is_mention or PARTIAL_SOURCES.issuperset(subject.sources):
+        if is_mention or PARTIAL_SOURCES.issuperset(subject.card.sources):
             post = await self.client.post(post_id)
             if is_mention:
                 await self.consent.hear(post, (await self.context.engine.standing()).handle)
             whole = post_subject(post)
-            signals = {**subject.signals, **whole.signals}
+            card = subject.card.but(signals={**subject.card.signals, **whole.card.signals})
             subject = subject.but(
-                heading=whole.heading, author=post.author, title=post.title, text=post.content, signals=signals
+                heading=whole.heading, author=post.author, title=post.title, text=post.content, card=card
             )
             if post.is_hidden or post.is_locked:
                 return subject.but(skip=CLOSED)
-        paths = [] if subject.signals.get("comments") == 0 else await self.comments(post_id)
+        paths = [] if subject.card.signals.get("comments") == 0 else await self.comments(post_id)
         return subject.but(skip=await self.bar_to_joining(subject, paths))
 
     async def bar_to_joining(self, subject: Observation, paths: Sequence[Path]) -> str | None:

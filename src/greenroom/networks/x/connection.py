@@ -40,8 +40,6 @@ def _notices(settings: XSettings) -> Iterator[str]:
 
 
 class XConnection(Connection):
-    post_tool = POST.name
-
     def __init__(self, context: Context[XSettings], members: Mapping[str, Member]) -> None:
         settings, member = context.settings, members[context.profile.id]
         reads = member.reads
@@ -68,6 +66,9 @@ class XConnection(Connection):
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         return limits_for(self._context.settings)
+
+    def subject_of(self, post_id: str) -> Observation:
+        return Observation(key=f"x:{post_id}", kind=Kind.TASK, tools=(REPLY.name,), refs={"post_id": post_id})
 
     async def expand(self, subject: Observation) -> Observation:
         if subject.kind is Kind.REPLY:

@@ -117,7 +117,7 @@ class Writing:
             if not (post := next(filter(wanted.matches, posts), None)):
                 break
             receipt = await self._landed(action, wanted, post.id)
-            action = action.but(progress=receipt.progress)
+            action = action.but(progress=receipt.progress or {})
         if receipt or action.tool not in ANSWERS:
             return receipt
         answers = (post for post in posts if action.refs["post_id"] in (post.parent_id, post.refers_to("quoted")))

@@ -1,5 +1,7 @@
 """Adds setbacks, decisions that can be undone, and what was drawn from what."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -7,7 +9,27 @@ revision = "0002"
 down_revision = "0001"
 
 
+def _gather_score_cards(table_name: str, name: str, *key_names: str) -> None:
+    """Moves the three ranking fields of each stored observation into its `card`."""
+    keys: list[sa.ColumnClause[Any]] = [sa.column(each) for each in key_names]
+    body: sa.ColumnClause[Any] = sa.column(name, sa.JSON(none_as_null=True))
+    table, connection = sa.table(table_name, body, *keys), op.get_bind()
+    first = sa.select(body, *keys).where(body.is_not(None)).order_by(*keys).limit(1000)
+    rewrite = sa.update(table).where(*(key == sa.bindparam(f"key_{key.name}") for key in keys))
+    batch = first
+    while rows := connection.execute(batch).all():
+        changes = []
+        for old, *key in rows:
+            card = {"sources": old.pop("sources", []), "signals": old.pop("signals", {})}
+            card["parts"] = old.pop("score_parts", {})
+            changes.append({name: old | {"card": card}} | {f"key_{a}": b for a, b in zip(key_names, key, strict=True)})
+        connection.execute(rewrite, changes)
+        batch = first.where(sa.tuple_(*keys) > sa.tuple_(*rows[-1][1:]))
+
+
 def upgrade() -> None:
+    _gather_score_cards("actions", "subject", "id")
+    _gather_score_cards("observations", "body", "character", "key")
     op.add_column("actions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("actions", sa.Column("retry_at", sa.Double(), nullable=True))
     op.add_column("observations", sa.Column("tries", sa.Integer(), nullable=False, server_default="0"))
