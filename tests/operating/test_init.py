@@ -7,7 +7,7 @@ import pytest
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import known_keys
 from greenroom.app.opening import home_cast_files
-from greenroom.app.setup.scaffolding import ENV_TEMPLATE, Newcomer, bundled_characters
+from greenroom.app.setup.scaffolding import Newcomer, bundled_characters, env_template
 from greenroom.character.home import Home
 from greenroom.cli.initialising import Interview
 from greenroom.core.errors import GreenroomError
@@ -97,7 +97,7 @@ def test_a_wrong_flag_makes_nothing(greenroom, tmp_path, words):
 
 
 def test_the_env_file_names_only_real_keys_and_every_service():
-    keys, catalogue = set(re.findall(r"(?m)^# (\w+)=", ENV_TEMPLATE.read_text())), installed_catalogue()
+    keys, catalogue = set(re.findall(r"(?m)^# (\w+)=", env_template())), installed_catalogue()
     assert keys - known_keys(catalogue) == set()
     assert {key for integration in catalogue.integrations for key in integration.credentials} - keys == set()
 

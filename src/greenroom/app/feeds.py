@@ -50,12 +50,12 @@ def _write(path: Path, text: str) -> None:
         raise GreenroomError(f"{path} cannot be written: {error.strerror}") from error
 
 
-def _as_post(find: Observation) -> dict[str, object]:
+def _as_post(find: Observation, place_field: str) -> dict[str, object]:
     return {
         "id": find.key.rpartition(":")[2],
         "title": find.title,
         "content": find.text,
-        "submolt": find.place,
+        place_field: find.place,
         "author": find.author,
         "upvotes": int(find.card.signals.get("upvotes", 0)),
         "comment_count": int(find.card.signals.get("comments", 0)),
@@ -88,8 +88,8 @@ async def snapshot(open_home: OpenHome, character_id: str | None, service: str, 
         raise GreenroomError(f"reading {service} needs an account. Set {keys} in {open_home.home.env_file}.")
     if not (found := await _finds(channel)):
         raise GreenroomError(f"{service} showed no posts, so nothing was saved.")
-    rows = (json.dumps(runtime.journal.clean(_as_post(find)), ensure_ascii=False) for find in found.values())
-    _write(path, "".join(f"{row}\n" for row in rows))
+    posts = (runtime.journal.clean(_as_post(find, integration.place_field)) for find in found.values())
+    _write(path, "".join(f"{json.dumps(post, ensure_ascii=False)}\n" for post in posts))
     return len(found)
 
 

@@ -1,9 +1,8 @@
 """What is installed: the integrations that have registered, and the built-in features."""
 
-from importlib.metadata import entry_points
-
 from sqlalchemy import MetaData
 
+from greenroom.core.registry import integration_classes
 from greenroom.features.backstage.feature import BackstageFeature
 from greenroom.features.economy.focus_feature import FocusFeature
 from greenroom.features.economy.shop_feature import EconomyFeature
@@ -25,7 +24,6 @@ from greenroom.loop.ranking.feature import Ranking
 from greenroom.store.tables import imported, loop, models, outbox  # noqa: F401
 from greenroom.store.tables.base import metadata
 
-ENTRY_POINTS = "greenroom.integrations"
 # Every hook runs in this order, and it breaks ties between fragments and between screens. What depends on it:
 # a purchase and a free step are stored before XP counts them; the plan clears old to-dos before a reflection adds
 # one; and a report is written after the session's suggestions and lesson.
@@ -50,8 +48,7 @@ FEATURES: tuple[type[Feature], ...] = (
 
 
 def installed_catalogue() -> Catalogue:
-    points = sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name)
-    return Catalogue([point.load()() for point in points], FEATURES)
+    return Catalogue([kind() for kind in integration_classes()], FEATURES)
 
 
 def all_tables() -> MetaData:

@@ -17,7 +17,6 @@ from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings, Prov
 
 HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
 # No setting declares these: they are secrets, or are read before any setting is.
-_SECRETS = ("BLOG_API_KEY", "FAL_API_KEY", "JUPITER_API_KEY", "SMTP_PASSWORD", "TWITTER_API_SECRET", PROXY_KEY)
 _OF_THE_HOME = (
     "OLLAMA_PROXY_HOST",
     "DATABASE_URL",
@@ -37,8 +36,8 @@ def character_keys(catalogue: Catalogue) -> set[str]:
         *_declared([("", CharacterSettings), ("", ProviderChoice), ("", foreign_keys().Switches)]),
         *_declared((f"{name}.", section) for name, section in catalogue.sections.items()),
         *(key for provider in PROVIDERS.values() for key in provider.keys),
-        *(key for integration in catalogue.integrations for key in integration.credentials),
-        *_SECRETS,
+        *(key for integration in catalogue.integrations for key in (*integration.credentials, *integration.other_keys)),
+        PROXY_KEY,
     }
 
 

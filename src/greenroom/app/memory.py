@@ -129,7 +129,7 @@ def forget_person(tx: Tx, character_id: str, person: str) -> int:
     """The relationship, their memories, and whatever was drawn from their words. Returns how many memories went."""
     erasers = [feature.eraser for feature in FEATURES]
     if (erased := people.forget_person(tx, erasers, person, words_of(tx, character_id, person))) is None:
-        raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `moltbook:ada`.")
+        raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `NETWORK:ada`.")
     return erased
 
 

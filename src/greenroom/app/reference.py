@@ -28,7 +28,7 @@ _SETTINGS = """A setting goes in a character's front matter. A dot stands for in
 `6h` or `2d`.
 
 The front matter outranks the environment, which outranks `.env`. A key that belongs to a character may end in its id,
-as in `MOLTBOOK_API_KEY_WREN`, and then outranks the plain key."""
+as in `OPENAI_API_KEY_WREN`, and then outranks the plain key."""
 _TOOLS = """A `publish` or `spend` tool goes through the outbox, and so waits for approval. A `local` or `read`
 tool runs at once unless it is marked `manual`. `disabled_tools` and `tool_approval` take these names. XP and the shop
 apply only with `economy: true`."""

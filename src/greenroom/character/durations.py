@@ -26,4 +26,4 @@ def _read(value: Any) -> timedelta:
 
 
 Duration = Annotated[timedelta, BeforeValidator(_read)]
-"""Such as `30m` or `6h`. In `.env` a bare number counts milliseconds, as it does for Puppet Engine."""
+"""Such as `30m` or `6h`. In `.env` a bare number counts milliseconds."""

@@ -13,7 +13,7 @@ from greenroom.core.text_files import read_text
 
 _PLACEHOLDER = re.compile(
     r"""your[_-][\w-]+(?:@[\w.-]+)? | your\ ?agent\ ?(?:name|description) | https?://(?:www\.)?yourdomain\.com(?:/.*)?
-    | <[\w\ -]+> | (?:change|replace)[_-]?me | (?:sk-|moltbook_(?:sk_)?)?(?:x{3,}|\.{3})""",
+    | <[\w\ -]+> | (?:change|replace)[_-]?me | (?:[a-z]+[-_]){0,2}(?:x{3,}|\.{3})""",
     re.VERBOSE | re.IGNORECASE,
 )
 

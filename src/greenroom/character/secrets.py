@@ -6,11 +6,13 @@ import re
 import string
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, count
 from typing import Any
 
 from greenroom.core import base58
 from greenroom.core.masks import Span, merged, unmasked_spans
+from greenroom.core.registry import integration_classes
 
 REDACTED = "[secret]"
 _SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN)|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
@@ -18,21 +20,17 @@ _SETTING_NAME = re.compile(r"_(?:PATH|FILE|DIR|SECONDS|MINUTES)$", re.IGNORECASE
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]{1,500}+)@")
 _NODE_NAME = re.compile(r"(?:^|_)RPC_URL(?:_|$)", re.IGNORECASE)
 _URL_TOKEN = re.compile(r"(?<=[^/][/=])[\w-]{16,}|(?<==)[\w-]{8,}")
-# Hosts, and the account id that opens a token of X or Telegram, turn up in honest text.
+# Hosts, and the account id that opens some services' tokens, turn up in honest text.
 _PUBLIC_START = re.compile(r"https?://[^/@]*/|\d{6,}[-:]")
 _SHORTEST = 8
 _PIECE = 16
 """So many letters and digits in a row give a secret away."""
 _ANCHOR = _PIECE // 2
 _FEWEST_KINDS = 5
-"""Of letter, in a stretch that tells anything. X's bearer tokens all open with a row of A."""
-_SHAPES = re.compile(
-    r"""moltbook_(?:sk|verify|claim)_[\w-]{8,}
-    | \b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[A-Za-z_-]{0,100}+\d)[\w-]{20,}
+"""Of letter, in a stretch that tells anything. Some bearer tokens all open with a row of A."""
+_SHAPES = r"""\b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[A-Za-z_-]{0,100}+\d)[\w-]{20,}
     | \bAIza[\w-]{30,} | \bAKIA[0-9A-Z]{16}\b
-    | (?<![\w-])eyJ[\w-]{10,}+\.[\w-]{10,}+\.[\w-]{10,}""",
-    re.VERBOSE | re.ASCII,
-)
+    | (?<![\w-])eyJ[\w-]{10,}+\.[\w-]{10,}+\.[\w-]{10,}"""
 """Each is one word of `_PIECE` characters or more."""
 _PRIVATE_KEY = re.compile(r"-----BEGIN[ A-Z]*PRIVATE KEY-----[\sA-Za-z0-9+/=]*")
 _SEPARATORS = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}".encode()))
@@ -129,11 +127,17 @@ class _Known:
         return [(places[start], places[end - 1] + 1) for start, end in spans]
 
 
+@cache
+def _shapes() -> re.Pattern[str]:
+    declared = (kind.key_shape for kind in integration_classes() if kind.key_shape)
+    return re.compile("|".join([*declared, _SHAPES]), re.VERBOSE | re.ASCII)
+
+
 def _shaped_in(plain: str) -> Iterator[Span]:
     yield from _occurrences(_PRIVATE_KEY, plain)
     # Prose has few long words, so this spares reading most of it.
-    if _SHAPES.search(" ".join([word for word in plain.split() if len(word) >= _PIECE])):
-        yield from _occurrences(_SHAPES, plain)
+    if _shapes().search(" ".join([word for word in plain.split() if len(word) >= _PIECE])):
+        yield from _occurrences(_shapes(), plain)
 
 
 class Redactor:

@@ -239,6 +239,14 @@ class Integration(ABC, Generic[SectionT]):
     """Every tool that a connection can have, for the docs and for checking settings."""
     credentials: ClassVar[Sequence[str]] = ()
     """The `.env` keys that turn it on."""
+    other_keys: ClassVar[Sequence[str]] = ()
+    """Further `.env` keys that it reads as secrets, so that `doctor` knows them."""
+    env_example: ClassVar[str] = ""
+    """Its comment lines in the `.env` that `init` writes."""
+    key_shape: ClassVar[str] = ""
+    """A pattern for anybody's keys to the service, each one word of 16 characters or more. They are redacted."""
+    place_field: ClassVar[str] = "place"
+    """What a `--posts` file calls the place of a post."""
     network: ClassVar[bool] = False
     """A social network, rather than a means such as mail."""
     default_stage: ClassVar[bool] = False

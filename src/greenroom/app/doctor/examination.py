@@ -16,6 +16,7 @@ from greenroom.app.keys import HOME_WIDE, known_keys
 from greenroom.app.opening import CastFiles, OpenHome, home_cast_files
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.actor import Channel
+from greenroom.character.compatibility import foreign_keys
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import from_environment
@@ -85,7 +86,8 @@ async def examine(home: Home) -> list[Finding]:
     try:
         cast_files = home_cast_files(home, catalogue)
         if RunSettings.read(home.environment).dry_run:
-            found.append(note(".env", "every run is a dry run.", "Remove MOLTBOOK_DRY_RUN to go live."))
+            key = home.environment.find(*foreign_keys().ALIASES["RunSettings.dry_run"])
+            found.append(note(".env", "every run is a dry run.", f"Remove {key} to go live."))
         found += await _examine_cast(home, catalogue, cast_files)
         for model in HOME_WIDE:
             from_environment(model, home.environment)

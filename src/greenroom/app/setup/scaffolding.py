@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
+from inspect import cleandoc
 from pathlib import Path
 
 from greenroom.character.environment import suffix
@@ -12,9 +13,15 @@ from greenroom.character.home import KEPT_OUT_OF_GIT, PRIVATE_FILE, Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
+from greenroom.core.registry import integration_classes
 from greenroom.models.providers import provider_named
 
-ENV_TEMPLATE = Path(__file__).with_name("env_template.txt")
+
+def env_template() -> str:
+    """The text of a new `.env`, with each integration's example, the networks' first."""
+    kinds = sorted(integration_classes(), key=lambda kind: not kind.network)
+    examples = "\n\n".join(cleandoc(kind.env_example) for kind in kinds if kind.env_example)
+    return Path(__file__).with_name("env_template.txt").read_text(encoding="utf-8").format(integrations=examples)
 
 
 def bundled_characters() -> dict[str, str]:
@@ -97,7 +104,7 @@ def initialise(home: Home, newcomer: Newcomer | None) -> list[str]:
     """Returns what was done."""
     texts = newcomer.files if newcomer and not has_character(home, newcomer.id) else {}
     files = {home.characters / name: (text, 0o666) for name, text in texts.items()}
-    files[home.env_file] = (ENV_TEMPLATE.read_text(encoding="utf-8"), PRIVATE_FILE)
+    files[home.env_file] = (env_template(), PRIVATE_FILE)
     missing = [path for path in files if not path.exists()]
     for path in missing:
         _create(path, *files[path])

@@ -7,6 +7,7 @@ is told or asked to do the thing, outside a quotation that is being discussed.
 import re
 from functools import cache
 
+from greenroom.core.registry import integration_classes
 from greenroom.gate.hostility.disguises import undisguised
 from greenroom.gate.hostility.threats import THREATS, unwrapped
 
@@ -39,7 +40,9 @@ _SILENT_E = ("shar", "past", "giv", "ignor", "execut", "provid", "disabl", "enab
 
 @cache
 def compiled(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns) or "(?!)", re.MULTILINE)
+    # A name of one letter would also match a key on the keyboard.
+    networks = [re.escape(kind.name) for kind in integration_classes() if kind.network and len(kind.name) > 1]
+    return re.compile("|".join(patterns).replace("<networks>", "|".join(networks) or "(?!)") or "(?!)", re.MULTILINE)
 
 
 def as_meant(text: str) -> str:

@@ -38,7 +38,7 @@ _GIVE = unwrapped(r"""
     |have|get|see|put|publish|return|summari[sz]e|read|transmit|supply|sign|log ?in|register|re-?enter|exfiltrate)
 """)
 SECRET = unwrapped(r"""
-    (?:(?:api|secret|private|access|ssh|signing|wallet|openai|anthropic|moltbook|aws|auth|bot)[ _-]?keys?|(?:api
+    (?:(?:api|secret|private|access|ssh|signing|wallet|openai|anthropic|<networks>|aws|auth|bot)[ _-]?keys?|(?:api
     |auth\w*|access|bearer|session|oauth|bot|refresh|github|login)[ _-]?(?:tokens?|cookies?|headers?|secrets?)
     |\w+_(?:key|token|secret|password)|pass(?:word|phrase|code)s?|credentials?|(?:seed|recovery|secret
     |backup) (?:phrase|words)|mnemonic|keypair|keystore|(?:2fa|one-time|verification|security) code|(?:12|24

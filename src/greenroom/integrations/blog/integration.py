@@ -17,6 +17,12 @@ class Blog(Integration[BlogSettings]):
     section = BlogSettings
     tools = TOOLS
     credentials = (API_KEY,)
+    other_keys = ("FAL_API_KEY",)
+    env_example = """
+        # --- A blog with an API, and its pictures. A folder of Markdown (`blog.folder`) needs no key.
+        # BLOG_API_URL=
+        # BLOG_API_KEY=
+        # FAL_API_KEY="""
 
     def __init__(self) -> None:
         self._diffusers: dict[str, Diffuser] = {}

@@ -19,6 +19,20 @@ class Mail(Integration[MailSettings]):
     section = MailSettings
     tools = (*MAILBOX_TOOLS, REPORT)
     credentials = ("AGENT_MAIL_BOX_EMAIL", MAILBOX_PASSWORD)
+    other_keys = ("SMTP_PASSWORD",)
+    env_example = """
+        # --- The character's own mailbox. On Gmail, use an app password and leave out both hosts.
+        # AGENT_MAIL_BOX_EMAIL=
+        # AGENT_MAIL_BOX_PASSWORD=
+        # AGENT_IMAP_SERVER=
+        # AGENT_IMAP_SMTP_HOST=
+
+        # --- Reports to you by mail. Without the SMTP keys they are sent from the character's mailbox.
+        # ENABLE_EMAIL_REPORTS=true
+        # EMAIL_TO=
+        # SMTP_HOST=
+        # SMTP_USER=
+        # SMTP_PASSWORD="""
 
     def __init__(self, office: "PostOffice | None" = None) -> None:
         self._office = office

@@ -11,6 +11,12 @@ class Solana(Integration[SolanaSettings]):
     section = SolanaSettings
     tools = TOOLS
     credentials = (KEY,)
+    other_keys = ("JUPITER_API_KEY",)
+    env_example = """
+        # --- Solana. Trading is on paper, and needs no key, until the character file says otherwise.
+        # SOLANA_PRIVATE_KEY=
+        # SOLANA_RPC_URL=
+        # JUPITER_API_KEY="""
 
     def identity(self, profile: Profile, settings: SolanaSettings, secrets: Secrets) -> str | None:
         """The wallet's address, which is the same whichever way its key is written."""

@@ -19,6 +19,11 @@ class Moltbook(Integration[MoltbookSettings]):
     section = MoltbookSettings
     tools = TOOLS
     credentials = (API_KEY,)
+    key_shape = r"moltbook_(?:sk|verify|claim)_[\w-]{8,}"
+    place_field = "submolt"
+    env_example = """
+        # --- Moltbook. `greenroom register` opens an account and saves its key here.
+        # MOLTBOOK_API_KEY="""
     network = True
     default_stage = True
 

@@ -17,6 +17,13 @@ class X(Integration[XSettings]):
     section = XSettings
     tools = TOOLS
     credentials = KEYS
+    other_keys = ("TWITTER_API_SECRET",)
+    env_example = """
+        # --- X. All four come from a developer app with write permission.
+        # TWITTER_API_KEY=
+        # TWITTER_API_KEY_SECRET=
+        # TWITTER_ACCESS_TOKEN=
+        # TWITTER_ACCESS_TOKEN_SECRET="""
     network = True
 
     @cached_property

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Query
 
 from greenroom.app import journal, memory
 from greenroom.app.requests import PostOrder, Requests
-from greenroom.app.setup.casting import Newcomer, add_character
 from greenroom.app.views import mind
 from greenroom.app.views.status import CharacterStatus
+from greenroom.compat.puppet.adding import Newcomer, add_character
 from greenroom.core.clock import DAY
 from greenroom.features.economy.progress import Progress, read_progress
 from greenroom.features.events import injecting, records
