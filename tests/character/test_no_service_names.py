@@ -15,7 +15,8 @@ DATA = ("bundled/", "store/migrations/versions/0001_")
 ORDINARY_WORDS = {"x", "mail", "blog", "research"}
 """Prose may use these. As names they are caught: quoted, or before a setting or a handle."""
 JARGON = {"submolt", "submolts", "twitter", "wikipedia", "jupiter"}
-SHARED_KEYS = {"OLLAMA_PROXY_URL"}
+SHARED_KEYS = {"OLLAMA_PROXY_URL", "RPC_URL"}
+"""A model provider reads the first too, and the second is no one service's name."""
 
 
 def service_names():

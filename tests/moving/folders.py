@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import home_cast_files, open_database
 from greenroom.character.home import Home
-from greenroom.compat.importing.moving_in import move_in
+from greenroom.compat.importing.importer import import_source
 from greenroom.rehearsal.rehearsal import START
 
 NOW = START
@@ -62,7 +62,7 @@ def snapshot(folder):
 
 
 def bring(source, home, character_id=None):
-    return move_in(Home(home), source, NOW, character_id)
+    return import_source(Home(home), source, NOW, character_id)
 
 
 def cast_of(home):

@@ -9,8 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.key_advice import advice, base_key
-from greenroom.app.keys import known_keys
+from greenroom.app.keys import advice, base_key, known_keys
 from greenroom.app.opening import OpenHome
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.environment import Environment

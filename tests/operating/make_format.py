@@ -12,7 +12,7 @@ from pathlib import Path
 from sqlalchemy import exists, select
 
 from greenroom.app.installed import all_tables
-from greenroom.compat.history.records import History, Recollection
+from greenroom.compat.history.records import History, PastMemory
 from greenroom.compat.history.transfer import store_history
 from greenroom.core.action import State
 from greenroom.models.embeddings import MiniLM
@@ -44,7 +44,7 @@ async def rehearse(theatre):
             tx, second.id, {"content": "Un café, 一杯茶 and a restore that nobody has tried."}
         )
         theatre.runtime.approvals.approve(tx, second.id)
-        past = History("a predecessor", "moltbook", memories=[Recollection("Restores fail on Fridays.", "notes")])
+        past = History("a predecessor", "moltbook", memories=[PastMemory("Restores fail on Fridays.", "notes")])
         store_history(tx, "wren", past, theatre.clock.now(), theatre.runtime.journal.clean)
 
 

@@ -7,7 +7,7 @@ import pytest
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import known_keys
 from greenroom.app.opening import home_cast_files
-from greenroom.app.setup.scaffolding import Newcomer, bundled_characters, env_template
+from greenroom.app.setup.scaffolding import NewCharacter, bundled_characters, env_template
 from greenroom.character.home import Home
 from greenroom.cli.initialising import Interview
 from greenroom.core.errors import GreenroomError
@@ -52,7 +52,7 @@ def test_questions_take_numbers_and_names_and_are_asked_again_after_a_mistake(tm
     monkeypatch.setenv("OLLAMA_HOST", serve(ollama("qwen3:8b", "gemma3:4b")))
     monkeypatch.setattr("sys.stdin", io.StringIO("mos\nmoss\n../up\npip\n99\n2\n"))
 
-    assert Interview(Home(tmp_path), asks=True).newcomer(None, None, None) == Newcomer(
+    assert Interview(Home(tmp_path), asks=True).character(None, None, None) == NewCharacter(
         "pip", "moss", "ollama:gemma3:4b"
     )
     assert "Did you mean `moss`?" in capsys.readouterr().out

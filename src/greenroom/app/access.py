@@ -22,7 +22,7 @@ _TOKEN_FORM = "24 to 200 letters, digits, hyphens and underscores"  # noqa: S105
 
 
 def _origin(url: str) -> str:
-    """As a browser writes it, so that it can be compared with `Origin`."""
+    """An origin as a browser writes it, so that it can be compared with `Origin`."""
     parts = urlsplit(url.lower())
     has_more = parts.username or parts.path.strip("/") or parts.query or parts.fragment
     if parts.scheme not in ("http", "https") or not parts.hostname or has_more:
@@ -38,7 +38,7 @@ def _strong(token: str) -> str:
 
 
 def _addresses(value: Any) -> Any:
-    """An address may hold commas of its own."""
+    """Splits a list of addresses, which may hold commas of their own."""
     return re.split(r"(?<![\s,])[\s,]++(?=\w+://)", value) if isinstance(value, str) else value
 
 
@@ -60,7 +60,7 @@ class ControlRoomSettings(Settings):
 
     @classmethod
     def read(cls, environment: Environment, **options: object) -> "ControlRoomSettings":
-        """Options that are not None outrank `.env`."""
+        """Reads the settings. Options that are not None outrank `.env`."""
         return validate(cls, options, where="the options", environment=environment)
 
     def local_url(self, port: int | None = None) -> str:
@@ -69,7 +69,7 @@ class ControlRoomSettings(Settings):
 
 
 def stored_token(data: Path, *, renew: bool = False) -> str:
-    """Made on first use, and kept so that a sign-in outlasts a restart."""
+    """The home's token. It is made on first use, and kept so that a sign-in outlasts a restart."""
     path = data / TOKEN_FILE
     try:
         data.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)

@@ -58,7 +58,7 @@ def _holds(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
 
 
 def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[int], JournalFilter | None]:
-    """One condition walks an index. The others are tried on the next `LOOKED_AT` entries that it gives."""
+    """A page of matching ids. One condition walks an index, and the others are tried on its next `LOOKED_AT`."""
     conditions = [actions.c.state == wanted.states[0]] if len(wanted.states) == 1 else []
     conditions += [actions.c.character == wanted.character] if wanted.character else []
     walked, tried = conditions[:1], conditions[1:]
@@ -79,7 +79,7 @@ def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[in
     return ids[:limit], replace(wanted, before_id=following + 1) if following else None
 
 
-def read_page(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
+def read_entries(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
     ids, rest = _page_of_ids(tx, wanted, limit)
     return JournalPage(find_actions(tx, actions.c.id.in_(ids)), rest)
 
@@ -108,7 +108,7 @@ def read_history(tx: Tx, action_id: int) -> list[Entry]:
 
 
 def read_trace(tx: Tx, trace_id: int | None) -> dict[str, Any] | None:
-    """None once it has passed the retention limit."""
+    """An action's prompt and answer, or None once they have passed the retention limit."""
     row = tx.execute(select(traces).where(traces.c.id == trace_id)).first()
     return dict(row._mapping) if row else None
 
@@ -156,7 +156,7 @@ def as_json(action: Action) -> dict[str, Any]:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet would run what starts like a formula."""
+    """A value as a CSV cell, defused if a spreadsheet would run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\n")) else text
 
 

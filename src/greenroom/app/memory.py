@@ -68,7 +68,7 @@ def new_memory(fields: dict[str, Any], where: str) -> NewMemory:
 
 
 def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:
-    """The whole file is checked first. Its lines are turns of one conversation, unless they name an `episode`."""
+    """Reads a file of memories. Its lines are turns of one conversation, unless they name an `episode`."""
     defaults = {"origin": path.name, "episode": f"file:{path.name}", **defaults}
     found = []
     for number, line in numbered_lines(path, MAX_FILE_BYTES):
@@ -109,7 +109,7 @@ def _store(tx: Tx, runtime: Runtime, character_id: str, new: Sequence[NewMemory]
 
 
 async def add_memories(runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:
-    """Returns the id that holds each. Short transactions let a running character carry on meanwhile."""
+    """Stores memories and returns their ids, in short transactions so that a running character carries on."""
     ids = []
     for start in range(0, len(new), _ROWS_A_TRANSACTION):
         batch = new[start : start + _ROWS_A_TRANSACTION]
@@ -121,12 +121,12 @@ async def add_memories(runtime: Runtime, character_id: str, new: Sequence[NewMem
 
 
 async def search_memories(runtime: Runtime, character_id: str, text: str, limit: int = 10) -> list[Match]:
-    """Best first, archived ones included."""
+    """The memories that match, best first, archived ones included."""
     return await _searcher(runtime).search(character_id, Query(text, OWNER_ONLY, limit), runtime.clock.now())
 
 
 def forget_person(tx: Tx, character_id: str, person: str) -> int:
-    """The relationship, their memories, and whatever was drawn from their words. Returns how many memories went."""
+    """Erases a relationship and whatever was drawn from the person's words. Returns how many memories went."""
     erasers = [feature.eraser for feature in FEATURES]
     if (erased := people.forget_person(tx, erasers, person, words_of(tx, character_id, person))) is None:
         raise GreenroomError(f"{character_id} does not know `{person}`. A person is written like `NETWORK:ada`.")

@@ -35,7 +35,7 @@ class CastFiles:
         return [*{**self.characters, **self.problems}]
 
     def only(self, ids: Sequence[str]) -> "CastFiles":
-        """With no ids, everyone."""
+        """The files of these ids. With no ids, everyone's."""
         for unknown in (name for name in ids if name not in self.characters and name not in self.problems):
             raise GreenroomError(f"there is no character {unknown}.{suggestion(unknown, self.ids)}")
         return CastFiles(
@@ -83,7 +83,7 @@ def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
 
 @dataclass
 class OpenHome:
-    """An open home."""
+    """A home with its database open and its characters loaded into a runtime."""
 
     home: Home
     runtime: Runtime
@@ -113,7 +113,7 @@ class OpenHome:
         return open_home
 
     def admit(self, newcomers: Sequence[Character]) -> dict[str, str]:
-        """Returns what is wrong with those left out. One that may have been renamed waits for the owner's word."""
+        """Adds characters, and returns what is wrong with those left out. A possible renaming waits for the owner."""
         runtime = self.runtime
         with runtime.database.writing() as tx:
             self.renamed = Departures(tx, self.home, runtime.surroundings.catalogue, newcomers).suspects()

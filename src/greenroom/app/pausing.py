@@ -16,13 +16,13 @@ from greenroom.store.tables.loop import characters
 
 
 def concerned(tx: Tx, cast_files: CastFiles, ids: Sequence[str]) -> list[str]:
-    """With no ids, everyone. A file that does not load cannot tell its id, and its last good version may be running."""
+    """The characters that the ids name, or all. A file that does not load may have a good version running."""
     ever_loaded = tx.scalars(select(characters.c.id)).all() if cast_files.problems and not ids else []
     return [*dict.fromkeys([*cast_files.only(ids).ids, *ever_loaded])]
 
 
 def pause(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:
-    """No write is claimed after this commits. An open challenge is still answered."""
+    """Pauses characters: no write is claimed after this commits. An open challenge is still answered."""
     for character_id in ids:
         upsert(tx, characters, {"id": character_id}, {"paused": True})
         wake(tx, think_unit(character_id), runtime.clock.now())

@@ -82,7 +82,7 @@ class Departures:
         return found
 
     def _may_be(self, new: Character, old: str) -> bool:
-        """With the other's key and something to lose, or with its persona and no key of its own."""
+        """Whether it may be the other renamed: with its key and something to lose, or its persona and no key."""
         shares = has_own = False
         for integration in (each for each in self.catalogue.integrations if new.sections[each.name].enabled):
             secrets = partial(new.secret, self.home.environment)
@@ -117,7 +117,7 @@ def _require_departed(departures: Departures, name: str, now: float) -> None:
 
 
 def retire(departures: Departures, name: str, now: float) -> int:
-    """Returns how many drafts were rejected. Its memory is kept, for the day that its file returns."""
+    """Rejects a character's drafts and returns how many. Its memory is kept, for the day that its file returns."""
     _require_departed(departures, name, now)
     tx, reason = departures.tx, "its character was retired"
     queued = find_actions(tx, actions.c.character == name, actions.c.state.in_(QUEUED))
@@ -136,7 +136,7 @@ def _naming_columns() -> list[Column[str]]:
 
 
 def _new_names(tx: Tx, catalogue: Catalogue, old: str, new: str) -> dict[str, str]:
-    """An account that another character uses keeps its name."""
+    """The accounts' names under the new id. One that another character uses keeps its name."""
     names = {old: new, think_unit(old): think_unit(new)}
     for service in catalogue.sections:
         others = {
@@ -162,7 +162,7 @@ def _identified_by_id(departures: Departures, character: Character, old: str) ->
 
 
 def rename(departures: Departures, old: str, new: str, now: float) -> None:
-    """Whatever was stored for the new id, which has yet to do anything, makes way."""
+    """Moves a character's history to a new id. Whatever was stored for that id, yet to do anything, makes way."""
     tx, catalogue = departures.tx, departures.catalogue
     _require_departed(departures, old, now)
     if not (character := next((each for each in departures.loaded if each.id == new), None)):

@@ -32,7 +32,7 @@ class Review:
     async def waiting(
         self, character_id: str | None = None, limit: int | None = None, *, or_just_decided: bool = False
     ) -> list[Action]:
-        """Oldest first."""
+        """The drafts that wait, oldest first."""
         conditions = _is_waiting(self.runtime.clock.now(), character_id, or_just_decided=or_just_decided)
         return await self.runtime.database.read(
             lambda tx: find_actions(tx, *conditions, limit=limit, oldest_first=True)
@@ -47,7 +47,7 @@ class Review:
         return (await self.runtime.database.write(lambda tx: [decide(tx, each) for each in ordered]))[::-1]
 
     async def approve(self, revisions: Mapping[int, int | None]) -> list[Action]:
-        """Takes each action's id, with the revision that the owner saw if that is known."""
+        """Approves drafts, given each id with the revision that the owner saw if that is known."""
         approve = self.runtime.approvals.approve
         return await self._all_or_none([*revisions], lambda tx, each: approve(tx, each, revisions[each]))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from greenroom.character.environment import Environment
 from greenroom.character.unvalidated import RawCharacter
@@ -53,10 +53,8 @@ def registered(name: str) -> Any:
 
 
 def foreign_keys() -> ForeignKeys:
-    keys: ForeignKeys = registered("keys")
-    return keys
+    return cast(ForeignKeys, registered("keys"))
 
 
 def foreign_characters() -> ForeignCharacters:
-    characters: ForeignCharacters = registered("characters")
-    return characters
+    return cast(ForeignCharacters, registered("characters"))

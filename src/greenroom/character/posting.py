@@ -63,7 +63,7 @@ class Posting(Settings):
 
     @property
     def gaps(self) -> tuple[float, float]:
-        """The shortest and the longest, in seconds."""
+        """The shortest and the longest gap between posts, in seconds."""
         least, most = self.min_hours, self.max_hours
         if self.interval and not (least or most):
             steady = self.interval.total_seconds()
@@ -83,7 +83,7 @@ class Posting(Settings):
         return self.local(at).hour in {hour % 24 for hour in self.peak_hours}
 
     def draw_next(self, last: float, random: Random) -> float:
-        """Any moment between the two gaps, with peak hours weighted. It ends early enough to write the post."""
+        """Draws a time between the two gaps, with peak hours weighted, and early enough to write the post."""
         least, most = self.gaps
         most -= min(_TIME_TO_WRITE, (most - least) / 2)
         while True:

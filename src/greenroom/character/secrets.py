@@ -45,7 +45,7 @@ def _stretches(letters: bytes, length: int) -> set[bytes]:
 
 
 def _wallet_forms(value: str) -> list[str]:
-    """A wallet's key is as good in any of its encodings."""
+    """A wallet's key in each of its encodings, all of which are as good to a thief."""
     if not (key := base58.keypair_bytes(value)):
         return []
     seed, numbers = key[:32], str([*key])

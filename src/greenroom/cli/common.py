@@ -36,7 +36,7 @@ def _warn(message: str) -> None:
 def in_home(
     home: Path, work: Callable[["OpenHome"], Awaitable[T]], *, dry_run: bool = False, patient: bool = False
 ) -> T:
-    """A `patient` command waits for a database that another program has locked."""
+    """Runs work on an open home. A `patient` command waits for a database that another program has locked."""
     import asyncio
 
     from greenroom.app.opening import OpenHome
@@ -60,7 +60,7 @@ def print_json_lines(items: Iterable[Any]) -> None:
 
 
 def print_json_array(items: Iterable[Any]) -> None:
-    """An item to a line, as each comes, for lists that grow with history."""
+    """Prints a JSON array an item to a line, as each comes, for lists that grow with history."""
     sys.stdout.write("[")
     sys.stdout.writelines(f"{',' if at else ''}\n{json.dumps(item)}" for at, item in enumerate(items))
     sys.stdout.write("\n]\n")

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def alongside(work: Coroutine[Any, Any, None], what: str) -> AsyncIterator[None]:
-    """Runs until the block ends. If it fails before that, the owner is told that `what` has stopped."""
+    """Runs work until the block ends. If it fails before that, the owner is told that `what` has stopped."""
 
     def report(task: "asyncio.Task[None]") -> None:
         if not task.cancelled() and (error := task.exception()):

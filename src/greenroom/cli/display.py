@@ -42,7 +42,7 @@ def state_label(state: str) -> Text:
 
 
 def moment(at: float, *, simulated: bool = False) -> str:
-    """In local time, and with the date where a weekday would be ambiguous. Simulated time is UTC."""
+    """A time as text: local (UTC if simulated), and with the date where a weekday would be ambiguous."""
     then = datetime.fromtimestamp(at, UTC)
     if simulated:
         return f"{then:%a %H:%M:%S}"

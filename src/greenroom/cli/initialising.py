@@ -8,7 +8,7 @@ import typer
 
 from greenroom.app.setup import scaffolding
 from greenroom.app.setup.finding_models import has_provider, ollama_models
-from greenroom.app.setup.scaffolding import Newcomer
+from greenroom.app.setup.scaffolding import NewCharacter
 from greenroom.character.files import DEFAULT_CHARACTER, character_files
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
@@ -63,7 +63,7 @@ class Interview:
         model = self._answer("Which model? A number, or provider:name", default, _checked_model, offers)
         return None if model == _AUTOMATIC else model
 
-    def newcomer(self, character_id: str | None, example: str | None, model: str | None) -> Newcomer | None:
+    def character(self, character_id: str | None, example: str | None, model: str | None) -> NewCharacter | None:
         character_id = character_id and scaffolding.checked_id(character_id)
         example, model = example and scaffolding.checked_example(example), model and scaffolding.checked_model(model)
         if any(path.parent != self.home.characters and path.is_file() for path in character_files(self.home)):
@@ -84,15 +84,15 @@ class Interview:
         if scaffolding.has_character(self.home, character_id):
             print(f"{character_id} exists already, and is left as it is.")
             return None
-        return Newcomer(character_id, example, self._model(character_id, model))
+        return NewCharacter(character_id, example, self._model(character_id, model))
 
 
-def set_up(home: Home, newcomer: Newcomer | None) -> None:
-    for done in scaffolding.initialise(home, newcomer):
+def set_up(home: Home, character: NewCharacter | None) -> None:
+    for done in scaffolding.initialise(home, character):
         print(done)
-    if newcomer and newcomer.model:
-        key = PROVIDERS[newcomer.model.partition(":")[0].strip().lower()].api_key
-        is_missing = key and not home.environment.get(key, character_id=newcomer.id)
-        print(printable(f"{newcomer.id} uses {newcomer.model}.") + (f" Set {key} in .env." if is_missing else ""))
-    if newcomer:
+    if character and character.model:
+        key = PROVIDERS[character.model.partition(":")[0].strip().lower()].api_key
+        is_missing = key and not home.environment.get(key, character_id=character.id)
+        print(printable(f"{character.id} uses {character.model}.") + (f" Set {key} in .env." if is_missing else ""))
+    if character:
         print(_NEXT)

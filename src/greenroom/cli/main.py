@@ -23,7 +23,7 @@ from greenroom.core.text import printable
 
 
 class Exit(IntEnum):
-    """Beside these, Typer gives 2 for a wrong command line."""
+    """The exit codes. Beside these, Typer gives 2 for a wrong command line."""
 
     PROBLEM = 1
     STORAGE = 3

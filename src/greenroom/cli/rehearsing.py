@@ -122,7 +122,7 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
 
 
 def _save(home: Home, options: Options, page: str) -> None:
-    """The figures have been printed already, so a folder that cannot be written costs only the file."""
+    """Saves the report. It has been printed already, so a folder that cannot be written costs only the file."""
     path = options.report or home.data / "rehearsals" / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}-seed-{options.seed}.html"
     try:
         for folder in () if options.report else (home.data, path.parent):

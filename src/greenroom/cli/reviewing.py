@@ -19,7 +19,7 @@ _QUIET_SECONDS = 0.5
 
 
 async def _key(goes_out_at: float | None = None) -> str:
-    """Keys count only after a quiet moment, or the rest of a typed "approve" would decide drafts not yet seen."""
+    """Reads a key after a quiet moment, or the rest of a typed "approve" would decide drafts not yet seen."""
     keys, ready_at = KeyBindings(), time.monotonic() + _QUIET_SECONDS
 
     def choose(event: KeyPressEvent) -> None:
@@ -40,7 +40,7 @@ async def _key(goes_out_at: float | None = None) -> str:
 
 
 async def _typed(label: str, text: str = "") -> str:
-    """Enter ends it, so a new line has keys of its own."""
+    """Reads an edited text. Enter ends it, so a new line has keys of its own."""
     keys = KeyBindings()
 
     def new_line(event: KeyPressEvent) -> None:
@@ -53,7 +53,7 @@ async def _typed(label: str, text: str = "") -> str:
 
 
 async def _key_unless_decided(review: Review, action: Action) -> str:
-    """Gives up when the draft is decided elsewhere, or its window runs out."""
+    """Reads a key, giving up when the draft is decided elsewhere or its window runs out."""
     pressing = asyncio.create_task(_key(action.auto_at))
     try:
         while not (await asyncio.wait([pressing], timeout=0.3))[0]:
@@ -84,7 +84,7 @@ async def _edit(review: Review, action: Action) -> None:
 
 
 async def decide(review: Review, action: Action) -> str:
-    """Returns the key that the owner pressed."""
+    """Asks the owner about one draft, and returns the key that was pressed."""
     console.print(card(action))
     key = ""
     try:

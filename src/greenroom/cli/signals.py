@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 class Stopper:
-    """Ctrl-C or SIGTERM asks the work to wind down. A Ctrl-C after that ends the process at once."""
+    """Asks the work to wind down on Ctrl-C or SIGTERM. A Ctrl-C after that ends the process at once."""
 
     def __init__(self, wind_down: Callable[[], None]) -> None:
         self._wind_down = wind_down

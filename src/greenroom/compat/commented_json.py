@@ -18,17 +18,18 @@ _BRACKET = re.compile(rf"{_STRING}|(?P<opens>[\[{{])|(?P<closes>[\]}}])", re.DOT
 
 
 def _blanked(match: re.Match[str]) -> str:
-    """Spaces keep the lines and columns that an error names."""
+    """Turns a comment into spaces, which keep the lines and columns that an error names."""
     return re.sub(r"[^\n]", " ", match["noise"]) if match["noise"] else match.group()
 
 
-def _check_nesting(path: Path, text: str) -> None:
+def too_deep_at(text: str) -> int | None:
+    """The line on which JSON first nests deeper than the limit."""
     depth = 0
     for match in _BRACKET.finditer(text):
         depth += bool(match["opens"]) - bool(match["closes"])
         if depth > MAX_NESTING:
-            line = text.count("\n", 0, match.start()) + 1
-            raise GreenroomError(f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING}")
+            return text.count("\n", 0, match.start()) + 1
+    return None
 
 
 def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -42,7 +43,8 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
 
 def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, read_text(path, max_bytes)))
-    _check_nesting(path, text)
+    if line := too_deep_at(text):
+        raise GreenroomError(f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING}")
     try:
         return json.loads(text, strict=False, object_pairs_hook=partial(_without_repeats, path))
     except json.JSONDecodeError as error:

@@ -139,7 +139,7 @@ class Switches(Settings):
 
 
 def reports_are_an_example(environment: Environment) -> bool:
-    """moltbook-local-agent's example file turns reports on, to a made-up address."""
+    """Whether reports go to the made-up address of moltbook-local-agent's example file, which turns them on."""
     return "EMAIL_TO" in environment.placeholders and not environment.get("EMAIL_TO", "EMAIL_MOLTBOOK_AGENT_OWNER")
 
 

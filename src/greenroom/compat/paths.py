@@ -10,7 +10,7 @@ _UNESCAPED = str.maketrans(dict(zip("\a\b\f\n\r\t\v", (f"\\{letter}" for letter 
 
 
 def _descend(folder: Path, parts: Sequence[str]) -> Path | None:
-    """Windows ignores case, so a name that worked there may differ from the file's."""
+    """Follows a path whatever its case, since a name that worked on Windows may differ from the file's."""
     for part in parts:
         exact = folder / part
         siblings = () if exact.exists() or not folder.is_dir() else sorted(folder.iterdir())
@@ -19,12 +19,12 @@ def _descend(folder: Path, parts: Sequence[str]) -> Path | None:
 
 
 def is_within(folder: Path, path: Path) -> bool:
-    """Links are followed first."""
+    """Whether a path is inside a folder once links are followed."""
     return path.resolve().is_relative_to(folder.resolve())
 
 
 def locate(folder: Path, written: str, *, confined: bool) -> Path | None:
-    """An absolute path from before the folder moved is sought by its ending. `confined` keeps to the folder."""
+    """Finds a path as written. One from before a move is sought by its ending. `confined` keeps to the folder."""
     try:
         path = PureWindowsPath(written.translate(_UNESCAPED))
         if path.anchor:

@@ -20,7 +20,7 @@ class Trust(StrEnum):
 class Label:
     trust: Trust
     audience: str = PUBLIC
-    """`public`, `owner`, or the one party that the text is private to, such as `mail:ada@example.org`."""
+    """`public`, `owner`, or the one party that the text is private to, as `SERVICE:ADDRESS`."""
     sources: tuple[str, ...] = field(default=(), compare=False)
     """What the text was drawn from, so that it can go when they do. `store.derivations` keeps the chain."""
 

@@ -65,7 +65,7 @@ async def inbox(request: Request, room: InRoom, character: Short = "") -> Respon
 @router.get("/activity")
 async def activity(request: Request, room: InRoom, wanted: Wanted) -> Response:
     def read(tx: Tx) -> Values:
-        page = journal.read_page(tx, wanted, _ROWS)
+        page = journal.read_entries(tx, wanted, _ROWS)
         tools = sorted(["pass", *room.runtime.surroundings.catalogue.tools])
         xp = xp_by_action(tx, [action.id for action in page.actions])
         return {"found": page, "wanted": wanted, "xp": xp, "states": [*State], "tools": tools, "rows": _ROWS}
@@ -76,7 +76,7 @@ async def activity(request: Request, room: InRoom, wanted: Wanted) -> Response:
 @router.get("/activity.csv")
 async def export(room: InRoom, wanted: Wanted) -> Response:
     def read(tx: Tx, part: journal.JournalFilter) -> tuple[str, journal.JournalFilter | None]:
-        page = journal.read_page(tx, part, _EXPORTED_AT_ONCE)
+        page = journal.read_entries(tx, part, _EXPORTED_AT_ONCE)
         return journal.as_csv(page.actions, room.runtime.journal.clean), page.rest
 
     async def lines() -> AsyncIterator[str]:

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
-from greenroom.app.journal import JournalFilter, read_page
+from greenroom.app.journal import JournalFilter, read_entries
 from greenroom.app.views.charts import read_trends
 from greenroom.core.clock import HOUR
 from greenroom.rehearsal.facts import facts_of, voices_of
@@ -21,7 +21,7 @@ def as_html(rehearsal: Rehearsal, report: Report) -> str:
     runtime = rehearsal.runtime
     with runtime.database.reading() as tx:
         trends = read_trends(tx, [*runtime.cast], runtime.clock.now(), report.hours * HOUR)
-        journal = read_page(tx, JournalFilter(), _ENTRIES)
+        journal = read_entries(tx, JournalFilter(), _ENTRIES)
     style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("base.css", "parts.css"))
     return Templates(runtime.journal.clean).render(
         "report",

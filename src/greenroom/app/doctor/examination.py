@@ -11,8 +11,7 @@ from greenroom.app.doctor.models import check_models
 from greenroom.app.doctor.services import check_account
 from greenroom.app.doctor.storage import check_database, check_disk, check_modes
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.key_advice import advice
-from greenroom.app.keys import HOME_WIDE, known_keys
+from greenroom.app.keys import HOME_WIDE, advice, known_keys
 from greenroom.app.opening import CastFiles, OpenHome, home_cast_files
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.actor import Channel
@@ -54,12 +53,12 @@ def _characters(open_home: OpenHome) -> Iterator[Finding]:
 
 
 def _is_checked(channel: Channel) -> bool:
-    """Where a connection has no check of its own, nothing can be said of it."""
+    """Whether the connection has a check of its own. Otherwise nothing can be said of it."""
     return channel.external and type(channel.connection).check is not Connection.check
 
 
 async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> list[Finding]:
-    """The engine is put together on a throwaway database, so the home's own is never opened for writing."""
+    """Checks characters, models and accounts on a throwaway database, so the home's own is never written."""
     environment, http = home.environment, Http(environment=home.environment.values)
     providers = Providers(environment, http, home.path)
     with (

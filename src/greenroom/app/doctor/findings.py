@@ -26,6 +26,6 @@ def fail(about: str, message: object, fix: str) -> Finding:
 
 
 def explained(about: str, error: object, otherwise: str) -> Finding:
-    """Most errors here say what is wrong in one sentence, and how to mend it in the next."""
+    """A failure from an error's text, whose first sentence says what is wrong and whose next how to mend it."""
     problem, stop, fix = str(error).rpartition(". ")
     return fail(about, f"{problem}.", fix) if stop else fail(about, error, otherwise)

@@ -33,7 +33,7 @@ _SAMPLE = Observation(
 
 
 def _check_embedded(about: str, name: str, home: Path) -> Finding:
-    """It is neither loaded nor fetched, which would take gigabytes."""
+    """Checks the embedded model without loading or fetching it, which would take gigabytes."""
     from greenroom.models.embedded.files import place_of
     from greenroom.models.embedded.layout import Layout, Unsupported
 
@@ -58,7 +58,7 @@ def _step_question(actor: Actor) -> Question[object]:
 
 
 async def _is_delisted(model: Model) -> bool:
-    """False too where the provider has no list. An alias is listed under a longer name."""
+    """Whether the provider has a list that lacks the model. An alias is listed under a longer name."""
     if not (listing := model.listing):
         return False
     try:
@@ -97,7 +97,7 @@ async def _check(runtime: Runtime, about: str, actor: Actor, model: Model) -> li
 
 
 async def check_models(runtime: Runtime) -> list[Finding]:
-    """Each model once for each temperature, for the character with the longest persona."""
+    """Tries each model once for each temperature, for the character with the longest persona."""
     users: dict[tuple[int, float | None], tuple[Model, list[Actor]]] = {}
     for actor in runtime.cast.values():
         try:

@@ -31,13 +31,13 @@ class _PrivateFile(RotatingFileHandler):
         return super()._open()
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is reported once, by the database, rather than with a traceback for each line."""
+        """Drops the line. A full disk is reported once, by the database, not with a traceback for each line."""
         if not isinstance(sys.exception(), OSError):
             super().handleError(record)
 
 
 def log_to(folder: Path, redactor: Redactor, level: str = "INFO") -> logging.Handler:
-    """Libraries add only their warnings: their lower levels quote addresses and headers."""
+    """Starts the log file. Libraries add only their warnings: their lower levels quote addresses and headers."""
     handler = _PrivateFile(folder / FILE_NAME, maxBytes=MAX_BYTES, backupCount=OLD_FILES, encoding="utf-8")
     handler.setFormatter(_Scrubbing(redactor))
     handler.setLevel(level)

@@ -82,7 +82,7 @@ class Notifier:
             self._services[sha256(address.encode()).hexdigest()[:16]] = service
 
     async def begin(self) -> None:
-        """A new address hears nothing of the past."""
+        """Marks where each address starts, so that a new one hears nothing of the past."""
 
         def place_new_ones(tx: Tx) -> None:
             for key in (key for key in self._services if load_value(tx, _OWNER, key) is None):
@@ -102,7 +102,7 @@ class Notifier:
                 await sending
 
     async def send_due(self, *, gather: bool = True) -> None:
-        """Without `gather`, as before an exit, nothing is held back for a fuller message."""
+        """Sends what is due. Without `gather`, as before an exit, nothing is held back for a fuller message."""
         await asyncio.gather(*(self._send(key, gather) for key in self._services))
 
     async def _send(self, key: str, gather: bool) -> None:

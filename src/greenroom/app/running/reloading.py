@@ -46,7 +46,7 @@ class Reloader:
             await self.look()
 
     async def look(self) -> None:
-        """A file must be the same on two looks running, since editors save in several moves."""
+        """Reloads changed files. One must be the same on two looks running, since editors save in several moves."""
         if (stamps := await asyncio.to_thread(self._stamps)) is None:
             return
         before, self._seen = self._seen, stamps
@@ -59,7 +59,7 @@ class Reloader:
             await self._runtime.database.write(self._tell)
 
     def _stamps(self) -> dict[Path, Stamp] | None:
-        """None when the folder cannot be read, which must not pass for the removal of everyone."""
+        """The files' stamps. None if the folder cannot be read, which must not pass for everyone's removal."""
         home, stamps = self._open_home.home, {}
         try:
             names = os.listdir(home.characters)  # noqa: PTH208 - names are filtered before any path is built
@@ -103,7 +103,7 @@ class Reloader:
                 self._changes[path] = character if is_chosen else None
 
     def _learn_new_keys(self) -> None:
-        """So that a newcomer can be given its account. A changed value still needs a restart."""
+        """Reads keys added to `.env`, so that a newcomer has its account. A changed value needs a restart."""
         home = self._open_home.home
         try:
             values = Environment.read(home.env_file).values
@@ -123,7 +123,7 @@ class Reloader:
             self._news.append((name, problem + kept, PROBLEM))
 
     async def _apply(self) -> None:
-        """A character with a write in flight keeps its connection until that write is settled."""
+        """Applies the changes. A character with a write in flight keeps its connection until that is settled."""
         runtime, running = self._runtime, self._running()
         runtime.withheld |= {running[path] for path in self._changes if path in running}
         # As a write, this comes after any claim that began before they were withheld.

@@ -23,7 +23,7 @@ class _Tag(BaseModel):
 
     @property
     def writes_here(self) -> bool:
-        """Neither an embedding model, nor one that would send every prompt to Ollama's cloud."""
+        """Whether it is neither an embedding model, nor one that sends every prompt to Ollama's cloud."""
         return not ("embed" in self.name or "bert" in self.details.family or self.remote_host)
 
 
@@ -37,7 +37,7 @@ def has_provider(home: Home, character_id: str) -> bool:
 
 
 async def ollama_models(home: Home, character_id: str) -> list[str] | None:
-    """As `ollama:NAME`, the newest first. None if no Ollama answers at the address that a run would use."""
+    """Ollama's models as `ollama:NAME`, newest first. None if nothing answers at the address that a run uses."""
     http = Http(environment=home.environment.values)
     try:
         server = Providers(home.environment, http, home.path).resolve("ollama:any", character_id).queue

@@ -11,7 +11,7 @@ from greenroom.core.http import Http
 
 
 async def register(home: Home, character_id: str | None, service: str, name: str | None = None) -> str:
-    """Returns what the owner must do next."""
+    """Opens an account, saves its key, and returns what the owner must do next."""
     catalogue = installed_catalogue()
     integration = catalogue.integration(service)
     cast_files = home_cast_files(home, catalogue)

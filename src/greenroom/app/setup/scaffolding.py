@@ -25,7 +25,7 @@ def env_template() -> str:
 
 
 def bundled_characters() -> dict[str, str]:
-    """Their descriptions, by id."""
+    """The bundled characters' descriptions, by id."""
     return {path.stem: str(read_markdown(path).settings.get("description", "")) for path in files_in(BUNDLED)}
 
 
@@ -55,14 +55,14 @@ def has_character(home: Home, character_id: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Newcomer:
+class NewCharacter:
     id: str
     example: str
     model: str | None = None
 
     @property
     def files(self) -> dict[str, str]:
-        """By their paths within `characters/`."""
+        """The texts of its files, by their paths within `characters/`."""
         text = (BUNDLED / f"{self.example}.md").read_text(encoding="utf-8")
         name = self.id[0].upper() + self.id[1:]
         text = re.sub(rf"(?mi)^(You are ){self.example}\b", rf"\g<1>{name}", text)
@@ -73,7 +73,7 @@ class Newcomer:
 
 
 def _scalar(text: str) -> str:
-    """Quoted, unless YAML is sure to read it as this very text."""
+    """A text for YAML: quoted, unless it is sure to be read as this very text."""
     is_plain = re.fullmatch(r"(?!(?i:yes|no|on|off|true|false|null)$)[^\W\d][\w:./-]*\w", text)
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
@@ -100,9 +100,9 @@ def _create(path: Path, text: str, mode: int) -> None:
         raise
 
 
-def initialise(home: Home, newcomer: Newcomer | None) -> list[str]:
-    """Returns what was done."""
-    texts = newcomer.files if newcomer and not has_character(home, newcomer.id) else {}
+def initialise(home: Home, character: NewCharacter | None) -> list[str]:
+    """Makes the files that a home lacks, and returns what was done."""
+    texts = character.files if character and not has_character(home, character.id) else {}
     files = {home.characters / name: (text, 0o666) for name, text in texts.items()}
     files[home.env_file] = (env_template(), PRIVATE_FILE)
     missing = [path for path in files if not path.exists()]

@@ -55,7 +55,7 @@ def _files(home: Home, with_env: bool) -> Iterator[Path]:
 
 
 def back_up(home: Home, now: float, folder: Path | None = None, *, with_env: bool = False, keep: int = 0) -> Path:
-    """The file appears whole or not at all. With `keep`, all but that many of the folder's backups are then deleted."""
+    """Writes a backup, whole or not at all. With `keep`, all but that many of the folder's are then deleted."""
     refuse_server(home)
     if not (database := home.data / FILE_NAME).exists():
         raise GreenroomError(f"there is nothing to back up: {database} does not exist.")

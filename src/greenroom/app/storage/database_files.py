@@ -14,7 +14,7 @@ _LOG_ENDINGS = ("-wal", "-shm")
 
 
 def with_logs(path: Path) -> list[Path]:
-    """A database is these files together."""
+    """The database's file and its logs, which belong together."""
     return [each for ending in ("", *_LOG_ENDINGS) if (each := path.with_name(path.name + ending)).exists()]
 
 
@@ -47,7 +47,7 @@ def check_integrity(path: Path) -> None:
 
 
 def copy_database(path: Path, target: Path) -> None:
-    """The copy is of one moment, and a running process goes on writing meanwhile."""
+    """Copies a database as of one moment, while a running process goes on writing."""
     with (
         _explained(path, "copied"),
         closing(_connect(path, "mode=rw")) as source,
@@ -57,7 +57,7 @@ def copy_database(path: Path, target: Path) -> None:
 
 
 def is_in_use(path: Path) -> bool:
-    """Each open connection holds a shared lock, even while it is idle. A file too damaged to open is not in use."""
+    """Whether any connection, even an idle one, holds a lock. A file too damaged to open is not in use."""
     try:
         with closing(_connect(path, "mode=rw", seconds=1)) as connection:
             connection.execute("PRAGMA locking_mode=EXCLUSIVE")

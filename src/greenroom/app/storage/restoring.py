@@ -109,7 +109,7 @@ def restore(home: Home, backup: Path, now: float, *, nothing_since: bool = False
 
 
 def restore_in_place(home: Home, now: float) -> Restoration:
-    """For a database that was put back by other means, such as pg_restore or a disk snapshot."""
+    """Takes a restore's precautions on a database that was put back by pg_restore or a disk snapshot."""
     _refuse_while_running(home.data / FILE_NAME)
     with closing(open_database(home)) as database, database.writing() as tx:
         Tally.of(tx, home.data).catch_up(tx)

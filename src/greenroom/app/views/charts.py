@@ -58,7 +58,7 @@ def _sampled_scores(tx: Tx, character_id: str, since: float, most: int) -> list[
 
 
 def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: float) -> Trends:
-    """The period is widened to whole hours or days."""
+    """The figures for the charts, over a period widened to whole hours or days."""
     step = HOUR if seconds <= 3 * DAY else DAY
     first, last = int((until - seconds) // step), int(until // step)
     starts = [index * step for index in range(first, last + 1)]

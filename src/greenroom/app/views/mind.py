@@ -49,6 +49,6 @@ class Bond:
 
 
 def read_relationships(tx: Tx, character_id: str, limit: int = 50) -> list[Bond]:
-    """The most recently met first."""
+    """A character's relationships, the most recently met first."""
     known = list_relationships(tx, character_id, limit)
     return [Bond(relationship, shared_history(tx, character_id, relationship, 3)) for relationship in known]

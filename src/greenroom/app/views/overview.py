@@ -48,7 +48,7 @@ def glance(tx: Tx, open_home: OpenHome) -> Glance:
 
 
 def on_their_way(tx: Tx) -> list[Action]:
-    """Approved, and not yet live."""
+    """The actions that are approved, and not yet live."""
     groups = (find_actions(tx, actions.c.state == state, limit=_SHOWN) for state in (State.APPROVED, *IN_FLIGHT))
     return sorted((action for group in groups for action in group), key=lambda action: action.id)
 

@@ -73,7 +73,7 @@ class CharacterStatus(BaseModel):
 
 
 async def statuses(open_home: OpenHome, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
-    """The details are half of the work."""
+    """Each character's status. Leaving out the details halves the work."""
     cast_files = open_home.cast_files.only(ids)
     found = [CharacterStatus(id=name, name=name, state="broken", why=why) for name, why in cast_files.problems.items()]
     actors = [open_home.runtime.cast[name] for name in cast_files.characters if name in open_home.runtime.cast]

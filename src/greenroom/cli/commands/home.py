@@ -31,7 +31,7 @@ def init(
     from greenroom.cli.initialising import Interview, set_up
 
     interview = Interview(home_at(home), asks=sys.stdin.isatty() and sys.stdout.isatty() and not yes)
-    set_up(interview.home, interview.newcomer(character_id, example, model))
+    set_up(interview.home, interview.character(character_id, example, model))
 
 
 @app.command()

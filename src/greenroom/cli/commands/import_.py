@@ -33,11 +33,11 @@ def import_(
 ) -> None:
     """Bring characters and their history from another program."""
     from greenroom.compat.history.transfer import summary
-    from greenroom.compat.importing.moving_in import move_in
+    from greenroom.compat.importing.importer import import_source
     from greenroom.core.clock import RealClock
     from greenroom.core.text import printable
 
-    report = move_in(home_at(home), path, RealClock().now(), character_id)
+    report = import_source(home_at(home), path, RealClock().now(), character_id)
     if as_json:
         print_json(report.model_dump())
         return

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import Field
 
 from greenroom.compat.folders import as_id
-from greenroom.compat.history.reading import Names, Row, shaped
-from greenroom.compat.importing.haul import MOST_EXAMPLES, Haul, Newcomer, examples, paragraphs
+from greenroom.compat.history.reading import Names, Row, parsed_as
+from greenroom.compat.importing.contents import MOST_EXAMPLES, ImportedCharacter, SourceContents, examples, paragraphs
 from greenroom.core.text import map_strings
 from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS
 
@@ -69,10 +69,10 @@ def is_card(fields: Mapping[str, Any]) -> bool:
     return str(fields.get("spec")).startswith("chara_card") or is_first_version
 
 
-def read_card(fields: Mapping[str, Any], path: Path, haul: Haul) -> Newcomer:
+def read_card(fields: Mapping[str, Any], path: Path, contents: SourceContents) -> ImportedCharacter:
     data = fields["data"] if isinstance(fields.get("data"), dict) else fields
-    card = shaped(_Card, data, path)
-    haul.account_for(data, _FATES, dict.fromkeys(data, _KEPT))
+    card = parsed_as(_Card, data, path)
+    contents.inventory.account_for(data, _FATES, dict.fromkeys(data, _KEPT))
     persona = paragraphs(
         f"You are {card.name}.",
         card.system_prompt,
@@ -84,11 +84,11 @@ def read_card(fields: Mapping[str, Any], path: Path, haul: Haul) -> Newcomer:
     )
     entries = [entry for entry in card.character_book.entries if entry.enabled and entry.content]
     if unused := len(card.character_book.entries) - len(entries):
-        haul.inventory.dropped[f"character_book: {unused} disabled or empty"] = _KEPT
+        contents.inventory.dropped[f"character_book: {unused} disabled or empty"] = _KEPT
     core = [entry for entry in entries if entry.constant and len(entry.content) < MAX_MEMORY_CHARACTERS // 2]
     notes = (f"{', '.join(e.keys)}: {e.content}" if e.keys else e.content for e in entries if e not in core)
     memory = {"memory": {"core": map_strings([entry.content for entry in core], card.filled)}} if core else {}
-    return Newcomer(
+    return ImportedCharacter(
         as_id(card.name),
         paragraphs(*card.filled(persona).split("\n\n")),
         {"name": card.name, **memory},

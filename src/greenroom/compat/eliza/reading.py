@@ -9,8 +9,15 @@ from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.character.environment import is_placeholder
 from greenroom.compat.folders import as_id
-from greenroom.compat.history.reading import Row, shaped
-from greenroom.compat.importing.haul import MOST_EXAMPLES, Haul, Newcomer, examples, listed, paragraphs
+from greenroom.compat.history.reading import Row, parsed_as
+from greenroom.compat.importing.contents import (
+    MOST_EXAMPLES,
+    ImportedCharacter,
+    SourceContents,
+    examples,
+    listed,
+    paragraphs,
+)
 from greenroom.compat.paths import is_within, locate
 from greenroom.compat.puppet.fields import Texts
 from greenroom.core.text import one_line
@@ -64,7 +71,7 @@ class _Knowledge(Row):
 
 
 def _as_knowledge(item: Any) -> Any:
-    """A string is a path in the schema, and a fact in the manual."""
+    """Sorts a bare string, which is a path in elizaOS's schema and a fact in its manual."""
     if not isinstance(item, str):
         return item
     return {"path" if _FILE_NAME.fullmatch(item) and "://" not in item else "content": item}
@@ -97,7 +104,7 @@ def is_eliza(fields: Mapping[str, Any]) -> bool:
     )
 
 
-def _knowledge(character: _Character, folder: Path, haul: Haul) -> Iterator[str]:
+def _knowledge(character: _Character, folder: Path, contents: SourceContents) -> Iterator[str]:
     for item in character.knowledge:
         if item.content or not item.path:
             yield item.content
@@ -109,15 +116,15 @@ def _knowledge(character: _Character, folder: Path, haul: Haul) -> Iterator[str]
         yield from (read_text(path, MAX_NOTES_BYTES) for path in texts[:_MOST_FILES])
         if not 0 < len(texts) <= _MOST_FILES:
             why = f"only .md and .txt files within the character's folder are read, {_MOST_FILES} at most"
-            haul.inventory.dropped[f"knowledge: {one_line(item.path, 80)}"] = why
+            contents.inventory.dropped[f"knowledge: {one_line(item.path, 80)}"] = why
 
 
-def _keys(character: _Character, haul: Haul) -> dict[str, str]:
+def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
     given = {name: str(value).strip() for name, value in {**character.settings.secrets, **character.secrets}.items()}
     given = {name: value for name, value in given.items() if value and not is_placeholder(value)}
-    haul.secrets |= {f"{name}_SECRET": value for name, value in given.items() if "USERNAME" not in name}
+    contents.secrets |= {f"{name}_SECRET": value for name, value in given.items() if "USERNAME" not in name}
     names = {key: key for key in _SINGLE_KEYS} | (_X_KEYS if _X_KEYS.keys() <= given.keys() else {})
-    haul.account_for(
+    contents.inventory.account_for(
         {f"secrets: {name}": True for name in given},
         {f"secrets: {name}": ".env" for name in names},
         {f"secrets: {name}": "only the keys of models, of Moltbook and all four of X are carried" for name in given},
@@ -125,9 +132,11 @@ def _keys(character: _Character, haul: Haul) -> dict[str, str]:
     return {ours: given[theirs] for theirs, ours in names.items() if theirs in given}
 
 
-def read_eliza(fields: Mapping[str, Any], path: Path, haul: Haul) -> Newcomer:
-    character = shaped(_Character, fields, path)
-    haul.account_for({name: value for name, value in fields.items() if name != "secrets"}, _FATES, _LOSSES)
+def read_eliza(fields: Mapping[str, Any], path: Path, contents: SourceContents) -> ImportedCharacter:
+    character = parsed_as(_Character, fields, path)
+    contents.inventory.account_for(
+        {name: value for name, value in fields.items() if name != "secrets"}, _FATES, _LOSSES
+    )
     name, style = character.name, character.style
     own = (name, "{{agentName}}", "{{agent}}")
     answers = [message.content for talk in character.conversations for message in talk if message.speaker in own]
@@ -148,10 +157,10 @@ def read_eliza(fields: Mapping[str, Any], path: Path, haul: Haul) -> Newcomer:
         "interests": character.topics,
         "memory": {"events": character.lore} if character.lore else None,
     }
-    return Newcomer(
+    return ImportedCharacter(
         as_id(character.username or name),
         re.sub(r"\{\{(?:user|name)\d*\}\}", "someone", persona),
         {key: value for key, value in settings.items() if value},
-        paragraphs(*_knowledge(character, path.parent, haul), listed("People you know", character.people)),
-        keys=_keys(character, haul),
+        paragraphs(*_knowledge(character, path.parent, contents), listed("People you know", character.people)),
+        keys=_keys(character, contents),
     )

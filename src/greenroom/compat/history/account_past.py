@@ -1,17 +1,15 @@
 """Stores what an account did before the move. No feature hears of it, so nothing is paid or remembered twice."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from sqlalchemy import insert, select, update
 
 from greenroom.character.actor import Actor
-from greenroom.compat.history.marks import Marks
-from greenroom.compat.history.moltbook_deeds import VOTES
-from greenroom.compat.history.records import Deed, History
+from greenroom.compat.history.marks import ImportMarks, Past
+from greenroom.compat.history.moltbook_actions import VOTES
+from greenroom.compat.history.records import PastAction
 from greenroom.core.action import QUEUED, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_STRANGER
@@ -57,47 +55,43 @@ def adopt(tx: Tx, actor: Actor) -> None:
         tx.execute(update(sends).where(sends.c.account == expected).values(account=actual))
 
 
-@dataclass
-class AccountPast:
-    tx: Tx
-    character_id: str
-    account: str
-    history: History
-    now: float
-    clean: Callable[[Any], Any]
+class AccountPast(Past):
+    @cached_property
+    def account(self) -> str:
+        return expected_account(self.tx, self.history.service, self.character_id)
 
     @cached_property
-    def _marks(self) -> Marks:
-        return Marks(self.tx, self.account)
+    def _marks(self) -> ImportMarks:
+        return ImportMarks(self.tx, self.account)
 
     def store(self) -> Counter[str]:
-        """Returns how much was new."""
-        added = Counter(self._deeds())
+        """Stores the account's actions, settled subjects and quota use, and returns how much was new."""
+        added = Counter(self._past_actions())
         added.update({"subjects settled": self._settle(), "writes counted": sum(self._sends())})
         if (at := self.history.last_post_at) and self._marks.claim("last post", self.character_id, at):
             poster = self.character_id, self.history.service
             if LastPost.load(self.tx, *poster).at < at:
-                LastPost(at=min(at, self.now), that_day=1).save(self.tx, *poster)
+                LastPost(at=self.when(at), that_day=1).save(self.tx, *poster)
         if (until := self.history.votes_unrecorded_until) and self._marks.claim("unrecorded", until):
             before = load_value(self.tx, self.account, unrecorded_key(VOTES)) or 0
-            save_value(self.tx, self.account, unrecorded_key(VOTES), max(before, min(until, self.now)))
+            save_value(self.tx, self.account, unrecorded_key(VOTES), max(before, self.when(until)))
         return added
 
-    def _deeds(self) -> Iterator[str]:
+    def _past_actions(self) -> Iterator[str]:
         mine = select(actions.c.once_key, actions.c.state).where(actions.c.account == self.account)
         taken = {row.once_key: row.state for row in self.tx.execute(mine.where(actions.c.once_key.is_not(None)))}
-        told = {deed.once_key for deed in self.history.deeds if deed.at or deed.arguments}
-        for deed in sorted(self.history.deeds, key=lambda deed: deed.at or 0):
-            is_told, key = bool(deed.at or deed.arguments), deed.once_key
+        told = {action.once_key for action in self.history.actions if action.at or action.arguments}
+        for action in sorted(self.history.actions, key=lambda action: action.at or 0):
+            is_told, key = bool(action.at or action.arguments), action.once_key
             if key and taken.get(key) in QUEUED:
                 self._withdraw_draft(key)
             if is_told:
-                is_new = self._marks.claim(deed.tool, key, deed.at, dict(deed.arguments))
+                is_new = self._marks.claim(action.tool, key, action.at, dict(action.arguments))
             else:
                 is_new = key not in taken and key not in told
             if is_new:
-                self._insert(deed, None if key in taken else key, deed.state if is_told else State.SKIPPED)
-                taken[key] = deed.state
+                self._insert(action, None if key in taken else key, action.state if is_told else State.SKIPPED)
+                taken[key] = action.state
                 yield "journal entries" if is_told else "marks of what was done"
 
     def _withdraw_draft(self, once_key: str) -> None:
@@ -106,14 +100,14 @@ class AccountPast:
         # The old program's write counts as its attempt, so that the target stays answered for the owner too.
         self.tx.execute(update(actions).where(*draft).values(**ending, attempts=1))
 
-    def _insert(self, deed: Deed, once_key: str | None, state: State) -> None:
+    def _insert(self, action: PastAction, once_key: str | None, state: State) -> None:
         # An unknown time must not pass for a recent one, or it would crowd what is recent out of every listing.
-        at, subject, arguments = min(deed.at or 0, self.now), deed.subject, self.clean(deed.arguments)
+        at, subject, arguments = min(action.at or 0, self.now), action.subject, self.clean(action.arguments)
         said = "dealt with this" if state is State.SKIPPED else "sent this"
         row = {
             "character": self.character_id,
             "account": self.account,
-            "tool": deed.tool,
+            "tool": action.tool,
             "state": state,
             "reason": f"{self.history.origin} {said} before the move",
             "arguments": arguments,
@@ -128,8 +122,8 @@ class AccountPast:
             "created_at": at,
             "updated_at": at,
             "sent_at": at or None,
-            "remote_id": deed.remote_id,
-            "url": self.clean(deed.url),
+            "remote_id": action.remote_id,
+            "url": self.clean(action.url),
         }
         duplicates.index(self.tx, insert_row(self.tx, actions, row | FROM_STRANGER.columns), arguments)
 
@@ -156,5 +150,5 @@ class AccountPast:
             for at, count in Counter(at for at in times if at > self.now - _COUNTED_FOR).items():
                 for number in range(count):
                     if self._marks.claim("sent", limit_class, at, number):
-                        quota.reserve(min(at, self.now))
+                        quota.reserve(self.when(at))
                         yield 1

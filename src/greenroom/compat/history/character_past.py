@@ -1,16 +1,15 @@
 """Stores what a character learned and earned before the move."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from sqlalchemy import insert
 
 from greenroom.compat.history.held_notes import hold_agent_notes
-from greenroom.compat.history.marks import Marks
-from greenroom.compat.history.records import History, Savings
+from greenroom.compat.history.marks import ImportMarks, Past
+from greenroom.compat.history.records import Savings
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.features.economy.badges import BADGES, award, won
 from greenroom.features.economy.ledger import Cause, Ledger, Line
@@ -20,30 +19,19 @@ from greenroom.features.learning.keywords import learned_keywords, save_keywords
 from greenroom.features.memory.memories import remember
 from greenroom.features.planning.plans import current_plan, save_plan
 from greenroom.features.relationships.records import get_relationship, save_relationship
-from greenroom.store.database import Tx
 
 
-@dataclass
-class CharacterPast:
-    tx: Tx
-    character_id: str
-    history: History
-    now: float
-    clean: Callable[[Any], Any]
-
+class CharacterPast(Past):
     @cached_property
-    def _marks(self) -> Marks:
-        return Marks(self.tx, self.character_id)
+    def _marks(self) -> ImportMarks:
+        return ImportMarks(self.tx, self.character_id)
 
     @cached_property
     def _ledger(self) -> Ledger:
         return Ledger(self.tx, self.character_id)
 
-    def _when(self, at: float | None) -> float:
-        return min(at or self.now, self.now)
-
     def store(self) -> Counter[str]:
-        """Returns how much was new."""
+        """Stores memories, plans, relationships, keywords and XP, and returns how much was new."""
         added = Counter([*self._memories(), *self._plans(), *self._relationships()])
         if self.history.had_mailbox:
             hold_agent_notes(self.tx, self.character_id)
@@ -65,7 +53,7 @@ class CharacterPast:
                     category=memory.category,
                     label=memory.label,
                     origin=self.history.origin,
-                    now=self._when(memory.at),
+                    now=self.when(memory.at),
                     person=memory.person,
                     importance=memory.importance,
                     core=memory.core,
@@ -73,7 +61,7 @@ class CharacterPast:
                 yield "memories"
 
     def _plans(self) -> Iterator[str]:
-        """A plan that was made here is never displaced."""
+        """Stores the plans, but never displaces one that was made here."""
         last = current_plan(self.tx, self.character_id)
         for plan in self.history.plans:
             texts = [milestone.text for milestone in plan.milestones]
@@ -89,11 +77,11 @@ class CharacterPast:
         for bond in self.history.relationships:
             is_new = self._marks.claim("relationship", bond.person)
             if is_new and not get_relationship(self.tx, self.character_id, bond.person).exchanges:
-                save_relationship(self.tx, self.character_id, replace(bond, met_at=self._when(bond.met_at)))
+                save_relationship(self.tx, self.character_id, replace(bond, met_at=self.when(bond.met_at)))
                 yield "relationships"
 
     def _line(self, cause: Cause, name: str, xp: int, key: str, at: float | None = None) -> bool:
-        return self._ledger.append(Line(cause, name, xp, key, f"from {self.history.origin}"), self._when(at))
+        return self._ledger.append(Line(cause, name, xp, key, f"from {self.history.origin}"), self.when(at))
 
     def _savings(self, savings: Savings) -> Iterator[str]:
         """Replays the lines that the files keep, then squares the ledger with their totals. XP moves only once."""
@@ -111,13 +99,13 @@ class CharacterPast:
             if self._line(Cause.PURCHASE, purchase.entry, price, key, purchase.at):
                 spent -= price
                 row = {"character": self.character_id, "entry": purchase.entry, "price": purchase.price, "action_id": 0}
-                details = {"at": self._when(purchase.at), "reasoning": self.clean(purchase.reasoning)}
+                details = {"at": self.when(purchase.at), "reasoning": self.clean(purchase.reasoning)}
                 self.tx.execute(insert(purchases), {**row, **details, **FOR_OWNERS_EYES.columns})
                 yield "tools"
         if spent:
             self._line(Cause.PURCHASE, "spent before the move", spent, "moved:spent")
         for badge in sorted(({badge.id for badge in BADGES} & savings.badges.keys()) - won(self._ledger).keys()):
-            row = {"character": self.character_id, "badge": badge, "at": self._when(savings.badges[badge])}
+            row = {"character": self.character_id, "badge": badge, "at": self.when(savings.badges[badge])}
             self.tx.execute(insert(badges), row)
             yield "badges"
         yield from ("badges" for _ in award(self._ledger, self.now))

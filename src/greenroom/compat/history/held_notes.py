@@ -24,7 +24,7 @@ def how_to_release(character_id: str, count: int) -> str:
 
 
 def held_notes(tx: Tx, character_id: str, limit: int | None = None) -> list[Memory]:
-    """Oldest first."""
+    """The imported notes that wait for release, oldest first."""
     imported = memories.c.origin.in_((Program.LOCAL_AGENT, OPENCLAW))
     return find_memories(tx, memories.c.character == character_id, imported, *_HELD, limit=limit)[::-1]
 
@@ -36,7 +36,7 @@ def hold_agent_notes(tx: Tx, character_id: str) -> int:
 
 
 def release_notes(tx: Tx, character_id: str, ids: Sequence[int] | None) -> int:
-    """Without ids, all. Each is stored afresh, since a running character's index knows only the old audience."""
+    """Makes notes public, or all without ids. Each is stored afresh: a running index knows the old audience."""
     held = {note.id: note for note in held_notes(tx, character_id)}
     for unknown in sorted(set(ids or ()) - held.keys()):
         raise GreenroomError(

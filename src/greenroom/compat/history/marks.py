@@ -1,12 +1,15 @@
 """Which items have been brought across already."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from typing import Any
 
 from sqlalchemy import insert, select
 
+from greenroom.compat.history.records import History
 from greenroom.store.database import Tx
 from greenroom.store.tables.imported import imported
 
@@ -16,8 +19,8 @@ def _digest(identity: tuple[object, ...]) -> str:
 
 
 @dataclass
-class Marks:
-    """Of one character or one account. Lives for one transaction."""
+class ImportMarks:
+    """The items already imported for one character or account. It lives for one transaction."""
 
     tx: Tx
     owner: str
@@ -27,9 +30,23 @@ class Marks:
         return set(self.tx.scalars(select(imported.c.item).where(imported.c.owner == self.owner)))
 
     def claim(self, *identity: object) -> bool:
-        """True the first time ever."""
+        """Marks an item as imported, and says whether this is the first time ever."""
         if (item := _digest(identity)) in self._known:
             return False
         self._known.add(item)
         self.tx.execute(insert(imported), {"owner": self.owner, "item": item})
         return True
+
+
+@dataclass
+class Past:
+    """A history that is being stored for a character."""
+
+    tx: Tx
+    character_id: str
+    history: History
+    now: float
+    clean: Callable[[Any], Any]
+
+    def when(self, at: float | None) -> float:
+        return min(at or self.now, self.now)

@@ -32,7 +32,7 @@ _SIDECARS = ("-wal", "-journal")
 
 
 def _moment(value: Any) -> float | None:
-    """A time without a zone is local, as the predecessors wrote it."""
+    """Reads a time in any form. One without a zone is local, as the predecessors wrote it."""
     with suppress(ValueError, TypeError, OverflowError):
         if math.isfinite(number := float(value)) and number > 0:
             return number / 1000 if number > _MILLISECONDS_FROM else number
@@ -50,7 +50,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 
 class Row(BaseModel):
-    """Any field may be missing or null, and others may stand beside it."""
+    """A record of another program. Any field may be missing or null, and others may stand beside it."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
 
@@ -87,7 +87,7 @@ def read_json(path: Path) -> Any:
     return map_strings(read_commented_json(path, MAX_JSON_BYTES), printable)
 
 
-def shaped(shape: type[RowT], value: Any, path: Path) -> RowT:
+def parsed_as(shape: type[RowT], value: Any, path: Path) -> RowT:
     if not isinstance(value, dict):
         raise GreenroomError(f"{path}: expected one JSON object")
     return validate(shape, value, where=path)
@@ -105,9 +105,18 @@ def read_json_lines(path: Path) -> Iterator[Any]:
 
 
 def with_sidecars(path: Path) -> list[Path]:
-    """SQLite's latest commits may lie beside the database."""
+    """A database's file and those beside it, in which SQLite's latest commits may lie."""
     beside = (path.with_name(path.name + ending) for ending in _SIDECARS)
     return [path, *(each for each in beside if each.is_file() and is_within(path.parent, each))]
+
+
+@contextmanager
+def temporary_copy(database: Path) -> Iterator[Path]:
+    """A copy to open, because even a read-only connection writes files beside a database in WAL mode."""
+    with TemporaryDirectory(prefix="greenroom-") as folder:
+        for file in with_sidecars(database):
+            shutil.copyfile(file, Path(folder, file.name))
+        yield Path(folder, database.name)
 
 
 def last_written(path: Path) -> float:
@@ -122,7 +131,7 @@ class Tables:
     _unread: set[str]
 
     def rows(self, table: str, shape: type[RowT]) -> list[RowT]:
-        """Oldest first. A table that an older version lacks is empty."""
+        """A table's rows, oldest first. A table that an older version lacks is empty."""
         if table not in self._unread:
             return []
         self._unread.remove(table)
@@ -141,19 +150,16 @@ class Tables:
 
 @contextmanager
 def open_tables(path: Path, inventory: Inventory) -> Iterator[Tables]:
-    """Opens a copy, because even a read-only connection writes files beside a database in WAL mode."""
+    """Opens another program's SQLite file, and reports the tables that nobody then reads."""
     try:
         if not path.is_file() or sum(each.stat().st_size for each in with_sidecars(path)) > MAX_DATABASE_BYTES:
             raise GreenroomError(f"{path}: expected a database of at most {MAX_DATABASE_BYTES:,} bytes")
-        with TemporaryDirectory(prefix="greenroom-") as folder:
-            for file in with_sidecars(path):
-                shutil.copyfile(file, Path(folder, file.name))
-            with closing(sqlite3.connect(Path(folder, path.name))) as connection:
-                connection.text_factory = lambda raw: printable(raw.decode(errors="replace"))
-                names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-                tables = Tables(connection, path.name, inventory, names)
-                yield tables
-                tables.drop_the_rest()
+        with temporary_copy(path) as copy, closing(sqlite3.connect(copy)) as connection:
+            connection.text_factory = lambda raw: printable(raw.decode(errors="replace"))
+            names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+            tables = Tables(connection, path.name, inventory, names)
+            yield tables
+            tables.drop_the_rest()
     except sqlite3.Error as error:
         raise GreenroomError(f"{path}: not a sound SQLite database ({error}). Restore it from a backup.") from error
     except OSError as error:

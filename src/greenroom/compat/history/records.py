@@ -11,7 +11,7 @@ from greenroom.features.relationships.records import Relationship
 
 
 @dataclass(frozen=True)
-class Deed:
+class PastAction:
     tool: str
     subject: Observation
     once_key: str | None = None
@@ -24,7 +24,7 @@ class Deed:
 
 
 @dataclass(frozen=True)
-class Recollection:
+class PastMemory:
     text: str
     category: str
     at: float | None = None
@@ -63,14 +63,14 @@ class Savings:
 class History:
     origin: str
     service: str = ""
-    deeds: list[Deed] = field(default_factory=list)
+    actions: list[PastAction] = field(default_factory=list)
     settled: set[str] = field(default_factory=set)
     """The keys of subjects that are not to be taken up again."""
     sent: dict[str, list[float]] = field(default_factory=dict)
     """When the account wrote, by rate-limit class."""
     last_post_at: float | None = None
     votes_unrecorded_until: float | None = None
-    memories: list[Recollection] = field(default_factory=list)
+    memories: list[PastMemory] = field(default_factory=list)
     had_mailbox: bool = False
     plans: list[Plan] = field(default_factory=list)
     """The current one last."""
@@ -87,6 +87,14 @@ class Inventory:
     """With where it went."""
     dropped: dict[str, str] = field(default_factory=dict)
     """With the reason."""
+
+    def account_for(self, fields: Mapping[str, object], fates: Mapping[str, str], losses: Mapping[str, str]) -> None:
+        """Reports each field that holds something."""
+        for name in (name for name, value in fields.items() if value):
+            if name in fates:
+                self.mapped[name] = fates[name]
+            else:
+                self.dropped[name] = losses.get(name, "nothing here corresponds to it")
 
     def count(self, what: str, number: int, where: str) -> None:
         if number:

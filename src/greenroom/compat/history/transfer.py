@@ -7,7 +7,7 @@ from typing import Any
 from greenroom.character.actor import Actor
 from greenroom.character.environment import Environment
 from greenroom.compat.folders import HISTORY, Predecessor, Program, predecessor_of
-from greenroom.compat.history.account_past import AccountPast, adopt, expected_account
+from greenroom.compat.history.account_past import AccountPast, adopt
 from greenroom.compat.history.character_past import CharacterPast
 from greenroom.compat.history.held_notes import held_notes, hold_agent_notes, how_to_release
 from greenroom.compat.history.reading import FAULTY, with_sidecars
@@ -25,7 +25,7 @@ _CHECKED = "imported notes checked for mail"
 
 
 def read_histories(predecessor: Predecessor, ids: Collection[str], inventory: Inventory) -> Mapping[str, History]:
-    """By character. A program that runs one agent gives its history to the first id."""
+    """Reads each character's history. A program that runs one agent gives its history to the first id."""
     if predecessor.program is Program.PUPPET:
         return read_puppet_engine(predecessor.folder, ids, inventory)
     read = read_moltergo if predecessor.program is Program.MOLTERGO else read_local_agent
@@ -33,11 +33,10 @@ def read_histories(predecessor: Predecessor, ids: Collection[str], inventory: In
 
 
 def store_history(tx: Tx, character_id: str, history: History, now: float, clean: Callable[[Any], Any]) -> Counter[str]:
-    """Returns how much was new."""
+    """Stores what is new in a history, and returns how much that was."""
     save_value(tx, character_id, _CHECKED, True)
-    account = expected_account(tx, history.service, character_id)
-    learned = CharacterPast(tx, character_id, history, now, clean).store()
-    return learned + AccountPast(tx, character_id, account, history, now, clean).store()
+    learned, done = (part(tx, character_id, history, now, clean) for part in (CharacterPast, AccountPast))
+    return learned.store() + done.store()
 
 
 def _stamps(predecessor: Predecessor) -> list[str]:
@@ -46,8 +45,8 @@ def _stamps(predecessor: Predecessor) -> list[str]:
     return [f"{file.name} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in files if file.is_file()]
 
 
-def _heirs(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str]:
-    """If the persona has been rewritten under `characters/`, whoever runs in its place has its account."""
+def _successors(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str]:
+    """Who inherits the history: if the persona was rewritten under `characters/`, whoever runs in its place."""
     if predecessor.program is Program.PUPPET:
         return [*cast]
     on_moltbook = [name for name, actor in cast.items() if "moltbook" in actor.channels]
@@ -55,15 +54,15 @@ def _heirs(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str]:
 
 
 def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
-    """Reads the files again only when they have changed, as they do if the old program was run in between."""
+    """Imports the home's own predecessor's history if its files have changed, as when that program ran again."""
     cast, journal, histories = runtime.cast, runtime.journal, dict[str, History]()
     inventory = Inventory()
-    stamps, heirs = (_stamps(predecessor), _heirs(predecessor, cast)) if predecessor else ([], [])
+    stamps, successors = (_stamps(predecessor), _successors(predecessor, cast)) if predecessor else ([], [])
     with runtime.database.reading() as tx:
-        is_behind = stamps and any(load_value(tx, name, _READ) != stamps for name in heirs)
+        is_behind = stamps and any(load_value(tx, name, _READ) != stamps for name in successors)
     if predecessor and is_behind:
         try:
-            histories |= read_histories(predecessor, heirs, inventory)
+            histories |= read_histories(predecessor, successors, inventory)
         except GreenroomError as error:
             why = f"Nothing runs until {predecessor.program}'s history can be read, since it might be repeated."
             raise GreenroomError(f"{error}\n{why} Mend the file, or move it away to start without it.") from error
@@ -79,11 +78,11 @@ def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
             if actor.id in histories or not load_value(tx, actor.id, _CHECKED):
                 _hold_notes(tx, runtime, actor)
         for what in (what for what, why in inventory.dropped.items() if why == FAULTY):
-            journal.tell(tx, heirs[0], f"passed over {what}")
+            journal.tell(tx, successors[0], f"passed over {what}")
 
 
 def _hold_notes(tx: Tx, runtime: Runtime, actor: Actor) -> None:
-    """An earlier import's source is out of reach. A mailbox here, or a note that is held, tells that it had one."""
+    """Holds an earlier import's notes if a mailbox here, or a held note, tells that its source had mail."""
     if not load_value(tx, actor.id, _CHECKED) and ("email_list" in actor.tools or held_notes(tx, actor.id, limit=1)):
         hold_agent_notes(tx, actor.id)
     save_value(tx, actor.id, _CHECKED, True)

@@ -2,15 +2,13 @@
 
 import shutil
 from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import exists, select
 
 from greenroom.app.opening import open_database
 from greenroom.app.storage.database_files import copy_database, read_only
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
-from greenroom.compat.history.reading import with_sidecars
+from greenroom.compat.history.reading import temporary_copy
 from greenroom.compat.paths import is_within
 from greenroom.core.errors import GreenroomError
 from greenroom.store.choosing import server_of
@@ -20,15 +18,13 @@ from greenroom.store.tables.outbox import actions
 _WRITE = actions.c.character, actions.c.subject_key, actions.c.created_at
 
 
-def bring_database(source: Home, home: Home, *, is_renamed: bool) -> bool:
-    """Without it, the new home would answer again what was answered there. True if it was copied."""
+def copy_earlier_runs(source: Home, home: Home, *, is_renamed: bool) -> bool:
+    """Copies Greenroom's database from the source, so that nothing is answered again. True if it did."""
     theirs, ours = source.data / FILE_NAME, home.data / FILE_NAME
     if not theirs.is_file() or not is_within(source.path, theirs):
         return False
-    with TemporaryDirectory(prefix="greenroom-") as folder:
-        for file in with_sidecars(theirs):
-            shutil.copyfile(file, Path(folder, file.name))
-        copy_database(Path(folder, FILE_NAME), whole := Path(folder, "whole.db"))
+    with temporary_copy(theirs) as copy:
+        copy_database(copy, whole := copy.with_name("whole.db"))
         with read_only(whole) as tx:
             latest = tx.execute(select(*_WRITE).where(actions.c.attempts > 0).order_by(actions.c.id.desc())).first()
         has_database = ours.exists() or server_of(home) is not None

@@ -25,7 +25,7 @@ class Scrubber:
         self.found = 0
 
     def known(self, text: str) -> str:
-        """For the names of fields, which may speak of secrets without holding one."""
+        """Removes only known secrets, for the names of fields, which may speak of one without holding it."""
         return self._redactor.scrub(printable(text))
 
     def _text(self, text: str) -> str:

@@ -8,17 +8,9 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.compat.folders import AGENT_DATABASE, Folder, Place, Program
-from greenroom.compat.history import moltbook_deeds as moltbook
+from greenroom.compat.history import moltbook_actions as moltbook
 from greenroom.compat.history.reading import Moment, Row, Tables, last_written, loose_json, open_tables, sound_rows
-from greenroom.compat.history.records import (
-    Deed,
-    History,
-    Inventory,
-    Purchase,
-    Recollection,
-    Reward,
-    Savings,
-)
+from greenroom.compat.history.records import History, Inventory, PastAction, PastMemory, Purchase, Reward, Savings
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_STRANGER, Label
 from greenroom.features.memory.memories import Category
 from greenroom.features.planning.plans import MOST_MILESTONES, Milestone, Plan
@@ -107,23 +99,23 @@ class _Trace(Row):
 
 
 def _had_mailbox(folder: Folder, sessions: Sequence[_Session], xp: Sequence[_XpLine], savings: Savings) -> bool:
-    """Its settings may have been taken out since, so any sign of use counts."""
+    """Whether there is any sign that mail was used. Its settings may have been taken out since."""
     bought = (purchase.entry for purchase in savings.purchases if purchase.price)
     used = (*(session.actions_performed for session in sessions), *(line.action_type for line in xp), *bought)
     return bool(folder.environment.get(*_MAILBOX_KEYS)) or any("email" in name.lower() for name in used)
 
 
-def _memories(notes: Sequence[_Note], sessions: Sequence[_Session], had_mailbox: bool) -> Iterator[Recollection]:
-    """The program kept mail and all else in one memory, so any note may repeat a fact from a mail."""
+def _memories(notes: Sequence[_Note], sessions: Sequence[_Session], had_mailbox: bool) -> Iterator[PastMemory]:
+    """The notes as memories. The program kept mail with all else, so any note may repeat a fact from one."""
 
     def label(text: str) -> Label:
         return FOR_OWNERS_EYES if had_mailbox or _MAIL.search(text) else FROM_STRANGER
 
     for note in notes:
         category = Category.LEARNINGS if note.category == "research_notes" else note.category.lower()
-        yield Recollection(note.content, category, note.created_at, label(note.content))
+        yield PastMemory(note.content, category, note.created_at, label(note.content))
     for each in sessions:
-        yield Recollection(each.learnings, Category.REFLECTIONS, each.timestamp, label(each.learnings), importance=0.4)
+        yield PastMemory(each.learnings, Category.REFLECTIONS, each.timestamp, label(each.learnings), importance=0.4)
 
 
 def _plan(row: _Plan, now: float, inventory: Inventory) -> Plan:
@@ -156,8 +148,8 @@ class _Details(Row):
     submolt: str = ""
 
 
-def _deeds(traces: Sequence[_Trace], inventory: Inventory) -> list[Deed]:
-    posts: dict[str, Deed] = {}
+def _past_actions(traces: Sequence[_Trace], inventory: Inventory) -> list[PastAction]:
+    posts: dict[str, PastAction] = {}
     others = []
     for trace in traces:
         data = loose_json(trace.data)
@@ -191,12 +183,12 @@ def read_local_agent(folder: Folder, inventory: Inventory) -> History:
         plans = sorted(tables.rows("master_plan", _Plan), key=lambda plan: (plan.is_active, plan.version))
         history.plans = [_plan(plan, written_at, inventory) for plan in plans]
         traces = [*tables.rows("agent_posts", _Trace), *tables.rows("agent_footprint", _Trace)]
-        history.deeds, limits = _deeds(traces, inventory), tables.rows("social_rate_limits", _Trace)
+        history.actions, limits = _past_actions(traces, inventory), tables.rows("social_rate_limits", _Trace)
     for kind in ("post", "comment"):
         history.sent[kind] = [row.created_at for row in limits if row.kind == kind and row.created_at]
-    history.sent["post"] = history.sent["post"] or [d.at for d in history.deeds if d.at and d.tool == "create_post"]
+    history.sent["post"] = history.sent["post"] or [d.at for d in history.actions if d.at and d.tool == "create_post"]
     history.last_post_at = max(history.sent["post"], default=None)
-    history.settled = {deed.subject.key for deed in history.deeds if deed.tool == "comment_post"}
+    history.settled = {action.subject.key for action in history.actions if action.tool == "comment_post"}
     private = sum(memory.label == FOR_OWNERS_EYES for memory in history.memories)
     inventory.count("memory_entries and session learnings", len(history.memories) - private, "memory")
     inventory.count("notes that may hold mail", private, "memory, held until you release them")
@@ -204,6 +196,6 @@ def read_local_agent(folder: Folder, inventory: Inventory) -> History:
     inventory.mapped["progression and xp_history"] = f"{savings.lifetime:,} XP earned, {savings.balance:,} to spend"
     inventory.count("agent_tools and purchase_history", len(savings.purchases), "tools owned")
     inventory.count("badges", len(savings.badges), "badges, where Greenroom has the same")
-    inventory.count("agent_posts and agent_footprint", len(history.deeds), "the journal and the duplicate index")
+    inventory.count("agent_posts and agent_footprint", len(history.actions), "the journal and the duplicate index")
     inventory.count("social_rate_limits", len(limits), "cooldowns and daily counts")
     return history

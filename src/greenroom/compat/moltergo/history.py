@@ -9,29 +9,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from greenroom.compat.folders import (
-    ANALYTICS,
-    JOURNAL,
-    KEYWORDS,
-    POST_MEMORY,
-    STATE,
-    Folder,
-    Place,
-    Program,
-)
-from greenroom.compat.history import moltbook_deeds as moltbook
-from greenroom.compat.history.reading import (
-    Moment,
-    Names,
-    Row,
-    last_written,
-    open_tables,
-    read_json,
-    read_json_lines,
-    shaped,
-    sound_rows,
-)
-from greenroom.compat.history.records import Deed, History, Inventory
+from greenroom.compat.folders import ANALYTICS, JOURNAL, KEYWORDS, POST_MEMORY, STATE, Folder, Place, Program
+from greenroom.compat.history import moltbook_actions as moltbook
+from greenroom.compat.history import reading
+from greenroom.compat.history.reading import Moment, Names, Row, parsed_as, read_json, sound_rows
+from greenroom.compat.history.records import History, Inventory, PastAction
 from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import words
@@ -45,6 +27,7 @@ _WHY_DROPPED = {
     "pending_actions": "drafts are written afresh, and wait for approval",
     "my_comment_ids": "Moltbook names the author of each comment",
 }
+_KEPT_HERE = "Greenroom keeps its own account of this"
 _ADVICE = Place("memory/improvement-suggestions.json", "MOLTBOOK_SELF_IMPROVE_PATH")
 
 
@@ -90,7 +73,7 @@ class _Entry(Row):
     executed: bool = True
 
     @property
-    def deed(self) -> Deed | None:
+    def action(self) -> PastAction | None:
         kind, post_id, about = self.action_type.lower(), self.target_post_id, self.reference
         if kind == "post":
             return moltbook.post(self.title, self.content, self.submolt, self.ts, post_id, self.url)
@@ -101,11 +84,11 @@ class _Entry(Row):
             return replace(moltbook.vote(post_id, comment_id, down="down" in kind), at=self.ts)
         if "comment" not in kind and "reply" not in kind:
             return None
-        deed = moltbook.comment(post_id, self.parent_comment_id)
-        subject = deed.subject.but(place=self.submolt, title=about.post_title)
+        action = moltbook.comment(post_id, self.parent_comment_id)
+        subject = action.subject.but(place=self.submolt, title=about.post_title)
         if not self.parent_comment_id:
             subject = subject.but(author=about.post_author, text=about.post_content)
-        return replace(deed, subject=subject, at=self.ts, arguments={"content": self.content}, url=self.url or None)
+        return replace(action, subject=subject, at=self.ts, arguments={"content": self.content}, url=self.url or None)
 
 
 class _OwnPost(Row):
@@ -121,7 +104,7 @@ class _Learned(Row):
     proactive_posts: list[Any] = []
 
 
-def _bare_deeds(state: _State) -> Iterator[Deed]:
+def _untimed_actions(state: _State) -> Iterator[PastAction]:
     pairs = [pair.partition(":") for pair in state.replied_comment_pairs]
     yield from (moltbook.comment(post_id, comment_id) for post_id, _, comment_id in pairs if comment_id)
     yield from (moltbook.comment("", comment_id) for comment_id in state.replied_to_comment_ids)
@@ -133,7 +116,7 @@ def _bare_deeds(state: _State) -> Iterator[Deed]:
 
 
 def _union(times: Sequence[float], others: Sequence[float | None]) -> list[float]:
-    """Two files give one write slightly different times."""
+    """Merges two lists of times, in which one write may differ by a few seconds."""
     rest = sorted(filter(None, others))
     for at in times:
         nearest = bisect_left(rest, at - _SAME_WRITE_SECONDS)
@@ -143,7 +126,7 @@ def _union(times: Sequence[float], others: Sequence[float | None]) -> list[float
 
 
 def _padded(times: list[float], count: int, day: str, written_at: float) -> list[float]:
-    """Writes that were counted but not timed are taken to be as late as they can have been."""
+    """Adds the writes that were counted but not timed, as late as they can have been."""
     try:
         midnight = datetime.combine(date.fromisoformat(day[:10]), time(), UTC).timestamp()
     except ValueError:
@@ -152,9 +135,9 @@ def _padded(times: list[float], count: int, day: str, written_at: float) -> list
     return times + [max(that_day, default=min(written_at, midnight + DAY))] * (count - len(that_day))
 
 
-def _sent(deeds: Sequence[Deed], state: _State, written_at: float) -> dict[str, list[float]]:
+def _sent(done: Sequence[PastAction], state: _State, written_at: float) -> dict[str, list[float]]:
     def times(*tools: str) -> list[float]:
-        return [deed.at for deed in deeds if deed.at and deed.tool in tools]
+        return [action.at for action in done if action.at and action.tool in tools]
 
     # Before posts and comments had a cooldown each, the last action of any kind held back the next post.
     only_one_cooldown = not (state.last_post_action_ts or state.last_comment_action_ts)
@@ -184,67 +167,66 @@ def _relationships(state: _State) -> list[Relationship]:
 
 
 def _read_state(path: Path, inventory: Inventory) -> _State:
-    state = shaped(_State, values := read_json(path), path)
+    state = parsed_as(_State, values := read_json(path), path)
     for name in (name for name, value in values.items() if value):
-        if name in _State.model_fields:
-            inventory.mapped[f"{path.name}: {name}"] = "the account's history and limits"
-        else:
-            inventory.dropped[f"{path.name}: {name}"] = _WHY_DROPPED.get(
-                name, "Greenroom keeps its own account of this"
-            )
+        is_kept = name in _State.model_fields
+        fate = "the account's history and limits" if is_kept else _WHY_DROPPED.get(name, _KEPT_HERE)
+        (inventory.mapped if is_kept else inventory.dropped)[f"{path.name}: {name}"] = fate
     return state
 
 
 def _read_learned(folder: Folder, place: Place) -> _Learned:
     path = folder.find(place)
-    return shaped(_Learned, read_json(path), path) if path else _Learned()
+    return parsed_as(_Learned, read_json(path), path) if path else _Learned()
 
 
-def _read_deeds(folder: Folder, state: _State, inventory: Inventory) -> list[Deed]:
-    """Those with a text or a time. A post may be in three files, and the fullest record is kept."""
-    deeds = []
+def _read_actions(folder: Folder, state: _State, inventory: Inventory) -> list[PastAction]:
+    """The actions with a text or a time. A post may be in three files, and the fullest record is kept."""
+    done = []
     if journal := folder.find(JOURNAL):
-        entries = sound_rows(_Entry, read_json_lines(journal), journal.name, inventory)
-        if not entries and any(True for _ in read_json_lines(journal)):
+        entries = sound_rows(_Entry, reading.read_json_lines(journal), journal.name, inventory)
+        if not entries and any(True for _ in reading.read_json_lines(journal)):
             raise GreenroomError(f"{journal}: expected one JSON object on each line, with an `action_type`")
-        deeds = [deed for entry in entries if (deed := entry.deed)]
-        inventory.count(journal.name, len(deeds), "the journal and the duplicate index")
-        if others := len(entries) - len(deeds):
+        done = [action for entry in entries if (action := entry.action)]
+        inventory.count(journal.name, len(done), "the journal and the duplicate index")
+        if others := len(entries) - len(done):
             inventory.dropped[f"{journal.name}: {others:,} other entries"] = "of an unknown kind, or without a target"
     own = sound_rows(_OwnPost, _read_learned(folder, POST_MEMORY).proactive_posts, "proactive_posts", inventory)
     inventory.count("proactive_posts", len(own), "the journal and the duplicate index")
-    titles = {tuple(words(deed.arguments["title"])) for deed in deeds if deed.tool == "create_post"}
+    titles = {tuple(words(action.arguments["title"])) for action in done if action.tool == "create_post"}
     for post in (*own, *(_OwnPost(title=title) for title in state.recent_post_titles)):
         if (title := tuple(words(post.title))) not in titles:
             titles.add(title)
-            deeds.append(moltbook.post(post.title, post.content_preview, post.submolt, post.created_ts, post.post_id))
-    return deeds
+            done.append(moltbook.post(post.title, post.content_preview, post.submolt, post.created_ts, post.post_id))
+    return done
 
 
-def _read_analytics(folder: Folder, inventory: Inventory) -> list[Deed]:
-    """They reach further back than the state's lists, which are capped."""
+def _read_analytics(folder: Folder, inventory: Inventory) -> list[PastAction]:
+    """The actions in the analytics, which reach further back than the state's capped lists."""
     if not (path := folder.find(ANALYTICS)):
         return []
-    with open_tables(path, inventory) as tables:
-        events = [event.deed for event in tables.rows("action_events", _Entry)]
-    deeds = [replace(deed, at=None, arguments={}) for deed in events if deed and deed.once_key]
-    inventory.count(f"{path.name}: action_events", len(deeds), "what was answered or voted on")
-    return deeds
+    with reading.open_tables(path, inventory) as tables:
+        events = [event.action for event in tables.rows("action_events", _Entry)]
+    done = [replace(action, at=None, arguments={}) for action in events if action and action.once_key]
+    inventory.count(f"{path.name}: action_events", len(done), "what was answered or voted on")
+    return done
 
 
 def read_moltergo(folder: Folder, inventory: Inventory) -> History:
     path = folder.find(STATE)
     state = _read_state(path, inventory) if path else _State()
-    written_at = max((last_written(each) for each in map(folder.find, (STATE, JOURNAL, ANALYTICS)) if each), default=0)
-    history, told = History(Program.MOLTERGO, moltbook.SERVICE), _read_deeds(folder, state, inventory)
-    history.deeds = [*told, *_bare_deeds(state), *_read_analytics(folder, inventory)]
+    written_at = max(
+        (reading.last_written(each) for each in map(folder.find, (STATE, JOURNAL, ANALYTICS)) if each), default=0
+    )
+    history, told = History(Program.MOLTERGO, moltbook.SERVICE), _read_actions(folder, state, inventory)
+    history.actions = [*told, *_untimed_actions(state), *_read_analytics(folder, inventory)]
     history.settled = {
         *map(moltbook.post_key, state.seen_post_ids),
         *map(moltbook.comment_key, state.declined_comment_ids),
-        *(deed.subject.key for deed in history.deeds if deed.tool in ("comment_post", "reply_to_comment")),
+        *(action.subject.key for action in history.actions if action.tool in ("comment_post", "reply_to_comment")),
     }
     # An upvote went with each comment, and the list of votes may have been cut or reset since.
-    history.deeds += [moltbook.vote(d.subject.refs["post_id"]) for d in history.deeds if d.tool == "comment_post"]
+    history.actions += [moltbook.vote(d.subject.refs["post_id"]) for d in history.actions if d.tool == "comment_post"]
     history.votes_unrecorded_until = written_at if written_at and state.voted_post_ids is None else None
     history.sent = _sent(told, state, written_at)
     history.last_post_at = max(history.sent["post"], default=None)

@@ -7,8 +7,8 @@ from pathlib import Path
 from greenroom.compat.folders import as_id
 from greenroom.compat.history.held_notes import OPENCLAW
 from greenroom.compat.history.reading import MAX_JSON_BYTES
-from greenroom.compat.history.records import History, Recollection
-from greenroom.compat.importing.haul import Haul, Newcomer, paragraphs
+from greenroom.compat.history.records import History, PastMemory
+from greenroom.compat.importing.contents import ImportedCharacter, SourceContents, paragraphs
 from greenroom.compat.paths import is_within, locate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import FOR_OWNERS_EYES
@@ -35,7 +35,7 @@ def _body(path: Path | None) -> str:
 
 
 def _identity(text: str) -> dict[str, str]:
-    """A value stands after its label, or alone on the next line. The template's hints are in brackets."""
+    """Reads IDENTITY.md. A value follows its label, or is alone on the next line; hints are in brackets."""
     found, waiting = {}, ""
     for line in text.splitlines():
         label, colon, value = line.strip().lstrip("-+").partition(":")
@@ -50,38 +50,40 @@ def _identity(text: str) -> dict[str, str]:
     return found
 
 
-def _memories(folder: Path, haul: Haul) -> Iterator[Recollection]:
-    """The agent wrote them in private talks with its owner."""
+def _memories(folder: Path, contents: SourceContents) -> Iterator[PastMemory]:
+    """The agent's memories, which it wrote in private talks with its owner."""
     days = locate(folder, "memory", confined=True)
     for path in (locate(folder, "MEMORY.md", confined=True), *(sorted(days.glob("*.md")) if days else ())):
         if path and is_within(folder, path):
             text = re.sub(r"(?m)^#+ .*$", "", _FRONT_MATTER.sub("", read_text(path, MAX_JSON_BYTES)))
             items = [item for part in _ITEM.split(text) if (item := part.strip().lstrip("-*+").strip())]
-            haul.inventory.count(path.relative_to(folder).as_posix(), len(items), "memory, for the owner's eyes only")
-            yield from (Recollection(item, Category.OBSERVATIONS, label=FOR_OWNERS_EYES) for item in items)
+            contents.inventory.count(
+                path.relative_to(folder).as_posix(), len(items), "memory, for the owner's eyes only"
+            )
+            yield from (PastMemory(item, Category.OBSERVATIONS, label=FOR_OWNERS_EYES) for item in items)
 
 
 def is_workspace(folder: Path) -> bool:
     return any(locate(folder, name, confined=True) for name in FILES)
 
 
-def read_workspace(folder: Path, haul: Haul) -> Newcomer:
+def read_workspace(folder: Path, contents: SourceContents) -> ImportedCharacter:
     soul, identity = (_body(locate(folder, name, confined=True)) for name in FILES)
     facts = _identity(identity)
     if not (soul or facts):
         raise GreenroomError(f"{folder}: SOUL.md and IDENTITY.md say nothing yet")
     fates = {f"IDENTITY.md: {label}": "the persona" for label in _LABELS if label != "avatar"}
-    haul.account_for(
+    contents.inventory.account_for(
         {"SOUL.md": soul} | {f"IDENTITY.md: {label}": value for label, value in facts.items()},
         fates | {"SOUL.md": "the persona, whole"},
         {"IDENTITY.md: avatar": "pictures are not fetched"},
     )
-    haul.inventory.dropped |= {name: why for name, why in _LEFT.items() if locate(folder, name, confined=True)}
+    contents.inventory.dropped |= {name: why for name, why in _LEFT.items() if locate(folder, name, confined=True)}
     name = facts.get("name", "")
     traits = [f"{label.title()}: {facts[label]}" for label in _LABELS if label in facts.keys() - {"name", "avatar"}]
-    return Newcomer(
+    return ImportedCharacter(
         as_id(name or folder.name),
         paragraphs(name and f"You are {name}.", "\n".join(traits), soul),
         {"name": name} if name else {},
-        history=History(OPENCLAW, memories=[*_memories(folder, haul)]),
+        history=History(OPENCLAW, memories=[*_memories(folder, contents)]),
     )

@@ -28,7 +28,7 @@ Standing = Annotated[float | None, Field(ge=-1, le=1)]
 
 
 class Block(BaseModel):
-    """Puppet Engine passes over fields that it does not know, so its files have many."""
+    """A group of fields. It keeps unknown ones to report, since Puppet Engine passes over them."""
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True)
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from greenroom.compat.folders import MEMORIES, PROCESSED, PUPPET_DATABASE, Folder, Program
-from greenroom.compat.history.reading import Moment, Row, open_tables, read_json, shaped, sound_rows
-from greenroom.compat.history.records import Deed, History, Inventory, Recollection
+from greenroom.compat.history.reading import Moment, Row, open_tables, parsed_as, read_json, sound_rows
+from greenroom.compat.history.records import History, Inventory, PastAction, PastMemory
 from greenroom.compat.paths import is_within
 from greenroom.compat.puppet.fields import Texts
 from greenroom.core.action import State
@@ -74,7 +74,7 @@ class _Bond(Row):
     notes: Texts = ()
 
 
-class _Mind(Row):
+class _MemoryFile(Row):
     core: Items = Field(default=[], validation_alias="coreMemories")
     events: Items = Field(default=[], validation_alias="recentEvents")
     long_term: Items = Field(default=[], validation_alias="longTermMemories")
@@ -87,18 +87,20 @@ def _mention(post_id: str) -> Observation:
     return Observation(key=f"{SERVICE}:post:{post_id}", kind=Kind.REPLY, tools=("x_reply",), refs={"post_id": post_id})
 
 
-def _deed(tweet: _Tweet, state: State) -> Deed:
+def _past_action(tweet: _Tweet, state: State) -> PastAction:
     parent_id, remote_id = tweet.metadata.parent_id, tweet.metadata.tweet_id or tweet.id
     tool = "x_reply" if tweet.is_reply or parent_id else "x_post"
     subject = _mention(parent_id) if parent_id else Observation(key=f"{SERVICE}:moved", kind=Kind.TASK, tools=(tool,))
     once_key = f"x_answer:{parent_id}" if parent_id else None
     text = {"content": tweet.content}
-    return Deed(tool, subject, once_key, tweet.timestamp, text, state, remote_id if remote_id.isdecimal() else None)
+    return PastAction(
+        tool, subject, once_key, tweet.timestamp, text, state, remote_id if remote_id.isdecimal() else None
+    )
 
 
-def _recollection(memory: _Memory, category: Category, *, core: bool = False, scale: float = 1) -> Recollection:
+def _recollection(memory: _Memory, category: Category, *, core: bool = False, scale: float = 1) -> PastMemory:
     importance = min(max(memory.importance / scale, 0), 1)
-    return Recollection(memory.content, category, memory.timestamp, importance=importance, core=core)
+    return PastMemory(memory.content, category, memory.timestamp, importance=importance, core=core)
 
 
 def _add_bonds(history: History, bonds: Sequence[_Bond], cast: Collection[str]) -> None:
@@ -109,14 +111,14 @@ def _add_bonds(history: History, bonds: Sequence[_Bond], cast: Collection[str]) 
         history.relationships.append(Relationship(person, PUBLIC, *figures, len(bond.recent), met_at=bond.met_at or 0))
         shared = (item.get("content") or item.get("description") for item in bond.shared if isinstance(item, dict))
         history.memories += [
-            Recollection(text, Category.RELATIONSHIPS, bond.met_at, person=person)
+            PastMemory(text, Category.RELATIONSHIPS, bond.met_at, person=person)
             for text in (*bond.notes, *shared)
             if text and isinstance(text, str)
         ]
 
 
-def _add_mind(history: History, path: Path, cast: Collection[str], inventory: Inventory) -> None:
-    mind = shaped(_Mind, read_json(path), path)
+def _add_memory_file(history: History, path: Path, cast: Collection[str], inventory: Inventory) -> None:
+    mind = parsed_as(_MemoryFile, read_json(path), path)
     for name, items in (
         ("coreMemories", mind.core),
         ("recentEvents", mind.events),
@@ -127,10 +129,10 @@ def _add_mind(history: History, path: Path, cast: Collection[str], inventory: In
         inventory.count(f"{path.name}: {name}", len(rows), "memory")
     tweets = sound_rows(_Tweet, mind.tweets, f"{path.name}: tweetHistory", inventory)
     posts, known = sound_rows(_Tweet, mind.posts, f"{path.name}: recentPosts", inventory), {t.content for t in tweets}
-    history.deeds += [_deed(tweet, State.PUBLISHED if tweet.id else State.FAILED) for tweet in tweets]
-    history.deeds += [_deed(post, State.PUBLISHED) for post in posts if post.content not in known]
+    history.actions += [_past_action(tweet, State.PUBLISHED if tweet.id else State.FAILED) for tweet in tweets]
+    history.actions += [_past_action(post, State.PUBLISHED) for post in posts if post.content not in known]
     what = f"{path.name}: tweetHistory and recentPosts"
-    inventory.count(what, len(history.deeds), "the journal, the duplicate index and the limits")
+    inventory.count(what, len(history.actions), "the journal, the duplicate index and the limits")
     _add_bonds(history, sound_rows(_Bond, mind.relationships, f"{path.name}: relationships", inventory), cast)
     inventory.count(f"{path.name}: relationships", len(history.relationships), "relationships")
 
@@ -156,7 +158,7 @@ def read_puppet_engine(folder: Folder, ids: Collection[str], inventory: Inventor
     histories = {name: History(Program.PUPPET, SERVICE) for name in ids}
     for path in _memory_files(folder):
         if path.stem in histories:
-            _add_mind(histories[path.stem], path, {name.casefold() for name in ids}, inventory)
+            _add_memory_file(histories[path.stem], path, {name.casefold() for name in ids}, inventory)
         else:
             inventory.dropped[f"{MEMORIES.usual}/{path.name}"] = "no persona has this id"
     if database := folder.find(PUPPET_DATABASE):
@@ -168,11 +170,13 @@ def read_puppet_engine(folder: Folder, ids: Collection[str], inventory: Inventor
             histories[row.agent_id].memories.append(memory)
         inventory.count(f"{database.name}: memories", len(stored), "memory")
     # One list serves the whole cast, and does not say who answered.
-    handled = [Deed("x_reply", _mention(post_id), f"x_answer:{post_id}") for post_id in _processed(folder, inventory)]
+    handled = [
+        PastAction("x_reply", _mention(post_id), f"x_answer:{post_id}") for post_id in _processed(folder, inventory)
+    ]
     for history in histories.values():
-        out = [(deed.tool, deed.at) for deed in history.deeds if deed.at and deed.state is State.PUBLISHED]
+        out = [(action.tool, action.at) for action in history.actions if action.at and action.state is State.PUBLISHED]
         history.sent = {"post": [at for _, at in out]}
         history.last_post_at = max((at for tool, at in out if tool == "x_post"), default=None)
-        history.deeds += handled
-        history.settled = {deed.subject.key for deed in history.deeds if deed.once_key}
+        history.actions += handled
+        history.settled = {action.subject.key for action in history.actions if action.once_key}
     return histories

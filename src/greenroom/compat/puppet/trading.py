@@ -66,7 +66,7 @@ def trading(fields: PuppetFields) -> tuple[Mapping[str, Any], Mapping[str, str]]
 
 
 def unread_trading(fields: PuppetFields) -> list[str]:
-    """A misspelt limit would otherwise pass for one that holds."""
+    """A notice for each unknown trading field, since a misspelt limit would pass for one that holds."""
     names = [path.rpartition(".")[2] for path in _KNOWN]
     unknown = [path for path in _written(fields) if path not in _KNOWN]
     return [f"`{path}` has no effect.{suggestion(path.rpartition('.')[2], names)}" for path in unknown]

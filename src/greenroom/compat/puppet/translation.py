@@ -22,7 +22,7 @@ _HEDGE = re.compile(
 
 
 def read_puppet(path: Path, known: Collection[str]) -> RawCharacter:
-    """`known` are Greenroom's own settings, which may stand beside Puppet Engine's."""
+    """Reads a JSON character. `known` are Greenroom's own settings, which may stand beside Puppet Engine's."""
     fields = read_commented_json(path)
     if not isinstance(fields, dict):
         raise GreenroomError(f'{path}: expected one object, such as {{"id": "ada", "name": "Ada"}}')
@@ -43,7 +43,7 @@ def read_puppet(path: Path, known: Collection[str]) -> RawCharacter:
 
 
 def translated(raw: RawCharacter, path: Path) -> RawCharacter:
-    """The raw with Puppet Engine's fields turned into a persona, settings and secrets. Our own names outrank them."""
+    """Turns Puppet Engine's fields into a persona, settings and secrets. Our own names outrank them."""
     theirs = {name: value for name, value in raw.settings.items() if name in PuppetFields.model_fields}
     if not theirs:
         return raw
@@ -104,7 +104,7 @@ def _bond(bond: Bond) -> dict[str, Any]:
 
 
 def _letter_case(description: str) -> str | None:
-    """Only a description that leaves no room becomes a rule. The others are left to the model."""
+    """The rule that a description of case gives if it leaves no room. The others are left to the model."""
     text = description.casefold()
     if _HEDGE.search(text):
         return None
@@ -114,7 +114,7 @@ def _letter_case(description: str) -> str | None:
 
 
 def _given(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Without what was left out. 0 and false are kept."""
+    """The settings without what was left out. 0 and false are kept."""
     pruned = {name: _given(value) if isinstance(value, Mapping) else value for name, value in settings.items()}
     return {name: value for name, value in pruned.items() if value not in (None, "", (), {})}
 

@@ -55,7 +55,7 @@ async def read_context(room: InRoom, actor: Named) -> Json:
 
     def read(tx: Tx) -> Json:
         mood, aims = mind.read_mood(tx, room.runtime, actor.id, DAY).now, mind.read_intentions(tx, actor.id, 1)
-        latest = journal.read_page(tx, journal.JournalFilter(actor.id), 10).actions
+        latest = journal.read_entries(tx, journal.JournalFilter(actor.id), 10).actions
         return {
             "id": actor.id,
             "name": actor.character.name,

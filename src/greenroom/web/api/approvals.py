@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BeforeValidator
 
 from greenroom.app import pausing
-from greenroom.app.journal import JournalFilter, as_json, read_history, read_page, read_trace
+from greenroom.app.journal import JournalFilter, as_json, read_entries, read_history, read_trace
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
 from greenroom.features.economy.progress import xp_by_action
@@ -95,7 +95,7 @@ async def resend(room: InRoom, action_id: Number) -> Json:
 @router.get("/journal")
 async def search_journal(room: InRoom, wanted: Wanted, limit: Annotated[int, Query(ge=1, le=200)] = 50) -> Json:
     """Actions, newest first. Until `before` is null, pass it back for more: a search may give an empty page."""
-    page = await room.read(lambda tx: read_page(tx, wanted, limit))
+    page = await room.read(lambda tx: read_entries(tx, wanted, limit))
     return {"actions": [as_json(action) for action in page.actions], "before": page.rest and page.rest.before_id}
 
 

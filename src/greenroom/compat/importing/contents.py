@@ -12,7 +12,7 @@ _EXAMPLE_LENGTH = 300
 
 
 @dataclass(frozen=True)
-class Newcomer:
+class ImportedCharacter:
     id: str
     persona: str
     settings: Mapping[str, Any]
@@ -26,23 +26,15 @@ class Newcomer:
 
 
 @dataclass
-class Haul:
+class SourceContents:
     kind: str = ""
-    newcomers: list[Newcomer] = field(default_factory=list)
+    characters: list[ImportedCharacter] = field(default_factory=list)
     keys: dict[str, str] = field(default_factory=dict, repr=False)
-    """For `.env`, on behalf of all the newcomers."""
+    """For `.env`, on behalf of all the characters."""
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     """Whatever may be a secret, carried over or not, so that it is recognised in any text."""
     inventory: Inventory = field(default_factory=Inventory)
     notices: list[str] = field(default_factory=list)
-
-    def account_for(self, fields: Mapping[str, Any], fates: Mapping[str, str], losses: Mapping[str, str]) -> None:
-        """Reports each field that holds something."""
-        for name in (name for name, value in fields.items() if value):
-            if name in fates:
-                self.inventory.mapped[name] = fates[name]
-            else:
-                self.inventory.dropped[name] = losses.get(name, "nothing here corresponds to it")
 
 
 def paragraphs(*parts: str) -> str:

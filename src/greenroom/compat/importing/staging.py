@@ -1,4 +1,4 @@
-"""The files and keys that a haul adds to a home. Nothing that is there is overwritten."""
+"""The files and keys that an import adds to a home. Nothing that is there is overwritten."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping
@@ -9,7 +9,7 @@ import yaml
 
 from greenroom.character.environment import suffix
 from greenroom.character.home import Home
-from greenroom.compat.importing.haul import Haul, Newcomer
+from greenroom.compat.importing.contents import ImportedCharacter, SourceContents
 from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.core.errors import GreenroomError
 
@@ -18,29 +18,36 @@ def character_path(home: Home, character_id: str) -> Path:
     return home.characters / f"{character_id}.md"
 
 
-def files_of(newcomer: Newcomer, home: Home, scrubber: Scrubber) -> dict[Path, str]:
-    """The character's own file comes last, so that it never appears before what it needs."""
-    settings, files = scrubber.clean(newcomer.settings), {}
-    if newcomer.notes.strip():
-        settings["notes"] = {"files": [name := f"notes/{newcomer.id}.md"]}
-        files[home.characters / name] = f"{scrubber.clean(newcomer.notes).strip()}\n"
-    if newcomer.original:
-        original = json.dumps(scrubber.clean(newcomer.original), indent=2, ensure_ascii=False)
-        files[home.characters / "originals" / f"{newcomer.id}.json"] = f"{original}\n"
+def files_of(character: ImportedCharacter, home: Home, scrubber: Scrubber) -> dict[Path, str]:
+    """The texts of a character's files. Its own comes last, so that it never appears before what it needs."""
+    settings, files = scrubber.clean(character.settings), {}
+    if character.notes.strip():
+        settings["notes"] = {"files": [name := f"notes/{character.id}.md"]}
+        files[home.characters / name] = f"{scrubber.clean(character.notes).strip()}\n"
+    if character.original:
+        original = json.dumps(scrubber.clean(character.original), indent=2, ensure_ascii=False)
+        files[home.characters / "originals" / f"{character.id}.json"] = f"{original}\n"
     front_matter = yaml.safe_dump({**settings, "approval": "manual"}, allow_unicode=True, sort_keys=False, width=10**6)
-    return files | {character_path(home, newcomer.id): f"---\n{front_matter}---\n{scrubber.clean(newcomer.persona)}\n"}
+    return files | {
+        character_path(home, character.id): f"---\n{front_matter}---\n{scrubber.clean(character.persona)}\n"
+    }
 
 
 def keys_of(
-    haul: Haul, newcomer: Newcomer, present: Mapping[str, str], personal: Collection[str], *, has_company: bool
+    contents: SourceContents,
+    character: ImportedCharacter,
+    present: Mapping[str, str],
+    personal: Collection[str],
+    *,
+    has_company: bool,
 ) -> dict[str, tuple[str, str]]:
     """The name here and the value of each key. Beside other characters, a key ends in the id wherever it can."""
-    ending = suffix(newcomer.id)
+    ending = suffix(character.id)
     keys = {}
-    for key, value in haul.keys.items():
+    for key, value in contents.keys.items():
         is_own = key in personal and present.get(key) != value and (has_company or key in present)
         keys[key] = f"{key}_{ending}" if is_own else key, value
-    return keys | {f"{key}_{ending}": (f"{key}_{ending}", value) for key, value in newcomer.keys.items()}
+    return keys | {f"{key}_{ending}": (f"{key}_{ending}", value) for key, value in character.keys.items()}
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
@@ -49,20 +56,7 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
         undo.callback(missing.rmdir)
 
 
-@contextmanager
-def furnishing(home: Home) -> Iterator["Furnishing"]:
-    """Takes everything back if the block fails. Only when it has ended do the files get their names."""
-    try:
-        with ExitStack() as undo:
-            yield (work := Furnishing(home, undo))
-            undo.pop_all()
-        for staged, path in work.staged.items():
-            staged.replace(path)
-    except OSError as error:
-        raise GreenroomError(f"{error.filename or home.path} cannot be written: {error.strerror}") from error
-
-
-class Furnishing:
+class StagedChanges:
     def __init__(self, home: Home, undo: ExitStack) -> None:
         self._home = home
         self._undo = undo
@@ -82,3 +76,16 @@ class Furnishing:
         else:
             self._undo.callback(env_file.unlink, missing_ok=True)
         self._home.save_secrets(keys)
+
+
+@contextmanager
+def staged_changes(home: Home) -> Iterator[StagedChanges]:
+    """Collects changes to a home. The files get their names when the block ends, and a failure undoes all."""
+    try:
+        with ExitStack() as undo:
+            yield (work := StagedChanges(home, undo))
+            undo.pop_all()
+        for staged, path in work.staged.items():
+            staged.replace(path)
+    except OSError as error:
+        raise GreenroomError(f"{error.filename or home.path} cannot be written: {error.strerror}") from error
