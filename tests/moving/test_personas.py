@@ -170,11 +170,11 @@ VALUES = st.recursive(
 def test_any_json_is_read_or_refused_in_words(tmp_path, base, changes):
     path = write(tmp_path, {"any.json": base | changes}) / "any.json"
     try:
-        haul = read_source(path, None)
+        contents = read_source(path, None)
     except GreenroomError as error:
         assert str(path) in str(error)
     else:
-        assert haul.newcomers[0].persona
+        assert contents.characters[0].persona
 
 
 @pytest.mark.parametrize(("file", "character_id"), [("README.md", None), ("ada.md", "Readme")])

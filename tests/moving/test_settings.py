@@ -9,12 +9,13 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.keys import advice, base_key, known_keys
+from greenroom.app.keys import HOME_WIDE, advice, base_key, character_keys, known_keys
 from greenroom.app.opening import OpenHome
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.environment import Environment
 from greenroom.character.home import Home
-from greenroom.compat.keys import REPLACEMENTS
+from greenroom.character.validation import env_table, home_prefix
+from greenroom.compat.keys import ALIASES, REPLACEMENTS
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.models.backend import Request
@@ -214,3 +215,14 @@ def test_every_key_of_the_predecessors_has_an_effect_or_a_replacement(shared_dat
     covered = {*known_keys(installed_catalogue()), *REPLACEMENTS}
     assert len(keys) > 150
     assert [key for key in keys if not (base_key(key, covered) or f"MOLTBOOK_{key}" in covered)] == []
+
+
+def test_every_alias_fills_a_setting_that_exists():
+    assert {key for keys in ALIASES.values() for key in keys} <= character_keys(installed_catalogue()) | {
+        key for model in HOME_WIDE for keys in env_table(model, home_prefix(model)).values() for key in keys
+    }
+
+
+def test_a_faulty_alias_is_named_as_it_was_written(tmp_path):
+    with pytest.raises(GreenroomError, match=r"^MOLTBOOK_MAX_DRAFTS_PER_CYCLE_NOVA in \.env"):
+        cast_of(local_agent(tmp_path, None, MOLTBOOK_MAX_DRAFTS_PER_CYCLE_NOVA="many"))
