@@ -4,6 +4,7 @@ from greenroom.features.economy.badges import BADGES, Achievements
 from greenroom.features.economy.ledger import Tallies, Tally
 from greenroom.features.economy.levels import TITLES, Level, cost_of_leaving
 from greenroom.features.economy.progress import xp_by_action
+from greenroom.integrations.research.tools import WIKI_SEARCH
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen
 from tests.support.models import Puppet, prompt_of
 
@@ -38,7 +39,7 @@ def test_each_title_begins_exactly_at_its_level_and_the_last_brings_a_badge():
 
 @pytest.mark.parametrize(("paid", "earned"), [(4, []), (5, ["researcher"])])
 def test_only_paid_searches_count_towards_their_badge(paid, earned):
-    feats = Achievements(Tallies({"reward": {"wiki_search": Tally(times=9, paid=paid)}}), 1, 0)
+    feats = Achievements(Tallies({"reward": {"wiki_search": Tally(times=9, paid=paid)}}), 1, 0, [WIKI_SEARCH])
 
     assert [badge.id for badge in BADGES if badge.count(feats) >= badge.needed] == earned
 

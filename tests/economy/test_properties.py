@@ -48,7 +48,7 @@ async def test_the_ledger_explains_everything_pays_once_and_nothing_unowned_is_u
     with lived.runtime.database.writing() as tx:
         for action in lived.actions():
             for feature in lived.runtime.features:
-                feature.record(tx, actor, action)
+                feature.record(tx, actor, action, action.state)
     assert lines(lived) == ledger, "hearing of every outcome a second time changes nothing"
 
     balance = lifetime = 0

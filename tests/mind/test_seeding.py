@@ -55,7 +55,7 @@ async def test_a_core_memory_reaches_posts_and_whatever_touches_on_it(open_town)
 async def test_a_name_without_a_service_is_pointed_out(open_town):
     town = open_town({"relationships": {"initial": {"ada": {"sentiment": 1}}}})
 
-    assert "moltbook:ada" in town.runtime.cast["wren"].channels["relationships"].connection.notices[0]
+    assert "NETWORK:ada" in town.runtime.cast["wren"].channels["relationships"].connection.notices[0]
     assert "like them" not in await town.prompt_for(town.subject("Hello there."))
 
 

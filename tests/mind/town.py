@@ -9,7 +9,7 @@ from greenroom.core.integration import Connection, Enrolment, Integration, Sandb
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.settings import Section
-from greenroom.core.tool import Arguments, Effect, TextRules, Tool
+from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool
 from greenroom.features.memory.feature import MemoryFeature
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.mood.feature import MoodFeature
@@ -22,7 +22,7 @@ from greenroom.loop.inbox import Inbox
 from greenroom.store.leases import think_unit, wake
 from tests.support.models import Puppet, offered, prompt_of
 
-FACULTIES = [MemoryFeature, MoodFeature, PlanFeature, ReflectionFeature, RelationshipFeature, WorkspaceFeature]
+FEATURES = [MemoryFeature, MoodFeature, PlanFeature, ReflectionFeature, RelationshipFeature, WorkspaceFeature]
 
 
 class Words(Arguments):
@@ -31,7 +31,7 @@ class Words(Arguments):
 
 SAY = Tool("say", "answer", Effect.PUBLISH, Words, text=TextRules(max_length=900))
 WHISPER = replace(SAY, name="whisper", private=True)
-FOLLOW, UNFOLLOW = (Tool(name, name, Effect.PUBLISH) for name in ("follow_agent", "unfollow_agent"))
+FOLLOW, UNFOLLOW = (Tool(f"{role}_agent", role, Effect.PUBLISH, role=role) for role in (Role.FOLLOW, Role.UNFOLLOW))
 TOOLS = (SAY, WHISPER, FOLLOW, UNFOLLOW)
 
 
@@ -79,7 +79,7 @@ class Town:
     def __init__(self, stage, settings=None, **options):
         self.answers, self.reflection, self._numbers = [], None, count()
         self.model = Puppet(self._decide)
-        catalogue = Catalogue([TownNetwork(), CityNetwork()], FACULTIES)
+        catalogue = Catalogue([TownNetwork(), CityNetwork()], FEATURES)
         self.theatre = stage(settings, model=self.model, catalogue=catalogue, **options)
 
     def _decide(self, request):

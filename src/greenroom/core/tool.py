@@ -29,6 +29,11 @@ class Role(StrEnum):
     """Also a like or a repost."""
     FOLLOW = "follow"
     UNFOLLOW = "unfollow"
+    ARTICLE = "article"
+    RESEARCH = "research"
+    """A search of a work of reference."""
+    REPORT = "report"
+    """Takes a report to the owner."""
 
 
 class Approval(StrEnum):
@@ -94,16 +99,24 @@ class Tool:
     """Discloses nothing beyond the subject's audience, so it may be offered on private material."""
     boosts: bool = False
     """A vote, like, follow or repost: never for another of the owner's characters."""
+    disapproves: bool = False
+    """A vote against."""
     toggles: bool = False
     """A repeat takes the first one back, as with a vote, so it is never sent again."""
     challenged: bool = False
     """The service answers with a challenge, so a lost reply counts as a strike."""
     role: Role | None = None
+    place: str | None = None
+    """Names the ref that holds the community in which its text appears."""
     mode: str = "social"
     """The screen that offers it in free steps."""
     xp: int = 0
     shop: str | None = None
     """The shop entry that unlocks it. Without one it is free."""
+    starter: bool = False
+    """Its shop entry is owned from the start, as is that of a plain comment or reply."""
+    needs: str | None = None
+    """The shop entry that must be bought first, because this tool works on what that one turns up."""
 
     @property
     def uses_outbox(self) -> bool:

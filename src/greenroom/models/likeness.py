@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
+
 from greenroom.models.embeddings import Embedder
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ _MOST_KEPT = 5000
 class Likeness:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._kept: dict[str, Vectors] = {}
+        self._kept: LRUCache[str, Vectors] = LRUCache(_MOST_KEPT)
         self._embedding = asyncio.Lock()
 
     async def between(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float]] | None:
@@ -39,9 +41,5 @@ class Likeness:
             if (embedded := await self._embedder.embed(missing)) is None:
                 return None
             vectors |= zip(missing, embedded, strict=True)
-        for text, vector in vectors.items():
-            self._kept.pop(text, None)
-            self._kept[text] = vector
-        for text in [*self._kept][:-_MOST_KEPT]:
-            del self._kept[text]
+            self._kept.update(vectors)
         return vectors

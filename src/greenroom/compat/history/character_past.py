@@ -7,13 +7,14 @@ from functools import cached_property
 
 from sqlalchemy import insert
 
+from greenroom.app.installed import installed_catalogue
 from greenroom.compat.history.held_notes import hold_agent_notes
 from greenroom.compat.history.marks import ImportMarks, Past
 from greenroom.compat.history.records import Savings
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.features.economy.badges import BADGES, award, won
 from greenroom.features.economy.ledger import Cause, Ledger, Line
-from greenroom.features.economy.shop import STARTERS
+from greenroom.features.economy.shop import starters
 from greenroom.features.economy.tables import badges, purchases
 from greenroom.features.learning.keywords import learned_keywords, save_keywords
 from greenroom.features.memory.memories import remember
@@ -85,7 +86,7 @@ class CharacterPast(Past):
 
     def _savings(self, savings: Savings) -> Iterator[str]:
         """Replays the lines that the files keep, then squares the ledger with their totals. XP moves only once."""
-        is_first, spent = self._marks.claim("XP"), 0
+        is_first, spent, tools = self._marks.claim("XP"), 0, installed_catalogue().tools.values()
         if is_first:
             unexplained, spent = savings.lifetime, savings.lifetime - savings.balance
             for number, reward in enumerate(savings.rewards):
@@ -94,7 +95,7 @@ class CharacterPast(Past):
                     self._line(Cause.REWARD, reward.tool, reward.xp, f"moved:{number}", reward.at)
             if unexplained:
                 self._line(Cause.BONUS, "earned before the move", unexplained, "moved:earned")
-        for purchase in (each for each in savings.purchases if each.entry not in STARTERS):
+        for purchase in (each for each in savings.purchases if each.entry not in starters(tools)):
             price, key = min(purchase.price, spent), f"buy:{purchase.entry}"
             if self._line(Cause.PURCHASE, purchase.entry, price, key, purchase.at):
                 spent -= price
@@ -108,4 +109,4 @@ class CharacterPast(Past):
             row = {"character": self.character_id, "badge": badge, "at": self.when(savings.badges[badge])}
             self.tx.execute(insert(badges), row)
             yield "badges"
-        yield from ("badges" for _ in award(self._ledger, self.now))
+        yield from ("badges" for _ in award(self._ledger, tools, self.now))

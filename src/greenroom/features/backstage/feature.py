@@ -8,7 +8,7 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Turn
 from greenroom.core.text import one_line
 from greenroom.features.backstage.lines import BackstageEraser, backstage_lines
-from greenroom.features.backstage.talk import BACKSTAGE, SAY, BackstageSettings, Cue
+from greenroom.features.backstage.talk import BACKSTAGE, SAY, BackstageSettings, Cue, TurnRefs
 from greenroom.features.relationships.records import adjust_relationship
 from greenroom.features.relationships.settings import RelationshipSettings
 from greenroom.loop.feature import Feature
@@ -23,7 +23,7 @@ class BackstageConnection(Connection):
     tools = (SAY,)
 
     async def run(self, draft: Draft) -> Result:
-        return Result(summary=f"to {draft.refs['listener']}: {one_line(draft.content, 500)}", earns=False)
+        return Result(summary=f"to {TurnRefs.of(draft).listener}: {one_line(draft.content, 500)}", earns=False)
 
 
 class BackstageFeature(Feature):
@@ -38,15 +38,14 @@ class BackstageFeature(Feature):
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if action.tool != SAY.name or action.state is not State.DONE:
             return
-        refs, feeling = action.refs, action.arguments["feeling"]
-        line = {"conversation": refs["conversation"], "turn": int(refs["turn"]), "text": action.content}
-        who = {"speaker": actor.id, "listener": refs["listener"], "feeling": feeling, "at": action.created_at}
-        add_rows(tx, backstage_lines, {**line, **who, **action.label.columns})
-        self._grow(tx, actor, refs["listener"], _WARMTH[feeling])
-        if not (listener := self.engine.cast.get(refs["listener"])):
+        refs, feeling = TurnRefs.of(action), action.arguments["feeling"]
+        line = {"speaker": actor.id, "text": action.content, "feeling": feeling, "at": action.created_at}
+        add_rows(tx, backstage_lines, {**line, **refs.model_dump(), **action.label.columns})
+        self._grow(tx, actor, refs.listener, _WARMTH[feeling])
+        if not (listener := self.engine.cast.get(refs.listener)):
             return
         self._grow(tx, listener, actor.id, 0)
-        cue = Cue(listener, actor, refs["conversation"], int(refs["turn"]) + 1)
+        cue = Cue(listener, actor, refs.conversation, refs.turn + 1)
         if cue.is_allowed:
             heard = action.subject
             swapped = [

@@ -12,6 +12,7 @@ from greenroom.character.durations import Duration
 from greenroom.core.clock import HOUR
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation, Turn
+from greenroom.core.saved import Refs
 from greenroom.core.settings import Section
 from greenroom.core.tool import Arguments, Effect, Example, TextRules, Tool
 from greenroom.loop.inbox import Inbox
@@ -47,6 +48,12 @@ SAY = Tool(
     private=True,
     mode=BACKSTAGE,
 )
+
+
+class TurnRefs(Refs):
+    listener: str
+    conversation: str
+    turn: int
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,7 @@ class Cue:
             label=Label(
                 Trust.STRANGER, f"{BACKSTAGE}:{'+'.join(sorted((self.speaker.id, self.listener.id)))}", (*sources,)
             ),
-            refs={"listener": self.listener.id, "conversation": self.conversation, "turn": str(self.turn)},
+            refs=TurnRefs(listener=self.listener.id, conversation=self.conversation, turn=self.turn).refs,
             expires_at=ready_at + _PATIENCE,
         )
         Inbox(journal, self.speaker).add(tx, BACKSTAGE, [subject.but(**wording)], ready_at)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.saved import Saved
 from greenroom.core.tool import Effect, Role, Tool
 from greenroom.features.economy.badges import FIRST_POST_OF_DAY
 from greenroom.features.economy.focus import Mode
@@ -12,14 +13,14 @@ from greenroom.features.economy.ledger import Cause, Ledger, Line
 from greenroom.features.economy.loops import Trail, TrailStep, penalty, signature
 from greenroom.features.economy.scores import judge
 from greenroom.store.database import Tx
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
 PERFECT_SESSION = "perfect_session"
 ENGAGEMENT_MASTER = "engagement_master"
 BONUSES = {PERFECT_SESSION: 100, ENGAGEMENT_MASTER: 50, FIRST_POST_OF_DAY: 20}
 _PAID_FOR_PERFECTION = 3
 _PAID_FOR_ENGAGEMENT = 5
-_NEWS = "news"
+_NEWS = Saved("news", tuple[str, float], ("", 0.0))
 # Long enough to reach the next session, since most XP arrives between sessions.
 _FRESH_FOR = 45 * MINUTE
 
@@ -99,9 +100,9 @@ class Earning:
 
 def announce(tx: Tx, character_id: str, text: str, now: float) -> None:
     """Keeps a new level or badge for the character's next prompts."""
-    save_value(tx, character_id, _NEWS, [text, now])
+    save(tx, character_id, _NEWS, (text, now))
 
 
 def fresh_news(tx: Tx, character_id: str, now: float) -> str | None:
-    text, at = load_value(tx, character_id, _NEWS) or (None, now)
-    return str(text) if text and now - at < _FRESH_FOR else None
+    text, at = load(tx, character_id, _NEWS)
+    return text if text and now - at < _FRESH_FOR else None

@@ -10,12 +10,12 @@ from sqlalchemy import bindparam, func, select
 from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.observation import Kind, Record
+from greenroom.core.saved import Saved
 from greenroom.features.economy.tables import purchases
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import sessions
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
-_KEY = "focus"
 _REST_WHEN_CHANGED = HOUR
 _REST_WHEN_FRUITFUL = 6 * HOUR
 _REST_OTHERWISE = DAY
@@ -64,10 +64,10 @@ class Focus(Record):
 
     @classmethod
     def load(cls, tx: Tx, character_id: str) -> "Focus":
-        return cls.model_validate(load_value(tx, character_id, _KEY) or {})
+        return load(tx, character_id, _FOCUS)
 
     def save(self, tx: Tx, character_id: str) -> None:
-        save_value(tx, character_id, _KEY, self.model_dump(mode="json"))
+        save(tx, character_id, _FOCUS, self)
 
     def visited_at(self, mode: Mode) -> float:
         return self.visits[mode].at if mode in self.visits else 0.0
@@ -123,3 +123,6 @@ class Pace:
 
     def has_earned_a_step(self, every: int) -> bool:
         return self.routine_steps >= (self.free_steps + 1) * every
+
+
+_FOCUS = Saved("focus", Focus, Focus.model_construct())

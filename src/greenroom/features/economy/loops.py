@@ -6,13 +6,13 @@ from hashlib import blake2b
 from greenroom.core.action import Action
 from greenroom.core.clock import HOUR
 from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.core.text import words
 from greenroom.core.tool import Tool
 from greenroom.features.economy.tools import NAVIGATION, destination
 from greenroom.store.database import Tx
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
-_KEY = "trail"
 _PENALTIES = (10, 20, 30, 50, 75, 100)
 _FURTHER_PENALTY = 25
 _LONGEST_CYCLE = 3
@@ -61,12 +61,12 @@ class Trail(Record):
 
     @classmethod
     def load(cls, tx: Tx, character_id: str, now: float) -> "Trail":
-        trail = cls.model_validate(load_value(tx, character_id, _KEY) or {})
+        trail = load(tx, character_id, _TRAIL)
         steps = tuple(step for step in trail.steps if now - step.at < _REMEMBERED)
         return cls(steps=steps, strikes=trail.strikes if steps else 0)
 
     def save(self, tx: Tx, character_id: str) -> None:
-        save_value(tx, character_id, _KEY, self.model_dump(mode="json"))
+        save(tx, character_id, _TRAIL, self)
 
     def then(self, step: TrailStep) -> "Trail":
         steps = (*self.steps, step)[-2 * _LONGEST_CYCLE :]
@@ -94,3 +94,6 @@ class Trail(Record):
         advice = f"Try {' or '.join(others)}" if others else "Try something new"
         cost = f"{self.strikes} wasted so far, and the next costs {penalty(self.strikes + 1)} XP"
         return f"{fault}: {cost}. {advice}, or pass."
+
+
+_TRAIL = Saved("trail", Trail, Trail.model_construct())

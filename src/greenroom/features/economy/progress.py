@@ -10,7 +10,7 @@ from greenroom.features.economy.badges import BADGES, Achievements, won
 from greenroom.features.economy.focus import Focus
 from greenroom.features.economy.ledger import Cause, Ledger
 from greenroom.features.economy.scores import latest_scores, trend
-from greenroom.features.economy.shop import STARTERS, EconomySettings, Shop
+from greenroom.features.economy.shop import EconomySettings, Shop, starters
 from greenroom.features.economy.tables import ledger, purchases
 from greenroom.store.database import Tx
 
@@ -131,7 +131,7 @@ def read_progress(tx: Tx, actor: Actor, sessions: int = 50) -> Progress:
         spent=tallies.of(Cause.PURCHASE).xp,
         lost=tallies.of(Cause.PENALTY).xp,
         wasted_steps=tallies.of(Cause.PENALTY).times,
-        badges=_badges(shop.ledger),
+        badges=_badges(shop.ledger, actor),
         shop=_entries(shop) if enabled else [],
         purchases=_purchases(shop),
         returns=sorted(returns, key=lambda each: -each.earned),
@@ -153,8 +153,8 @@ def xp_by_action(tx: Tx, action_ids: Collection[int]) -> dict[int, int]:
     return {action_id: int(xp) for action_id, xp in tx.execute(query.group_by(ledger.c.action_id))}
 
 
-def _badges(book: Ledger) -> list[BadgeView]:
-    held, achieved = won(book), Achievements.read(book)
+def _badges(ledger: Ledger, actor: Actor) -> list[BadgeView]:
+    held, achieved = won(ledger), Achievements.read(ledger, actor.tools.values())
     return [
         BadgeView(
             id=badge.id,
@@ -176,7 +176,7 @@ def _entries(shop: Shop) -> list[ShopEntryView]:
             mode=entry.tools[0].mode,
             tools=[tool.name for tool in entry.tools],
             reward=entry.reward,
-            price=0 if entry.name in STARTERS else shop.price,
+            price=0 if entry.name in starters(shop.actor.tools.values()) else shop.price,
             owned=entry.owned,
             needs=shop.missing_for(entry),
             uses=entry.earnings.times,

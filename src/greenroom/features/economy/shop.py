@@ -1,6 +1,6 @@
 """What a character owns and may buy. The shop only ever narrows what the owner has set up and allowed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,19 +11,12 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action
 from greenroom.core.settings import Section
 from greenroom.core.text import one_line
-from greenroom.core.tool import Tool
+from greenroom.core.tool import Role, Tool
 from greenroom.features.economy.ledger import Cause, Ledger, Line, Tally
 from greenroom.features.economy.tables import purchases
 from greenroom.store.database import Tx, add_rows
 
-STARTERS = ("comment_post", "navigate_to_mode", "pin_to_workspace", "email_list")
-# Each of these works on what the other turns up, so buying it first would waste its price.
-PREREQUISITES = {
-    "wiki_read": "wiki_search",
-    "research_complete": "wiki_read",
-    "email_reply": "email_read",
-    "unfollow_agent": "follow_agent",
-}
+ANSWERS = (Role.COMMENT, Role.REPLY)
 _REASONING_LENGTH = 600
 
 _BOUGHT = select(purchases.c.entry).where(purchases.c.character == bindparam("character"))
@@ -37,10 +30,15 @@ class EconomySettings(Section):
     """What each tool costs, in XP."""
 
 
-def owns(tx: Tx, character_id: str, tool: Tool) -> bool:
-    if tool.shop is None or tool.shop in STARTERS:
+def starters(tools: Iterable[Tool]) -> set[str]:
+    """The entries that need not be bought. A character can always answer, or it could never earn."""
+    return {tool.shop for tool in tools if tool.shop and (tool.starter or (tool.role in ANSWERS and not tool.boosts))}
+
+
+def owns(tx: Tx, actor: Actor, tool: Tool) -> bool:
+    if tool.shop is None or tool.shop in starters(actor.tools.values()):
         return True
-    return tx.scalar(_HAS_BOUGHT, {"character": character_id, "entry": tool.shop}) is not None
+    return tx.scalar(_HAS_BOUGHT, {"character": actor.id, "entry": tool.shop}) is not None
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Entry:
 
 @dataclass
 class Shop:
-    """Lives for one transaction, and is stale after a purchase."""
+    """The entries that one character owns or may buy. It is stale after a purchase, or its transaction."""
 
     tx: Tx
     actor: Actor
@@ -77,7 +75,8 @@ class Shop:
         for tool in sorted(self.actor.tools.values(), key=lambda tool: tool.name != tool.shop):
             if tool.shop and self.actor.has_tool(tool.name):
                 unlocks.setdefault(tool.shop, []).append(tool)
-        owned, tallies = {*STARTERS, *self.tx.scalars(_BOUGHT, {"character": self.actor.id})}, self.ledger.tallies
+        owned = {*starters(self.actor.tools.values()), *self.tx.scalars(_BOUGHT, {"character": self.actor.id})}
+        tallies = self.ledger.tallies
         return {
             name: Entry(name, tools, name in owned, tallies.of(Cause.REWARD, [tool.name for tool in tools]))
             for name, tools in unlocks.items()
@@ -85,7 +84,7 @@ class Shop:
 
     def missing_for(self, entry: Entry) -> str | None:
         """The entry that must be bought first."""
-        earlier = self.entries.get(PREREQUISITES.get(entry.name, ""))
+        earlier = self.entries.get(entry.tools[0].needs or "")
         return earlier.name if earlier and not earlier.owned else None
 
     def leads_to(self, entry: Entry) -> Entry:

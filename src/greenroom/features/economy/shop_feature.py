@@ -83,7 +83,7 @@ class EconomyFeature(Feature):
         return ShopConnection(self.engine, character)
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
-        return owns(tx, actor.id, tool)
+        return owns(tx, actor, tool)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         purse, news = Ledger(tx, actor.id).purse, fresh_news(tx, actor.id, self.engine.clock.now())

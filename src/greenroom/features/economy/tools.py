@@ -24,6 +24,7 @@ NAVIGATE = Tool(
     private=True,
     mode=Mode.HOME,
     shop="navigate_to_mode",
+    starter=True,
 )
 VISIT_SHOP = Tool("visit_shop", "see what your XP can buy", Effect.LOCAL, private=True, mode=Mode.HOME)
 BUY_TOOL = Tool("buy_tool", "unlock a tool, and say why", Effect.LOCAL, Order, chosen=("tool_name",), mode=Mode.SHOP)

@@ -73,7 +73,10 @@ class XpFeature(Feature):
         before = ledger.purse
         yield Earning(ledger, actor, now)
         after = ledger.purse
-        news = [*_level_news(before, after), *(f"won the badge {badge.name}" for badge in award(ledger, now))]
+        news = [
+            *_level_news(before, after),
+            *(f"won the badge {badge.name}" for badge in award(ledger, actor.tools.values(), now)),
+        ]
         for item in news:
             self.engine.journal.tell(tx, actor.id, item)
         if news:

@@ -45,7 +45,7 @@ def _or(*names: str) -> AliasChoices:
 
 
 class Happening(Settings):
-    """Also takes Puppet Engine's names, such as `headline` and `valenceShift`."""
+    """What an event says. It also takes the HTTP API's names, such as `headline` and `valenceShift`."""
 
     text: str = Field(default="", max_length=MAX_TEXT, validation_alias=_or("text", "headline", "name"))
     """What happened, in a line."""
@@ -93,7 +93,7 @@ def _as_stories(value: Any) -> Any:
 
 class EventSettings(Section):
     random: bool = False
-    """Mood shifts and interactions come by themselves. On by default in a Puppet Engine JSON file."""
+    """Mood shifts and interactions come by themselves. On by default in a JSON character file."""
     feeds: Annotated[Words, AfterValidator(lambda feeds: tuple(map(web_address, feeds)))] = ()
     """RSS or Atom feeds that news comes from."""
     stories: Annotated[tuple[Story, ...], BeforeValidator(_as_stories)] = ()

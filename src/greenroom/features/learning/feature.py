@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.character.model import Character
@@ -12,6 +11,7 @@ from greenroom.core.errors import ServiceError
 from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment
 from greenroom.core.observation import Observation, Record
+from greenroom.core.saved import Saved
 from greenroom.core.tool import Effect
 from greenroom.features.learning import corrections, keywords, outcomes, proposals, suggestions
 from greenroom.features.learning.settings import LearningSettings
@@ -24,7 +24,7 @@ from greenroom.outbox.journal import Provenance
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
 _RECENT_ACTIONS = 400
 
@@ -36,8 +36,8 @@ class Rounds(Record):
     reviewed_at: float
     advised_at: float
 
-    def save(self, tx: Tx, actor: Actor) -> None:
-        save_value(tx, actor.id, "learning_rounds", self.model_dump())
+
+_ROUNDS: Saved[Rounds | None] = Saved("learning_rounds", Rounds, None)
 
 
 class LearningFeature(Feature):
@@ -72,13 +72,13 @@ class LearningFeature(Feature):
         if self.engine.dry_run:
             return
         database, now = self.engine.database, self.engine.clock.now()
-        if not (saved := await database.glance(lambda tx: load_value(tx, actor.id, "learning_rounds"))):
-            await database.write(partial(Rounds(measured_at=now, reviewed_at=now, advised_at=now).save, actor=actor))
+        if not (rounds := await database.glance(lambda tx: load(tx, actor.id, _ROUNDS))):
+            first = Rounds(measured_at=now, reviewed_at=now, advised_at=now)
+            await database.write(lambda tx: save(tx, actor.id, _ROUNDS, first))
             return
-        rounds = Rounds.model_validate(saved)
         if now >= rounds.measured_at + actor.character.section(LearningSettings).measure_hours * HOUR:
             rounds = rounds.but(measured_at=now)
-            await database.write(partial(rounds.save, actor=actor))
+            await database.write(lambda tx: save(tx, actor.id, _ROUNDS, rounds))
             for channel in actor.channels.values():
                 if channel.external:
                     await self._measure(actor, channel, now)
@@ -87,11 +87,8 @@ class LearningFeature(Feature):
 
     async def _measure(self, actor: Actor, channel: Channel, now: float) -> None:
         def followed(tx: Tx) -> list[Action]:
-            return (
-                []
-                if get_account(tx, channel.account).trouble
-                else outcomes.still_followed(tx, actor.id, channel.name, now)
-            )
+            in_trouble = get_account(tx, channel.account).trouble
+            return [] if in_trouble else outcomes.still_followed(tx, actor.id, channel.name, now)
 
         if published := await self.engine.database.read(followed):
             with suppress(ServiceError):  # the sources report such trouble, and the next round measures again
@@ -110,7 +107,7 @@ class LearningFeature(Feature):
             room = suggestions.room_for(PROPOSE_IMPROVEMENT, actor, earlier, settings.proposals_waiting)
             is_worth_a_call = settings.proposals and room and len(new) >= settings.proposal_min_drafts
             facts = proposals.facts(new, outcomes.summarise(tx, actor.id, now)) if is_worth_a_call else []
-            (rounds.but(advised_at=now) if facts else rounds).save(tx, actor)
+            save(tx, actor.id, _ROUNDS, rounds.but(advised_at=now) if facts else rounds)
             return facts, earlier, room
 
         facts, earlier, room = await self.engine.database.write(begin)

@@ -8,6 +8,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft, State
 from greenroom.core.keywords import stems
 from greenroom.core.observation import Kind, Observation
+from greenroom.core.saved import Saved
 from greenroom.core.text import one_line, words
 from greenroom.features.learning.corrections import forget_corrections
 from greenroom.features.learning.settings import LearningSettings
@@ -16,9 +17,9 @@ from greenroom.loop.erasure.eraser import Echo, Eraser
 from greenroom.loop.sources import sources_of
 from greenroom.store.database import Tx
 from greenroom.store.derivations import derive
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
-_KEY = "learned_keywords"
+_LEARNED: Saved[tuple[str, ...]] = Saved("learned_keywords", tuple[str, ...], ())
 _FEWEST_AUTHORS = 3
 _LENGTHS = range(4, 30)
 _VAGUE = """actually again always anyone around back before best better between build building built come different
@@ -29,11 +30,11 @@ _VAGUE = """actually again always anyone around back before best better between 
 
 
 def learned_keywords(tx: Tx, character_id: str) -> list[str]:
-    return list(load_value(tx, character_id, _KEY) or ())
+    return list(load(tx, character_id, _LEARNED))
 
 
 def save_keywords(tx: Tx, character_id: str, keywords: Iterable[str]) -> None:
-    save_value(tx, character_id, _KEY, [*dict.fromkeys(keywords)])
+    save(tx, character_id, _LEARNED, tuple(dict.fromkeys(keywords)))
 
 
 def candidates(posts: Sequence[Observation], known: Iterable[str]) -> list[tuple[str, list[Observation]]]:

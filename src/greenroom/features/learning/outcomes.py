@@ -9,6 +9,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Reception
+from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.features.learning.tables import receptions
 from greenroom.store.actions import find_actions
@@ -42,14 +43,14 @@ class Outcome:
 
 
 def track(tx: Tx, actor: Actor, action: Action) -> None:
-    service = actor.channel_for[action.tool].name
+    service, place = actor.channel_for[action.tool].name, action.refs.get(actor.tools[action.tool].place or "")
     row = {
         "character": actor.id,
         "service": service,
         "tool": action.tool,
-        "place": one_line(action.refs.get("submolt") or action.subject.place or service, 40),
+        "place": one_line(place or action.subject.place or service, 40),
         "hour": actor.character.settings.posting.local(action.updated_at).hour,
-        "archetype": action.refs.get("archetype", action.tool),
+        "archetype": PostRefs.of(action).archetype or action.tool,
         "published_at": action.updated_at,
         **action.label.columns,
     }

@@ -5,15 +5,16 @@ from typing import Literal
 from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.features.learning.keywords import learned_keywords, save_keywords
 from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Outcome, summarise
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, LearningConnection, suggested, text_of
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
 Status = Literal["waiting", "backlog", "unreviewed", "approved", "rejected", "closed"]
-_CLOSED = "closed_suggestions"
+_CLOSED: Saved[list[int]] = Saved("closed_suggestions", list[int], [])
 _HEADINGS: dict[Status, str] = {"waiting": "Waiting for review", "backlog": "Backlog", "unreviewed": "Never reviewed"}
 
 
@@ -60,7 +61,7 @@ def _suggestion(action: Action, closed: list[int]) -> Suggestion:
 
 
 def read_learning(tx: Tx, character_id: str, now: float) -> LearningReport:
-    closed = load_value(tx, character_id, _CLOSED) or []
+    closed = load(tx, character_id, _CLOSED)
     return LearningReport(
         character=character_id,
         keywords=learned_keywords(tx, character_id),
@@ -76,7 +77,7 @@ def close_suggestion(tx: Tx, action_id: int) -> None:
         raise GreenroomError(f"action {action_id} is not a suggestion. `greenroom learning show` lists them.")
     if action.state is State.WAITING:
         raise GreenroomError(f"suggestion {action_id} is waiting. Approve or reject it with `greenroom review`.")
-    save_value(tx, action.character, _CLOSED, sorted({*(load_value(tx, action.character, _CLOSED) or ()), action_id}))
+    save(tx, action.character, _CLOSED, sorted({*load(tx, action.character, _CLOSED), action_id}))
 
 
 def drop_keyword(tx: Tx, character_id: str, keyword: str) -> None:

@@ -1,8 +1,6 @@
 """Context notes: what the owner wants the character to know. A step sees the passages that bear on it."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from pydantic import Field
@@ -17,7 +15,7 @@ from greenroom.core.observation import Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.settings import Section, Words
 from greenroom.core.text_files import read_text
-from greenroom.features.notes.passages import Index, passages_of
+from greenroom.features.notes.passages import Library
 from greenroom.loop.feature import Engine, Feature
 from greenroom.models.likeness import Likeness
 from greenroom.store.database import Tx
@@ -34,16 +32,6 @@ class NotesSettings(Section):
     """The most passages in one prompt, where `sessions.background_tokens` has room."""
 
 
-class _Library:
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
-
-    @cached_property
-    def index(self) -> Index:
-        """Built for the first step, so that commands which take none stay quick."""
-        return Index([passage for text in self.texts for passage in passages_of(text)])
-
-
 class NotesFeature(Feature):
     name = "notes"
     section = NotesSettings
@@ -51,7 +39,7 @@ class NotesFeature(Feature):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._likeness = Likeness(engine.embedder)
-        self._libraries: dict[str, _Library] = {}
+        self._libraries: dict[str, Library] = {}
 
     def _locate(self, character: Character, name: str) -> Path:
         home = self.engine.home
@@ -68,13 +56,13 @@ class NotesFeature(Feature):
     def connect(self, character: Character) -> Connection | None:
         try:
             paths = [self._locate(character, name) for name in character.section(NotesSettings).files]
-            self._libraries[character.id] = _Library([read_text(path, MAX_NOTES_BYTES) for path in paths])
+            self._libraries[character.id] = Library([read_text(path, MAX_NOTES_BYTES) for path in paths])
         except GreenroomError as error:
             if self.name in character.named:
                 raise GreenroomError(f"notes.files: {error}") from error
             # A predecessor's `.env` names a file of its own repository, and that should not stop the character.
-            self._libraries[character.id], warning = _Library([]), Connection()
-            warning.notices = [f"MOLTBOOK_CONTEXT_PATH has no effect: {error}"]
+            self._libraries[character.id], warning = Library([]), Connection()
+            warning.notices = [f"the notes file that `.env` names is not used: {error}"]
             return warning
         return None
 
@@ -83,8 +71,7 @@ class NotesFeature(Feature):
         if not library.texts or not any(name in actor.tools and actor.tools[name].text for name in subject.tools[:1]):
             return ()
         query = PostRefs.of(subject).topic or f"{subject.title} {subject.text[:2000]}".strip() or subject.request
-        index = await asyncio.to_thread(lambda: library.index)
-        found = await index.search(query, self._likeness, actor.character.section(NotesSettings).passages)
+        found = await library.search(query, self._likeness, actor.character.section(NotesSettings).passages)
         scrub = self.engine.journal.redactor.scrub
         return [
             Fragment(f"Your notes: {scrub(passage.text)}", FROM_OWNER, self.name, _PRIORITY / rank)

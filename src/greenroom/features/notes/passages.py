@@ -1,17 +1,22 @@
 """Cuts an owner's notes into passages, and finds those that bear on a subject."""
 
+import asyncio
 import heapq
-import math
 import re
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from greenroom.core.keywords import stems
+from greenroom.core.keywords import terms
 from greenroom.core.sentences import sentences
 from greenroom.core.text import one_line
 from greenroom.models.likeness import Likeness
+
+if TYPE_CHECKING:
+    from greenroom.features.memory.search.index import Index
 
 PASSAGE_CHARACTERS = 240
 _MOST_EMBEDDED = 1000
@@ -26,6 +31,9 @@ _LIST_ITEM = re.compile(r"\n[^\S\n]*[-*]\s+")
 class Passage:
     heading: str
     text: str
+
+    def __str__(self) -> str:
+        return f"{self.heading}: {self.text}"
 
 
 def passages_of(notes: str) -> Iterator[Passage]:
@@ -49,35 +57,39 @@ def passages_of(notes: str) -> Iterator[Passage]:
             yield Passage(heading, passage)
 
 
-class Index:
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self.passages = passages
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for number, passage in enumerate(passages):
-            for stem in set(stems(f"{passage.heading} {passage.text}")):
-                self._holders[stem].append(number)
+class Library:
+    """One character's notes, searched with memory's index and scoring."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        return [passage for text in self.texts for passage in passages_of(text)]
+
+    @cached_property
+    def _index(self) -> "Index":
+        """Built for the first step, so that commands which take none stay quick."""
+        from greenroom.features.memory.search.index import Index
+
+        return Index.of_texts([str(passage) for passage in self._passages])
 
     async def search(self, query: str, likeness: Likeness, most: int) -> list[Passage]:
         """The best first. Rare words count for most, and a passage that is only faintly related is left out."""
-        terms = dict.fromkeys(stems(query))
-        weights: dict[int, float] = defaultdict(float)
-        shared = Counter[int]()
-        for holders in (self._holders[stem] for stem in terms if stem in self._holders):
-            rarity = math.log(1 + len(self.passages) / len(holders))
-            shared.update(holders)
-            for number in holders:
-                weights[number] += rarity
-        numbers = [*range(len(self.passages))]
-        if len(numbers) > _MOST_EMBEDDED:
-            numbers = heapq.nlargest(_CANDIDATES, weights, key=weights.__getitem__)
-        texts = [f"{self.passages[number].heading}: {self.passages[number].text}" for number in numbers]
-        rows = await likeness.between(texts, [query[:400]])
-        heaviest = max(weights.values(), default=1.0)
+        from greenroom.features.memory.search import scoring
+
+        if not (passages := await asyncio.to_thread(lambda: self._passages)):
+            return []
+        index, wanted = await asyncio.to_thread(lambda: self._index), [*dict.fromkeys(terms(query))]
+        weights, shared = scoring.by_words(index, wanted).own, Counter(index.occurrences(wanted)[1].tolist())
+        few = len(passages) <= _MOST_EMBEDDED
+        numbers = range(len(passages)) if few else scoring.best_of(weights, _CANDIDATES).tolist()
+        rows = await likeness.between([str(passages[number]) for number in numbers], [query[:400]])
         scores = {}
         for position, number in enumerate(numbers):
             cosine = rows[position][0] if rows else 0.0
             # Chance alone gives a long post two words in common with any passage, so meaning has a say.
-            has_words = shared[number] >= min(_LEAST_SHARED_WORDS, max(len(terms) - 1, 1))
+            has_words = shared[number] >= min(_LEAST_SHARED_WORDS, max(len(wanted) - 1, 1))
             if cosine >= _LEAST_COSINE or (has_words and (not rows or cosine >= _LEAST_COSINE / 2)):
-                scores[number] = cosine + 0.3 * weights.get(number, 0) / heaviest
-        return [self.passages[number] for number in heapq.nlargest(most, scores, key=scores.__getitem__)]
+                scores[number] = cosine + 0.3 * weights[number]
+        return [passages[number] for number in heapq.nlargest(most, scores, key=scores.__getitem__)]

@@ -14,6 +14,7 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.keywords import terms
 from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label
 from greenroom.core.observation import Kind, Observation
+from greenroom.core.saved import Saved
 from greenroom.core.text import one_line
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.recall import as_line
@@ -30,12 +31,12 @@ from greenroom.models.asking import Question, plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.store.database import Tx
 from greenroom.store.derivations import trace_source
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save
 
 _ENOUGH_AFTER_A_DAY = 3
 _OUTCOMES_SHOWN = 6
 _MOST_TRIES = 3
-_TRIES = "reflection tries"
+_TRIES = Saved("reflection tries", tuple[str, int], ("", 0))
 _SETBACK = "Setback: "
 """Begins a stored outcome that tells of a draft's fate, which is never reflected on."""
 
@@ -83,12 +84,12 @@ def _tidied(tx: Tx, session: Session, now: float) -> list[Item]:
 
 def _may_try(tx: Tx, character_id: str, batch: list[Item]) -> bool:
     """Counts the try before it is made, so that no kind of failure can repeat without end."""
-    source, tries = load_value(tx, character_id, _TRIES) or ("", 0)
+    source, tries = load(tx, character_id, _TRIES)
     tries = tries + 1 if source == batch[0].source else 1
-    save_value(tx, character_id, _TRIES, [batch[0].source, tries])
+    save(tx, character_id, _TRIES, (batch[0].source, tries))
     if tries > _MOST_TRIES:
         workspace.remove(tx, batch)
-    return bool(tries <= _MOST_TRIES)
+    return tries <= _MOST_TRIES
 
 
 def _is_worth_keeping(text: str) -> bool:

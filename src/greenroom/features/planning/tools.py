@@ -36,6 +36,7 @@ PIN = Tool(
     private=True,
     mode="home",
     shop="pin_to_workspace",
+    starter=True,
 )
 UNPIN = Tool("unpin_from_workspace", "drop a pin", Effect.LOCAL, Pick, chosen=("number",), mode="home")
 PLAN_INITIALIZE = Tool(

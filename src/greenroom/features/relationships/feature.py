@@ -13,6 +13,7 @@ from greenroom.core.action import Action, Change, State
 from greenroom.core.integration import Connection
 from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
+from greenroom.core.tool import PASS, Role
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.seeding import drop_seeded
 from greenroom.features.mood.tone import tone
@@ -29,6 +30,8 @@ from greenroom.loop.feature import Feature
 from greenroom.loop.people import author_of, person_named, was_addressed, was_attacked
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.loop import characters
+
+_FOLLOWS = (Role.FOLLOW, Role.UNFOLLOW)
 
 
 def _seed(database: Database, character: Character, now: float) -> None:
@@ -65,11 +68,11 @@ def _seed(database: Database, character: Character, now: float) -> None:
     when_changed(database, character.id, "relationships", wanted, apply)
 
 
-class Misnamed(Connection):
+class _Misnamed(Connection):
     def __init__(self, character: Character, names: Sequence[str]) -> None:
         self.notices = [
             f"{character.path}: relationships.initial: `{name}` is none of your characters, so it matches nobody. "
-            f"For somebody else, add the service: `moltbook:{name}` or `x:{name}`."
+            f"For somebody else, put the network first: `NETWORK:{name}`."
             for name in names
         ]
 
@@ -86,7 +89,7 @@ class RelationshipFeature(Feature):
         with self.engine.database.reading() as tx:
             cast = {name.casefold() for name in tx.scalars(select(characters.c.id))}
         unknown = [name for name in bare if name.casefold() not in cast]
-        return Misnamed(character, unknown) if unknown else None
+        return _Misnamed(character, unknown) if unknown else None
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not (person := author_of(self.engine, tx, actor, subject)):
@@ -106,25 +109,25 @@ class RelationshipFeature(Feature):
         if not (person := self._other_party(tx, actor, action)):
             return
         adjust = partial(adjust_relationship, tx, actor.id, person, action.updated_at, label=action.label)
+        tool = actor.tools.get(action.tool, PASS)
         if attacked:
             adjust(sentiment=-0.2, trust=-0.4)
         elif addressed:
             warmth = tone(action.subject.text)
             adjust(sentiment=0.2 * warmth, trust=0.02 if warmth >= 0 else -0.05)
-        elif (verb := action.tool.partition("_")[0]) in ("follow", "unfollow"):
-            adjust(following=verb == "follow")
-        elif verb == "downvote":
+        elif tool.role in _FOLLOWS:
+            adjust(following=tool.role is Role.FOLLOW)
+        elif tool.disapproves:
             adjust(sentiment=-0.1)
         elif action.content:
             adjust(familiarity=0.1 * (1 - get_relationship(tx, actor.id, person, action.label.audience).familiarity))
-        elif (tool := actor.tools.get(action.tool)) and tool.boosts:
+        elif tool.boosts:
             adjust(sentiment=0.05)
 
     def _other_party(self, tx: Tx, actor: Actor, action: Action) -> str | None:
         """A follow may name somebody other than the subject's author."""
-        tool = actor.tools.get(action.tool)
-        is_follow = action.tool.startswith(("follow", "unfollow"))
-        if tool and tool.chosen and is_follow and (named := {**action.arguments, **action.refs}.get(tool.chosen[0])):
+        tool = actor.tools.get(action.tool, PASS)
+        if tool.role in _FOLLOWS and tool.chosen and (named := {**action.arguments, **action.refs}.get(tool.chosen[0])):
             return person_named(self.engine, tx, actor.channel_for[tool.name].name, named)
         return author_of(self.engine, tx, actor, action.subject)
 

@@ -21,4 +21,4 @@ class Acquaintance(Settings):
 
 class RelationshipSettings(Section):
     initial: Mapping[str, Acquaintance] = {}
-    """Whom the character knows already: `moltbook:ada`, `x:ada`, or the id of another of the owner's characters."""
+    """Whom the character knows already: `NETWORK:handle`, or the id of another of the owner's characters."""

@@ -12,7 +12,6 @@ from greenroom.store.activity import PROBLEM
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions, activity
 
-REPORT_TOOL = "email_report"
 TROUBLE = (State.FAILED, State.UNVERIFIED, State.UNKNOWN)
 _MOST_ACTIONS = 2000
 _MOST_PROBLEMS = 10
@@ -23,7 +22,8 @@ _NEWS = (
     select(activity.c.id)
     .outerjoin(actions, actions.c.id == activity.c.action_id)
     .where(activity.c.id > bindparam("after"), activity.c.character == bindparam("character"))
-    .where(activity.c.kind.in_(bindparam("kinds", expanding=True)), func.coalesce(actions.c.tool, "") != REPORT_TOOL)
+    .where(activity.c.kind.in_(bindparam("kinds", expanding=True)))
+    .where(func.coalesce(actions.c.tool, "") != bindparam("own"))
     .limit(1)
 )
 
@@ -32,9 +32,9 @@ def last_entry_before(tx: Tx, at: float) -> int:
     return tx.scalar(select(activity.c.id).where(activity.c.at < at).order_by(activity.c.id.desc()).limit(1)) or 0
 
 
-def has_news(tx: Tx, character_id: str, after: int, *, any_change: bool) -> bool:
+def has_news(tx: Tx, character_id: str, report_tool: str, after: int, *, any_change: bool) -> bool:
     kinds = (*_WORTH_A_REPORT, State.PUBLISHED, State.EXPIRED) if any_change else _WORTH_A_REPORT
-    return tx.scalar(_NEWS, {"after": after, "character": character_id, "kinds": kinds}) is not None
+    return tx.scalar(_NEWS, {"after": after, "character": character_id, "kinds": kinds, "own": report_tool}) is not None
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ class News:
     problems: Sequence[str]
 
     @classmethod
-    def read(cls, tx: Tx, character_id: str, after: int) -> Self:
+    def read(cls, tx: Tx, character_id: str, report_tool: str, after: int) -> Self:
         since = (activity.c.id > after, activity.c.character == character_id)
         touched = actions.c.id.in_(select(activity.c.action_id).where(*since))
-        changed = find_actions(tx, touched, actions.c.tool != REPORT_TOOL, limit=_MOST_ACTIONS)
+        changed = find_actions(tx, touched, actions.c.tool != report_tool, limit=_MOST_ACTIONS)
         waiting = find_actions(tx, actions.c.state == State.WAITING, actions.c.auto_at.is_(None), oldest_first=True)
         told = select(activity.c.message).where(*since, activity.c.kind == PROBLEM).order_by(activity.c.id.desc())
         problems = dict.fromkeys(tx.scalars(told.limit(_MOST_PROBLEMS)))

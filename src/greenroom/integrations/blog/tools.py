@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from greenroom.core.clock import DAY, HOUR
-from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, TextRules, Tool
+from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, Role, TextRules, Tool
 from greenroom.integrations.blog.settings import BlogSettings
 
 _PIECE = r"(?:blog\ post|blog\ article|article|post|essay|piece)"
@@ -67,6 +67,7 @@ WRITE_BLOG_ARTICLE = Tool(
     mode="blog",
     xp=25,
     shop="write_blog_article",
+    role=Role.ARTICLE,
 )
 REVIEW_COMMENTS = Tool(
     "review_comments", "see the next waiting comment", Effect.READ, mode="blog", xp=5, shop="review_comments"

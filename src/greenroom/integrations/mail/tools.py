@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from greenroom.core.clock import DAY
-from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, TextRules, Tool
+from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, Role, TextRules, Tool
 from greenroom.integrations.mail.settings import MailSettings
 
 MODE = "email"
@@ -29,11 +29,11 @@ class NewMail(Arguments):
     content: str
 
 
-LIST = Tool("email_list", "list the inbox", Effect.READ, private=True, mode=MODE, shop="email_list")
-READ = replace(
-    LIST, name="email_read", description="read one", arguments=Number, chosen=("number",), xp=1, shop="email_read"
+LIST = Tool("email_list", "list the inbox", Effect.READ, private=True, mode=MODE, shop="email_list", starter=True)
+READ = Tool(
+    "email_read", "read one", Effect.READ, Number, ("number",), private=True, mode=MODE, xp=1, shop="email_read"
 )
-SEARCH = replace(LIST, name="email_search", description="search the inbox", arguments=Search, xp=2, shop=READ.shop)
+SEARCH = replace(READ, name="email_search", description="search the inbox", arguments=Search, chosen=(), xp=2)
 REPLY = Tool(
     "email_reply",
     "reply",
@@ -50,6 +50,7 @@ REPLY = Tool(
     mode=MODE,
     xp=10,
     shop="email_reply",
+    needs=READ.shop,
 )
 SEND = replace(
     REPLY,
@@ -60,6 +61,7 @@ SEND = replace(
     example=None,
     once=None,
     shop="email_send",
+    needs=None,
 )
 DELETE = Tool(
     "email_delete",
@@ -81,6 +83,7 @@ REPORT = Tool(
     Effect.PUBLISH,
     limit="report",
     once="report",
+    role=Role.REPORT,
     approval=Approval.AUTO,
     private=True,
     mode=MODE,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from greenroom.core.tool import Arguments, Effect, Example, Tool
+from greenroom.core.tool import Arguments, Effect, Example, Role, Tool
 
 
 class Query(Arguments):
@@ -27,9 +27,18 @@ WIKI_SEARCH = Tool(
     mode="research",
     xp=10,
     shop="wiki_search",
+    role=Role.RESEARCH,
 )
 WIKI_READ = Tool(
-    "wiki_read", "read an article", Effect.READ, PageChoice, chosen=("page",), mode="research", xp=5, shop="wiki_read"
+    "wiki_read",
+    "read an article",
+    Effect.READ,
+    PageChoice,
+    chosen=("page",),
+    mode="research",
+    xp=5,
+    shop="wiki_read",
+    needs="wiki_search",
 )
 READ_PAGE = replace(WIKI_READ, name="read_page", description="read a web page")
 RESEARCH_COMPLETE = Tool(
@@ -44,5 +53,6 @@ RESEARCH_COMPLETE = Tool(
     mode="research",
     xp=40,
     shop="research_complete",
+    needs="wiki_read",
 )
 TOOLS = (WIKI_SEARCH, WIKI_READ, READ_PAGE, RESEARCH_COMPLETE)

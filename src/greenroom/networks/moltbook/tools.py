@@ -76,6 +76,7 @@ CREATE_POST = Tool(
     challenged=True,
     xp=15,
     shop="create_post",
+    place="submolt",
     role=Role.POST,
 )
 UPVOTE_POST = Tool(
@@ -91,7 +92,9 @@ UPVOTE_POST = Tool(
     shop="upvote_post",
     role=Role.VOTE,
 )
-DOWNVOTE_POST = replace(UPVOTE_POST, name="downvote_post", description="downvote spam", shop="downvote_post")
+DOWNVOTE_POST = replace(
+    UPVOTE_POST, name="downvote_post", description="downvote spam", disapproves=True, shop="downvote_post"
+)
 UPVOTE_COMMENT = replace(UPVOTE_POST, name="upvote_comment", once="comment_id")
 DOWNVOTE_COMMENT = replace(DOWNVOTE_POST, name="downvote_comment", once="comment_id")
 SHARE_LINK = replace(
@@ -127,6 +130,7 @@ UNFOLLOW_AGENT = replace(
     boosts=False,
     xp=0,
     shop="unfollow_agent",
+    needs="follow_agent",
     role=Role.UNFOLLOW,
 )
 SUBSCRIBE_SUBMOLT = Tool(
@@ -151,6 +155,7 @@ CREATE_SUBMOLT = Tool(
     challenged=True,
     xp=20,
     shop="create_submolt",
+    place="submolt",
 )
 READ_POST = Tool("read_post", "open a post", Effect.READ, PostNumber, chosen=("number",))
 REFRESH_FEED = Tool("refresh_feed", "show others", Effect.READ)

@@ -5,16 +5,18 @@ It only proposes ids. Texts and labels always come from the database, so a stale
 
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
+from greenroom.core.keywords import terms
 from greenroom.features.memory.tables import memories, memory_vectors
+from greenroom.features.memory.wording import packed
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Tx
 
@@ -54,14 +56,20 @@ def code(name: str | None) -> int:
 class Index:
     """One character's memories, oldest first."""
 
-    def __init__(self, character_id: str) -> None:
-        self.character_id = character_id
+    def __init__(self) -> None:
         self.columns: dict[str, NDArray[Any]] = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
         self.signs = np.empty((SIGN_WORDS, 0), np.uint64)
         self.embedded = np.empty(0, np.bool_)
         self._embedded_through = 0
         # Sorted `term << 32 | position`. New ones gather in the second array, so that adding stays cheap.
         self._postings = [np.empty(0, np.uint64), np.empty(0, np.uint64)]
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> "Index":
+        """Indexes texts that are not memories, by their words alone."""
+        index = cls()
+        index._add([(at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0) for at, text in enumerate(texts)])
+        return index
 
     def __len__(self) -> int:
         return len(self.embedded)
@@ -70,16 +78,16 @@ class Index:
     def size(self) -> int:
         return sum(array.nbytes for array in (*self.columns.values(), *self._postings, self.signs, self.embedded))
 
-    def catch_up(self, tx: Tx) -> None:
+    def catch_up(self, tx: Tx, character_id: str) -> None:
         last = int(self.columns["id"][-1]) if len(self) else 0
-        if rows := tx.execute(_NEW_ROWS, {"character": self.character_id, "after": last}).all():
+        if rows := tx.execute(_NEW_ROWS, {"character": character_id, "after": last}).all():
             self._add(rows)
-        if signed := tx.execute(_NEW_SIGNS, {"character": self.character_id, "after": self._embedded_through}).all():
+        if signed := tx.execute(_NEW_SIGNS, {"character": character_id, "after": self._embedded_through}).all():
             self._add_signs(signed)
 
-    def _add(self, rows: Sequence[Row[Any]]) -> None:
+    def _add(self, rows: Sequence[Sequence[Any]]) -> None:
         ids, terms, importance, created_at, asks, speaker, audience, person, episode, role = zip(*rows, strict=True)
-        lengths = [len(packed) // 4 for packed in terms]
+        lengths = [len(each) // 4 for each in terms]
         positions = np.repeat(np.arange(len(self), len(self) + len(rows), dtype=np.uint64), lengths)
         postings = np.frombuffer(b"".join(terms), "<u4").astype(np.uint64) << np.uint64(32) | positions
         settled, loose = self._postings
@@ -137,26 +145,19 @@ class Indexes:
     """Keeps the most recently used, up to a fixed size however many characters there are."""
 
     def __init__(self, most_bytes: int = CACHE_BYTES) -> None:
-        self.size = 0
-        self._most_bytes = most_bytes
-        self._kept: OrderedDict[str, Index] = OrderedDict()
+        self._kept: LRUCache[str, Index] = LRUCache(most_bytes, getsizeof=lambda index: min(index.size, most_bytes))
         self._lock = threading.Lock()
+
+    @property
+    def size(self) -> int:
+        return sum(index.size for index in self._kept.values())
 
     @contextmanager
     def using(self, tx: Tx, character_id: str) -> Iterator[Index]:
-        """An index is taken out while in use, so no two threads share one, and one that fails is dropped."""
+        """Lends a character's index, up to date. No two threads share one, and one that fails is dropped."""
         with self._lock:
-            index = self._take(character_id)
-        index.catch_up(tx)
+            index = self._kept.pop(character_id, None) or Index()
+        index.catch_up(tx, character_id)
         yield index
         with self._lock:
-            self._take(character_id)
             self._kept[character_id] = index
-            self.size += index.size
-            while self.size > self._most_bytes and len(self._kept) > 1:
-                self._take(next(iter(self._kept)))
-
-    def _take(self, character_id: str) -> Index:
-        index = self._kept.pop(character_id) if character_id in self._kept else Index(character_id)
-        self.size -= index.size
-        return index
