@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ import pytest
 from greenroom.cli.reference import write_reference
 from tests.operating.props import ROOT
 from tests.support.servers import Command
+from tests.support.theatre import write_character
 
 SOURCE = ROOT / "src"
 
@@ -56,6 +58,17 @@ def test_the_tutorial_is_installed_by_its_entry_point_and_rehearsed(tutorial, tm
         (tmp_path / name).write_text(text, "utf-8")
         if not name.startswith("characters/"):
             assert text == (ROOT / "examples" / "greenroom-guestbook" / name).read_text("utf-8")
+    install_and_rehearse(tmp_path, monkeypatch)
+
+
+def test_an_integration_written_for_the_first_release_still_works(tmp_path, monkeypatch):
+    """The archive is the tutorial's package as it was released, and is never made again."""
+    shutil.unpack_archive(ROOT / "tests/operating/formats/guestbook-0.1.tar.xz", tmp_path, filter="data")
+    write_character(tmp_path, "host", guestbook=True)
+    install_and_rehearse(tmp_path, monkeypatch)
+
+
+def install_and_rehearse(tmp_path, monkeypatch):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
     install = [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", tmp_path]
     subprocess.run(install, check=True, capture_output=True)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from greenroom.core.action import Action, Receipt
-from greenroom.core.errors import AccountProblem, RateLimited, Refused, Uncertain
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, Uncertain
 from greenroom.core.http import keyed_url
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
@@ -51,7 +51,10 @@ class GuestbookConnection(Connection):
         if reply.status == 429:
             raise RateLimited("the guestbook asked for a pause", reply.retry_after or 60)
         if 400 <= reply.status < 500:
-            raise Refused(f"the guestbook answered {reply.status}")
+            # Only the guestbook's own verdict is final. A proxy's error page may be gone in a minute.
+            if isinstance(reply.json, dict) and (verdict := reply.json.get("error")):
+                raise Refused(f"the guestbook said: {verdict}")
+            raise NotSent(f"the guestbook's address answered {reply.status}")
         if reply.status != 200 or reply.json is None:
             raise Uncertain(f"the guestbook's answer ({reply.status}) cannot be read")
         return reply.json
