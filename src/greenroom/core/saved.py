@@ -67,7 +67,7 @@ class Saved(Generic[T]):
         return self.default if stored is None else _adapter(self.kind).validate_python(stored)
 
     def encode(self, value: T) -> Any:
-        return _adapter(self.kind).dump_python(value, mode="json")
+        return None if value is None else _adapter(self.kind).dump_python(value, mode="json")
 
     async def fetch(self, values: "SavedValues") -> T:
         return self.decode(await values.load(self.key))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
 from greenroom.core.observation import Kind
-from greenroom.loop.confining import confined
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.offers import Offers
@@ -57,8 +56,5 @@ class Agenda:
         return await self.engine.database.glance(lambda tx: first_usable(self.engine, self.actor, tx, kinds))
 
     async def _own_time(self) -> Item | None:
-        for feature in self.engine.features.of(self.actor.character):
-            async with confined(self.engine.monitor, self.actor, feature.name):
-                if subject := await feature.free_subject(self.actor, self.session):
-                    return Item(subject)
-        return None
+        subject = await self.engine.features.free_subject(self.actor, self.session)
+        return Item(subject) if subject else None

@@ -1,6 +1,6 @@
 """Features, such as memory, mood and the economy, and what they may use of the engine."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import ClassVar, Protocol
@@ -13,6 +13,7 @@ from greenroom.core.http import Http
 from greenroom.core.integration import Connection
 from greenroom.core.labels import Fragment
 from greenroom.core.observation import Observation
+from greenroom.core.saved import T
 from greenroom.core.settings import Section
 from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
@@ -21,6 +22,7 @@ from greenroom.loop.sessions import Session
 from greenroom.models.asking import Models
 from greenroom.models.embeddings import FIX, Embedder
 from greenroom.outbox.accounts import AccountMonitor
+from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.journal import Journal
 from greenroom.store import activity
 from greenroom.store.database import Database, Tx
@@ -143,3 +145,22 @@ class Features:
             self._is_embedder_reported, message = True, f"{engine.embedder.problem} {FIX}"
             await engine.database.write(lambda tx: engine.journal.tell(tx, actor.id, message, activity.PROBLEM))
         return [fragment for group in (*briefs, *found) for fragment in group]
+
+    async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
+        for feature in self.of(actor.character):
+            if subject := await self._confined(actor, feature, feature.free_subject(actor, session)):
+                return subject
+        return None
+
+    async def end_session(self, actor: Actor, session: Session) -> None:
+        for feature in self.of(actor.character):
+            await self._confined(actor, feature, feature.end_session(actor, session))
+
+    async def _confined(self, actor: Actor, feature: Feature, work: Awaitable[T]) -> T | None:
+        """Lets a session go on when one feature fails."""
+        try:
+            return await guarded(work)
+        except InternalError as error:
+            news = f"{feature.name} was left out because of {error}"
+        await self._engine.database.write(lambda tx: self._engine.journal.tell(tx, actor.id, news))
+        return None

@@ -31,6 +31,8 @@ Outcome = Callable[[Tx], object]
 
 @dataclass
 class Step:
+    """One subject's turn with the model."""
+
     engine: Engine
     actor: Actor
     lease: Lease

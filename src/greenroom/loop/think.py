@@ -13,7 +13,6 @@ from sqlalchemy import bindparam, delete
 from greenroom.character.actor import Actor
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.loop.agenda import URGENT_KINDS, Agenda, first_usable
-from greenroom.loop.confining import confined
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import Noticing, Watch, watches
@@ -44,10 +43,12 @@ def _accounts(tx: Tx, actor: Actor) -> dict[str, Account]:
 
 @dataclass(frozen=True)
 class Situation:
+    """What a run of `think` needs to know before it does anything."""
+
     schedule: Schedule
     session: Session | None
     accounts: dict[str, Account]
-    """The external ones, by link name."""
+    """The external ones, by channel name."""
     outlets: list[str]
     watches: list[Watch]
 
@@ -89,6 +90,8 @@ class Situation:
 
 @dataclass(frozen=True)
 class Thinking:
+    """One run of `think` for one character."""
+
     engine: Engine
     actor: Actor
     lease: Lease
@@ -163,9 +166,7 @@ class Thinking:
         if not is_stale and (item := await Agenda(engine, actor, session).next_item()):
             await Step(engine, actor, self.lease, session, item).take()
             return situation.wake(engine.clock.now(), "in a session", busy=True)
-        for feature in engine.features.of(actor.character):
-            async with confined(engine.monitor, actor, feature.name):
-                await feature.end_session(actor, session)
+        await engine.features.end_session(actor, session)
         now = engine.clock.now()
 
         def close(tx: Tx) -> Situation:

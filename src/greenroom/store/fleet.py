@@ -4,11 +4,13 @@ from uuid import uuid4
 
 from sqlalchemy import bindparam, func, select
 
+from greenroom.core.saved import Saved
 from greenroom.store.database import Tx
 from greenroom.store.leases import AVAILABLE
 from greenroom.store.tables.loop import units
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import HOME, load, save
 
+_NAME = Saved("name", str, "")
 _DUE = select(units.c.name, units.c.epoch).where(AVAILABLE).order_by(units.c.due_at)
 _NEXT = select(func.coalesce(units.c.leased_until, units.c.due_at).label("at"), units.c.epoch).where(
     units.c.name == bindparam("unit")
@@ -17,9 +19,9 @@ _NEXT = select(func.coalesce(units.c.leased_until, units.c.due_at).label("at"), 
 
 def home_name(tx: Tx) -> str:
     """Tells this home's workflows from those of others on the same Temporal server."""
-    if not (name := load_value(tx, "home", "name")):
-        save_value(tx, "home", "name", name := f"greenroom-{uuid4().hex[:12]}")
-    return str(name)
+    if not (name := load(tx, HOME, _NAME)):
+        save(tx, HOME, _NAME, name := f"greenroom-{uuid4().hex[:12]}")
+    return name
 
 
 def due_epochs(tx: Tx, now: float) -> list[tuple[str, int]]:

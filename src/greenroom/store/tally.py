@@ -8,23 +8,20 @@ from platformdirs import user_state_path
 from sqlalchemy import select
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
+from greenroom.core.saved import Saved
 from greenroom.store.database import FILE_NAME, Tx
 from greenroom.store.fleet import home_name
 from greenroom.store.tables.outbox import accounts
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import HOME, load, save
 
 TALLY_FILE_NAME = "greenroom.tally"
-_WRITES = ("home", "writes")
-_INODE = ("home", "inode")
+_WRITES = Saved("writes", int, 0)
+_INODE = Saved[str | None]("inode", str, None)
 logger = logging.getLogger(__name__)
 
 
 def count_write(tx: Tx) -> None:
-    save_value(tx, *_WRITES, _writes(tx) + 1)
-
-
-def _writes(tx: Tx) -> int:
-    return int(load_value(tx, *_WRITES) or 0)
+    save(tx, HOME, _WRITES, load(tx, HOME, _WRITES) + 1)
 
 
 def _read(path: Path) -> int:
@@ -55,22 +52,22 @@ class Tally:
 
     def missed(self, tx: Tx) -> int:
         """How many writes were made that the database does not know of."""
-        return max(max(map(_read, self._files(tx))) - _writes(tx), 0)
+        return max(max(map(_read, self._files(tx))) - load(tx, HOME, _WRITES), 0)
 
     def has_come_from_elsewhere(self, tx: Tx) -> bool:
         """Whether it is a copy, and nothing here can tell what its original has done since."""
-        is_copy = self._inode and load_value(tx, *_INODE) not in (None, self._inode)
+        is_copy = self._inode and load(tx, HOME, _INODE) not in (None, self._inode)
         return bool(is_copy) and (self.shared.is_relative_to(self.data.parent) or not self.shared.exists())
 
     def catch_up(self, tx: Tx, *, in_place: bool = True) -> None:
         """Once whatever was missed has been provided for."""
-        save_value(tx, *_WRITES, _writes(tx) + self.missed(tx))
-        save_value(tx, *_INODE, self._inode if in_place else None)
+        save(tx, HOME, _WRITES, load(tx, HOME, _WRITES) + self.missed(tx))
+        save(tx, HOME, _INODE, self._inode if in_place else None)
         self._store([self.shared / "run"], 0)
 
     def keep(self, tx: Tx, account: str) -> None:
         """Not in the transaction that counted the write, or a crash before its commit would pass for a loss."""
-        self._store(self._files(tx, account), _writes(tx))
+        self._store(self._files(tx, account), load(tx, HOME, _WRITES))
 
     def _store(self, files: list[Path], count: int) -> None:
         for file in files:

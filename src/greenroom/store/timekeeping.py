@@ -12,20 +12,19 @@ from sqlalchemy import ColumnElement, Double, Table, and_, delete, func, select,
 
 from greenroom.core.clock import DAY, MINUTE, NEVER
 from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.base import metadata
 from greenroom.store.tables.loop import observations, saved_values, sources
 from greenroom.store.tables.models import spending
 from greenroom.store.tables.outbox import actions, activity
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import HOME, load, save
 
 NOTE_EVERY = MINUTE
 TOLERANCE = 5 * MINUTE
 """A smaller step back is waited out."""
 _RETURN_WITHIN = 7 * DAY
 _LONGEST_WAIT = 31 * DAY
-_HOME = "home"
-_CLOCK = (_HOME, "clock")
 _ENDINGS = ("at", "until", "deadline")
 
 
@@ -47,7 +46,7 @@ class Shift:
                     wrong = (column >= max(self.since, 1), column < NEVER / 2)
                     tx.execute(update(table).where(*wrong).values({column: column + self.seconds}))
         ours = self._mover(max(self.since, first))
-        _rewrite(tx, saved_values, "value", saved_values.c.owner != _HOME, ours)
+        _rewrite(tx, saved_values, "value", saved_values.c.owner != HOME, ours)
         _rewrite(tx, actions, "decision", actions.c.decision.is_not(None), ours)
         for name in ("progress", "challenge"):
             _rewrite(tx, actions, name, actions.c.sent_at >= self.since + self.seconds, ours)
@@ -97,11 +96,13 @@ class _Readings(Record):
     """Of the last: from when times were moved, by how much, and when."""
 
 
+_CLOCK = Saved[_Readings | None]("clock", _Readings, None)
+
+
 def note_time(tx: Tx, now: float, last_seen: float = 0.0) -> Shift | None:
     """Returns the shift that was made, if the clock has jumped."""
-    stored = load_value(tx, *_CLOCK) or {"latest": tx.scalar(select(func.max(activity.c.at))) or now}
-    readings, shift = _Readings.model_validate(stored), None
-    latest = readings.latest
+    readings = load(tx, HOME, _CLOCK) or _Readings(latest=tx.scalar(select(func.max(activity.c.at))) or now)
+    latest, shift = readings.latest, None
     if 0 < last_seen - latest <= NOTE_EVERY:
         latest = last_seen
     step, leaps, setback = now - latest, readings.leaps, readings.setback
@@ -117,5 +118,5 @@ def note_time(tx: Tx, now: float, last_seen: float = 0.0) -> Shift | None:
     if shift:
         shift.apply(tx)
     reading = now if shift else max(now, latest)
-    save_value(tx, *_CLOCK, _Readings(latest=reading, leaps=leaps, setback=setback).model_dump())
+    save(tx, HOME, _CLOCK, _Readings(latest=reading, leaps=leaps, setback=setback))
     return shift

@@ -44,7 +44,7 @@ class Mail(Integration[MailSettings]):
 
     def connect(self, context: Context[MailSettings]) -> Connection:
         from greenroom.integrations.mail.connection import MailboxConnection, ReportsConnection
-        from greenroom.integrations.mail.post_office import Internet
+        from greenroom.integrations.mail.internet import Internet
 
         kind = MailboxConnection if _has_mailbox(context.settings, context.secrets) else ReportsConnection
         return kind(context, self._office or Internet())

@@ -87,17 +87,3 @@ class PostOffice(Protocol):
     def mailbox(self, server: Server) -> Mailbox: ...
 
     def courier(self, server: Server) -> Courier: ...
-
-
-class Internet:
-    """Real servers. Their clients load only for a character that has mail."""
-
-    def mailbox(self, server: Server) -> Mailbox:
-        from greenroom.integrations.mail.imap import ImapMailbox
-
-        return ImapMailbox(server)
-
-    def courier(self, server: Server) -> Courier:
-        from greenroom.integrations.mail.smtp import SmtpCourier
-
-        return SmtpCourier(server)

@@ -130,7 +130,7 @@ class Clause:
 
     def _implied(self) -> Verdict:
         """No operator is named, so the units and the question must tell."""
-        first, second, rest = self.first.noun, self.second.noun, self._rest
+        rest = self._rest
         if _has(self.after, Sense.REMAINDER):
             return "-", True
         if _has(self.after, "net") and not _has(self.after, Sense.TOTAL):
@@ -143,6 +143,10 @@ class Clause:
         if self._is_for_a_time:
             is_rate = _has(self.between, "per", "each", "every") or _has(self.after, Sense.DERIVED)
             return ("*", True) if is_rate else ("/", _has(self.after, "speed", "velocity"))
+        return self._implied_by_units()
+
+    def _implied_by_units(self) -> Verdict:
+        first, second, rest = self.first.noun, self.second.noun, self._rest
         asks_share = _has(self.after[2:], "per", "each") and not _has(self.after, Sense.TOTAL)
         if asks_share and second.sense is Sense.THING:
             return "/", not _has([*self.between, *self.after[:2]], "each")
