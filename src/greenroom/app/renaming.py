@@ -12,21 +12,34 @@ from greenroom.character.home import Home
 from greenroom.character.model import Character
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.errors import GreenroomError
+from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.core.text import words
 from greenroom.loop.catalogue import Catalogue
 from greenroom.outbox.accounts import fingerprint_of
 from greenroom.outbox.identities import bindings
+from greenroom.outbox.moves import move_action
 from greenroom.store import activity
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row
 from greenroom.store.leases import deliver_unit, think_unit
 from greenroom.store.tables.loop import characters, saved_values, sessions, units
 from greenroom.store.tables.outbox import accounts, actions
-from greenroom.store.values import load_value, save_value
+from greenroom.store.values import load, save, save_value
 
-_FILE, _RETIRED = "file", "retired"
 _ALIKE = 0.6
 _NAMING = ("character", "speaker", "listener", "owner", "account")
+
+
+class _File(Record):
+    """What a character's file was last seen to be."""
+
+    name: str = ""
+    words: list[str] = []
+    retired: bool = False
+
+
+_FILE = Saved("file", _File, _File())
 
 
 def _vocabulary(character: Character) -> list[str]:
@@ -35,11 +48,13 @@ def _vocabulary(character: Character) -> list[str]:
 
 def note_files(tx: Tx, cast: Collection[Character]) -> None:
     stored = dict(
-        tx.execute(select(saved_values.c.owner, saved_values.c.value).where(saved_values.c.key == _FILE)).all()
+        tx.execute(select(saved_values.c.owner, saved_values.c.value).where(saved_values.c.key == _FILE.key)).all()
     )
     for character in cast:
-        if stored.get(character.id) != (file := {"name": character.path.name, "words": _vocabulary(character)}):
-            save_value(tx, character.id, _FILE, file)
+        if _FILE.decode(stored.get(character.id)) != (
+            file := _File(name=character.path.name, words=_vocabulary(character))
+        ):
+            save(tx, character.id, _FILE, file)
 
 
 def _queued(tx: Tx, character_id: str) -> int:
@@ -60,9 +75,9 @@ class Departures:
         files = {path.name for path in character_files(self.home)} - {each.path.name for each in self.loaded}
         loaded, departed = {each.id for each in self.loaded}, []
         for name in sorted(set(self.tx.scalars(select(characters.c.id))) - loaded):
-            file = load_value(self.tx, name, _FILE) or {}
-            names = [file.get("name"), *(name + ending for ending in ENDINGS)]
-            if not file.get(_RETIRED) and files.isdisjoint(names):
+            file = load(self.tx, name, _FILE)
+            names = [file.name, *(name + ending for ending in ENDINGS)]
+            if not file.retired and files.isdisjoint(names):
                 departed.append(name)
         return departed
 
@@ -92,7 +107,7 @@ class Departures:
                 binding = bindings(self.tx, integration.name).get(old)
                 shares |= account == (binding.account if binding else f"{integration.name}:{old}")
                 has_own |= integration.network and not account
-        theirs, mine_now = set((load_value(self.tx, old, _FILE) or {}).get("words", ())), set(_vocabulary(new))
+        theirs, mine_now = set(load(self.tx, old, _FILE).words), set(_vocabulary(new))
         is_alike = len(theirs & mine_now) >= _ALIKE * len(theirs | mine_now)
         is_held = self.tx.scalar(select(characters.c.paused).where(characters.c.id == old)) or _queued(self.tx, old)
         return bool(is_alike or is_held or not theirs) if shares else is_alike and not has_own
@@ -100,14 +115,14 @@ class Departures:
 
 def _has_run(tx: Tx, character_id: str, *, ever_loaded: bool = False) -> bool:
     rows = (select(table.c.id).where(table.c.character == character_id).limit(1) for table in (sessions, actions))
-    return any(tx.scalar(query) for query in rows) or bool(ever_loaded and load_value(tx, character_id, _FILE))
+    return any(tx.scalar(query) for query in rows) or (ever_loaded and load(tx, character_id, _FILE) != _File())
 
 
 def _require_departed(departures: Departures, name: str, now: float) -> None:
     tx = departures.tx
     if not tx.scalar(select(characters.c.id).where(characters.c.id == name)):
         raise GreenroomError(f"this home has never had a character {name}.")
-    if name not in departures.ids() and not (load_value(tx, name, _FILE) or {}).get(_RETIRED):
+    if name not in departures.ids() and not load(tx, name, _FILE).retired:
         raise GreenroomError(f"{name} still has a file in {departures.home.characters}. Rename or remove that first.")
     thinking = select(units.c.name).where(units.c.name == think_unit(name), units.c.leased_until > now)
     if tx.scalar(thinking) or find_actions(
@@ -122,10 +137,8 @@ def retire(departures: Departures, name: str, now: float) -> int:
     tx, reason = departures.tx, "its character was retired"
     queued = find_actions(tx, actions.c.character == name, actions.c.state.in_(QUEUED))
     for action in queued:
-        change = {"state": State.REJECTED, "reason": reason, "updated_at": now, "once_key": None}
-        change_row(tx, actions, {"id": action.id}, change)
-        activity.log(tx, now, name, State.REJECTED, reason, action.id)
-    save_value(tx, name, _FILE, {_RETIRED: True})
+        move_action(tx, action, State.REJECTED, reason, now, once_key=None)
+    save(tx, name, _FILE, _File(retired=True))
     return len(queued)
 
 

@@ -19,6 +19,8 @@ from greenroom.gate.limits import Quota
 from greenroom.loop.inbox import Status
 from greenroom.loop.posting import LastPost
 from greenroom.outbox.journal import unrecorded_key
+from greenroom.outbox.moves import move_action
+from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, insert_row
 from greenroom.store.history import author_key
 from greenroom.store.tables.imported import imported
@@ -96,9 +98,10 @@ class AccountPast(Past):
 
     def _withdraw_draft(self, once_key: str) -> None:
         draft = actions.c.account == self.account, actions.c.once_key == once_key, actions.c.state.in_(QUEUED)
-        ending = {"state": State.EXPIRED, "reason": f"{self.history.origin} did this already", "updated_at": self.now}
-        # The old program's write counts as its attempt, so that the target stays answered for the owner too.
-        self.tx.execute(update(actions).where(*draft).values(**ending, attempts=1))
+        reason = f"{self.history.origin} did this already"
+        for action in find_actions(self.tx, *draft):
+            # The old program's write counts as its attempt, so that the target stays answered for the owner too.
+            move_action(self.tx, action, State.EXPIRED, reason, self.now, attempts=1)
 
     def _insert(self, action: PastAction, once_key: str | None, state: State) -> None:
         # An unknown time must not pass for a recent one, or it would crowd what is recent out of every listing.

@@ -13,9 +13,8 @@ from greenroom.loop.erasure.journal import (
     drop_waiting_subjects,
 )
 from greenroom.loop.sources import person_source
-from greenroom.store import activity as feed
-from greenroom.store.database import Tx, change_row
-from greenroom.store.tables.outbox import actions
+from greenroom.outbox.moves import move_action
+from greenroom.store.database import Tx
 
 _FORGOTTEN = "it was drawn from somebody who has been forgotten"
 
@@ -31,8 +30,7 @@ def forget_person(tx: Tx, erasers: Sequence[Eraser], person: str, words: Wording
     known = [eraser.forget_person(tx, character_id, person, mine) for eraser in erasers]
     for action in mine:
         if asks_for_change(erasers, action) and action.state in QUEUED:
-            change_row(tx, actions, {"id": action.id}, {"state": State.EXPIRED, "reason": _FORGOTTEN})
-            feed.log(tx, action.updated_at, character_id, State.EXPIRED, _FORGOTTEN, action.id)
+            move_action(tx, action, State.EXPIRED, _FORGOTTEN, action.updated_at)
         # Screens read these back from the journal.
         if asks_for_change(erasers, action) or action.state is State.DONE:
             blank(tx, erasers, action)
