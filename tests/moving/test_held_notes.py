@@ -3,7 +3,8 @@
 import pytest
 from sqlalchemy import delete, update
 
-from greenroom.compat.folders import Program, predecessor_of
+from greenroom.character.environment import Environment
+from greenroom.compat.folders import Program
 from greenroom.compat.history.transfer import catch_up
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_STRANGER
 from greenroom.features.memory.memories import find_memories, remember
@@ -47,12 +48,11 @@ def test_what_the_owner_releases_stays_released(tmp_path):
 async def test_notes_that_were_stored_as_public_are_held_when_run_in_place(tmp_path, stage):
     local_agent(tmp_path / "home0", NOTES | SIGNS["a session"][0])
     theatre = stage(cast={})
-    predecessor = predecessor_of(theatre.home.environment)
-    catch_up(theatre.runtime, predecessor)
+    catch_up(theatre.runtime, theatre.home.environment)
     with theatre.runtime.database.writing() as tx:
         tx.execute(update(memories), {"audience": "public"})
         tx.execute(delete(saved_values))
-    catch_up(theatre.runtime, predecessor)
+    catch_up(theatre.runtime, theatre.home.environment)
 
     with theatre.runtime.database.reading() as tx:
         assert [note.label.audience for note in find_memories(tx)] == ["owner", "owner"]
@@ -63,7 +63,7 @@ async def test_an_earlier_import_that_shows_signs_of_mail_is_held_at_the_next_ru
     with theatre.runtime.database.writing() as tx:
         for text, label in (("Write to ida@example.org.", FOR_OWNERS_EYES), ("Ida is moving house.", FROM_STRANGER)):
             remember(tx, "wren", text, category="ideas", label=label, origin=Program.LOCAL_AGENT, now=0)
-    catch_up(theatre.runtime, None)
+    catch_up(theatre.runtime, Environment({}))
 
     with theatre.runtime.database.reading() as tx:
         assert public(find_memories(tx)) == set()

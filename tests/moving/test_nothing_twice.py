@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from greenroom.compat.folders import predecessor_of
 from greenroom.compat.history.transfer import catch_up
 from greenroom.core.errors import GreenroomError
 from tests.moltbook.scene import Scene
@@ -111,9 +110,9 @@ async def test_in_puppets_own_folder_a_handled_mention_is_not_answered(tmp_path,
     handled, new = scene.mention(), scene.mention(author="lee")
     write(home, {"data/processed_tweets.json": "[1,"})
     with pytest.raises(GreenroomError, match="Nothing runs until"):
-        catch_up(scene.runtime, predecessor_of(scene.home.environment))
+        catch_up(scene.runtime, scene.home.environment)
     write(home, {"data/processed_tweets.json": [handled.id]})
-    catch_up(scene.runtime, predecessor_of(scene.home.environment))
+    catch_up(scene.runtime, scene.home.environment)
     await scene.minutes(3)
     assert published(scene, "x_reply") == [new.id]
 

@@ -8,6 +8,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from greenroom.app.access import ControlRoomSettings
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import HOME_WIDE, advice, base_key, character_keys, known_keys
 from greenroom.app.opening import OpenHome
@@ -221,6 +222,10 @@ def test_every_alias_fills_a_setting_that_exists():
     assert {key for keys in ALIASES.values() for key in keys} <= character_keys(installed_catalogue()) | {
         key for model in HOME_WIDE for keys in env_table(model, home_prefix(model)).values() for key in keys
     }
+
+
+def test_the_control_room_takes_puppet_engines_port():
+    assert ControlRoomSettings.read(Environment({"ENGINE_PORT": "3000"})).port == 3000
 
 
 def test_a_faulty_alias_is_named_as_it_was_written(tmp_path):

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.home import PRIVATE_FOLDER
-from greenroom.character.validation import validate
+from greenroom.character.validation import home_prefix, validate
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings
 from greenroom.core.text_files import read_text
@@ -61,7 +61,7 @@ class ControlRoomSettings(Settings):
     @classmethod
     def read(cls, environment: Environment, **options: object) -> "ControlRoomSettings":
         """Reads the settings. Options that are not None outrank `.env`."""
-        return validate(cls, options, where="the options", environment=environment)
+        return validate(cls, options, "the options", environment, prefix=home_prefix(cls))
 
     def local_url(self, port: int | None = None) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)  # noqa: S104 - only compared

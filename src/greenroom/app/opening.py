@@ -20,7 +20,7 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.providers import Providers
 from greenroom.store.choosing import database_of
-from greenroom.store.database import Database, OnLock
+from greenroom.store.database import Database, OnLock, Tx
 
 
 @dataclass
@@ -72,6 +72,11 @@ def home_cast_files(home: Home, catalogue: Catalogue) -> CastFiles:
         none = f"there are no characters in {home.characters}. `greenroom init` makes one."
         raise GreenroomError(foreign_characters().why_no_persona(home.environment) or none)
     return load_cast_files(paths, home, catalogue)
+
+
+def departures_in(tx: Tx, home: Home) -> Departures:
+    cast_files = load_cast_files(character_files(home), home, catalogue := installed_catalogue())
+    return Departures(tx, home, catalogue, [*cast_files.characters.values()])
 
 
 def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
@@ -142,7 +147,7 @@ class OpenHome:
     def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
         """Keeps only the chosen characters that can run, and returns what is wrong with the others."""
         chosen = self.cast_files.only(ids)
-        registered("history").before_run(self.runtime, self.home.environment)
+        registered("history").catch_up(self.runtime, self.home.environment)
         hindrances = {name: problem for name in chosen.characters if (problem := self.hindrance(name))}
         self.cast_files.problems |= hindrances
         self.runtime.dismiss(self.runtime.cast.keys() - (chosen.characters.keys() - hindrances.keys()))

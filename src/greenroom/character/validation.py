@@ -74,13 +74,12 @@ def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str]) -> str
 def validate(
     model: type[ModelT],
     raw: Any,
-    *,
     where: object,
     environment: Environment | None = None,
     character_id: str | None = None,
+    implied: Iterable[Implied] = (),
     prefix: str = "",
     siblings: Iterable[str] = (),
-    implied: Iterable[Implied] = (),
 ) -> ModelT:
     """Builds typed settings. What is written outranks what is `implied`, which outranks the settings' keys."""
     values, environment = _tidy(raw), environment or Environment({})
@@ -99,7 +98,7 @@ def validate(
     except ValidationError as failure:
         flaw = first_flaw(failure)
         key = next((key for path, key in from_env.items() if flaw.location[: len(path)] == path), None)
-        setting = (prefix + ".".join(flaw.location)).rstrip(".")
+        setting = (prefix.removeprefix(home_prefix(model)) + ".".join(flaw.location)).rstrip(".")
         culprit = f"{key} in .env or the environment" if key else f"{where}: {setting}"
         raise GreenroomError(f"{culprit}: {_problem(flaw, model, siblings)}") from None
 
@@ -108,7 +107,4 @@ def from_environment(
     model: type[ModelT], environment: Environment, character_id: str | None = None, implied: Iterable[Implied] = ()
 ) -> ModelT:
     """Builds settings that no character file holds."""
-    prefix = home_prefix(model)
-    return validate(
-        model, {}, where=".env", environment=environment, character_id=character_id, prefix=prefix, implied=implied
-    )
+    return validate(model, {}, ".env", environment, character_id, implied, home_prefix(model))

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -49,6 +50,21 @@ def in_home(
             await open_home.close()
 
     return asyncio.run(run())
+
+
+@contextmanager
+def opened(home: Path, *ids: str | None) -> Iterator["OpenHome"]:
+    """An open home for work that awaits nothing. It must have the characters of any ids given."""
+    import asyncio
+
+    from greenroom.app.opening import OpenHome
+
+    open_home = OpenHome.open(home_at(home))
+    try:
+        open_home.cast_files.only([*filter(None, ids)])
+        yield open_home
+    finally:
+        asyncio.run(open_home.close())
 
 
 def print_json(value: Any) -> None:

@@ -13,12 +13,10 @@ from sqlalchemy import inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
-from greenroom.app.installed import all_tables, installed_catalogue
-from greenroom.app.opening import load_cast_files
-from greenroom.app.renaming import Departures
+from greenroom.app.installed import all_tables
+from greenroom.app.opening import departures_in
 from greenroom.app.storage.backup import backups_folder, backups_in
 from greenroom.app.storage.database_files import check_integrity, read_only
-from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.store.choosing import MOVED_FILE_NAME, refuse_if_lost, server_of
@@ -62,9 +60,7 @@ def _continuity(tx: Tx, home: Home) -> Iterator[Finding]:
     if load_value(tx, "home", "name") and (missed := Tally.of(tx, home.data).missed(tx)):
         problem = f"it is a copy, or has lost its latest changes: writes were made that it knows nothing of ({missed})."
         yield fail(_DATABASE, problem, "Make sure that no other copy runs, then `greenroom restore --in-place`.")
-    catalogue = installed_catalogue()
-    loaded = load_cast_files(character_files(home), home, catalogue).characters.values()
-    departures = Departures(tx, home, catalogue, [*loaded])
+    departures = departures_in(tx, home)
     yield from (explained(name, problem, "") for name, problem in departures.suspects().items())
     for name, count in departures.with_drafts().items():
         fix = f"Put its file back, carry them over with `greenroom rename {name} NEW`, or `greenroom retire {name}`."

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, opened, print_json
 
 if TYPE_CHECKING:
-    from greenroom.app.opening import OpenHome
     from greenroom.features.events.records import Event
 
 app = typer.Typer()
@@ -46,10 +45,9 @@ def add(
         {"type": kind, "data": data, "targets": to, "priority": priority, "delay_seconds": delay}
     )
 
-    async def work(open_home: "OpenHome") -> None:
-        _show(await open_home.runtime.database.write(lambda tx: inject(tx, open_home.runtime, injection)), as_json)
-
-    in_home(home, work)
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        events = inject(tx, open_home.runtime, injection)
+    _show(events, as_json)
 
 
 @commands.command("list")
@@ -63,12 +61,8 @@ def list_(
     """Show events, and what came of each."""
     from greenroom.features.events.records import list_events
 
-    async def work(open_home: "OpenHome") -> None:
-        open_home.cast_files.only([character_id] if character_id else [])
-        with open_home.runtime.database.reading() as tx:
-            _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
-
-    in_home(home, work)
+    with opened(home, character_id) as open_home, open_home.runtime.database.reading() as tx:
+        _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
 
 
 @commands.command()
@@ -104,18 +98,13 @@ def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = 
     from greenroom.core.clock import iso
     from greenroom.features.backstage.lines import read_backstage
 
-    async def work(open_home: "OpenHome") -> None:
-        open_home.cast_files.only(ids or [])
-        lines = await open_home.runtime.database.read(lambda tx: read_backstage(tx, ids or [], limit))
-        if as_json:
-            print_json([asdict(line) | {"at": iso(line.at)} for line in lines])
-            return
-        for line in lines:
-            feeling = "" if line.feeling == "same" else f" ({line.feeling})"
-            console.print(
-                plain(f"{moment(line.at)} {line.speaker} to {line.listener}{feeling}:", "dim"), plain(line.text)
-            )
-        if not lines:
-            console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")
-
-    in_home(home, work)
+    with opened(home, *ids or ()) as open_home, open_home.runtime.database.reading() as tx:
+        lines = read_backstage(tx, ids or [], limit)
+    if as_json:
+        print_json([asdict(line) | {"at": iso(line.at)} for line in lines])
+        return
+    for line in lines:
+        feeling = "" if line.feeling == "same" else f" ({line.feeling})"
+        console.print(plain(f"{moment(line.at)} {line.speaker} to {line.listener}{feeling}:", "dim"), plain(line.text))
+    if not lines:
+        console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")

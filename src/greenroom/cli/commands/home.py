@@ -2,17 +2,12 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated
+from contextlib import closing
+from typing import Annotated
 
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, home_at
-
-if TYPE_CHECKING:
-    from greenroom.app.renaming import Departures
-    from greenroom.character.home import Home
 
 app = typer.Typer()
 
@@ -50,19 +45,6 @@ def register(
     print(printable(asyncio.run(registering.register(home_at(home), character_id, service, name))))
 
 
-@contextmanager
-def _departures(home: "Home") -> Iterator["Departures"]:
-    from greenroom.app.installed import installed_catalogue
-    from greenroom.app.opening import load_cast_files, open_database
-    from greenroom.app.renaming import Departures
-    from greenroom.character.files import character_files
-
-    catalogue = installed_catalogue()
-    loaded = load_cast_files(character_files(home), home, catalogue).characters.values()
-    with closing(open_database(home)) as database, database.writing() as tx:
-        yield Departures(tx, home, catalogue, [*loaded])
-
-
 @app.command()
 def rename(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The id that it had.")],
@@ -71,10 +53,11 @@ def rename(
 ) -> None:
     """Carry a character's pause, drafts and memory over to its renamed file."""
     from greenroom.app import renaming
+    from greenroom.app.opening import departures_in, open_database
     from greenroom.character.environment import suffix
 
-    with _departures(place := home_at(home)) as departures:
-        renaming.rename(departures, old, new, time.time())
+    with closing(open_database(place := home_at(home))) as database, database.writing() as tx:
+        renaming.rename(departures_in(tx, place), old, new, time.time())
     print(f"{new} has the pause, drafts and memory of {old}.")
     if suffix(old) != suffix(new):
         for key in (key for key in place.environment.values if key.endswith(f"_{suffix(old)}")):
@@ -88,7 +71,9 @@ def retire(
 ) -> None:
     """Say that a character was removed, not renamed. Its queued drafts are rejected, and its memory is kept."""
     from greenroom.app import renaming
+    from greenroom.app.opening import departures_in, open_database
 
-    with _departures(home_at(home)) as departures:
+    with closing(open_database(place := home_at(home))) as database, database.writing() as tx:
+        departures = departures_in(tx, place)
         rejected = sum(renaming.retire(departures, name, time.time()) for name in ids)
     print(f"Retired: {', '.join(ids)}. Drafts rejected: {rejected}.")

@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_json_array, print_json_lines
+from greenroom.cli.common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    opened,
+    print_json,
+    print_json_array,
+    print_json_lines,
+)
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
-    from greenroom.app.opening import OpenHome
     from greenroom.core.action import Action
 
 app = typer.Typer()
@@ -38,8 +45,7 @@ def journal(
     for unknown in set(state or ()) - set(State):
         raise GreenroomError(f"`{unknown}` is not a state. The states are {', '.join(State)}.")
 
-    async def work(open_home: "OpenHome") -> None:
-        open_home.cast_files.only([character_id] if character_id else [])
+    with opened(home, character_id) as open_home:
         states = [State(name) for name in state or ()]
         if show is not None:
             with open_home.runtime.database.reading() as tx:
@@ -62,8 +68,6 @@ def journal(
             print_json_array(map(journal.as_json, found))
         else:
             _show_list([*found])
-
-    in_home(home, work)
 
 
 def _show_list(actions: list["Action"]) -> None:

@@ -1,14 +1,11 @@
 """`learning` and its subcommands."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json
 from greenroom.core.text import printable
-
-if TYPE_CHECKING:
-    from greenroom.app.opening import OpenHome
 
 app = typer.Typer()
 learning = typer.Typer(no_args_is_help=True, help="Outcomes, learned keywords and the backlog of proposals.")
@@ -20,16 +17,13 @@ def show(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption 
     """Print outcomes, keywords and suggestions, as text or JSON."""
     from greenroom.features.learning.report import read_learning
 
-    async def work(open_home: "OpenHome") -> None:
-        cast_files, now = open_home.cast_files.only(ids or []), open_home.runtime.clock.now()
-        with open_home.runtime.database.reading() as tx:
-            reports = [read_learning(tx, name, now) for name in cast_files.ids]
-        if as_json:
-            print_json([report.model_dump(mode="json") for report in reports])
-        else:
-            print(printable("\n\n".join(report.as_text() for report in reports)) or "This home has no characters.")
-
-    in_home(home, work)
+    with opened(home) as open_home, open_home.runtime.database.reading() as tx:
+        now = open_home.runtime.clock.now()
+        reports = [read_learning(tx, name, now) for name in open_home.cast_files.only(ids or []).ids]
+    if as_json:
+        print_json([report.model_dump(mode="json") for report in reports])
+    else:
+        print(printable("\n\n".join(report.as_text() for report in reports)) or "This home has no characters.")
 
 
 @learning.command()
@@ -40,12 +34,9 @@ def close(
     """Take suggestions off the backlog."""
     from greenroom.features.learning.report import close_suggestion
 
-    async def work(open_home: "OpenHome") -> None:
-        with open_home.runtime.database.writing() as tx:
-            for number in numbers:
-                close_suggestion(tx, number)
-
-    in_home(home, work)
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        for number in numbers:
+            close_suggestion(tx, number)
     print(f"Closed {', '.join(map(str, numbers))}.")
 
 
@@ -54,10 +45,6 @@ def drop(character_id: Annotated[str, typer.Argument(metavar="ID")], keyword: st
     """Stop ranking by a learned keyword."""
     from greenroom.features.learning.report import drop_keyword
 
-    async def work(open_home: "OpenHome") -> None:
-        open_home.cast_files.only([character_id])
-        with open_home.runtime.database.writing() as tx:
-            drop_keyword(tx, character_id, keyword)
-
-    in_home(home, work)
+    with opened(home, character_id) as open_home, open_home.runtime.database.writing() as tx:
+        drop_keyword(tx, character_id, keyword)
     print(f"{character_id} no longer ranks by it.")

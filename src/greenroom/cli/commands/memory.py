@@ -2,19 +2,30 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_json_array, print_json_lines
+from greenroom.cli.common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    in_home,
+    opened,
+    print_json,
+    print_json_array,
+    print_json_lines,
+)
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
     from greenroom.features.memory.search.searcher import Match
     from greenroom.loop.runtime import Runtime
+    from greenroom.store.database import Tx
 
 app = typer.Typer()
 memory = typer.Typer(help="See and change what a character remembers.", no_args_is_help=True)
@@ -30,6 +41,15 @@ def _with_character(home: Path, character_id: str, work: Callable[["Runtime"], A
         await work(open_home.runtime)
 
     in_home(home, checked)
+
+
+@contextmanager
+def _transaction(home: Path, character_id: str, *, writes: bool = False) -> Iterator[tuple["Runtime", "Tx"]]:
+    with opened(home) as open_home:
+        open_home.cast_files.only([character_id]).sound()
+        database = open_home.runtime.database
+        with database.writing() if writes else database.reading() as tx:
+            yield open_home.runtime, tx
 
 
 @memory.command()
@@ -128,13 +148,10 @@ def forget(
     if not ids and not person:
         raise GreenroomError("give the ids of the memories, or --person.")
 
-    async def work(runtime: "Runtime") -> None:
-        with runtime.database.writing() as tx:
-            count = forget_memories(tx, character_id, ids or [])
-            count += forget_person(tx, character_id, person) if person else 0
-        print(f"Forgot {count:,} {'memory' if count == 1 else 'memories'}.")
-
-    _with_character(home, character_id, work)
+    with _transaction(home, character_id, writes=True) as (_, tx):
+        count = forget_memories(tx, character_id, ids or [])
+        count += forget_person(tx, character_id, person) if person else 0
+    print(f"Forgot {count:,} {'memory' if count == 1 else 'memories'}.")
 
 
 @memory.command()
@@ -144,17 +161,12 @@ def held(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
     from greenroom.compat.history.held_notes import held_notes
     from greenroom.core.text import printable
 
-    async def work(runtime: "Runtime") -> None:
-        with runtime.database.reading() as tx:
-            notes = held_notes(tx, character_id)
-        if as_json:
-            print_json_array(map(mind.as_json, notes))
-        else:
-            print(
-                printable("\n".join(f"{note.id}  {' '.join(note.text.split())}" for note in notes)) or "None is held."
-            )
-
-    _with_character(home, character_id, work)
+    with _transaction(home, character_id) as (_, tx):
+        notes = held_notes(tx, character_id)
+    if as_json:
+        print_json_array(map(mind.as_json, notes))
+    else:
+        print(printable("\n".join(f"{note.id}  {' '.join(note.text.split())}" for note in notes)) or "None is held.")
 
 
 @memory.command()
@@ -170,11 +182,9 @@ def release(
     if bool(ids) == everything:
         raise GreenroomError("give either the ids of the notes or --all. `greenroom memory held` lists them.")
 
-    async def work(runtime: "Runtime") -> None:
-        count = await runtime.database.write(lambda tx: release_notes(tx, character_id, ids or None))
-        print(f"Released {count:,} {'note' if count == 1 else 'notes'}.")
-
-    _with_character(home, character_id, work)
+    with _transaction(home, character_id, writes=True) as (_, tx):
+        count = release_notes(tx, character_id, ids or None)
+    print(f"Released {count:,} {'note' if count == 1 else 'notes'}.")
 
 
 @memory.command()
@@ -187,11 +197,8 @@ def export(
     from greenroom.app.memory import as_json
     from greenroom.features.memory.memories import all_memories
 
-    async def work(runtime: "Runtime") -> None:
-        with runtime.database.reading() as tx:
-            (print_json_array if as_array else print_json_lines)(map(as_json, all_memories(tx, character_id)))
-
-    _with_character(home, character_id, work)
+    with _transaction(home, character_id) as (_, tx):
+        (print_json_array if as_array else print_json_lines)(map(as_json, all_memories(tx, character_id)))
 
 
 @memory.command()
@@ -204,31 +211,25 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
     from greenroom.core.text import printable
     from greenroom.features.planning.plans import plan_in_force
 
-    async def work(runtime: "Runtime") -> None:
-        with runtime.database.reading() as tx:
-            intentions, mood = read_intentions(tx, character_id), read_mood(tx, runtime, character_id, DAY)
-            people = [bond.relationship for bond in read_relationships(tx, character_id)]
-            in_force = plan_in_force(tx, character_id)
-        if as_json:
-            everything: dict[str, Any] = {**vars(intentions), "mood": mood, "relationships": people}
-            print_json(to_jsonable_python(everything))
-            return
-        lines = [f"Mood: {mood.now.words or 'even'}"]
-        for plan in intentions.plans[:1]:
-            unapproved = "" if plan == in_force else ", not approved"
-            lines += [
-                f"Plan, version {plan.version}{unapproved}: {plan.objective}",
-                f"Strategy: {plan.strategy or 'none'}",
-            ]
-            lines += [f"  [{' ' if each.reached_at is None else 'x'}] {each.text}" for each in plan.milestones]
-        lines += [f"To do: {item.text}" for item in intentions.todos if item.done_at is None]
-        lines += [f"Pinned: {item.text}" for item in intentions.pins]
-        lines += [f"Lesson: {item.text}" for item in intentions.lessons]
-        lines += [
-            f"{each.person}: sentiment {each.sentiment:+.2f}, familiarity {each.familiarity:.2f}, "
-            f"trust {each.trust:+.2f}{', followed' if each.following else ''}"
-            for each in people
-        ]
-        print(printable("\n".join(lines)))
-
-    _with_character(home, character_id, work)
+    with _transaction(home, character_id) as (runtime, tx):
+        intentions, mood = read_intentions(tx, character_id), read_mood(tx, runtime, character_id, DAY)
+        people = [bond.relationship for bond in read_relationships(tx, character_id)]
+        in_force = plan_in_force(tx, character_id)
+    if as_json:
+        everything: dict[str, Any] = {**vars(intentions), "mood": mood, "relationships": people}
+        print_json(to_jsonable_python(everything))
+        return
+    lines = [f"Mood: {mood.now.words or 'even'}"]
+    for plan in intentions.plans[:1]:
+        unapproved = "" if plan == in_force else ", not approved"
+        lines += [f"Plan, version {plan.version}{unapproved}: {plan.objective}", f"Strategy: {plan.strategy or 'none'}"]
+        lines += [f"  [{' ' if each.reached_at is None else 'x'}] {each.text}" for each in plan.milestones]
+    lines += [f"To do: {item.text}" for item in intentions.todos if item.done_at is None]
+    lines += [f"Pinned: {item.text}" for item in intentions.pins]
+    lines += [f"Lesson: {item.text}" for item in intentions.lessons]
+    lines += [
+        f"{each.person}: sentiment {each.sentiment:+.2f}, familiarity {each.familiarity:.2f}, "
+        f"trust {each.trust:+.2f}{', followed' if each.following else ''}"
+        for each in people
+    ]
+    print(printable("\n".join(lines)))

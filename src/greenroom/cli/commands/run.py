@@ -1,13 +1,12 @@
 """`run`, `pause`, `resume` and `unfreeze`."""
 
 import sys
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_home
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_home, opened
 from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
@@ -43,14 +42,9 @@ def pause(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     """Stop characters before their next write."""
     from greenroom.app import pausing
 
-    async def work(open_home: "OpenHome") -> None:
-        chosen = await open_home.runtime.database.read(
-            lambda tx: pausing.concerned(tx, open_home.cast_files, ids or [])
-        )
-        await open_home.runtime.database.write(lambda tx: pausing.pause(tx, open_home.runtime, chosen))
-        print(f"Paused: {', '.join(chosen)}")
-
-    in_home(home, work)
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        pausing.pause(tx, open_home.runtime, chosen := pausing.concerned(tx, open_home.cast_files, ids or []))
+    print(f"Paused: {', '.join(chosen)}")
 
 
 @app.command()
@@ -58,16 +52,12 @@ def resume(ids: IdsArgument = None, home: HomeOption = HERE) -> None:
     """Lift a pause."""
     from greenroom.app import pausing
 
-    async def work(open_home: "OpenHome") -> None:
-        chosen = await open_home.runtime.database.read(
-            lambda tx: pausing.concerned(tx, open_home.cast_files, ids or [])
-        )
-        await open_home.runtime.database.write(lambda tx: pausing.resume(tx, open_home.runtime, chosen))
-        print(f"Resumed: {', '.join(chosen)}")
-        if _show_freezes(open_home, chosen):
-            print("When that is settled, run `greenroom unfreeze`.")
-
-    in_home(home, work)
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        pausing.resume(tx, open_home.runtime, chosen := pausing.concerned(tx, open_home.cast_files, ids or []))
+        causes = pausing.freezes(tx, open_home.runtime, chosen)
+    print(f"Resumed: {', '.join(chosen)}")
+    if causes:
+        print(_freezes(causes), "When that is settled, run `greenroom unfreeze`.", sep="\n")
 
 
 @app.command()
@@ -79,28 +69,19 @@ def unfreeze(
     """Show why accounts are frozen, and lift the freeze. A pause stays."""
     from greenroom.app import pausing
 
-    async def show(open_home: "OpenHome") -> dict[str, str]:
-        return _show_freezes(open_home, open_home.cast_files.only(ids or []).ids)
-
-    if not (shown := in_home(home, show)):
-        print("No account is frozen.")
+    with opened(home) as open_home, open_home.runtime.database.reading() as tx:
+        shown = pausing.freezes(tx, open_home.runtime, open_home.cast_files.only(ids or []).ids)
+    print(_freezes(shown) or "No account is frozen.")
+    if not shown:
         return
     if not yes and not sys.stdin.isatty():
         raise GreenroomError("nothing was lifted. Once the cause is settled, run this in a terminal or add --yes.")
     if not yes:
         typer.confirm("Writing to a suspended account can prolong its suspension. Lift the freeze?", abort=True)
-    in_home(
-        home,
-        lambda open_home: open_home.runtime.database.write(lambda tx: pausing.unfreeze(tx, open_home.runtime, shown)),
-    )
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        pausing.unfreeze(tx, open_home.runtime, shown)
     print(f"Unfrozen: {', '.join(shown)}")
 
 
-def _show_freezes(open_home: "OpenHome", ids: Iterable[str]) -> dict[str, str]:
-    from greenroom.app import pausing
-
-    with open_home.runtime.database.reading() as tx:
-        causes = pausing.freezes(tx, open_home.runtime, ids)
-    for account, cause in causes.items():
-        print(f"{account} is frozen: {cause}")
-    return causes
+def _freezes(causes: dict[str, str]) -> str:
+    return "\n".join(f"{account} is frozen: {cause}" for account, cause in causes.items())

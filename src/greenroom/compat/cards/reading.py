@@ -72,7 +72,7 @@ def is_card(fields: Mapping[str, Any]) -> bool:
 def read_card(fields: Mapping[str, Any], path: Path, contents: SourceContents) -> ImportedCharacter:
     data = fields["data"] if isinstance(fields.get("data"), dict) else fields
     card = parsed_as(_Card, data, path)
-    contents.inventory.account_for(data, _FATES, dict.fromkeys(data, _KEPT))
+    contents.account_for(data, _FATES, dict.fromkeys(data, _KEPT))
     persona = paragraphs(
         f"You are {card.name}.",
         card.system_prompt,
@@ -84,7 +84,7 @@ def read_card(fields: Mapping[str, Any], path: Path, contents: SourceContents) -
     )
     entries = [entry for entry in card.character_book.entries if entry.enabled and entry.content]
     if unused := len(card.character_book.entries) - len(entries):
-        contents.inventory.dropped[f"character_book: {unused} disabled or empty"] = _KEPT
+        contents.dropped[f"character_book: {unused} disabled or empty"] = _KEPT
     core = [entry for entry in entries if entry.constant and len(entry.content) < MAX_MEMORY_CHARACTERS // 2]
     notes = (f"{', '.join(e.keys)}: {e.content}" if e.keys else e.content for e in entries if e not in core)
     memory = {"memory": {"core": map_strings([entry.content for entry in core], card.filled)}} if core else {}

@@ -116,7 +116,7 @@ def _knowledge(character: _Character, folder: Path, contents: SourceContents) ->
         yield from (read_text(path, MAX_NOTES_BYTES) for path in texts[:_MOST_FILES])
         if not 0 < len(texts) <= _MOST_FILES:
             why = f"only .md and .txt files within the character's folder are read, {_MOST_FILES} at most"
-            contents.inventory.dropped[f"knowledge: {one_line(item.path, 80)}"] = why
+            contents.dropped[f"knowledge: {one_line(item.path, 80)}"] = why
 
 
 def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
@@ -124,7 +124,7 @@ def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
     given = {name: value for name, value in given.items() if value and not is_placeholder(value)}
     contents.secrets |= {f"{name}_SECRET": value for name, value in given.items() if "USERNAME" not in name}
     names = {key: key for key in _SINGLE_KEYS} | (_X_KEYS if _X_KEYS.keys() <= given.keys() else {})
-    contents.inventory.account_for(
+    contents.account_for(
         {f"secrets: {name}": True for name in given},
         {f"secrets: {name}": ".env" for name in names},
         {f"secrets: {name}": "only the keys of models, of Moltbook and all four of X are carried" for name in given},
@@ -134,9 +134,7 @@ def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
 
 def read_eliza(fields: Mapping[str, Any], path: Path, contents: SourceContents) -> ImportedCharacter:
     character = parsed_as(_Character, fields, path)
-    contents.inventory.account_for(
-        {name: value for name, value in fields.items() if name != "secrets"}, _FATES, _LOSSES
-    )
+    contents.account_for({name: value for name, value in fields.items() if name != "secrets"}, _FATES, _LOSSES)
     name, style = character.name, character.style
     own = (name, "{{agentName}}", "{{agent}}")
     answers = [message.content for talk in character.conversations for message in talk if message.speaker in own]

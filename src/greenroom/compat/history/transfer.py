@@ -53,10 +53,10 @@ def _successors(predecessor: Predecessor, cast: Mapping[str, Actor]) -> list[str
     return [predecessor.character_id] if predecessor.character_id in cast else on_moltbook[:1]
 
 
-def catch_up(runtime: Runtime, predecessor: Predecessor | None) -> None:
+def catch_up(runtime: Runtime, environment: Environment) -> None:
     """Imports the home's own predecessor's history if its files have changed, as when that program ran again."""
     cast, journal, histories = runtime.cast, runtime.journal, dict[str, History]()
-    inventory = Inventory()
+    predecessor, inventory = predecessor_of(environment), Inventory()
     stamps, successors = (_stamps(predecessor), _successors(predecessor, cast)) if predecessor else ([], [])
     with runtime.database.reading() as tx:
         is_behind = stamps and any(load_value(tx, name, _READ) != stamps for name in successors)
@@ -92,7 +92,3 @@ def _hold_notes(tx: Tx, runtime: Runtime, actor: Actor) -> None:
 
 def summary(added: Mapping[str, int]) -> str:
     return ", ".join(f"{what} {number:,}" for what, number in added.items())
-
-
-def before_run(runtime: Runtime, environment: Environment) -> None:
-    catch_up(runtime, predecessor_of(environment))

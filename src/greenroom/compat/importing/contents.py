@@ -26,14 +26,15 @@ class ImportedCharacter:
 
 
 @dataclass
-class SourceContents:
+class SourceContents(Inventory):
+    """All that was read from a source, and what became of each part."""
+
     kind: str = ""
     characters: list[ImportedCharacter] = field(default_factory=list)
     keys: dict[str, str] = field(default_factory=dict, repr=False)
     """For `.env`, on behalf of all the characters."""
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     """Whatever may be a secret, carried over or not, so that it is recognised in any text."""
-    inventory: Inventory = field(default_factory=Inventory)
     notices: list[str] = field(default_factory=list)
 
 

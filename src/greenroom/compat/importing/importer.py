@@ -166,7 +166,6 @@ def import_source(home: Home, source: Path, now: float, character_id: str | None
                 contents.notices.append(how_to_release(character.id, len(held)))
     if job.scrubber.found:
         contents.notices.append("Text that looked like a key was replaced by [secret]. Put any that is needed in .env.")
-    inventory, clean = contents.inventory, job.scrubber.clean
     return Report(
         source=str(source),
         kind=contents.kind,
@@ -174,7 +173,7 @@ def import_source(home: Home, source: Path, now: float, character_id: str | None
         added=+Counter({"files": len(job.written), "keys": len(job.saved)}) + added,
         files=[str(path) for path in job.written],
         keys=[*job.saved],
-        mapped=[Mapped(what=job.scrubber.known(what), to=to) for what, to in inventory.mapped.items()],
-        dropped=[Dropped(what=job.scrubber.known(what), why=why) for what, why in inventory.dropped.items()],
-        notices=clean([*dict.fromkeys(contents.notices)]),
+        mapped=[Mapped(what=job.scrubber.known(what), to=to) for what, to in contents.mapped.items()],
+        dropped=[Dropped(what=job.scrubber.known(what), why=why) for what, why in contents.dropped.items()],
+        notices=job.scrubber.clean([*dict.fromkeys(contents.notices)]),
     )

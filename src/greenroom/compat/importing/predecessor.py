@@ -32,7 +32,7 @@ _SECRET_FIELDS = {"twitter_credentials": ".env", "solana_integration": "the char
 
 
 def _voice(raw: RawCharacter, path: Path, contents: SourceContents) -> Mapping[str, Any]:
-    contents.inventory.dropped |= {f"{path.name}: {name}": _NOT_VOICE for name in raw.settings if name not in VOICE}
+    contents.dropped |= {f"{path.name}: {name}": _NOT_VOICE for name in raw.settings if name not in VOICE}
     return {name: value for name, value in raw.settings.items() if name in VOICE}
 
 
@@ -41,7 +41,7 @@ def read_persona(path: Path, contents: SourceContents) -> ImportedCharacter:
         raw = read_markdown(path)
     except GreenroomError:
         raw = RawCharacter(path.stem, read_text(path).strip(), {})  # a rule on its first line is not front matter
-    contents.inventory.mapped[path.name] = "the persona, whole"
+    contents.mapped[path.name] = "the persona, whole"
     return ImportedCharacter(as_id(path.stem), raw.persona, _voice(raw, path, contents))
 
 
@@ -50,9 +50,9 @@ def read_puppet_file(path: Path, contents: SourceContents) -> ImportedCharacter:
     raw = translated(given, path)
     for name in read_json(path):
         if name == "id" or (name in given.settings and name not in ("x", "events")):
-            contents.inventory.mapped[f"{path.name}: {name}"] = _SECRET_FIELDS.get(name, "the character file")
+            contents.mapped[f"{path.name}: {name}"] = _SECRET_FIELDS.get(name, "the character file")
         else:
-            contents.inventory.dropped[f"{path.name}: {name}"] = _NOT_VOICE
+            contents.dropped[f"{path.name}: {name}"] = _NOT_VOICE
     contents.notices += [f"{path.name}: {notice}" for notice in raw.notices[len(given.notices) :]]
     contents.secrets |= {f"{name}_{suffix(raw.id)}": value for name, value in raw.secrets.items()}
     keys = {name: value for name, value in raw.secrets.items() if not is_placeholder(value)}
@@ -78,7 +78,7 @@ def _only_agent(predecessor: Predecessor, contents: SourceContents) -> ImportedC
     }
     notes = ""
     if predecessor.program is Program.MOLTERGO and (context := folder.find(CONTEXT)):
-        notes, contents.inventory.mapped[context.name] = read_text(context, MAX_NOTES_BYTES), "context notes"
+        notes, contents.mapped[context.name] = read_text(context, MAX_NOTES_BYTES), "context notes"
     return replace(character, id=character_id, settings=overlaid(defaults, character.settings), notes=notes)
 
 
@@ -91,11 +91,11 @@ def _sort_keys(predecessor: Predecessor, catalogue: Catalogue, contents: SourceC
     objections |= {key: _HOME_ONLY for key in environment.values if "DATABASE_" in key}
     if reports_are_an_example(environment) and environment.get("ENABLE_EMAIL_REPORTS"):
         objections["ENABLE_EMAIL_REPORTS"] = "EMAIL_TO holds an example's address"
-    contents.inventory.dropped |= {f".env: {key}": why for key, why in objections.items()}
+    contents.dropped |= {f".env: {key}": why for key, why in objections.items()}
     values = {key: value for key, value in environment.values.items() if key not in objections}
     for key in values:
-        contents.inventory.mapped[f".env: {key}"] = _KEY_FATES.get(base_key(key, known) or "", ".env")
-    contents.keys = {key: value for key, value in values.items() if contents.inventory.mapped[f".env: {key}"] == ".env"}
+        contents.mapped[f".env: {key}"] = _KEY_FATES.get(base_key(key, known) or "", ".env")
+    contents.keys = {key: value for key, value in values.items() if contents.mapped[f".env: {key}"] == ".env"}
     for number, character in enumerate(contents.characters):
         own = {key: contents.keys.pop(key) for key in accounts if key in contents.keys}
         ending = suffix(character.id)
@@ -142,9 +142,9 @@ def read_predecessor(predecessor: Predecessor, catalogue: Catalogue, contents: S
             if is_within(folder.path, path):
                 contents.characters.append(read_puppet_file(path, contents))
             else:
-                contents.inventory.dropped[path.name] = "it leads outside the source"
+                contents.dropped[path.name] = "it leads outside the source"
     _sort_keys(predecessor, catalogue, contents)
-    histories = read_histories(predecessor, [each.id for each in contents.characters], contents.inventory)
+    histories = read_histories(predecessor, [each.id for each in contents.characters], contents)
     contents.characters = [
         _with_learned_figures(replace(each, history=histories[each.id])) for each in contents.characters
     ]

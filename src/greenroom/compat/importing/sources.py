@@ -53,9 +53,7 @@ def _read_collection(folder: Path, contents: SourceContents) -> None:
             try:
                 kind, character = _read_file(path, contents)
             except GreenroomError as error:
-                contents.inventory.dropped[path.name] = (
-                    str(error).removeprefix(str(path)).lstrip(":, ").partition(". ")[0]
-                )
+                contents.dropped[path.name] = str(error).removeprefix(str(path)).lstrip(":, ").partition(". ")[0]
             else:
                 kinds.append(kind)
                 contents.characters.append(character)
@@ -77,6 +75,6 @@ def read_source(path: Path, catalogue: Catalogue) -> SourceContents:
         contents.kind, character = _read_file(path, contents)
         contents.characters.append(character)
     if not contents.characters:
-        faults = "".join(f"\n{name}: {why}" for name, why in contents.inventory.dropped.items())
+        faults = "".join(f"\n{name}: {why}" for name, why in contents.dropped.items())
         raise GreenroomError(f"{path}: there is no character in it. {_EXPECTED}{faults}")
     return contents

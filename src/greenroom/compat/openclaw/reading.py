@@ -57,9 +57,7 @@ def _memories(folder: Path, contents: SourceContents) -> Iterator[PastMemory]:
         if path and is_within(folder, path):
             text = re.sub(r"(?m)^#+ .*$", "", _FRONT_MATTER.sub("", read_text(path, MAX_JSON_BYTES)))
             items = [item for part in _ITEM.split(text) if (item := part.strip().lstrip("-*+").strip())]
-            contents.inventory.count(
-                path.relative_to(folder).as_posix(), len(items), "memory, for the owner's eyes only"
-            )
+            contents.count(path.relative_to(folder).as_posix(), len(items), "memory, for the owner's eyes only")
             yield from (PastMemory(item, Category.OBSERVATIONS, label=FOR_OWNERS_EYES) for item in items)
 
 
@@ -73,12 +71,12 @@ def read_workspace(folder: Path, contents: SourceContents) -> ImportedCharacter:
     if not (soul or facts):
         raise GreenroomError(f"{folder}: SOUL.md and IDENTITY.md say nothing yet")
     fates = {f"IDENTITY.md: {label}": "the persona" for label in _LABELS if label != "avatar"}
-    contents.inventory.account_for(
+    contents.account_for(
         {"SOUL.md": soul} | {f"IDENTITY.md: {label}": value for label, value in facts.items()},
         fates | {"SOUL.md": "the persona, whole"},
         {"IDENTITY.md: avatar": "pictures are not fetched"},
     )
-    contents.inventory.dropped |= {name: why for name, why in _LEFT.items() if locate(folder, name, confined=True)}
+    contents.dropped |= {name: why for name, why in _LEFT.items() if locate(folder, name, confined=True)}
     name = facts.get("name", "")
     traits = [f"{label.title()}: {facts[label]}" for label in _LABELS if label in facts.keys() - {"name", "avatar"}]
     return ImportedCharacter(
