@@ -15,6 +15,12 @@ DATA = ("bundled/", "store/migrations/versions/0001_")
 ORDINARY_WORDS = {"x", "mail", "blog", "research"}
 """Prose may use these. As names they are caught: quoted, or before a setting or a handle."""
 JARGON = {"submolt", "submolts", "twitter", "wikipedia", "jupiter"}
+OWN_WORDS = {
+    ("core/tool.py", 'RESEARCH = "research"'),
+    ("features/economy/focus.py", 'RESEARCH = "research"'),
+    ("features/economy/focus.py", 'BLOG = "blog"'),
+}
+"""A role and two modes, which any integration's tools may take."""
 SHARED_KEYS = {"OLLAMA_PROXY_URL", "RPC_URL"}
 """A model provider reads the first too, and the second is no one service's name."""
 
@@ -75,6 +81,7 @@ def test_the_engine_names_no_service():
         f"{name}:{number}: {match.group()}"
         for name, path in files.items()
         for number, line in enumerate([name, *path.read_text(encoding="utf-8").splitlines()])
+        if (name, line.strip()) not in OWN_WORDS
         for match in NAMES.finditer(line)
     ]
     assert not found, "\n".join(found)

@@ -113,6 +113,8 @@ class Tool:
     xp: int = 0
     shop: str | None = None
     """The shop entry that unlocks it. Without one it is free."""
+    to_enable: str = ""
+    """What the owner must set before any character has it."""
     starter: bool = False
     """Its shop entry is owned from the start, as is that of a plain comment or reply."""
     needs: str | None = None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, opened, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json
 
 if TYPE_CHECKING:
     from greenroom.features.events.records import Event
@@ -70,7 +70,8 @@ def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOpti
     """Call off an event that is still to come."""
     from greenroom.features.events import records
 
-    in_home(home, lambda open_home: open_home.runtime.database.write(lambda tx: records.cancel(tx, event_id)))
+    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+        records.cancel(tx, event_id)
     print(f"Cancelled event {event_id}.")
 
 

@@ -11,6 +11,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.observation import Kind, Observation, Record
+from greenroom.core.registry import integration_classes
 from greenroom.core.saved import Refs, Saved
 from greenroom.core.settings import Section
 from greenroom.core.tool import Role
@@ -55,7 +56,7 @@ def _erase_from_reports(tx: Tx, actor: Actor, erased: Sequence[Action]) -> None:
 
 class ReportSettings(Section):
     every: Literal["session", "day"] = "session"
-    """A report after each session in which something happened, or one digest a day. `mail.reports` turns them on."""
+    """A report after each session in which something happened, or one digest a day."""
     hour: int = Field(default=8, ge=0, le=23)
     """The digest follows the first session after this hour, in `posting.time_zone`."""
 
@@ -93,7 +94,8 @@ class ReportsFeature(Feature):
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         if self.name in actor.character.named and not actor.has_tool(_report_tool(actor)):
-            return {"reports": "off; set ENABLE_EMAIL_REPORTS=true and EMAIL_TO in .env"}
+            tools = (tool for kind in integration_classes() for tool in kind.tools if tool.role is Role.REPORT)
+            return {"reports": "; ".join(["off", *(tool.to_enable for tool in tools)])}
         return {}
 
     def _report(self, tx: Tx, actor: Actor, session: Session) -> None:

@@ -84,6 +84,7 @@ REPORT = Tool(
     limit="report",
     once="report",
     role=Role.REPORT,
+    to_enable="set ENABLE_EMAIL_REPORTS=true and EMAIL_TO in .env",
     approval=Approval.AUTO,
     private=True,
     mode=MODE,
