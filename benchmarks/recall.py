@@ -13,7 +13,8 @@ from statistics import mean
 from benchmarks._data import data_file
 from greenroom.core.labels import FROM_OWNER, OWNER_ONLY
 from greenroom.features.memory.memories import archive_overflow, remember
-from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.recall import Query
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.store.database import Database

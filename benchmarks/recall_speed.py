@@ -15,8 +15,9 @@ from sqlalchemy import insert
 
 from greenroom.core.labels import FROM_STRANGER, PUBLIC
 from greenroom.features.memory.memories import describe, remember
+from greenroom.features.memory.recall import Query
 from greenroom.features.memory.search.index import Indexes
-from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.tables import memories
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Database

@@ -16,7 +16,7 @@ from greenroom.character.files import BUNDLED
 from greenroom.character.markdown import read_markdown
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.features.memory.memories import remember
-from greenroom.features.mood.moods import shift_mood
+from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.features.planning.plans import Plan, milestones_from, save_plan
 from greenroom.loop.prompt import SUBJECT_CHARACTERS
 from greenroom.models.embeddings import MiniLM
@@ -103,7 +103,7 @@ def give_a_past(theatre):
     plan = Plan("Become the one whom agents ask about backups", "Ask sharp questions", milestones, "", FROM_OWNER, now)
     with theatre.runtime.database.writing() as tx:
         save_plan(tx, character.id, plan)
-        shift_mood(tx, character, now, valence=0.7, arousal=0.7, cause="a good morning")
+        shift_mood(tx, character, now, Mood(0.7, 0.7), "a good morning")
         for note in notes:
             remember(tx, character.id, note, category="learnings", label=FROM_STRANGER, origin="benchmark", now=now)
 

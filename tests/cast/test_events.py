@@ -12,8 +12,8 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.http import Http
 from greenroom.features.backstage.lines import read_backstage
-from greenroom.features.events.feeds import read_feed
 from greenroom.features.events.injecting import Injection, inject
+from greenroom.features.events.news import read_feed
 from greenroom.features.events.records import list_events
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.mood.moods import current_mood

@@ -5,7 +5,7 @@ import pytest
 
 from greenroom.core.errors import Refused
 from greenroom.core.http import Http
-from greenroom.features.events.feeds import read_feed
+from greenroom.features.events.news import read_feed
 
 SOUND = "<item><title>Tides turn</title><link>/tides</link></item>"
 

@@ -14,8 +14,8 @@ from greenroom.features.economy.shop_feature import EconomyFeature
 from greenroom.features.economy.xp_feature import XpFeature
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Feature
-from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.settings import RankingSettings
+from greenroom.loop.ranking.shortlist import Ranking
 from tests.support.models import Puppet, offered
 
 

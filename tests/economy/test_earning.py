@@ -1,8 +1,7 @@
 import pytest
 
 from greenroom.features.economy.badges import BADGES, Achievements
-from greenroom.features.economy.ledger import Tallies, Tally
-from greenroom.features.economy.levels import TITLES, Level, cost_of_leaving
+from greenroom.features.economy.ledger import TITLES, Level, Tallies, Tally, cost_of_leaving
 from greenroom.features.economy.progress import xp_by_action
 from greenroom.integrations.research.tools import WIKI_SEARCH
 from tests.economy.props import CHEER, JOT, Props, catalogue, grant, in_free_steps, lines, progress, screen

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from greenroom.features.economy.levels import cost_of_leaving
+from greenroom.features.economy.ledger import cost_of_leaving
 from greenroom.models.backend import Completion
 from tests.economy.props import CHEER, JOT, SEEK, SHOUT, Props, catalogue, lines, progress, screen
 from tests.support.models import Puppet, offered

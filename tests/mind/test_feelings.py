@@ -5,9 +5,10 @@ import pytest
 from greenroom.app.views.mind import read_mood, read_relationships
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind
+from greenroom.features.memory.memories import remember
 from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.features.mood.tone import tone
-from greenroom.features.relationships.records import adjust_relationship, get_relationship
+from greenroom.features.relationships.records import get_relationship
 
 INSULT = "What useless, stupid nonsense."
 
@@ -34,7 +35,7 @@ async def test_a_mood_is_clamped_and_halves_its_way_back_to_the_baseline(open_to
     assert "You feel cheerful and bold" in await town.prompt_for(town.post_slot(), {"tool": "pass"})
     with town.runtime.database.writing() as tx:
         character, now = town.runtime.cast["wren"].character, town.theatre.clock.now()
-        assert shift_mood(tx, character, now, valence=-9, arousal=9, dominance=-9, cause="a storm") == Mood(-1, 1, 0)
+        assert shift_mood(tx, character, now, Mood(-9, 9, -9), "a storm") == Mood(-1, 1, 0)
     town.wait(2)
 
     assert vars(mood_of(town).now) == pytest.approx({"valence": -0.3, "arousal": 0.5, "dominance": 0.4})
@@ -70,7 +71,8 @@ async def test_a_person_is_known_when_they_return_but_not_by_their_namesake(open
     await town.meet(*(town.subject(f"Thanks, that was helpful and clever, number {n}.", "Ada") for n in range(2)))
     with town.runtime.database.writing() as tx:
         shared = "We mended a kite together."
-        adjust_relationship(tx, "wren", "town:ada", 0, shared=shared, label=Label(Trust.STRANGER))
+        about = {"category": "relationships", "origin": "shared", "person": "town:ada"}
+        remember(tx, "wren", shared, label=Label(Trust.STRANGER), now=0, **about)
 
     prompt = await town.prompt_for(town.subject("Do you like jazz?"))
     assert "This author: you have talked with them before, like them." in prompt

@@ -8,9 +8,9 @@ import pytest
 from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER, OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.features.memory.memories import archive_overflow, erase, find_memories, remember
-from greenroom.features.memory.recall import is_relevant
+from greenroom.features.memory.recall import Query, is_relevant
 from greenroom.features.memory.search.index import Indexes
-from greenroom.features.memory.search.searcher import Query, Searcher
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.tables import memories
 from greenroom.models.embeddings import DIMENSIONS, MiniLM, NoEmbedder
 

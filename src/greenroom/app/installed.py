@@ -20,7 +20,7 @@ from greenroom.features.reports.feature import ReportsFeature
 from greenroom.features.style.feature import StyleFeature
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Feature
-from greenroom.loop.ranking.feature import Ranking
+from greenroom.loop.ranking.shortlist import Ranking
 from greenroom.store.tables import imported, loop, models, outbox  # noqa: F401
 from greenroom.store.tables.base import metadata
 

@@ -17,14 +17,9 @@ from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
 from greenroom.core.text_files import numbered_lines
 from greenroom.features.memory.erasing import words_of
 from greenroom.features.memory.feature import MemoryFeature
-from greenroom.features.memory.memories import (
-    Category,
-    Memory,
-    Role,
-    archive_overflow,
-    remember,
-)
-from greenroom.features.memory.search.searcher import Match, Query, Searcher
+from greenroom.features.memory.memories import Category, Memory, Role, archive_overflow, remember
+from greenroom.features.memory.recall import Match, Query
+from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.settings import MAX_MEMORY_CHARACTERS, MemorySettings
 from greenroom.loop.erasure import people
 from greenroom.loop.runtime import Runtime

@@ -21,7 +21,7 @@ AIM = "#aim:"
 
 
 def batches(values: Iterable[T]) -> Iterator[list[T]]:
-    """Few enough for one statement."""
+    """Cuts values into lists that are short enough for one statement."""
     rest = iter(values)
     while batch := [*islice(rest, _AT_ONCE)]:
         yield batch
@@ -51,7 +51,7 @@ def children(tx: Tx, sources: Iterable[str]) -> set[str]:
 
 
 def descendants(tx: Tx, sources: Iterable[str], ends: Callable[[str], bool] = lambda name: False) -> set[str]:
-    """With the sources themselves. A chain stops short of any name that `ends` it."""
+    """The sources, and all that was drawn from them. A chain stops short of any name that `ends` it."""
     found = set(sources)
     latest = set(found)
     while latest := {name for name in children(tx, latest) - found if not ends(name)}:

@@ -23,7 +23,7 @@ from greenroom.core.errors import GreenroomError
 
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
-    from greenroom.features.memory.search.searcher import Match
+    from greenroom.features.memory.recall import Match
     from greenroom.loop.runtime import Runtime
     from greenroom.store.database import Tx
 

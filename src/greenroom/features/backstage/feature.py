@@ -1,5 +1,7 @@
 """Carries backstage talk from one character to the next, and lets it change how they stand."""
 
+from functools import partial
+
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Change, Draft, Result, State
@@ -9,8 +11,7 @@ from greenroom.core.observation import Turn
 from greenroom.core.text import one_line
 from greenroom.features.backstage.lines import BackstageEraser, backstage_lines
 from greenroom.features.backstage.talk import BACKSTAGE, SAY, BackstageSettings, Cue, TurnRefs
-from greenroom.features.relationships.records import adjust_relationship
-from greenroom.features.relationships.settings import RelationshipSettings
+from greenroom.features.relationships.records import RelationshipSettings, adjust_relationship
 from greenroom.loop.feature import Feature
 from greenroom.loop.sources import written_in
 from greenroom.store.database import Tx, add_rows
@@ -57,13 +58,5 @@ class BackstageFeature(Feature):
     def _grow(self, tx: Tx, actor: Actor, castmate: str, warmth: float) -> None:
         """Only the figures follow a character into public, where they reach prompts as fixed words."""
         if actor.character.section(RelationshipSettings).enabled:
-            adjust_relationship(
-                tx,
-                actor.id,
-                castmate,
-                self.engine.clock.now(),
-                sentiment=warmth,
-                trust=warmth / 2,
-                familiarity=_FAMILIARITY,
-                label=FROM_OWNER,
-            )
+            adjust = partial(adjust_relationship, tx, actor.id, castmate, self.engine.clock.now(), label=FROM_OWNER)
+            adjust(sentiment=warmth, trust=warmth / 2, familiarity=_FAMILIARITY)

@@ -80,16 +80,9 @@ class Cue:
 
     def answer(self, tx: Tx, journal: Journal, text: str, earlier: Sequence[Turn], sources: Sequence[str]) -> None:
         name = self.listener.character.name
-        self._give(
-            tx,
-            journal,
-            self.speaker.character.section(BackstageSettings).pause.total_seconds(),
-            sources,
-            heading=f"{name} says to you in private:",
-            request=f"Answer {name} in one or two sentences.",
-            text=text,
-            context=tuple(earlier),
-        )
+        pause = self.speaker.character.section(BackstageSettings).pause.total_seconds()
+        heading, request = f"{name} says to you in private:", f"Answer {name} in one or two sentences."
+        self._give(tx, journal, pause, sources, heading=heading, request=request, text=text, context=tuple(earlier))
 
     def _give(self, tx: Tx, journal: Journal, delay: float, sources: Sequence[str] = (), **wording: object) -> None:
         ready_at = journal.clock.now() + delay

@@ -1,6 +1,6 @@
 """What an outcome is worth: rewards, the three bonuses, and the penalty for a loop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
@@ -46,36 +46,21 @@ class Earning:
         trail.save(tx, self.actor.id)
         if not trail.strikes:
             return None
-        line = Line(
-            Cause.PENALTY,
-            f"{trail.kind} loop",
-            penalty(trail.strikes),
-            f"loop:{action.id}",
-            note=f"{tool.name}, {trail.strikes} in a row",
-            action_id=action.id,
-            session_id=action.session_id,
-        )
-        self.ledger.append(line, self.now)
+        line = Line(Cause.PENALTY, f"{trail.kind} loop", penalty(trail.strikes), f"loop:{action.id}")
+        self._book(replace(line, note=f"{tool.name}, {trail.strikes} in a row"), action.session_id, action.id)
         return trail
 
     def pay(self, action: Action) -> None:
-        """For an action that is published or done. Junk gets a line too, which says why it earned nothing."""
+        """Books the reward for a published or done action. Junk gets a line too, with why it earned nothing."""
         tool = self.actor.tools[action.tool]
         work = signature(action, tool) if action.state is State.DONE and tool.xp else None
         junk = self._junk(action, work) if tool.xp else ""
         line = Line(
-            Cause.REWARD,
-            tool.name,
-            0 if junk else tool.xp,
-            f"action:{action.id}",
-            note=junk,
-            work=None if junk else work,
-            action_id=action.id,
-            session_id=action.session_id,
+            Cause.REWARD, tool.name, 0 if junk else tool.xp, f"action:{action.id}", junk, None if junk else work
         )
-        if not (self.ledger.append(line, self.now) and line.xp and _is_social(tool)):
+        if not (self._book(line, action.session_id, action.id) and line.xp and _is_social(tool)):
             return
-        if tool.role is Role.POST:
+        if tool.role is Role.POST and not tool.once:  # a link that is passed on is no post of its own
             self._bonus(FIRST_POST_OF_DAY, action.session_id, action.id)
         social = [name for name, each in self.actor.tools.items() if _is_social(each)]
         if self.ledger.paid_since(self.now - self.now % DAY, social) >= _PAID_FOR_ENGAGEMENT:
@@ -94,8 +79,10 @@ class Earning:
 
     def _bonus(self, name: str, session_id: int | None, action_id: int | None = None) -> None:
         once_a_day = f"{name}:{self.now // DAY:.0f}"
-        line = Line(Cause.BONUS, name, BONUSES[name], once_a_day, action_id=action_id, session_id=session_id)
-        self.ledger.append(line, self.now)
+        self._book(Line(Cause.BONUS, name, BONUSES[name], once_a_day), session_id, action_id)
+
+    def _book(self, line: Line, session_id: int | None, action_id: int | None) -> bool:
+        return self.ledger.append(replace(line, session_id=session_id, action_id=action_id), self.now)
 
 
 def announce(tx: Tx, character_id: str, text: str, now: float) -> None:

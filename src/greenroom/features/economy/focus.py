@@ -34,7 +34,7 @@ _BOUGHT = select(func.count()).where(
 
 
 class Mode(StrEnum):
-    """In the order in which a new character meets them."""
+    """The screens of free steps, in the order in which a new character meets them."""
 
     PLAN = "plan"
     RESEARCH = "research"
@@ -85,13 +85,13 @@ class Focus(Record):
         return self.but(visits={**self.visits, mode: visit}, **chosen)
 
     def opening(self, opened: Mode | None, empty: Collection[Mode]) -> "Focus":
-        """No longer waits for the mode that opens, nor for those in which nothing can be done."""
+        """Stops waiting for the mode that opens, and for those in which nothing can be done."""
         waiting = tuple(mode for mode in self.waiting if mode != opened and mode not in empty)
         return self.but(waiting=waiting, chosen_in=None if self.mode in empty else self.chosen_in)
 
 
 def is_new_free_step(action: Action, change: Change | State) -> bool:
-    """Just decided by the model, rather than moved along by the owner or the outbox."""
+    """Whether the model has just decided on this in a free step."""
     is_new = change in (Change.DRAFTED, Change.PASSED, Change.RAN, Change.SPOILT)
     return action.subject.kind is Kind.FREE and is_new and action.parent_id is None
 
@@ -104,7 +104,7 @@ def open_next(tx: Tx, character_id: str, *modes: Mode) -> None:
 
 @dataclass(frozen=True)
 class Pace:
-    """Free steps are earned by routine ones, which keeps their cost in proportion and an idle hour free."""
+    """Counts the routine steps that earn free ones, which keeps their cost in proportion and an idle hour free."""
 
     routine_steps: int
     free_steps: int

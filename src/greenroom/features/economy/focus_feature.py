@@ -88,9 +88,8 @@ class FocusFeature(Feature):
 def _default_quiet_hours(actor: Actor) -> float:
     """A character that has only a blog, say, would otherwise wait for ever for a routine step."""
     channels = actor.channels.values()
-    has_feed = any(
-        source.kind in (Kind.FIND, Kind.REPLY) for channel in channels for source in channel.connection.sources
-    )
+    kinds = {source.kind for channel in channels for source in channel.connection.sources}
+    has_feed = not kinds.isdisjoint((Kind.FIND, Kind.REPLY))
     return _QUIET_HOURS_WITHOUT_A_FEED if not has_feed and any(channel.is_outlet for channel in channels) else inf
 
 

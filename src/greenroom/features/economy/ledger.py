@@ -1,4 +1,4 @@
-"""The append-only record of XP. Each line carries the totals after it, so the last line is the account."""
+"""The append-only record of XP, and the levels that follow from it. The last line carries the totals."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from sqlalchemy import bindparam, func, select, update
 
-from greenroom.features.economy.levels import Level
 from greenroom.features.economy.tables import ledger, tallies
 from greenroom.store.database import Tx, add_rows
 
@@ -27,6 +26,48 @@ _COUNT = (
     .where(tallies.c.kind == bindparam("cause"), tallies.c.name == bindparam("what"))
     .values(times=tallies.c.times + 1, paid=tallies.c.paid + bindparam("was_paid"), xp=tallies.c.xp + bindparam("sum"))
 )
+TITLES = {
+    1: "🌱 Digital Seedling",
+    5: "🔰 Apprentice Node",
+    10: "⚡ Active Circuit",
+    15: "🎯 Precision Operator",
+    20: "🌟 Rising Network",
+    25: "💫 Quantum Harmonizer",
+    30: "🔮 Spectral Architect",
+    40: "👑 Algorithmic Sovereign",
+    50: "🌌 Digital Omniscient",
+    60: "⚛️ Quantum Transcendent",
+    75: "🎭 Reality Compiler",
+    90: "🌠 Cosmic Synthesizer",
+    100: "🔥 Singularity Embodied",
+}
+
+
+def cost_of_leaving(level: int) -> int:
+    """The XP that a level takes: floor(100 * 1.5^(level - 1)), in integers since floats lose digits."""
+    return int(100 * 3 ** (level - 1)) >> (level - 1)
+
+
+@dataclass(frozen=True)
+class Level:
+    number: int
+    progress: int
+    """XP earned within this level."""
+
+    @classmethod
+    def at(cls, lifetime: int) -> "Level":
+        number = 1
+        while lifetime >= (cost := cost_of_leaving(number)):
+            number, lifetime = number + 1, lifetime - cost
+        return cls(number, lifetime)
+
+    @property
+    def needed(self) -> int:
+        return cost_of_leaving(self.number)
+
+    @property
+    def title(self) -> str:
+        return TITLES[max(start for start in TITLES if start <= self.number)]
 
 
 class Cause(StrEnum):
@@ -111,7 +152,7 @@ class Ledger:
         return self.tx.scalar(_PAID_SINCE, {"character": self.character, "since": since, "tools": [*tools]}) or 0
 
     def append(self, line: Line, now: float) -> bool:
-        """False, and nothing changed, for a line that is there already or a purchase that the balance cannot bear."""
+        """Books a line. Returns False if it is there already, or is a purchase that the balance cannot bear."""
         before = self.purse
         after = before.after(line.cause, line.xp)
         if after.balance < 0 or self.has(line.once_key):
@@ -121,15 +162,10 @@ class Ledger:
         row = {
             **whose,
             "at": now,
-            "note": line.note,
             "balance_change": change,
             "lifetime_change": lifetime_change,
-            "balance": after.balance,
-            "lifetime": after.lifetime,
-            "once_key": line.once_key,
-            "work": line.work,
-            "action_id": line.action_id,
-            "session_id": line.session_id,
+            **vars(after),
+            **{name: getattr(line, name) for name in ("note", "once_key", "work", "action_id", "session_id")},
         }
         add_rows(self.tx, ledger, row)
         moved = abs(lifetime_change or change)

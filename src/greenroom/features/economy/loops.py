@@ -23,7 +23,7 @@ _BENCHED_FOR = HOUR
 
 
 def signature(action: Action, tool: Tool) -> str:
-    """Equal for two actions that do the same thing, whatever the case, punctuation or order of their words."""
+    """A hash of what an action does, whatever the case, punctuation or order of its words."""
     typed = " ".join(str(value) for name, value in action.arguments.items() if name not in tool.chosen)
     picked = [str(action.arguments.get(name)) for name in tool.chosen]
     if mode := destination(action):
@@ -82,7 +82,7 @@ class Trail(Record):
         return NAVIGATION if self.kind == "navigation" else (self.steps[-1].tool,)
 
     def benches(self, tool_name: str, now: float) -> bool:
-        """A model that ignores its warnings loses the tool for a while."""
+        """Whether a tool is withheld for a while, because the model has ignored its warnings."""
         return self.strikes >= _STRIKES_TO_BENCH and tool_name in self._tools and now - self.steps[-1].at < _BENCHED_FOR
 
     def warning(self, usable: Sequence[str]) -> str:

@@ -142,7 +142,7 @@ def read_progress(tx: Tx, actor: Actor, sessions: int = 50) -> Progress:
 
 
 def read_ledger(tx: Tx, character_id: str, limit: int | None = 100, before_id: int | None = None) -> list[LedgerLine]:
-    """Newest first."""
+    """A character's ledger, newest first."""
     query = select(ledger).where(ledger.c.character == character_id, *([ledger.c.id < before_id] if before_id else []))
     return [LedgerLine(**row._mapping) for row in tx.execute(query.order_by(ledger.c.id.desc()).limit(limit))]
 
@@ -157,11 +157,8 @@ def _badges(ledger: Ledger, actor: Actor) -> list[BadgeView]:
     held, achieved = won(ledger), Achievements.read(ledger, actor.tools.values())
     return [
         BadgeView(
-            id=badge.id,
-            name=badge.name,
-            condition=badge.condition,
+            **vars(badge),
             progress=badge.needed if badge.id in held else min(badge.count(achieved), badge.needed),
-            needed=badge.needed,
             won_at=held.get(badge.id),
         )
         for badge in BADGES

@@ -45,7 +45,7 @@ _JUDGED = (
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Of one session, or of several added up."""
+    """The counts of one session, or of several added up."""
 
     succeeded: int = 0
     failed: int = 0
@@ -115,7 +115,7 @@ def scores_of(tx: Tx, session_ids: Sequence[int]) -> list[SessionScore]:
 
 
 def latest_scores(tx: Tx, character_id: str, limit: int) -> list[SessionScore]:
-    """Of the sessions in which a step was taken, oldest first."""
+    """The scores of the latest sessions in which a step was taken, oldest first."""
     return scores_of(tx, tx.scalars(_WORKED.limit(limit), {"character": character_id}).all())
 
 

@@ -28,7 +28,7 @@ class Screen:
 
     @classmethod
     def shown_as(cls, subject: Observation) -> "Screen | None":
-        """None for any other subject, such as a tool's result."""
+        """The screen that a subject is. None for any other, such as a tool's result."""
         return cls(Mode(subject.key.split(":")[1]), subject) if subject.key.startswith(SCREEN) else None
 
     @property

@@ -94,14 +94,14 @@ class Shop:
 
     @property
     def affordable(self) -> list[Entry]:
-        """The most rewarding first."""
+        """The entries that can be bought now, the most rewarding first."""
         if self.ledger.purse.balance < self.price:
             return []
         on_sale = [entry for entry in self.entries.values() if not entry.owned and not self.missing_for(entry)]
         return sorted(on_sale, key=lambda entry: -self.leads_to(entry).reward)
 
     def sell(self, order: Action) -> Entry | None:
-        """None, and nothing charged, unless the entry is on sale and affordable."""
+        """Books a purchase. Returns None, and charges nothing, unless the entry is on sale and affordable."""
         name = order.arguments["tool_name"]
         if not (entry := next((entry for entry in self.affordable if entry.name == name), None)):
             return None

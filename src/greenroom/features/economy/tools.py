@@ -32,7 +32,7 @@ NAVIGATION = (NAVIGATE.name, VISIT_SHOP.name)
 
 
 def destination(draft: Draft) -> Mode | None:
-    """None for anything but navigation."""
+    """The mode that a draft leads to. None for anything but navigation."""
     if draft.tool == NAVIGATE.name:
         return Mode(draft.arguments["mode"])
     return Mode.SHOP if draft.tool == VISIT_SHOP.name else None

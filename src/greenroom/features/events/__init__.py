@@ -1,1 +1,1 @@
-"""News, stories and private talk within the cast."""
+"""News, stories, mood shifts and prompted interactions."""

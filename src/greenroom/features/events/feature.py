@@ -59,7 +59,7 @@ class EventsConnection(Connection):
         return Findings(cursor=upcoming, again_in=soonest - now)
 
     async def expand(self, subject: Observation) -> Observation:
-        """Another post may have come since this one was prompted."""
+        """Puts a prompted post off if another has come since."""
         if PostRefs.of(subject).paced and (
             wait := await self._engine.database.read(lambda tx: self._wait(tx, subject))
         ):

@@ -73,7 +73,7 @@ def _headline(item: str, address: str) -> Headline | None:
 
 
 def read_headlines(body: bytes, address: str) -> list[Headline]:
-    """`address` is what relative links start from."""
+    """The headlines in a document. Relative links start from `address`."""
     declared, is_wide = _ENCODING.search(body[:200]), body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = decoded(body, "utf-16" if is_wide else declared[1].decode() if declared else None)
     if not _FEED.search(text):

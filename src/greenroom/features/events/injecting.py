@@ -9,9 +9,8 @@ from greenroom.character.validation import suggestion, validate
 from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Settings, Words
-from greenroom.features.events.records import Event, Origin, add_event, find_events, key_of
+from greenroom.features.events.records import Event, Origin, add_event, events, find_events, key_of
 from greenroom.features.events.settings import EventType, Happening, Priority
-from greenroom.features.events.tables import events
 from greenroom.features.events.timetable import EVENTS, look_by
 from greenroom.loop.feature import Engine
 from greenroom.store.database import Tx

@@ -1,20 +1,22 @@
-"""Picks one new item from a character's feeds."""
+"""Reads the RSS and Atom feeds that the owner lists, and picks one new item from them."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
 
 from pydantic import ValidationError
 
 from greenroom.character.model import Character
 from greenroom.core.clock import DAY
 from greenroom.core.errors import Refused, ServiceError
-from greenroom.core.http import host_of
+from greenroom.core.http import Http, host_of, is_confidential
 from greenroom.core.keywords import Keywords
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
-from greenroom.features.events.feeds import read_feed
-from greenroom.features.events.headlines import Headline
+from greenroom.core.text import one_line
+from greenroom.features.events.headlines import Headline, read_headlines
 from greenroom.features.events.records import Event, Origin, add_event, key_of, known_keys
 from greenroom.features.events.settings import EventSettings, EventType, Happening
 from greenroom.features.events.timetable import look_by
@@ -25,6 +27,51 @@ from greenroom.store import activity
 from greenroom.store.database import Tx
 
 _FRESH_FOR = 2 * DAY
+MAX_FEED_BYTES = 3_000_000
+_REDIRECTS = 3
+_NAMES_A_KEY = re.compile("key|token|secret|pass|auth|sig", re.IGNORECASE)
+
+
+def _carries_key(address: str) -> bool:
+    parts = urlsplit(address)
+    names = (pair.partition("=")[0] for pair in parts.query.split("&"))
+    return "@" in parts.netloc or any(map(_NAMES_A_KEY.search, names))
+
+
+def _keyless(address: str) -> str:
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _is_same_site(one: str, other: str) -> bool:
+    first, second = urlsplit(one), urlsplit(other)
+    return (host_of(one), first.port) == (host_of(other), second.port) and second.scheme in (first.scheme, "https")
+
+
+async def _fetch(http: Http, address: str) -> bytes:
+    """A feed may move within its own site. Anywhere else is the owner's decision."""
+    for _ in range(_REDIRECTS + 1):
+        if _carries_key(address) and not is_confidential(address):
+            raise Refused("its address holds a key or password, so write it with https:// in `events.feeds`")
+        reply = await http.request("GET", address, seconds=15, max_bytes=MAX_FEED_BYTES)
+        if reply.status == 200:
+            return reply.body
+        if not (300 <= reply.status < 400 and "location" in reply.headers):
+            raise Refused(f"it answered with status {reply.status}")
+        moved = urljoin(address, reply.headers["location"])
+        if not _is_same_site(address, moved):
+            shown = one_line(_keyless(moved) if _carries_key(moved) else moved, 200)
+            raise Refused(f"it has moved to {shown}. If that is right, put it in `events.feeds`")
+        address = moved
+    raise Refused("it keeps redirecting")
+
+
+async def read_feed(http: Http, address: str) -> list[Headline]:
+    """A feed's headlines. Raises a `ServiceError`."""
+    try:
+        return await asyncio.to_thread(read_headlines, await _fetch(http, address), _keyless(address))
+    except ValueError as error:
+        raise Refused("its answer is malformed") from error
 
 
 def _is_welcome(character: Character, headline: Headline, now: float) -> bool:
@@ -59,7 +106,7 @@ def _file_best(tx: Tx, character: Character, candidates: Mapping[str, Happening]
 
 
 async def gather_news(engine: Engine, character: Character) -> None:
-    """One feed's failure costs only its own items. Raises when none can be read."""
+    """Stores the best new item as an event. A failed feed costs only its own items, unless all fail."""
     read: dict[str, list[Headline]] = {}
     problems = []
 

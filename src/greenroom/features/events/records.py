@@ -2,10 +2,25 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, delete, func, select, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Row,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    select,
+    update,
+)
 
 from greenroom.character.model import Character
 from greenroom.core.clock import iso
@@ -13,12 +28,30 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.text import one_line
 from greenroom.features.events.settings import EventType, Happening, Priority
-from greenroom.features.events.tables import events
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.settings import MemorySettings
-from greenroom.features.mood.moods import shift_mood
+from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.store.database import Tx, insert_row, is_row_id
+from greenroom.store.tables.base import id_column, label_columns, metadata
 
+events = Table(
+    "events",
+    metadata,
+    id_column(),
+    Column("character", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("data", JSON, nullable=False),
+    Column("priority", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("due_at", Double, nullable=False, info={"by_calendar": True}),  # it stays when the clock is set back
+    Column("happened_at", Double),
+    Column("outcome", Text, nullable=False, default=""),
+    *label_columns(),
+    Index(None, "character", "key", unique=True),
+    Index(None, "character", "happened_at", "due_at"),
+    Index(None, "character", "id"),
+)
 MOODS = (
     Happening(text="A good idea has just struck you", valence=0.3, arousal=0.4, dominance=0.2),
     Happening(text="Something small keeps going wrong", valence=-0.2, arousal=0.3, dominance=-0.1),
@@ -86,7 +119,7 @@ def known_keys(tx: Tx, character_id: str, keys: list[str]) -> set[str]:
 
 
 def find_events(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Event]:
-    """Newest first."""
+    """The events that meet the conditions, newest first."""
     return [
         _to_event(row)
         for row in tx.execute(select(events).where(*conditions).order_by(events.c.id.desc()).limit(limit))
@@ -94,7 +127,7 @@ def find_events(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = No
 
 
 def due_events(tx: Tx, character_id: str, now: float) -> list[Event]:
-    """The most urgent first."""
+    """The events that are due, the most urgent first."""
     due = map(_to_event, tx.execute(_DUE, {"character": character_id, "now": now}))
     return sorted(due, key=lambda event: -event.priority.rank)
 
@@ -109,20 +142,11 @@ def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:
     data, wording = event.data, _REMEMBERED_AS.get(event.type)
     stirred = (0.4 * data.importance if wording else 0) if data.arousal is None else data.arousal
     if data.valence or stirred or data.dominance:
-        cause = event.summary or event.type
-        shift_mood(tx, character, now, valence=data.valence, arousal=stirred, dominance=data.dominance, cause=cause)
+        shift_mood(tx, character, now, Mood(data.valence, stirred, data.dominance), event.summary or event.type)
     if wording and character.section(MemorySettings).enabled:
         text = wording.format(one_line(". ".join(filter(None, (data.text.rstrip("."), data.description))), 300))
-        remember(
-            tx,
-            character.id,
-            text,
-            label=event.label,
-            now=now,
-            importance=data.importance,
-            category=Category.OBSERVATIONS,
-            origin=event.type,
-        )
+        keep = partial(remember, tx, character.id, category=Category.OBSERVATIONS, now=now)
+        keep(text, label=event.label, importance=data.importance, origin=event.type)
 
 
 def close_event(tx: Tx, event: Event, now: float, outcome: str) -> None:
@@ -136,7 +160,7 @@ def cancel(tx: Tx, event_id: int) -> None:
 
 
 def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = False, limit: int = 50) -> list[Event]:
-    """The newest, oldest first."""
+    """The newest events, oldest first."""
     conditions = [events.c.character == character_id] if character_id else []
     conditions += [events.c.happened_at.is_(None)] if pending else []
     return find_events(tx, *conditions, limit=limit)[::-1]
@@ -144,13 +168,8 @@ def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = Fals
 
 def event_json(event: Event) -> dict[str, Any]:
     return {
-        "id": event.id,
-        "character": event.character,
-        "type": event.type,
+        **{name: getattr(event, name) for name in ("id", "character", "type", "priority", "origin", "outcome")},
         "data": event.data.model_dump(mode="json", exclude_defaults=True),
-        "priority": event.priority,
-        "origin": event.origin,
         "due_at": iso(event.due_at),
         "happened_at": iso(event.happened_at) if event.happened_at else None,
-        "outcome": event.outcome,
     }

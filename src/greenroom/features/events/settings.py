@@ -40,14 +40,10 @@ def web_address(address: str) -> str:
     return address
 
 
-def _or(*names: str) -> AliasChoices:
-    return AliasChoices(*names)
-
-
 class Happening(Settings):
     """What an event says. It also takes the HTTP API's names, such as `headline` and `valenceShift`."""
 
-    text: str = Field(default="", max_length=MAX_TEXT, validation_alias=_or("text", "headline", "name"))
+    text: str = Field(default="", max_length=MAX_TEXT, validation_alias=AliasChoices("text", "headline", "name"))
     """What happened, in a line."""
     description: str = Field(default="", max_length=MAX_TEXT)
     """More about it."""
@@ -57,17 +53,17 @@ class Happening(Settings):
     """The source of a piece of news. News without one is treated as a story."""
     importance: float = Field(default=0.5, ge=0, le=1)
     """How well it is remembered. Above 0.7 it always prompts a post."""
-    valence: float = Field(default=0, ge=-2, le=2, validation_alias=_or("valence", "valenceShift"))
+    valence: float = Field(default=0, ge=-2, le=2, validation_alias=AliasChoices("valence", "valenceShift"))
     """Added to the mood: gloomier below 0, gladder above."""
-    arousal: float | None = Field(default=None, ge=-1, le=1, validation_alias=_or("arousal", "arousalShift"))
+    arousal: float | None = Field(default=None, ge=-1, le=1, validation_alias=AliasChoices("arousal", "arousalShift"))
     """Added to the mood. News and stories stir it by their importance unless this is set."""
-    dominance: float = Field(default=0, ge=-1, le=1, validation_alias=_or("dominance", "dominanceShift"))
+    dominance: float = Field(default=0, ge=-1, le=1, validation_alias=AliasChoices("dominance", "dominanceShift"))
     """Added to the mood: less sure below 0, bolder above."""
     post: bool | None = None
     """Whether it prompts a post, whatever its importance."""
-    initiator: str = Field(default="", validation_alias=_or("initiator", "initiatorId"))
+    initiator: str = Field(default="", validation_alias=AliasChoices("initiator", "initiatorId"))
     """The character that opens an interaction."""
-    castmate: str = Field(default="", validation_alias=_or("castmate", "targetId"))
+    castmate: str = Field(default="", validation_alias=AliasChoices("castmate", "targetId"))
     """The character that it turns to. Drawn at random if left out."""
 
 

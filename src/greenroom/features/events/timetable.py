@@ -10,9 +10,8 @@ from sqlalchemy import delete, update
 
 from greenroom.character.model import Character
 from greenroom.core.observation import Cursor
-from greenroom.features.events.records import MOODS, Event, Origin, add_event, key_of, known_keys
+from greenroom.features.events.records import MOODS, Event, Origin, add_event, events, key_of, known_keys
 from greenroom.features.events.settings import EventSettings, EventType, Happening, Story
-from greenroom.features.events.tables import events
 from greenroom.store.database import Tx
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.loop import sources
@@ -55,7 +54,7 @@ def schedule_stories(tx: Tx, character: Character) -> None:
 
 @dataclass(frozen=True)
 class Draws:
-    """Each kind has one next time, so downtime leaves at most one of each to catch up on."""
+    """Draws the events that come by chance. Each kind has one next time, so downtime leaves no backlog."""
 
     character: Character
     random: Random

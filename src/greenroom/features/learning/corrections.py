@@ -3,17 +3,30 @@
 from collections.abc import Collection
 from difflib import SequenceMatcher
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Column, Double, Index, Table, Text, bindparam, delete, select
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
-from greenroom.features.learning.tables import corrections
 from greenroom.store.database import Tx, upsert
 from greenroom.store.derivations import batches
+from greenroom.store.tables.base import Id, label_columns, metadata
 
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("action_id", Id, primary_key=True, autoincrement=False),
+    Column("character", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("subject_key", Text, nullable=False, index=True),
+    Column("text", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    *label_columns(),
+    Index(None, "character", "at"),
+)
 _KEPT_FOR = 14 * DAY
 _PRIORITY = 0.9
 _LEAD = "Your owner"
@@ -34,7 +47,7 @@ def _quoted(words: list[str], length: int = _PHRASE_LENGTH) -> str:
 
 
 def describe_edit(before: str, after: str) -> str | None:
-    """The largest change alone: a whole draft would cost too much, and a small model would copy it."""
+    """Describes an edit by its largest change: a whole draft costs too much, and a small model would copy it."""
     old, new = before.split(), after.split()
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     if not (changes := [change for change in matcher.get_opcodes() if change[0] != "equal"]):
@@ -48,7 +61,7 @@ def describe_edit(before: str, after: str) -> str | None:
 
 
 def note_correction(tx: Tx, action: Action) -> None:
-    """An edit counts once it is approved. Of a rejected draft only the reason is kept, so that it is not repeated."""
+    """Keeps an approved edit, or a rejection's reason. A rejected text is left out, so that it is not repeated."""
     if action.state is State.REJECTED:
         tx.execute(delete(corrections).where(corrections.c.action_id == action.id))
         reason = one_line(action.reason, _REASON_LENGTH) if action.parent_id is None else ""

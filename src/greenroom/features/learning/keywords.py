@@ -64,10 +64,8 @@ def keyword_drafts(tx: Tx, actor: Actor, recent: Sequence[Action]) -> list[Draft
     if not settings.keywords or len(posts) < settings.keyword_min_titles:
         return []
     known = (*actor.character.settings.interests, *learned_keywords(tx, actor.id), *map(text_of, earlier))
-    drafts = []
-    for keyword, sources in candidates(posts, known)[
-        : room_for(SUGGEST_KEYWORD, actor, earlier, settings.keywords_waiting)
-    ]:
+    room, drafts = room_for(SUGGEST_KEYWORD, actor, earlier, settings.keywords_waiting), []
+    for keyword, sources in candidates(posts, known)[:room]:
         titles = "; ".join(f"“{one_line(post.title, 70)}”" for post in sources[:3])
         evidence = f"“{keyword}” is in titles by {len(sources)} authors, among {len(posts)} posts answered: {titles}"
         drafts.append(draft := suggestion(SUGGEST_KEYWORD, keyword, evidence))

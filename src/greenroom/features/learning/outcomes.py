@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Float, cast, func, select
+from sqlalchemy import Column, Double, Float, Index, Integer, Table, Text, cast, func, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action
@@ -11,11 +11,27 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Reception
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
-from greenroom.features.learning.tables import receptions
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx, change_row, upsert
+from greenroom.store.tables.base import Id, label_columns, metadata
 from greenroom.store.tables.outbox import actions
 
+receptions = Table(
+    "receptions",
+    metadata,
+    Column("action_id", Id, primary_key=True, autoincrement=False),
+    Column("character", Text, nullable=False),
+    Column("service", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("place", Text, nullable=False),
+    Column("hour", Integer, nullable=False),
+    Column("archetype", Text, nullable=False),
+    Column("published_at", Double, nullable=False),
+    Column("votes", Integer),
+    Column("replies", Integer),
+    *label_columns(),
+    Index(None, "character", "published_at"),
+)
 ASPECTS = ("place", "hour", "archetype")
 SUMMARISED_DAYS = 30
 _FOLLOWED_FOR = 3 * DAY
@@ -72,7 +88,7 @@ def save_measures(tx: Tx, measured: Mapping[int, Reception]) -> None:
 
 
 def summarise(tx: Tx, character_id: str, now: float) -> list[Outcome]:
-    """By aspect, and the best first. A text that was never measured is left out, rather than counted as nought."""
+    """Averages the measured texts by aspect, the best first. One never measured does not count as nought."""
     averages = [cast(func.avg(receptions.c[name]), Float) for name in ("votes", "replies")]
     wanted = (
         receptions.c.character == character_id,

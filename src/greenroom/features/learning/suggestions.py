@@ -34,7 +34,7 @@ PROPOSE_IMPROVEMENT = _reviewed("propose_improvement", "propose a change to the 
 
 
 class LearningConnection(Connection):
-    """An approved suggestion takes effect in the transaction that records it, so there is nothing to send."""
+    """Accepts approved suggestions. They take effect in the transaction that records them."""
 
     tools = (SUGGEST_KEYWORD, PROPOSE_IMPROVEMENT)
 
@@ -63,7 +63,7 @@ def text_of(action: Action) -> str:
 
 
 def suggested(tx: Tx, character_id: str, tools: Collection[Tool] = LearningConnection.tools) -> list[Action]:
-    """Newest first."""
+    """A character's suggestions, newest first."""
     wanted = actions.c.account == f"{NAME}:{character_id}", actions.c.tool.in_([tool.name for tool in tools])
     return find_actions(tx, *wanted, actions.c.state != State.SKIPPED, limit=_MOST_READ)
 

@@ -9,7 +9,7 @@ from greenroom.core.labels import Trust
 from greenroom.features.memory.memories import Memory, Role, erase, find_memories
 from greenroom.features.memory.tables import memories
 from greenroom.features.memory.wording import unpacked
-from greenroom.loop.erasure.eraser import Eraser, Kept, Wording
+from greenroom.loop.erasure.eraser import Eraser, Kept, Unwanted
 from greenroom.loop.erasure.journal import first_unrecorded
 from greenroom.store.database import Tx
 from greenroom.store.derivations import batches, ids_among, memory_source
@@ -22,19 +22,19 @@ def _kept(tx: Tx, memory: Memory) -> Kept:
     return Kept(memory_source(memory.id), memory.text, delete, needs_echo=memory.role == Role.SAID)
 
 
-def words_of(tx: Tx, character_id: str, person: str) -> Wording:
+def words_of(tx: Tx, character_id: str, person: str) -> Unwanted:
     """What a character remembers a person to have said."""
     theirs = find_memories(tx, memories.c.character == character_id, memories.c.person == person.casefold())
     met = {memory.subject_key: memory.created_at for memory in theirs if memory.subject_key}
     texts = [memory.text for memory in theirs if memory.role != Role.SAID and memory.label.trust is Trust.STRANGER]
-    return Wording([character_id], met, [_kept(tx, memory) for memory in theirs], texts, first_unrecorded(tx, met))
+    return Unwanted([character_id], met, [_kept(tx, memory) for memory in theirs], texts, first_unrecorded(tx, met))
 
 
 class MemoryEraser(Eraser):
     def copies(self, tx: Tx, subject_keys: Collection[str]) -> list[Kept]:
         return [_kept(tx, memory) for memory in find_memories(tx, memories.c.subject_key.in_(subject_keys))]
 
-    def common_terms(self, tx: Tx, words: Wording) -> Iterator[int]:
+    def common_terms(self, tx: Tx, words: Unwanted) -> Iterator[int]:
         is_others = (memories.c.role == Role.HEARD) | (memories.c.trust == Trust.OWNER)
         latest = select(memories.c.id, memories.c.terms).where(is_others).order_by(memories.c.id.desc())
         copies = {copy.source for copy in words.copies}
@@ -42,7 +42,7 @@ class MemoryEraser(Eraser):
             rows = tx.execute(latest.where(memories.c.character == character).limit(_COMPARED))
             yield from (term for row in rows if memory_source(row.id) not in copies for term in unpacked(row.terms))
 
-    def suspects(self, tx: Tx, words: Wording, reached: Collection[str]) -> Iterator[Kept]:
+    def suspects(self, tx: Tx, words: Unwanted, reached: Collection[str]) -> Iterator[Kept]:
         mine = memories.c.character.in_(words.characters)
         for ids in batches(ids_among(reached, memory_source)):
             yield from (_kept(tx, memory) for memory in find_memories(tx, memories.c.id.in_(ids), mine))

@@ -28,6 +28,7 @@ from greenroom.features.memory.memories import (
     is_known,
     remember,
 )
+from greenroom.features.memory.recall import Query
 from greenroom.features.memory.seeding import seed_memories
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
@@ -100,8 +101,6 @@ class MemoryConnection(Connection):
         return Result(summary="knew that already" if known else f"saved to {note.category}", notes=(note,), earns=earns)
 
     async def _retrieve(self, draft: Draft) -> Result:
-        from greenroom.features.memory.search.searcher import Query
-
         engine, text = self.feature.engine, draft.arguments["query"]
         now = engine.clock.now()
         query = Query(text, draft.label.audience, _RETRIEVED, roles=_PROMPTABLE)
@@ -135,8 +134,6 @@ class MemoryFeature(Feature):
         return MemoryConnection(self, character.id)
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        from greenroom.features.memory.search.searcher import Query
-
         engine, settings, topic = self.engine, actor.character.section(MemorySettings), recall.topic_of(subject)
         if not (settings.recall and topic):
             return []

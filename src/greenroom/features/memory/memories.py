@@ -99,7 +99,7 @@ _ARCHIVE = update(memories).where(memories.c.id.in_(_OVERFLOW)).values(archived=
 
 
 def find_memories(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Memory]:
-    """Newest first."""
+    """The memories that meet the conditions, newest first."""
     query = select(memories).where(*conditions).order_by(memories.c.id.desc()).limit(limit)
     return [to_memory(row) for row in tx.execute(query)]
 
@@ -207,7 +207,7 @@ def recent_memories(tx: Tx, character_id: str, limit: int) -> list[Memory]:
 
 
 def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
-    """All of them or, if one is unknown, none."""
+    """Erases all of these memories or, if one is unknown, none."""
     mine = (memories.c.character == character_id, memories.c.id.in_([*filter(is_row_id, ids)]))
     for unknown in sorted(set(ids) - set(tx.scalars(select(memories.c.id).where(*mine)))):
         raise GreenroomError(f"{character_id} has no memory {unknown}. `greenroom memory search` shows their ids.")
@@ -215,6 +215,6 @@ def forget_memories(tx: Tx, character_id: str, ids: Sequence[int]) -> int:
 
 
 def all_memories(tx: Tx, character_id: str) -> Iterator[Memory]:
-    """Oldest first, with the archived and the merged."""
+    """A character's memories, oldest first, with the archived and the merged."""
     query = select(memories).where(memories.c.character == character_id).order_by(memories.c.id)
     return map(to_memory, tx.execute(query.execution_options(yield_per=1000)))

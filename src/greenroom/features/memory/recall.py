@@ -1,7 +1,7 @@
 """Chooses the memories that a step is reminded of. Most steps are reminded of nothing."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
@@ -13,9 +13,6 @@ from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Memory, Role, to_memory
 from greenroom.features.memory.tables import memories
 from greenroom.store.database import Tx
-
-if TYPE_CHECKING:
-    from greenroom.features.memory.search.searcher import Match
 
 LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
 # The cosine, or else the overlap of words, at which a memory is worth its tokens.
@@ -31,14 +28,36 @@ _NOTES_ON_PERSON = (
 )
 
 
+@dataclass(frozen=True)
+class Query:
+    text: str
+    audience: str
+    """Only what this audience may read is found."""
+    limit: int = 10
+    person: str | None = None
+    roles: Collection[Role] = tuple(Role)
+
+
+@dataclass(frozen=True)
+class Match:
+    memory: Memory
+    score: float
+    """Compares the matches of one query, and nothing else."""
+    likeness: float | None
+    """The cosine, where both have an embedding."""
+    shared_terms: int
+    overlap: float
+    """The share, by rarity, of the shorter text's words that the other has too."""
+
+
 def topic_of(subject: Observation) -> str:
-    """Nothing for a screen, whose text is the engine's own."""
+    """The text that memories are sought for. Empty for a screen, whose text is the engine's own."""
     if subject.kind is Kind.FREE and not (subject.author or subject.title):
         return ""
     return f"{subject.title}\n{subject.text}".strip() or subject.request
 
 
-def is_relevant(match: "Match", person: str | None = None) -> bool:
+def is_relevant(match: Match, person: str | None = None) -> bool:
     memory = match.memory
     theirs = person is not None and memory.person == person
     likeness, overlap = _CLOSE_TO_HOME if theirs or memory.core else _HEARSAY if memory.role == Role.HEARD else _NOTE
@@ -69,7 +88,7 @@ def _adds_something(memory: Memory, subject: Observation) -> bool:
     return len(set(terms(gist_for(memory, topic))).intersection(terms(topic))) >= 2
 
 
-def choose(matches: Sequence["Match"], subject: Observation, person: str | None, most: int) -> list[Memory]:
+def choose(matches: Sequence[Match], subject: Observation, person: str | None, most: int) -> list[Memory]:
     """Keeps one remark at most of people who are not there."""
     useful = [
         match.memory for match in matches if is_relevant(match, person) and _adds_something(match.memory, subject)
@@ -86,7 +105,7 @@ def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) ->
 
 
 def as_line(text: str, label: Label) -> str:
-    """Whatever a stranger had a hand in gets a shorter line."""
+    """Cuts a text to one line of a prompt. Whatever a stranger had a hand in gets a shorter one."""
     return one_line(text, LINE_CHARACTERS[label.trust])
 
 

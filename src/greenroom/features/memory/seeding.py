@@ -1,6 +1,7 @@
 """Stores the memories that a character file lists."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER
@@ -11,13 +12,20 @@ from greenroom.features.seeding import CHARACTER_FILE, when_changed
 from greenroom.store.database import Database, Tx
 
 
+def seed(tx: Tx, character_id: str, text: str, now: float, weight: float, person: str | None = None) -> None:
+    """Remembers a line of the character file. One of full weight is a core memory."""
+    category = Category.RELATIONSHIPS if person else Category.OBSERVATIONS
+    from_file = partial(remember, tx, character_id, label=FROM_OWNER, origin=CHARACTER_FILE, now=now)
+    from_file(text, category=category, person=person, importance=weight, core=weight == 1)
+
+
 def drop_seeded(tx: Tx, character_id: str, texts: Sequence[str], person: str | None = None) -> None:
     seeded = (memories.c.character == character_id, memories.c.origin == CHARACTER_FILE)
     erase(tx, *seeded, memories.c.person == person, memories.c.text.in_(texts))
 
 
 def seed_memories(database: Database, character: Character, now: float) -> None:
-    """A line that leaves the file leaves the memory."""
+    """Stores the file's memories. A line that leaves the file leaves the memory."""
     settings = character.section(MemorySettings)
     wanted = dict.fromkeys(settings.events, False) | dict.fromkeys(settings.core, True)
 
@@ -25,16 +33,6 @@ def seed_memories(database: Database, character: Character, now: float) -> None:
         drop_seeded(tx, character.id, [text for text, core in (before or {}).items() if wanted.get(text) != core])
         for text, core in wanted.items():
             if (before or {}).get(text) != core:
-                remember(
-                    tx,
-                    character.id,
-                    text,
-                    category=Category.OBSERVATIONS,
-                    label=FROM_OWNER,
-                    origin=CHARACTER_FILE,
-                    now=now,
-                    importance=1.0 if core else 0.6,
-                    core=core,
-                )
+                seed(tx, character.id, text, now, 1.0 if core else 0.6)
 
     when_changed(database, character.id, "memories", wanted, apply)

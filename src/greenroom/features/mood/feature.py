@@ -34,13 +34,9 @@ class MoodFeature(Feature):
         return [Fragment(line, FROM_OWNER, self.name, 0.8)] if mood.words else []
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
-        """Mail leaves it alone, since every public step shows the mood."""
+        """Shifts the mood after a public reply. Mail leaves it alone, since every public step shows the mood."""
         if not self.engine.dry_run and action.label.audience == PUBLIC and (reaction := _reaction(action, change)):
-            by, cause = reaction
-            now = action.updated_at
-            shift_mood(
-                tx, actor.character, now, valence=by.valence, arousal=by.arousal, dominance=by.dominance, cause=cause
-            )
+            shift_mood(tx, actor.character, action.updated_at, *reaction)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         mood = current_mood(tx, actor.character, self.engine.clock.now())

@@ -3,16 +3,29 @@
 from dataclasses import dataclass
 
 from pydantic import Field
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Column, Double, Index, Table, Text, bindparam, delete, select
 
 from greenroom.character.model import Character
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.core.settings import Section
 from greenroom.core.text import one_line, printable
-from greenroom.features.mood.tables import moods
 from greenroom.store.database import Tx, add_rows
+from greenroom.store.tables.base import id_column, label_columns, metadata
 
+moods = Table(
+    "moods",
+    metadata,
+    id_column(),
+    Column("character", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("valence", Double, nullable=False),
+    Column("arousal", Double, nullable=False),
+    Column("dominance", Double, nullable=False),
+    Column("cause", Text, nullable=False),
+    *label_columns(),
+    Index(None, "character", "at", "id"),
+)
 HISTORY_SECONDS = 90 * DAY
 _MINE = moods.c.character == bindparam("character")
 _LATEST = select(moods).where(_MINE).order_by(moods.c.at.desc(), moods.c.id.desc()).limit(1)
@@ -34,13 +47,13 @@ class MoodSettings(Section):
 
 @dataclass(frozen=True)
 class Mood:
-    valence: float
-    arousal: float
-    dominance: float
+    valence: float = 0
+    arousal: float = 0
+    dominance: float = 0
 
     @property
     def words(self) -> str:
-        """Fixed words, so that nothing a stranger wrote can ride along. Empty for an even mood."""
+        """The mood in fixed words, so that nothing a stranger wrote can ride along. Empty for an even one."""
         stirred = self.arousal >= 0.6
         if self.valence >= 0.25:
             feeling = "excited" if stirred else "cheerful"
@@ -80,23 +93,14 @@ def current_mood(tx: Tx, character: Character, now: float) -> Mood:
     )
 
 
-def shift_mood(
-    tx: Tx,
-    character: Character,
-    now: float,
-    *,
-    valence: float = 0,
-    arousal: float = 0,
-    dominance: float = 0,
-    cause: str,
-) -> Mood:
+def shift_mood(tx: Tx, character: Character, now: float, by: Mood, cause: str) -> Mood:
     settings, before = character.section(MoodSettings), current_mood(tx, character, now)
     if not settings.enabled:
         return before
     mood = Mood(
-        clamp(before.valence + valence * settings.sensitivity),
-        clamp(before.arousal + arousal * settings.sensitivity, 0),
-        clamp(before.dominance + dominance * settings.sensitivity, 0),
+        clamp(before.valence + by.valence * settings.sensitivity),
+        clamp(before.arousal + by.arousal * settings.sensitivity, 0),
+        clamp(before.dominance + by.dominance * settings.sensitivity, 0),
     )
     told = {"cause": one_line(printable(cause), 200), **FOR_OWNERS_EYES.columns}
     add_rows(tx, moods, {"character": character.id, "at": now, **vars(mood), **told})
@@ -105,7 +109,7 @@ def shift_mood(
 
 
 def mood_history(tx: Tx, character_id: str, since: float) -> list[Shift]:
-    """Oldest first."""
+    """The shifts since a time, oldest first."""
     query = select(moods).where(_MINE, moods.c.at >= since).order_by(moods.c.at, moods.c.id)
     rows = tx.execute(query, {"character": character_id})
     return [Shift(row.at, Mood(row.valence, row.arousal, row.dominance), row.cause) for row in rows]

@@ -18,7 +18,7 @@ _REVERSING = frozenset(("not", "never", "no", "t", "hardly"))
 
 
 def tone(text: str) -> float:
-    """From harsh (-1) to warm (1). English only; any other language reads as even."""
+    """A text's warmth, from harsh (-1) to warm (1). Any language but English reads as even."""
     found = words(text[:2000])
     total = 0
     for at, word in enumerate(found):

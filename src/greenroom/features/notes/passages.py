@@ -37,7 +37,7 @@ class Passage:
 
 
 def passages_of(notes: str) -> Iterator[Passage]:
-    """Whole sentences where they fit. A passage stays within its paragraph."""
+    """Cuts notes into passages: whole sentences where they fit, and never across paragraphs."""
     heading = ""
     for block in re.split(r"\n\s*\n|^(#+ .*)$", notes, flags=re.MULTILINE):
         if not block or not (block := block.strip()):
@@ -75,7 +75,7 @@ class Library:
         return Index.of_texts([str(passage) for passage in self._passages])
 
     async def search(self, query: str, likeness: Likeness, most: int) -> list[Passage]:
-        """The best first. Rare words count for most, and a passage that is only faintly related is left out."""
+        """The passages that bear on a query, best first. One that is only faintly related is left out."""
         from greenroom.features.memory.search import scoring
 
         if not (passages := await asyncio.to_thread(lambda: self._passages)):

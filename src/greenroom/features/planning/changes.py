@@ -23,13 +23,13 @@ _LATEST = 20
 
 
 def proposed(tx: Tx, character_id: str) -> list[Action]:
-    """The latest, newest first."""
+    """The latest proposed changes, newest first."""
     wanted = actions.c.account == f"plan:{character_id}", actions.c.tool == PLAN_ADOPT.name
     return find_actions(tx, *wanted, limit=_LATEST)
 
 
 def propose(tx: Tx, journal: Journal, actor: Actor, plan: Plan, *, strategy_only: bool = False) -> None:
-    """The same change is never proposed twice."""
+    """Puts a change in the review queue, unless it has been there before."""
     whole = {
         "objective": plan.objective,
         "strategy": plan.strategy,

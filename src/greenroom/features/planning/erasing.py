@@ -10,12 +10,12 @@ from greenroom.features.planning.plans import owners_plan, to_plan
 from greenroom.features.planning.tables import plans, workspace
 from greenroom.features.planning.tools import PLAN_ADOPT
 from greenroom.features.planning.workspace import remove, to_item
-from greenroom.loop.erasure.eraser import Eraser, Kept, Wording
+from greenroom.loop.erasure.eraser import Eraser, Kept, Unwanted
 from greenroom.store.database import Tx
 
 
 class WorkspaceEraser(Eraser):
-    def suspects(self, tx: Tx, words: Wording, reached: Collection[str]) -> Iterator[Kept]:
+    def suspects(self, tx: Tx, words: Unwanted, reached: Collection[str]) -> Iterator[Kept]:
         for item in map(to_item, tx.execute(select(workspace).where(workspace.c.character.in_(words.characters)))):
             is_copy = item.subject_key in words.sources
             if is_copy or item.source in reached or words.may_be_unrecorded(item.label.trust, item.created_at):
@@ -25,7 +25,7 @@ class WorkspaceEraser(Eraser):
 class PlanEraser(Eraser):
     changes = (PLAN_ADOPT.name,)
 
-    def suspects(self, tx: Tx, words: Wording, reached: Collection[str]) -> Iterator[Kept]:
+    def suspects(self, tx: Tx, words: Unwanted, reached: Collection[str]) -> Iterator[Kept]:
         wanted = plans.c.trust == Trust.STRANGER if words.spares_approved else true()
         for character in words.characters:
             approved, mine = owners_plan(tx, character), plans.c.character == character

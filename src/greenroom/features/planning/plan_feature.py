@@ -93,7 +93,7 @@ class PlanConnection(Connection):
     tools = (PLAN_INITIALIZE, PLAN_UPDATE, PLAN_VIEW, PLAN_ADOPT, TODO_ADD, TODO_DONE)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        """An approved change takes effect in the transaction that records this."""
+        """Accepts an approved change, which takes effect in the transaction that records this."""
         return Receipt(note="the plan is changed")
 
     async def look_up(self, action: Action) -> Receipt:
@@ -167,7 +167,7 @@ class PlanFeature(Feature):
         return PlanConnection(self.engine.database, self.engine.clock, character)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        """A comment is about somebody else's post, so it is told the objective alone, and no next step."""
+        """Gives the aim and the latest to-do. An answer to somebody else is told the objective alone."""
         audience = subject.label.audience
         if any(tool.name in subject.tools for tool in (PLAN_INITIALIZE, PLAN_UPDATE)):
             return []

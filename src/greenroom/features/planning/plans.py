@@ -88,7 +88,7 @@ def to_plan(row: Row[Any]) -> Plan:
 
 
 def plan_versions(tx: Tx, character_id: str, most: int) -> list[Plan]:
-    """Newest first."""
+    """The latest versions, newest first."""
     return [*map(to_plan, tx.execute(_VERSIONS, {"character": character_id, "most": most}))]
 
 
@@ -103,7 +103,7 @@ def owners_plan(tx: Tx, character_id: str) -> Plan | None:
 
 
 def versions_in_force(tx: Tx, character_id: str, most: int) -> list[Plan]:
-    """Those with the objective of the owner's plan, newest first."""
+    """The versions with the objective of the owner's plan, newest first."""
     if not (approved := owners_plan(tx, character_id)):
         return []
     wanted = {"character": character_id, "most": most, "objective": approved.objective}
@@ -134,7 +134,7 @@ def save_plan(tx: Tx, character_id: str, plan: Plan) -> None:
 
 
 def seed_plan(database: Database, character: Character, now: float) -> None:
-    """The owner's plan becomes the next version whenever it is edited. Milestones that were reached stay so."""
+    """Stores the file's plan as the next version whenever it is edited. Reached milestones stay so."""
     settings = character.section(PlanSettings)
 
     def apply(tx: Tx, _before: Any) -> None:

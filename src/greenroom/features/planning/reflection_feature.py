@@ -101,7 +101,7 @@ class ReflectionFeature(Feature):
     section = ReflectionSettings
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        """A lesson opens the next session, and stays for its posts and free steps. Afterwards it is a memory."""
+        """Gives the last lesson to the next session's first step, posts and free steps. Afterwards it is a memory."""
         lessons = workspace.open_items(tx, actor.id, subject.label.audience, Slot.LESSON)
         is_answer = subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC
         if lessons and is_answer and (session := latest_session(tx, actor.id)) and session.steps:

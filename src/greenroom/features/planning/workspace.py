@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import Row, Select, bindparam, delete, select, update
@@ -62,7 +62,7 @@ def _of_kinds(*kinds: Slot) -> Select[Any]:
 
 
 def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
-    """Oldest first."""
+    """A character's items of these kinds, oldest first."""
     return [*map(to_item, tx.execute(_of_kinds(*kinds), {"character": character_id}))]
 
 
@@ -96,29 +96,21 @@ def tick(tx: Tx, done: Iterable[Item], now: float) -> None:
 
 def file_away(tx: Tx, character_id: str, gone: Sequence[Item], now: float) -> None:
     """Moves pins or to-dos into memory, so that making room loses nothing."""
+    keep = partial(remember, tx, character_id, now=now, importance=0.3)
     for item in gone:
-        remember(
-            tx,
-            character_id,
-            item.text,
-            category=Category.GOALS if item.kind is Slot.TODO else Category.OBSERVATIONS,
-            label=item.label,
-            origin=item.kind,
-            now=now,
-            importance=0.3,
-            subject_key=item.subject_key,
-        )
+        category = Category.GOALS if item.kind is Slot.TODO else Category.OBSERVATIONS
+        keep(item.text, category=category, label=item.label, origin=item.kind, subject_key=item.subject_key)
     remove(tx, gone)
 
 
 def keep_within(tx: Tx, character_id: str, kind: Slot, audience: str, most: int, now: float) -> None:
-    """Each audience has room of its own, so that mail cannot push out what public steps see."""
+    """Files the oldest away. Each audience has room of its own, so mail cannot push out what is public."""
     held = [item for item in open_items(tx, character_id, audience, kind) if item.label.audience == audience]
     file_away(tx, character_id, held[:-most], now)
 
 
 def clear_out(tx: Tx, character_id: str, now: float, *slots: Slot) -> list[Item]:
-    """Only pins outlast a week. Returns what is left."""
+    """Removes the items that are over a week old, and returns the rest."""
     held = items(tx, character_id, *slots)
     if old := [item for item in held if item.created_at < now - LIFETIME]:
         file_away(tx, character_id, [item for item in old if item.kind is Slot.TODO and item.done_at is None], now)

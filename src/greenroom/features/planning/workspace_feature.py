@@ -61,7 +61,7 @@ class WorkspaceFeature(Feature):
         return WorkspaceConnection(self.engine.database, character.id)
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
-        """Not in a comment or public reply, where a pin would be beside the point."""
+        """Gives the latest pins, except to a comment or public reply, where they would be beside the point."""
         if subject.kind in (Kind.FIND, Kind.REPLY) and subject.label.audience == PUBLIC:
             return []
         pins = workspace.open_items(tx, actor.id, subject.label.audience, Slot.PIN)

@@ -11,21 +11,20 @@ from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Change, State
 from greenroom.core.integration import Connection
-from greenroom.core.labels import FROM_OWNER, PUBLIC, Fragment, Label, Trust
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.core.tool import PASS, Role
-from greenroom.features.memory.memories import Category, remember
-from greenroom.features.memory.seeding import drop_seeded
+from greenroom.features.memory.seeding import drop_seeded, seed
 from greenroom.features.mood.tone import tone
 from greenroom.features.relationships.records import (
     RelationshipEraser,
+    RelationshipSettings,
     adjust_relationship,
     get_relationship,
+    relationships,
     save_relationship,
 )
-from greenroom.features.relationships.settings import RelationshipSettings
-from greenroom.features.relationships.tables import relationships
-from greenroom.features.seeding import CHARACTER_FILE, when_changed
+from greenroom.features.seeding import when_changed
 from greenroom.loop.feature import Feature
 from greenroom.loop.people import author_of, person_named, was_addressed, was_attacked
 from greenroom.store.database import Database, Tx
@@ -53,28 +52,9 @@ def _seed(database: Database, character: Character, now: float) -> None:
                 save_relationship(tx, character.id, replace(relationship, met_at=now, **new["figures"]))
             drop_seeded(tx, character.id, [note for note in old["notes"] if note not in new["notes"]], person)
             for note in (note for note in new["notes"] if note not in old["notes"]):
-                remember(
-                    tx,
-                    character.id,
-                    note,
-                    category=Category.RELATIONSHIPS,
-                    label=FROM_OWNER,
-                    origin=CHARACTER_FILE,
-                    now=now,
-                    person=person,
-                    importance=0.8,
-                )
+                seed(tx, character.id, note, now, 0.8, person)
 
     when_changed(database, character.id, "relationships", wanted, apply)
-
-
-class _Misnamed(Connection):
-    def __init__(self, character: Character, names: Sequence[str]) -> None:
-        self.notices = [
-            f"{character.path}: relationships.initial: `{name}` is none of your characters, so it matches nobody. "
-            f"For somebody else, put the network first: `NETWORK:{name}`."
-            for name in names
-        ]
 
 
 class RelationshipFeature(Feature):
@@ -88,8 +68,14 @@ class RelationshipFeature(Feature):
             return None
         with self.engine.database.reading() as tx:
             cast = {name.casefold() for name in tx.scalars(select(characters.c.id))}
-        unknown = [name for name in bare if name.casefold() not in cast]
-        return _Misnamed(character, unknown) if unknown else None
+        warning = Connection()
+        warning.notices = [
+            f"{character.path}: relationships.initial: `{name}` is none of your characters, so it matches nobody. "
+            f"For somebody else, put the network first: `NETWORK:{name}`."
+            for name in bare
+            if name.casefold() not in cast
+        ]
+        return warning if warning.notices else None
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not (person := author_of(self.engine, tx, actor, subject)):

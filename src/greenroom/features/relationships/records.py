@@ -4,23 +4,56 @@ A person is `service:handle`, or the bare id of another of the owner's character
 in a row of its own. The words of a shared history are memories, so they carry labels and can be forgotten.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, select
+from pydantic import Field
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Row, Table, Text, bindparam, delete, select
 
 from greenroom.core.action import Action
 from greenroom.core.labels import PUBLIC, Label
-from greenroom.features.memory.memories import Category, Memory, find_memories, remember
+from greenroom.core.settings import Section, Settings
+from greenroom.features.memory.memories import Memory, find_memories
+from greenroom.features.memory.settings import Line
 from greenroom.features.memory.tables import memories
 from greenroom.features.mood.moods import clamp
-from greenroom.features.relationships.tables import relationships
 from greenroom.loop.erasure.eraser import Eraser
 from greenroom.store.database import Tx, upsert
+from greenroom.store.tables.base import metadata
 
+relationships = Table(
+    "relationships",
+    metadata,
+    Column("character", Text, primary_key=True),
+    Column("person", Text, primary_key=True),
+    Column("audience", Text, primary_key=True),
+    Column("sentiment", Double, nullable=False),
+    Column("familiarity", Double, nullable=False),
+    Column("trust", Double, nullable=False),
+    Column("exchanges", Integer, nullable=False),
+    Column("following", Boolean, nullable=False),
+    Column("met_at", Double, nullable=False),
+    Index(None, "character", "met_at"),
+)
 _ALL = select(relationships).where(relationships.c.character == bindparam("character"))
 _ONE = _ALL.where(relationships.c.person == bindparam("person"), relationships.c.audience == bindparam("audience"))
+
+
+class Acquaintance(Settings):
+    sentiment: float = Field(default=0.0, ge=-1, le=1)
+    """From dislike (-1) to fondness (1)."""
+    familiarity: float = Field(default=0.0, ge=-1, le=1)
+    """From a stranger (0 or less) to an old friend (1)."""
+    trust: float = Field(default=0.0, ge=-1, le=1)
+    """From suspicion (-1) to confidence (1)."""
+    notes: Line | tuple[Line, ...] = ()
+    """What the character knows of them."""
+
+
+class RelationshipSettings(Section):
+    initial: Mapping[str, Acquaintance] = {}
+    """Whom the character knows already: `NETWORK:handle`, or the id of another of the owner's characters."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +88,7 @@ def _to_relationship(row: Row[Any]) -> Relationship:
 
 
 def get_relationship(tx: Tx, character_id: str, person: str, audience: str = PUBLIC) -> Relationship:
-    """A blank one for somebody new."""
+    """How a character stands with a person. Blank for somebody new."""
     row = tx.execute(_ONE, {"character": character_id, "person": person.casefold(), "audience": audience}).first()
     return _to_relationship(row) if row else Relationship(person.casefold(), audience)
 
@@ -75,10 +108,9 @@ def adjust_relationship(
     sentiment: float = 0,
     familiarity: float = 0,
     trust: float = 0,
-    shared: str | None = None,
     label: Label,
     following: bool | None = None,
-) -> Relationship:
+) -> None:
     """Adds to the figures. Whatever adds familiarity counts as an exchange."""
     before = get_relationship(tx, character_id, person, label.audience)
     after = replace(
@@ -91,20 +123,16 @@ def adjust_relationship(
         met_at=now,
     )
     save_relationship(tx, character_id, after)
-    if shared:
-        category = Category.RELATIONSHIPS
-        remember(tx, character_id, shared, category=category, label=label, origin="shared", now=now, person=person)
-    return after
 
 
 def list_relationships(tx: Tx, character_id: str, limit: int) -> list[Relationship]:
-    """The most recently met first."""
+    """A character's relationships, the most recently met first."""
     query = _ALL.order_by(relationships.c.met_at.desc(), relationships.c.person).limit(limit)
     return [_to_relationship(row) for row in tx.execute(query, {"character": character_id})]
 
 
 def shared_history(tx: Tx, character_id: str, relationship: Relationship, limit: int) -> list[Memory]:
-    """Newest first."""
+    """The memories of a person, newest first."""
     return find_memories(
         tx,
         memories.c.character == character_id,

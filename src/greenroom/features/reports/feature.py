@@ -15,8 +15,7 @@ from greenroom.core.registry import integration_classes
 from greenroom.core.saved import Refs, Saved
 from greenroom.core.settings import Section
 from greenroom.core.tool import Role
-from greenroom.features.reports.news import News, has_news, last_entry_before
-from greenroom.features.reports.page import Line, Page
+from greenroom.features.reports.page import Line, News, Page, has_news, last_entry_before
 from greenroom.loop.erasure.eraser import ERASED, Eraser
 from greenroom.loop.feature import Feature
 from greenroom.loop.sessions import Session
@@ -119,12 +118,7 @@ class ReportsFeature(Feature):
         journal, key = self.engine.journal, f"{self.name}:{actor.id}:{activity.newest_id(tx)}"
         tool = _report_tool(actor)
         subject = Observation(
-            key=key,
-            kind=Kind.TASK,
-            tools=(tool,),
-            title=page.title,
-            text=page.render("txt"),
-            label=FOR_OWNERS_EYES,
+            key=key, kind=Kind.TASK, tools=(tool,), title=page.title, text=page.render("txt"), label=FOR_OWNERS_EYES
         )
         refs = ReportRefs(report=key, html=journal.clean(page.render("html"))).refs
         draft = Draft(tool=tool, arguments={"title": page.title}, subject=subject, label=FOR_OWNERS_EYES, refs=refs)

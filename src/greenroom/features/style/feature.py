@@ -34,7 +34,7 @@ def own_words(draft: Draft, tool: Tool) -> Iterator[str]:
 
 
 def is_speech(actor: Actor, tool: Tool) -> bool:
-    """Mail and articles have forms of their own, so the rules leave them alone."""
+    """Whether the style rules apply to a tool. Mail and articles have forms of their own."""
     channel = actor.channel_for[tool.name]
     return tool.text is not None and (channel.name == BACKSTAGE or channel.network)
 

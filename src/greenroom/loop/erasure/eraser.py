@@ -56,7 +56,7 @@ class Kept:
 
 
 @dataclass(frozen=True)
-class Wording:
+class Unwanted:
     """Words that are to go, and where they came in."""
 
     characters: Collection[str]
@@ -90,11 +90,11 @@ class Eraser:
     def copies(self, tx: Tx, subject_keys: Collection[str]) -> Iterable[Kept]:
         return ()
 
-    def common_terms(self, tx: Tx, words: Wording) -> Iterable[int]:
+    def common_terms(self, tx: Tx, words: Unwanted) -> Iterable[int]:
         """Terms that the owner or somebody else has used too, and which so do not point to these words."""
         return ()
 
-    def suspects(self, tx: Tx, words: Wording, reached: Collection[str]) -> Iterable[Kept]:
+    def suspects(self, tx: Tx, words: Unwanted, reached: Collection[str]) -> Iterable[Kept]:
         """What may have been drawn from the words: its texts among the `reached` sources, or with no record."""
         return ()
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from greenroom.loop.erasure.eraser import Echo, Eraser, Wording
+from greenroom.loop.erasure.eraser import Echo, Eraser, Unwanted
 from greenroom.store.database import Tx
 from greenroom.store.derivations import children, descendants, ids_among, is_aim, memory_source
 
@@ -23,14 +23,14 @@ class Forgotten:
         return self.removed.is_quoted_in(text) or self.echo.is_heard_in(text)
 
 
-def echo_of(tx: Tx, erasers: Sequence[Eraser], words: Wording) -> Echo:
+def echo_of(tx: Tx, erasers: Sequence[Eraser], words: Unwanted) -> Echo:
     return Echo.of(words.texts, {term for eraser in erasers for term in eraser.common_terms(tx, words)})
 
 
 def forget(
-    tx: Tx, erasers: Sequence[Eraser], words: Wording, *, influence: bool, also_shown: Collection[str] = ()
+    tx: Tx, erasers: Sequence[Eraser], words: Unwanted, *, influence: bool, also_shown: Collection[str] = ()
 ) -> Forgotten:
-    """With `influence`, whatever they had a hand in. Without, what was made straight from them or echoes them.
+    """Deletes what was made straight from the words or echoes them. With `influence`, all they had a hand in.
 
     `also_shown` are model calls that saw the words with no record of it.
     """

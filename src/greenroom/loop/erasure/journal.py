@@ -46,7 +46,7 @@ def blank(tx: Tx, erasers: Sequence[Eraser], action: Action) -> None:
 
 
 def drop_waiting_subjects(tx: Tx, character_id: str, sources: set[str]) -> None:
-    """A tool's result or a castmate's line that is yet to be shown."""
+    """Drops a tool's result or a castmate's line that was drawn from the sources and is yet to be shown."""
     unshown = (observations.c.status == Status.OPEN, observations.c.kind.in_((Kind.FREE, Kind.TASK)))
     mine = observations.c.character == character_id
     for key, body in tx.execute(select(observations.c.key, observations.c.body).where(mine, *unshown)).all():

@@ -4,14 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from greenroom.core.action import QUEUED, State
-from greenroom.loop.erasure.eraser import Eraser, Wording
+from greenroom.loop.erasure.eraser import Eraser, Unwanted
 from greenroom.loop.erasure.following import forget
-from greenroom.loop.erasure.journal import (
-    actions_from,
-    asks_for_change,
-    blank,
-    drop_waiting_subjects,
-)
+from greenroom.loop.erasure.journal import actions_from, asks_for_change, blank, drop_waiting_subjects
 from greenroom.loop.sources import person_source
 from greenroom.outbox.moves import move_action
 from greenroom.store.database import Tx
@@ -19,7 +14,7 @@ from greenroom.store.database import Tx
 _FORGOTTEN = "it was drawn from somebody who has been forgotten"
 
 
-def forget_person(tx: Tx, erasers: Sequence[Eraser], person: str, words: Wording) -> int | None:
+def forget_person(tx: Tx, erasers: Sequence[Eraser], person: str, words: Unwanted) -> int | None:
     """Returns how many memories went, or None if nothing is known of them. Traces and published texts stay."""
     [character_id] = words.characters
     names = (person, *(f"{place}:{person}" for eraser in erasers for place in eraser.places))

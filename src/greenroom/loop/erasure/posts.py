@@ -10,7 +10,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, Action, State
 from greenroom.core.observation import Observation
 from greenroom.core.quoting import MARK
-from greenroom.loop.erasure.eraser import ERASED, Echo, Eraser, Wording
+from greenroom.loop.erasure.eraser import ERASED, Echo, Eraser, Unwanted
 from greenroom.loop.erasure.following import Forgotten, echo_of, forget
 from greenroom.loop.erasure.journal import (
     actions_by,
@@ -58,9 +58,9 @@ class Erasure:
     def _users(self) -> list[Actor]:
         return [actor for actor in self.cast.values() if actor.uses(self.account)]
 
-    def _wording(self, tx: Tx, own: Sequence[Action]) -> Wording:
+    def _wording(self, tx: Tx, own: Sequence[Action]) -> Unwanted:
         characters = {*(actor.id for actor in self._users), *(action.character for action in own)}
-        return Wording(
+        return Unwanted(
             characters={*characters, *(name for eraser in self.erasers for name in eraser.listeners(tx, characters))},
             sources={*self.keys},
             copies=[copy for eraser in self.erasers for copy in eraser.copies(tx, self.keys)],
@@ -117,9 +117,8 @@ class Erasure:
             subject = action.subject
             turns = tuple(turn.but(text=ERASED) if echo.is_quoted_in(turn.text) else turn for turn in subject.context)
             if turns != subject.context and subject.key not in self.keys:
-                change_row(
-                    tx, actions, {"id": action.id}, {"subject": subject.but(context=turns).model_dump(mode="json")}
-                )
+                struck = subject.but(context=turns).model_dump(mode="json")
+                change_row(tx, actions, {"id": action.id}, {"subject": struck})
                 calls |= {*ids_among(children(tx, [subject.key]), trace_source), action.trace_id or 0}
         return set(map(trace_source, calls))
 

@@ -8,11 +8,11 @@ from sqlalchemy import bindparam, select
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.loop.feature import Engine, Features
+from greenroom.loop.feature import Engine, Feature, Features
 from greenroom.loop.inbox import Inbox
-from greenroom.loop.ranking.feature import Ranking
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.loop.ranking.settings import RankingSettings
+from greenroom.models.likeness import Likeness
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
@@ -26,6 +26,15 @@ _RECENT = (
     .order_by(actions.c.id.desc())
     .limit(60)
 )
+
+
+class Ranking(Feature):
+    name = "ranking"
+    section = RankingSettings
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.likeness = Likeness(engine.embedder)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from greenroom.core.clock import DAY
 from greenroom.features.economy.progress import Progress, read_progress
 from greenroom.features.events import injecting, records
 from greenroom.features.memory.memories import Category, forget_memories, recent_memories
-from greenroom.features.mood.moods import shift_mood
+from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
@@ -119,7 +119,7 @@ async def forget_memory(room: InRoom, actor: Named, memory_id: Number) -> Json:
 async def change_mood(room: InRoom, actor: Named, body: MoodShift) -> Json:
     """Shifts its mood, which then drifts back."""
     shift = body.model_dump()
-    mood = await room.write(lambda tx: shift_mood(tx, actor.character, room.now, **shift, cause="the owner"))
+    mood = await room.write(lambda tx: shift_mood(tx, actor.character, room.now, Mood(**shift), "the owner"))
     return asdict(mood) | {"words": mood.words}
 
 

@@ -92,7 +92,7 @@ def own_score(words: WordScores, meaning: Scores, positions: Positions) -> Score
 
 
 def around(index: Index, positions: Positions) -> Positions:
-    """These, and the turns that they lend to."""
+    """These positions, and the turns that they lend to."""
     others, near = _together(index, positions, _DISTANCES)
     return np.unique(others[near])
 

@@ -1,7 +1,6 @@
 """Finds memories by words, meaning, person, importance and recency."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,8 @@ from sqlalchemy import bindparam, select
 from greenroom.core.keywords import terms
 from greenroom.core.labels import OWNER_ONLY, PUBLIC
 from greenroom.features.memory import wording
-from greenroom.features.memory.memories import Memory, Role, to_memory
+from greenroom.features.memory.memories import to_memory
+from greenroom.features.memory.recall import Match, Query
 from greenroom.features.memory.search import scoring
 from greenroom.features.memory.search.index import Index, Indexes, code
 from greenroom.features.memory.search.scoring import Positions, Scores
@@ -28,28 +28,6 @@ _ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.i
 _ANY = select(memories.c.id).where(memories.c.character == bindparam("character")).limit(1)
 
 
-@dataclass(frozen=True)
-class Query:
-    text: str
-    audience: str
-    """Only what this audience may read is found."""
-    limit: int = 10
-    person: str | None = None
-    roles: Collection[Role] = tuple(Role)
-
-
-@dataclass(frozen=True)
-class Match:
-    memory: Memory
-    score: float
-    """Compares the matches of one query, and nothing else."""
-    likeness: float | None
-    """The cosine, where both have an embedding."""
-    shared_terms: int
-    overlap: float
-    """The share, by rarity, of the shorter text's words that the other has too."""
-
-
 class Searcher:
     def __init__(self, database: Database, embedder: Embedder, indexes: Indexes | None = None) -> None:
         self._database, self._embedder = database, embedder
@@ -61,7 +39,7 @@ class Searcher:
                 return
 
     async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
-        """Best first. Embeds one batch of new memories on the way, so that a backlog never holds up a step."""
+        """The matches, best first. Embeds just one batch of new memories, so that a backlog holds up no step."""
         has_any, pending = await self._database.glance(
             lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id))
         )

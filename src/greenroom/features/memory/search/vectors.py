@@ -32,7 +32,7 @@ def signs_of(vector: "Vectors") -> bytes:
 
 
 def compact(vector: "Vectors") -> bytes:
-    """A byte for each dimension. Only the direction matters, so the scale need not be kept."""
+    """Packs a vector into a byte for each dimension. Only its direction matters."""
     return bytes(np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8).tobytes())
 
 
@@ -44,12 +44,12 @@ def cosines(compacted: list[bytes], query: "Vectors") -> "Vectors":
 
 
 def unembedded(tx: Tx, character_id: str) -> Sequence[Row[int, str]]:
-    """The next batch."""
+    """The next batch of memories without an embedding."""
     return tx.execute(_PENDING, {"character": character_id}).all()
 
 
 async def embed(database: Database, embedder: Embedder, character_id: str, rows: Sequence[Row[int, str]]) -> bool:
-    """False when there was nothing to do, or no model to do it."""
+    """Embeds and stores a batch. Returns False when there was nothing to do, or no model to do it."""
     mine = {"character": character_id}
     if not rows or (vectors := await embedder.embed([row.text[:EMBEDDED_CHARACTERS] for row in rows])) is None:
         return False
