@@ -1,4 +1,3 @@
-from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
@@ -180,7 +179,7 @@ async def test_news_comes_best_first_once_each_and_as_a_strangers_text(stage):
     posting = {"min_hours": 1, "max_hours": 1.5}
     theatre = stage({**QUIET, "posting": posting, "events": events, "style": {"avoid_topics": ["elections"]}})
     http = Http(SandboxTransport({**theatre.moltbook.apps, "news.example": newsroom()}))
-    theatre.runtime.surroundings = replace(theatre.runtime.surroundings, http=http)
+    theatre.runtime.http = http
     await theatre.play(7)
 
     assert [event.summary for event in look(theatre, list_events)] == ["Backups found wanting", "Tides turn"]
