@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from greenroom.app import pausing
+from greenroom.app.installed import installed_catalogue
 from greenroom.app.storage.backup import DATABASE, back_up, backups_in
 from greenroom.app.storage.restoring import restore, restore_in_place
 from greenroom.character.home import Home
@@ -127,7 +128,7 @@ def test_writes_wait_an_hour_and_money_a_day(database):
     with database.writing() as tx:
         assign_accounts(tx, "solana", {"tally": "a wallet"})
         assign_accounts(tx, "x", {"tally": "a token"})
-        take_precautions(tx, 0)
+        take_precautions(tx, installed_catalogue(), 0)
         assert [Quota(tx, *key).next_slot(0)[0] for key in (("solana:tally", None), ("x:tally", POST.limit))] == [
             DAY,
             HOUR,
