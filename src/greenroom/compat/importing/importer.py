@@ -22,7 +22,7 @@ from greenroom.compat.importing.contents import ImportedCharacter, SourceContent
 from greenroom.compat.importing.run_in_place import copy_earlier_runs
 from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.compat.importing.sources import predecessor_in, read_source
-from greenroom.compat.importing.staging import StagedChanges, character_path, files_of, keys_of, staged_changes
+from greenroom.compat.importing.staging import StagedChanges, character_path, files_of, staged_changes
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import estimate_tokens
 from greenroom.loop.catalogue import Catalogue
@@ -54,7 +54,7 @@ class Report(BaseModel):
     notices: list[str]
 
 
-def _renamed(contents: SourceContents, character_id: str) -> None:
+def _rename(contents: SourceContents, character_id: str) -> None:
     if len(contents.characters) > 1:
         raise GreenroomError("--id names one character, and this source has several. Import their files one by one.")
     contents.characters = [replace(contents.characters[0], id=checked_id(character_id))]
@@ -83,17 +83,22 @@ class _Import:
         if any(path.parent != self.home.characters for path in others):
             raise GreenroomError(f"{self.home.path} is another program's folder. Import into a new one, with --home.")
         taken = {suffix(name) for name in load_cast_files(others, self.home, self.catalogue).characters}
-        personal = character_keys(self.catalogue)
         for character in self.contents.characters:
             if not is_character_file(name := character_path(self.home, character.id).name):
                 raise GreenroomError(f"a file called {name} would not be loaded. Choose an id with --id.")
             if suffix(character.id) in taken:
                 raise self._id_is_taken(character)
             self.files[character.id] = files_of(character, self.home, self.scrubber)
-            self.keys[character.id] = keys_of(
-                self.contents, character, self._present, personal, has_company=bool(others)
-            )
+            self.keys[character.id] = self._keys_of(character, has_company=bool(others))
             self._check(character)
+
+    def _keys_of(self, character: ImportedCharacter, *, has_company: bool) -> dict[str, tuple[str, str]]:
+        """The name here and the value of each key. Beside other characters, a key ends in the id wherever it can."""
+        ending, personal, keys = suffix(character.id), character_keys(self.catalogue), {}
+        for key, value in self.contents.keys.items():
+            is_own = key in personal and self._present.get(key) != value and (has_company or key in self._present)
+            keys[key] = f"{key}_{ending}" if is_own else key, value
+        return keys | {f"{key}_{ending}": (f"{key}_{ending}", value) for key, value in character.keys.items()}
 
     def _id_is_taken(self, character: ImportedCharacter) -> GreenroomError:
         return GreenroomError(f"{self.home.path} has another character called {character.id}. Choose an id with --id.")
@@ -146,7 +151,7 @@ def import_source(home: Home, source: Path, now: float, character_id: str | None
     if character_id and stays:
         raise GreenroomError("--id needs a home of its own. Name one with --home.")
     if character_id:
-        _renamed(contents, character_id)
+        _rename(contents, character_id)
     job, added = _Import(home, source, contents, catalogue), Counter[str]()
     if stays:
         contents.notices.append("The source is the home, so its personas and .env are used where they lie.")

@@ -99,11 +99,7 @@ def _sort_keys(predecessor: Predecessor, catalogue: Catalogue, contents: SourceC
     for number, character in enumerate(contents.characters):
         own = {key: contents.keys.pop(key) for key in accounts if key in contents.keys}
         ending = suffix(character.id)
-        own |= {
-            key: contents.keys.pop(f"{key}_{ending}")
-            for key in sorted(of_characters)
-            if f"{key}_{ending}" in contents.keys
-        }
+        own |= {key: value for key in sorted(of_characters) if (value := contents.keys.pop(f"{key}_{ending}", ""))}
         contents.characters[number] = replace(character, keys=own | dict(character.keys))
 
 

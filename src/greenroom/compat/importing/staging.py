@@ -1,15 +1,14 @@
 """The files and keys that an import adds to a home. Nothing that is there is overwritten."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import yaml
 
-from greenroom.character.environment import suffix
 from greenroom.character.home import Home
-from greenroom.compat.importing.contents import ImportedCharacter, SourceContents
+from greenroom.compat.importing.contents import ImportedCharacter
 from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.core.errors import GreenroomError
 
@@ -28,26 +27,8 @@ def files_of(character: ImportedCharacter, home: Home, scrubber: Scrubber) -> di
         original = json.dumps(scrubber.clean(character.original), indent=2, ensure_ascii=False)
         files[home.characters / "originals" / f"{character.id}.json"] = f"{original}\n"
     front_matter = yaml.safe_dump({**settings, "approval": "manual"}, allow_unicode=True, sort_keys=False, width=10**6)
-    return files | {
-        character_path(home, character.id): f"---\n{front_matter}---\n{scrubber.clean(character.persona)}\n"
-    }
-
-
-def keys_of(
-    contents: SourceContents,
-    character: ImportedCharacter,
-    present: Mapping[str, str],
-    personal: Collection[str],
-    *,
-    has_company: bool,
-) -> dict[str, tuple[str, str]]:
-    """The name here and the value of each key. Beside other characters, a key ends in the id wherever it can."""
-    ending = suffix(character.id)
-    keys = {}
-    for key, value in contents.keys.items():
-        is_own = key in personal and present.get(key) != value and (has_company or key in present)
-        keys[key] = f"{key}_{ending}" if is_own else key, value
-    return keys | {f"{key}_{ending}": (f"{key}_{ending}", value) for key, value in character.keys.items()}
+    text = f"---\n{front_matter}---\n{scrubber.clean(character.persona)}\n"
+    return files | {character_path(home, character.id): text}
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

@@ -25,7 +25,7 @@ _SECRET_FIELD = re.compile(r'"\w*(?:api_?key|private_?key|secret|access_?token|b
 
 
 @dataclass(frozen=True)
-class Newcomer:
+class AddedCharacter:
     id: str
     file: str
     left_out: list[str]
@@ -33,7 +33,7 @@ class Newcomer:
     notices: list[str]
 
 
-def add_character(open_home: OpenHome, persona: Mapping[str, Any]) -> Newcomer:
+def add_character(open_home: OpenHome, persona: Mapping[str, Any]) -> AddedCharacter:
     home, runtime, character_id = open_home.home, open_home.runtime, str(persona.get("id", ""))
     catalogue, path = runtime.surroundings.catalogue, home.characters / f"{character_id}.json"
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", character_id) or not is_character_file(path.name):
@@ -65,4 +65,4 @@ def add_character(open_home: OpenHome, persona: Mapping[str, Any]) -> Newcomer:
             raise NotPossibleNow(f"there is already a character with an id like {character_id}.")
     except OSError as error:
         raise NotPossibleNow(f"{path.name} cannot be written: {error.strerror}.") from error
-    return Newcomer(character.id, f"characters/{path.name}", sorted(persona.keys() - kept), [*character.notices])
+    return AddedCharacter(character.id, f"characters/{path.name}", sorted(persona.keys() - kept), [*character.notices])

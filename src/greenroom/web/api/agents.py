@@ -10,7 +10,7 @@ from greenroom.app import journal, memory
 from greenroom.app.requests import PostOrder, Requests
 from greenroom.app.views import mind
 from greenroom.app.views.status import CharacterStatus
-from greenroom.compat.puppet.adding import Newcomer, add_character
+from greenroom.compat.puppet.adding import AddedCharacter, add_character
 from greenroom.core.clock import DAY
 from greenroom.features.economy.progress import Progress, read_progress
 from greenroom.features.events import injecting, records
@@ -36,7 +36,7 @@ async def list_agents(room: InRoom) -> list[CharacterStatus]:
 
 
 @router.post("/agents", status_code=201)
-async def add_agent(room: InRoom, body: Persona) -> Newcomer:
+async def add_agent(room: InRoom, body: Persona) -> AddedCharacter:
     """Writes a new character file. It joins within seconds, with manual approval, once it has an account."""
     if room.mode == "rehearsal":
         raise NotPossibleNow("a rehearsal leaves the home as it is.")
