@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import Draft, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.store.tables import metadata
+from greenroom.store.tables.base import metadata
 from tests.gate.test_checks import GOOD, QUIET
 from tests.support.models import Puppet, offered, prompt_of
 
