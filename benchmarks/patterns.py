@@ -17,7 +17,7 @@ from greenroom.gate import duplicates, writing
 from greenroom.gate.hostility import intent
 from greenroom.gate.hostility import patterns as screen
 from greenroom.integrations.blog import markup
-from greenroom.networks.x import text as x_text
+from greenroom.networks.x import rules as x_rules
 
 LENGTH = 4000
 MOST_GROWTH = 25
@@ -42,8 +42,8 @@ FUNCTIONS = {
     "duplicates.are_alike": lambda given: duplicates.are_alike({"content": given}, {"content": f"b {given[::-1]}"}),
     "StyleSettings.repaired": STYLE.repaired,
     "markup.safe_markdown": markup.safe_markdown,
-    "x.weighted_length": x_text.weighted_length,
-    "x.split_thread": x_text.split_thread,
+    "x.weighted_length": x_rules.weighted_length,
+    "x.split_thread": x_rules.RULES.split,
     "passages.passages_of": lambda given: [*passages.passages_of(given)],
     "wording.excerpt": lambda given: wording.excerpt(given, "so", 200),
     "sentences.sentences": sentences.sentences,

@@ -15,9 +15,9 @@ from greenroom.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model, Providers
-from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
+from greenroom.social.sandbox.faults import Fault
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
 from tests.support.models import ModelServer, Puppet

@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import func, select
 
 from greenroom.core.clock import NEVER
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from greenroom.store.fleet import home_name
 from greenroom.store.tables.models import spending
 from tests.support.databases import TEMPORAL_ADDRESS, env_for

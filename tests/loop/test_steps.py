@@ -1,7 +1,7 @@
 from greenroom.app.journal import read_trace
 from greenroom.models.backend import Completion
 from greenroom.models.budget import spent
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from tests.support.models import Puppet, offered, prompt_of
 from tests.support.theatre import PERSONA
 

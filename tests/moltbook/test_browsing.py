@@ -1,4 +1,4 @@
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from tests.moltbook.scene import NO_POSTS
 from tests.support.models import Puppet, offered, prompt_of
 

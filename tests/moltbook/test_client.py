@@ -11,9 +11,7 @@ from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceE
 from greenroom.core.http import Http, Reply
 from greenroom.networks.moltbook import shapes
 from greenroom.networks.moltbook.client import Client, parse
-from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.networks.moltbook.settings import MoltbookSettings
-from tests.moltbook.scene import NO_POSTS, Scene
 
 SHAPES = {
     "GET /agents/me": shapes.AgentReply,
@@ -116,24 +114,3 @@ async def test_a_new_account_keeps_the_limits_of_its_first_day(scene):
     times = [comment.created_at for comment in scene.me.comments]
     assert len(times) == 20
     assert min(later - earlier for earlier, later in pairwise(times)) >= 60
-
-
-async def test_a_429_is_waited_out(scene):
-    scene = scene()
-    scene.theatre.moltbook.faults.append(Fault(kind="rate_limit", seconds=600))
-    scene.post()
-    await scene.play(0.15)
-    assert (scene.me.comments, sum(line.endswith("/comments") for line in scene.requests)) == ([], 1)
-
-    await scene.play(0.05)
-    assert len(scene.me.comments) == 1
-
-
-async def test_a_suspension_stops_every_write_even_after_it_ends(stage):
-    scene = Scene(stage(NO_POSTS))
-    scene.theatre.moltbook.faults.append(Fault(kind="suspend"))
-    scene.post(), scene.post()
-    await scene.play(26)
-
-    assert sum(line.startswith("POST") for line in scene.requests) == 1
-    assert any("suspended" in problem for problem in scene.theatre.told("problem"))

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from greenroom.networks.moltbook.sandbox import server
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from tests.moltbook.audit import idle_hour
 from tests.moltbook.scene import NO_POSTS
 from tests.support.models import Puppet, prompt_of

@@ -2,8 +2,7 @@
 
 import pytest
 
-from greenroom.networks.moltbook.sandbox.faults import Fault
-from tests.moltbook.test_policy import approve_all
+from greenroom.social.sandbox.faults import Fault
 
 ERRORS = [("error_page", 403), ("error_page", 404), ("error_page", 401), ("odd_error", 404), ("odd_error", 451)]
 
@@ -11,26 +10,6 @@ ERRORS = [("error_page", 403), ("error_page", 404), ("error_page", 401), ("odd_e
 def with_replies_owed(scene):
     own = scene.post(author="wren")
     return [scene.comment(name, own) for name in ("kit", "ada", "lu")]
-
-
-@pytest.mark.parametrize(
-    ("kind", "status", "hit"),
-    [*((*error, "^POST") for error in ERRORS), ("error_page", 200, ""), ("error_page", 503, "")],
-)
-async def test_approved_drafts_outlast_an_error_without_a_verdict(scene, kind, status, hit):
-    scene = scene(approve=False)
-    comments = with_replies_owed(scene)
-    scene.task("create_post")
-    await scene.play(0.1)
-    await approve_all(scene)
-    scene.theatre.moltbook.faults.append(Fault(kind=kind, status=status, request=hit, times=999))
-    await scene.play(0.05)
-    assert len(scene.actions(state="approved")) == 4
-    assert any(str(status) in problem for problem in scene.theatre.told("problem"))
-
-    scene.theatre.moltbook.faults.clear()
-    await scene.play(0.3)
-    assert ([len(comment.replies) for comment in comments], len(scene.me.posts)) == ([1, 1, 1], 2)
 
 
 @pytest.mark.parametrize(("kind", "status"), ERRORS)

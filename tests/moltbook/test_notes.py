@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from greenroom.app.setup.scaffolding import Newcomer, initialise
+from greenroom.app.setup.scaffolding import NewCharacter, initialise
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
 from greenroom.features.notes.passages import PASSAGE_CHARACTERS, passages_of
@@ -50,7 +50,7 @@ def test_passages_are_short_and_lose_nothing(parts):
 
 
 async def test_the_ergo_example_posts_from_its_notes_where_crypto_is_allowed(tmp_path):
-    initialise(Home(tmp_path), Newcomer("sigma", "ergo"))
+    initialise(Home(tmp_path), NewCharacter("sigma", "ergo"))
     theatre = Theatre(tmp_path, cast={})
     theatre.model.decide = lambda request: {"title": "Escrow on Ergo"} if "Write a post" in prompt_of(request) else None
     await theatre.play(0.2)

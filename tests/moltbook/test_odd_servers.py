@@ -6,8 +6,8 @@ from greenroom.core.clock import DAY, HOUR, iso
 from greenroom.core.errors import ServiceError, Suspended
 from greenroom.networks.moltbook import shapes
 from greenroom.networks.moltbook.client import parse
-from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.networks.moltbook.sandbox.world import ApiError
+from greenroom.social.sandbox.faults import Fault
 from tests.moltbook.test_client import reply
 
 

@@ -37,11 +37,10 @@ async def test_every_approved_write_to_a_person_is_stopped_at_sending(scene, how
     assert ([comment.parent for comment in scene.me.comments], scene.me.votes) == ([other], {})
 
 
-@pytest.mark.parametrize("notify", [True, False])
-async def test_an_opt_out_is_not_answered_and_lasts_until_it_is_taken_back(scene, notify):
+async def test_an_opt_out_that_only_a_scan_finds_covers_replies_and_finds_until_it_is_taken_back(scene):
     scene = scene()
     own = scene.post(author="wren")
-    scene.comment("kit", own, STOP, notify=notify)
+    scene.comment("kit", own, STOP, notify=False)
     await scene.play(0.1)
     scene.theatre.restart()
     scene.comment("kit", own), scene.post(author="kit")

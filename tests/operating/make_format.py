@@ -16,7 +16,7 @@ from greenroom.compat.history.records import History, PastMemory
 from greenroom.compat.history.transfer import store_history
 from greenroom.core.action import State
 from greenroom.models.embeddings import MiniLM
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from greenroom.store.migrate import revisions
 from tests.support.theatre import Theatre
 

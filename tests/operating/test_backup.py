@@ -14,7 +14,7 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import GreenroomError
 from greenroom.gate.limits import Quota
 from greenroom.loop.precautions import take_precautions
-from greenroom.networks.x.tools import POST
+from greenroom.networks.x.rules import TOOLS
 from greenroom.outbox.accounts import assign_accounts, change_account, get_account
 from greenroom.store.database import Database
 from tests.moltbook.audit import double_replies
@@ -129,7 +129,7 @@ def test_writes_wait_an_hour_and_money_a_day(database):
         assign_accounts(tx, "solana", {"tally": "a wallet"})
         assign_accounts(tx, "x", {"tally": "a token"})
         take_precautions(tx, installed_catalogue(), 0)
-        assert [Quota(tx, *key).next_slot(0)[0] for key in (("solana:tally", None), ("x:tally", POST.limit))] == [
+        assert [Quota(tx, *key).next_slot(0)[0] for key in (("solana:tally", None), ("x:tally", TOOLS.post.limit))] == [
             DAY,
             HOUR,
         ]

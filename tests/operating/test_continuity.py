@@ -26,9 +26,9 @@ from greenroom.drivers.units import Units
 from greenroom.models.budget import spent
 from greenroom.models.providers import Model
 from greenroom.networks.moltbook.integration import Moltbook
-from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
+from greenroom.social.sandbox.faults import Fault
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
 from greenroom.store.database import Database, StorageError

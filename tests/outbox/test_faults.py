@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from greenroom.app import pausing
 from greenroom.core.action import IN_FLIGHT
 from greenroom.core.clock import HOUR
-from greenroom.networks.moltbook.sandbox.faults import Fault
 from greenroom.outbox.accounts import get_account
+from greenroom.social.sandbox.faults import Fault
 from tests.support.theatre import Theatre
 
 COMMENT = "^POST /posts/.*/comments$"

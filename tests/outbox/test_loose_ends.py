@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from tests.moltbook.scene import NO_POSTS, Scene
 from tests.outbox.test_faults import COMMENT, QUIET, VERIFY, account_of, first_comment_after
 

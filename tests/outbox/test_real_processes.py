@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom.networks.moltbook.sandbox.faults import Fault
+from greenroom.social.sandbox.faults import Fault
 from tests.support.live import LiveHome
 from tests.support.models import offered
 from tests.support.servers import wait_until

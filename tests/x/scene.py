@@ -7,8 +7,7 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.inbox import Inbox
 from greenroom.models.budget import spent
-from greenroom.networks.x.sandbox.faults import Fault
-from greenroom.networks.x.settings import HOST
+from greenroom.social.sandbox.faults import Fault
 from tests.support.models import Puppet, offered
 
 
@@ -32,13 +31,13 @@ class Scene:
     def front_matter(own):
         return {"posting": {"enabled": False}, **own, "x": {"poll_seconds": 60, **own.get("x", {})}}
 
-    def __init__(self, theatre):
+    def __init__(self, theatre, network="x"):
         self.theatre = theatre
-        self.sandbox = theatre.sandboxes["x"]
+        self.sandbox = theatre.sandboxes[network]
         self.world = self.sandbox.world
         self.sandbox.residents.fall_silent()
         self._crashes = []
-        self.sandbox.apps[HOST].add_middleware(self._crashing)
+        self.sandbox.apps[self.sandbox.host].add_middleware(self._crashing)
 
     def __getattr__(self, name):
         return getattr(self.theatre, name)

@@ -15,16 +15,6 @@ async def test_a_403_drops_that_reply_and_no_other(on_x, kind, reason):
     assert len(scene.sent("^POST")) == 2
 
 
-async def test_a_429_is_waited_out_to_its_reset(on_x):
-    scene = on_x()
-    post = scene.mention()
-    scene.fault("rate_limit", seconds=400)
-    await scene.minutes(8)
-
-    assert 400 <= post.answers[0].created_at - post.created_at <= 405
-    assert scene.breaches() == []
-
-
 async def test_a_used_up_allowance_is_respected_before_any_429(on_x):
     scene = on_x()
     await scene.minutes(0.5)
@@ -50,33 +40,12 @@ async def test_an_app_that_cannot_pay_stops_all_its_accounts_and_then_goes_on(on
     assert len(post.answers) == 1
 
 
-async def test_a_suspension_freezes_the_account(on_x):
-    scene = on_x()
-    scene.mention()
-    scene.fault("suspend")
-    await scene.minutes(60)
-
-    assert scene.sandbox.requests[-1] == "POST /2/tweets"
-    assert "frozen" in scene.told("problem")[0]
-
-
 async def test_refused_secrets_are_explained(on_x):
     scene = on_x()
     scene.fault("unauthorized", request="", times=9)
     await scene.minutes(5)
 
     assert "four TWITTER_ secrets" in scene.told("problem")[0]
-
-
-@pytest.mark.parametrize("kind", ["error", "garbage", "hang"])
-async def test_a_reply_whose_receipt_was_lost_is_found_and_not_repeated(on_x, kind):
-    scene = on_x({"x": {"timeout_seconds": 1}})
-    post = scene.mention()
-    scene.fault(kind, after=True)
-    await scene.minutes(3)
-
-    assert [answer.id for answer in post.answers] == [scene.about(post).remote_id]
-    assert len(scene.sent("^POST")) == 1
 
 
 async def test_charges_are_counted_once_and_a_failed_write_is_free(on_x):

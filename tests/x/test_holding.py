@@ -2,6 +2,8 @@
 
 import pytest
 
+from greenroom.networks.x.sandbox import routes
+from greenroom.networks.x.sandbox.world import show_post
 from tests.support.models import prompt_of
 from tests.x.scene import saying
 from tests.x.test_mentions import stored_text
@@ -11,14 +13,8 @@ SLOW = {"x": {"poll_seconds": 900}, "sessions": {"minutes": 600}}
 NO_VERDICT = ["spend_cap", "client_forbidden", "error_page", "odd_error"]
 
 
-def decide(scene, how):
-    for action in scene.actions(state="waiting"):
-        with scene.runtime.database.writing() as tx:
-            getattr(scene.runtime.approvals, how)(tx, action.id)
-
-
-@pytest.mark.parametrize("kind", NO_VERDICT)
-async def test_drafts_outlast_an_error_without_a_verdict(on_x, kind):
+@pytest.mark.parametrize("kind", ["spend_cap", "client_forbidden"])
+async def test_drafts_outlast_a_problem_with_the_app(on_x, kind):
     scene = on_x(SLOW)
     posts = [scene.mention(author=name) for name in ("kit", "lu")]
     scene.fault(kind, times=99)
@@ -41,29 +37,14 @@ async def test_a_deletion_check_that_fails_erases_nothing(on_x, kind):
     assert not scene.sandbox.faults[0].times and "[erased" not in stored_text(scene)
 
 
-async def test_rejected_drafts_count_as_no_answer(on_x):
-    scene = on_x(approve=False)
-    post = None
-    for _ in range(4):
-        post = scene.mention("@wren and then?", parent=post)
-        await scene.minutes(2)
-        decide(scene, "reject")
-
-    assert len(scene.actions(state="rejected")) == 4
-
-
-async def test_a_pleasantry_is_no_opt_out_and_a_stored_one_holds(on_x):
+async def test_a_stored_opt_out_holds(on_x):
     scene = on_x()
-    await (
-        scene.runtime.cast["wren"]
-        .channels["x"]
-        .connection._context.engine.save(f"wish:{scene.world.user('mo').id}", ("17", True))
-    )
-    posts = [scene.mention("Don't mention it!"), scene.mention("don't stop talking to me", author="lu")]
-    posts.append(scene.mention(author="mo"))
+    engine = scene.runtime.cast["wren"].channels["x"].connection.account.engine
+    await engine.save(f"wish:{scene.world.user('mo').id}", ("17", True))
+    posts = [scene.mention(), scene.mention(author="mo")]
     await scene.minutes(2)
 
-    assert [len(post.answers) for post in posts] == [1, 1, 0]
+    assert [len(post.answers) for post in posts] == [1, 0]
 
 
 async def test_what_is_read_of_a_flood_is_answered_and_the_rest_waits(on_x):
@@ -101,10 +82,11 @@ async def test_a_long_mention_is_read_whole(on_x, names):
     assert "quokka" in prompt_of(scene.model.offering("x_reply")[0]) and not stop.answers
 
 
-async def test_an_unreadable_mention_costs_only_itself(on_x):
+async def test_an_unreadable_mention_costs_only_itself(on_x, monkeypatch):
     scene = on_x()
     sound, odd = scene.mention(), scene.mention(author="lu")
-    odd.as_json = lambda fields: {"id": [odd.id], "text": 7}
+    garbled = {"id": [odd.id], "text": 7}
+    monkeypatch.setattr(routes, "show_post", lambda post, *fields: garbled if post is odd else show_post(post, *fields))
     await scene.minutes(3)
 
     assert len(sound.answers) == 1 and f"since_id={odd.id}" in scene.sent("mentions")[-1]

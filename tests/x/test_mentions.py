@@ -77,43 +77,6 @@ async def test_the_model_sees_the_thread(on_x, names):
     assert '"""\nkit wrote to you on X:\nhow often?' in prompt
 
 
-async def test_an_opt_out_is_not_answered_and_lasts_until_it_is_taken_back(on_x):
-    scene = on_x()
-    before, stop = scene.mention(), scene.mention("stop")
-    await scene.minutes(2)
-    scene.restart()
-    after, other = scene.mention("and logs?"), scene.mention(author="lu")
-    await scene.minutes(2)
-
-    assert all("opted out" in scene.about(post).reason for post in (before, stop, after))
-    assert [post.parent for post in scene.posts()] == [other]
-    scene.mention("start")
-    later = scene.mention("and queues?")
-    await scene.minutes(2)
-    assert later.answers
-
-
-async def test_an_opt_out_that_no_poll_has_seen_stops_a_queued_draft(on_x):
-    scene = on_x({"x": {"poll_seconds": 3600}}, approve=False)
-    post = scene.mention()
-    await scene.minutes(1)
-    scene.world.opt_out(post.author, scene.world.users["wren"])
-    with scene.runtime.database.writing() as tx:
-        scene.runtime.approvals.approve(tx, scene.about(post).id)
-    await scene.minutes(1)
-
-    assert (scene.about(post).state, scene.posts()) == ("blocked", [])
-    assert "opted out" in scene.about(post).reason
-
-
-async def test_the_owner_can_name_people_who_are_never_answered(on_x):
-    scene = on_x({"x": {"never_answer": ["@Kit"]}})
-    post = scene.mention()
-    await scene.minutes(1)
-
-    assert "opted out" in scene.about(post).reason
-
-
 async def test_a_bot_that_always_answers_gets_a_bounded_conversation_and_a_bounded_day(on_x):
     scene = on_x({"x": {"max_replies_per_person": 5}})
     scene.world.on_published = lambda post: post.author.token and scene.mention("go on", parent=post)

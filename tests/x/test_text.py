@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from greenroom.networks.x.text import cashtags_in, handles_in, split_thread, weighted_length
+from greenroom.networks.x.rules import RULES, weighted_length
+from greenroom.networks.x.sandbox import world
 
 
 @pytest.mark.parametrize(
@@ -25,12 +26,13 @@ from greenroom.networks.x.text import cashtags_in, handles_in, split_thread, wei
     ],
 )
 def test_weighted_length(text, length):
-    assert weighted_length(text) == length
+    assert weighted_length(text) == world.length(text) == length
 
 
 def test_handles_and_cashtags_are_told_from_addresses_and_prices():
-    assert handles_in(".@Kit, ＠lu and a@b.org at https://example.org/@page, meet @ 5") == ["kit", "lu"]
-    assert cashtags_in("$SOL fell $5 against $btc, in US$") == ["$SOL", "$btc"]
+    assert RULES.handles_in(".@Kit, ＠lu and a@b.org at https://example.org/@page, meet @ 5") == ["kit", "lu"]
+    assert "cashtag" in RULES.objection("$SOL fell against $btc")
+    assert RULES.objection("$SOL fell $5, in US$") is None
 
 
 PIECES = [
@@ -50,7 +52,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.integers(1, 5))
 def test_a_thread_keeps_all_of_its_text_in_parts_that_fit(pieces, wanted):
     text = "Start " + "".join(pieces)
-    parts = split_thread(text, wanted)
+    parts = RULES.split(text, wanted)
 
     assert all(part and weighted_length(part) <= 280 for part in parts)
     assert "".join("".join(parts).split()) == "".join(text.split())
@@ -60,6 +62,6 @@ def test_a_thread_keeps_all_of_its_text_in_parts_that_fit(pieces, wanted):
 
 def test_threads_break_between_sentences():
     first, second = "One " * 45 + "ends.", "Two " * 45 + "ends."
-    assert split_thread(f"{first} {second}") == [first, second]
-    assert split_thread("One thing. Another thing. A third.", 3) == ["One thing.", "Another thing.", "A third."]
-    assert split_thread("Only one sentence", 3) == ["Only one sentence"]
+    assert RULES.split(f"{first} {second}") == [first, second]
+    assert RULES.split("One thing. Another thing. A third.", 3) == ["One thing.", "Another thing.", "A third."]
+    assert RULES.split("Only one sentence", 3) == ["Only one sentence"]

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from http import HTTPStatus
 
 from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceError, Uncertain
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, ServiceError, Uncertain
 from greenroom.core.http import Reply
 
 
@@ -16,6 +16,17 @@ class Declined(Uncertain):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Duplicate(Refused):
+    """The network holds this text already, perhaps from an earlier try."""
+
+
+class OverBudget(NotSent):
+    def __init__(self, service: str) -> None:
+        # Asked again well before midnight, since the owner may raise the cap.
+        message = f"today's budget has no room for {service}'s charges. Raise budget.dollars, or wait for midnight UTC."
+        super().__init__(message, retry_after=15 * MINUTE)
 
 
 def unexplained(service: str, reply: Reply, wording: str, *, is_write: bool) -> ServiceError:

@@ -8,7 +8,10 @@ from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.errors import Withheld
 from greenroom.core.integration import Context
 from greenroom.core.observation import Observation
+from greenroom.core.saved import Saved
 from greenroom.core.text import printable
+from greenroom.social.network import Person, Target
+from greenroom.social.wishes import wish_in
 
 OPTED_OUT = "its author has opted out of replies"
 GONE_OUT = (*IN_FLIGHT, State.PUBLISHED, State.UNVERIFIED, State.UNKNOWN)
@@ -16,15 +19,9 @@ COUNTED = (*QUEUED, *GONE_OUT)
 """The states of what was sent, or is on its way."""
 
 
-@dataclass(frozen=True)
-class Person:
-    id: str
-    """What the network knows them by for good."""
-    handle: str = ""
-
-    @property
-    def wish_key(self) -> str:
-        return f"wish:{printable(self.id)[:100]}"
+def _wish_of(person: Person) -> Saved[tuple[str, bool]]:
+    """The position of their latest wish, and whether it is an opt-out."""
+    return Saved(f"wish:{printable(person.id)[:100]}", tuple[str, bool], ("-1", False))
 
 
 @dataclass(frozen=True)
@@ -44,17 +41,23 @@ class Policy:
     """Handles, as the owner wrote them."""
     why_blocked: str
 
-    async def record_wish(self, person: Person, position: int, *, is_out: bool) -> None:
-        """Keeps a person's latest wish. `position` orders their messages, which may be read in any order."""
-        latest, was_out = await self.context.engine.load(person.wish_key) or (-1, False)
+    async def hear(self, person: Person, text: str, position: int, me: str) -> bool:
+        """Keeps a person's latest wish, and says whether the text is an opt-out.
+
+        `position` orders their messages, which may be read in any order. `me` is the account's handle.
+        """
+        if person.handle == me or (is_out := wish_in(text, me)) is None:
+            return False
+        latest, was_out = await _wish_of(person).fetch(self.context.engine)
         if person.id and (position, is_out) > (int(latest), was_out):
-            await self.context.engine.save(person.wish_key, (str(position), is_out))
+            await _wish_of(person).store(self.context.engine, (str(position), is_out))
+        return is_out
 
     async def bar(self, person: Person) -> str | None:
         """Why nothing may be aimed at this person."""
         if person.handle and person.handle.casefold() in (name.lstrip("@").casefold() for name in self.blocked):
             return self.why_blocked
-        _, is_out = await self.context.engine.load(person.wish_key) or (0, False)
+        _, is_out = await _wish_of(person).fetch(self.context.engine)
         return OPTED_OUT if is_out else None
 
     async def answered(self, cap: Cap, subject: Observation, states: Collection[State] = COUNTED) -> set[str]:
@@ -67,8 +70,8 @@ class Policy:
             since=self.context.clock.now() - cap.seconds if cap.seconds else 0.0,
             limit=cap.most + 1,
         )
-        author_id = subject.refs.get("author_id")
-        return {each.subject.key for each in answers if each.subject.refs.get("author_id") == author_id} - {subject.key}
+        author_id = Target.of(subject).author_id
+        return {each.subject.key for each in answers if Target.of(each.subject).author_id == author_id} - {subject.key}
 
     async def objection(
         self, person: Person, subject: Observation, caps: Sequence[Cap] = (), states: Collection[State] = COUNTED

@@ -7,19 +7,16 @@ from greenroom.core.errors import Refused
 from greenroom.core.keywords import Keywords
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
+from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.discovery import Discovery
 from greenroom.networks.moltbook.settings import GENERAL, NAME
-from greenroom.networks.moltbook.subjects import post_subject
+from greenroom.networks.moltbook.subjects import Targets, post_subject
 from greenroom.networks.moltbook.threads import CLOSED, Threads
 
 _TITLES = 4
 _COMMENTS_SHOWN = 2
 _FEED_TOOLS = ("read_post", "refresh_feed", "follow_agent", "unfollow_agent", "subscribe_submolt", "create_submolt")
 _POST_TOOLS = ("upvote_post", "downvote_post", "follow_agent", "subscribe_submolt")
-_FEED_HEADING = "Moltbook:"
-_FEED_REQUEST = "Open a post that interests you, or pass."
-_LINK_OFFER = " You may share {url}"
-_POST_REQUEST = "Vote or follow if it deserves it, or pass."
 
 
 class Browsing:
@@ -49,14 +46,14 @@ class Browsing:
             key=f"moltbook:feed:{self._context.random.getrandbits(48):x}",
             kind=Kind.FREE,
             tools=(*_FEED_TOOLS, *(["share_link"] if link else [])),
-            heading=_FEED_HEADING,
-            request=_FEED_REQUEST + (_LINK_OFFER.format(url=link) if link else ""),
+            heading=wording.FEED_HEADING,
+            request=wording.FEED_REQUEST + (wording.LINK_OFFER.format(url=link) if link else ""),
             text="\n".join(
                 f"{number}. {one_line(find.title, 80)} ({one_line(find.author, 32)}, m/{one_line(find.place, 30)})"
                 for number, find in numbered.items()
             ),
-            refs={f"post_{number}": find.refs["post_id"] for number, find in numbered.items()}
-            | ({"url": link} if link else {}),
+            refs={f"post_{number}": Targets.of(find).post_id for number, find in numbered.items()}
+            | Targets(url=link or "").refs,
             choices={"number": tuple(numbered), **await self._choices(shown)},
         )
 
@@ -72,7 +69,7 @@ class Browsing:
         follows = await engine.history(tools=["follow_agent"], states=[State.PUBLISHED], limit=20)
         choices = {
             "follow_agent.agent": authors,
-            "unfollow_agent.agent": [action.refs["agent"] for action in follows if "agent" in action.refs],
+            "unfollow_agent.agent": [Targets.of(action).agent for action in follows],
             "submolt": places,
         }
         # These end up in request paths.
@@ -82,14 +79,14 @@ class Browsing:
         if not (links := self._context.settings.links_to_share):
             return None
         shares = await self._context.engine.history(tools=["share_link"], limit=500)
-        shared = {action.refs.get("url") for action in shares if action.expires_at}
+        shared = {Targets.of(action).url for action in shares if action.expires_at}
         return next((link for link in links if link not in shared), None)
 
     async def run(self, draft: Draft) -> Result:
         if draft.tool == "read_post":
             return await self._open(draft.refs[f"post_{draft.arguments['number']}"])
         shown = set(draft.refs.values())
-        self._passed_over |= {find.key for find in self._discovery.latest or () if find.refs["post_id"] in shown}
+        self._passed_over |= {find.key for find in self._discovery.latest or () if Targets.of(find).post_id in shown}
         if not (screen := await self.screen()):
             await self._discovery.finds({})
             screen = await self.screen()
@@ -113,7 +110,7 @@ class Browsing:
             key=f"moltbook:opened:{post_id}",
             kind=Kind.FREE,
             tools=("comment_post", *_POST_TOOLS) if may_comment else _POST_TOOLS,
-            request=subject.request if may_comment else _POST_REQUEST,
+            request=subject.request if may_comment else wording.OPENED_REQUEST,
             text="\n".join([post.content, *said]),
             choices=await self._choices([subject]),
         )

@@ -11,18 +11,18 @@ from greenroom.core.tool import Limit
 from greenroom.networks.moltbook.browsing import Browsing
 from greenroom.networks.moltbook.challenge import answer
 from greenroom.networks.moltbook.client import Client
-from greenroom.networks.moltbook.commons import Commons
 from greenroom.networks.moltbook.consent import Consent
 from greenroom.networks.moltbook.discovery import Discovery
 from greenroom.networks.moltbook.failures import UNCLAIMED
 from greenroom.networks.moltbook.finding import Finding
-from greenroom.networks.moltbook.listings import Listings
+from greenroom.networks.moltbook.listings import Listings, SharedReads
 from greenroom.networks.moltbook.measuring import measure
 from greenroom.networks.moltbook.occasions import Occasions
 from greenroom.networks.moltbook.preparing import Preparing
 from greenroom.networks.moltbook.replies import Replies
 from greenroom.networks.moltbook.routing import NOWHERE
 from greenroom.networks.moltbook.settings import MoltbookSettings
+from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.threads import Threads
 from greenroom.networks.moltbook.tools import limits_for, tools_for
 from greenroom.networks.moltbook.writing import Writing
@@ -31,8 +31,8 @@ from greenroom.networks.moltbook.writing import Writing
 class MoltbookConnection(Connection):
     own_links = ("moltbook.com",)
 
-    def __init__(self, context: Context[MoltbookSettings], client: Client, commons: Commons) -> None:
-        listings, settings = Listings(context, client, commons), context.settings
+    def __init__(self, context: Context[MoltbookSettings], client: Client, shared_reads: SharedReads) -> None:
+        listings, settings = Listings(context, client, shared_reads), context.settings
         discovery, consent = Discovery(listings), Consent(context, client)
         self._context = context
         self._client = client
@@ -65,16 +65,15 @@ class MoltbookConnection(Connection):
         return limits_for(self._context.settings, first_day=age < DAY)
 
     def subject_of(self, post_id: str) -> Observation:
-        return Observation(
-            key=f"moltbook:{post_id}", kind=Kind.TASK, tools=("comment_post",), refs={"post_id": post_id}
-        )
+        refs = Targets(post_id=post_id).refs
+        return Observation(key=f"moltbook:{post_id}", kind=Kind.TASK, tools=("comment_post",), refs=refs)
 
     async def expand(self, subject: Observation) -> Observation:
         if subject.kind is Kind.POST:
             return await self._occasions.expand(subject)
-        if subject.kind is Kind.FREE or "post_id" not in subject.refs:
+        if subject.kind is Kind.FREE or not Targets.of(subject).post_id:
             return subject
-        if "comment_id" in subject.refs:
+        if Targets.of(subject).comment_id:
             return await self._threads.expand_reply(subject)
         return await self._threads.expand_post(subject)
 

@@ -8,20 +8,35 @@ from greenroom.core.action import Action
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
-from greenroom.networks.moltbook.archetypes import FOLLOW_UP
+from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.networks.moltbook.client import MAX_PAGES, Client
 from greenroom.networks.moltbook.failures import NoRoute
 from greenroom.networks.moltbook.notifications import notifications_since
 from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.networks.moltbook.shapes import Comment, Content, Notification
+from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.tools import COMMENTS, REPLY_TO_COMMENT
-from greenroom.social.policy import Cap, Person, Policy
+from greenroom.networks.moltbook.wording import FOLLOW_UP
+from greenroom.social.network import Person
+from greenroom.social.policy import Cap, Policy
 from greenroom.social.wishes import wish_in
 
 Path = tuple[Comment, ...]
 _REMEMBERED = 500
 _THREADS_AT_ONCE = 5
 _PATIENCE = 15 * MINUTE
+
+
+class _Unheard(Record):
+    noted: list[str] = []
+    """The notifications that may hold a wish."""
+    threads: dict[str, float] = {}
+    """Since when each post's thread has waited to be read for one."""
+
+
+_UNHEARD = Saved("unheard", _Unheard, _Unheard())
+_HEARD: Saved[float | None] = Saved("heard", float, None)
 
 
 def agent(name: str) -> Person:
@@ -31,8 +46,8 @@ def agent(name: str) -> Person:
 def addressee(action: Action) -> Person | None:
     """Whom a write is aimed at."""
     if action.tool == "follow_agent":
-        return agent(action.refs["agent"])
-    is_follow_up = action.tool == "create_post" and action.subject.refs.get("archetype") == FOLLOW_UP
+        return agent(Targets.of(action).agent)
+    is_follow_up = action.tool == "create_post" and Targets.of(action.subject).archetype == FOLLOW_UP
     return agent(action.subject.author) if action.tool in COMMENTS or "vote" in action.tool or is_follow_up else None
 
 
@@ -60,9 +75,8 @@ class Consent:
 
     async def hear(self, item: Content, me: str) -> None:
         """Records any wish in a text that is addressed to the account."""
-        if item.author != me and (wish := wish_in(item.content, me)) is not None:
-            at = item.created_at or self.context.clock.now()
-            await self.policy.record_wish(agent(item.author), int(at * 1000), is_out=wish)
+        at = item.created_at or self.context.clock.now()
+        await self.policy.hear(agent(item.author), item.content, int(at * 1000), me)
 
     async def thread(self, post_id: str, pages: int = MAX_PAGES) -> list[Path]:
         """Reads a thread, and hears every comment in it that is addressed to the account."""
@@ -81,13 +95,10 @@ class Consent:
         With `strict`, a thread that cannot be read raises for a while, as anybody may have opted out there.
         """
         engine, now, me = self.context.engine, self.context.clock.now(), (await self.context.engine.standing()).handle
-        saved = await engine.load("unheard") or {"noted": [], "threads": {}}
-        noted, threads = [*saved["noted"]], {post: at for post, at in saved["threads"].items() if at > now - DAY}
+        saved = await _UNHEARD.fetch(engine)
+        noted, threads = [*saved.noted], {post: at for post, at in saved.threads.items() if at > now - DAY}
         for note in notes:
-            post_id, text = (
-                note.related_post_id or (note.comment and note.comment.post_id),
-                note.comment and note.comment.content,
-            )
+            post_id, text = note.post_id, note.comment and note.comment.content
             name = note.id or f"{post_id} {note.related_comment_id} {note.created_at}"
             # The poll reads any thread whose notification has no text.
             if post_id and name not in noted and (wish_in(text, me) is not None if text else strict):
@@ -103,8 +114,8 @@ class Consent:
                 del threads[post_id]
             except (Uncertain, RateLimited) as error:
                 failure = error if now < threads[post_id] + _PATIENCE else failure
-        if (state := {"noted": noted[-_REMEMBERED:], "threads": threads}) != saved:
-            await engine.save("unheard", state)
+        if (state := _Unheard(noted=noted[-_REMEMBERED:], threads=threads)) != saved:
+            await _UNHEARD.store(engine, state)
         if failure and strict:
             raise failure
 
@@ -113,17 +124,16 @@ class Consent:
         engine, now = self.context.engine, self.context.clock.now()
         if 0 <= now - self._caught_up_at < unless_within:
             return
-        heard = await engine.load("heard")
+        heard = await _HEARD.fetch(engine)
         with suppress(NoRoute):
             notes, newest = await notifications_since(self.client, heard, now)
             await self.hear_of(notes, strict=True)
             if newest != heard:
-                await engine.save("heard", newest)
+                await _HEARD.store(engine, newest)
         self._caught_up_at = now
 
     async def confirm(self, action: Action) -> None:
         """Raises `Withheld` unless the policy lets it leave, by what has been heard so far."""
         if person := addressee(action):
-            await self.policy.confirm(
-                person, action.subject, [self.reply_cap] if action.tool == REPLY_TO_COMMENT.name else []
-            )
+            caps = [self.reply_cap] if action.tool == REPLY_TO_COMMENT.name else []
+            await self.policy.confirm(person, action.subject, caps)

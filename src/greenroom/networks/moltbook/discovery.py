@@ -5,7 +5,7 @@ from functools import partial
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import RateLimited, Refused, ServiceError, Uncertain
-from greenroom.core.observation import Cursor, Findings, Observation, ScoreCard
+from greenroom.core.observation import Cursor, Findings, Observation, Record, ScoreCard
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.shapes import Post
 from greenroom.networks.moltbook.subjects import post_subject
@@ -14,6 +14,10 @@ Read = Callable[[], Awaitable[list[Post]]]
 PARTIAL_SOURCES = frozenset({"feed", "search"})
 """These give no spam flag, and a search gives only a snippet."""
 _LIVELY_SECONDS = 20 * MINUTE
+
+
+class _Rotation(Record):
+    turn: int = 0
 
 
 class Discovery:
@@ -27,7 +31,7 @@ class Discovery:
         """What the last look found."""
 
     async def finds(self, cursor: Cursor) -> Findings:
-        turn, clock = cursor.get("turn", 0), self._context.clock
+        turn, clock = _Rotation.model_validate(cursor).turn, self._context.clock
         me = (await self._context.engine.standing()).handle
         listed: dict[str, list[Post]] = {}
         failures: list[ServiceError] = []
@@ -44,7 +48,7 @@ class Discovery:
             raise failures[0]
         self._looked_at = clock.now()
         self.latest = await self._merged(listed, me)
-        return Findings(self.latest, {"turn": turn + 1})
+        return Findings(self.latest, _Rotation(turn=turn + 1).model_dump())
 
     def _reads(self, turn: int) -> Iterator[tuple[str, Read]]:
         """The feeds, with one submolt and one search a session, in rotation."""

@@ -12,7 +12,7 @@ from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.failures import NoRoute, Rejected
 from greenroom.networks.moltbook.settings import SITE, MoltbookSettings
 from greenroom.networks.moltbook.shapes import Content, Post, PostPage
-from greenroom.networks.moltbook.subjects import comment_url, post_url
+from greenroom.networks.moltbook.subjects import Targets, comment_url, post_url
 from greenroom.networks.moltbook.tools import COMMENTS
 
 UNVERIFIED = ("pending", "failed")
@@ -32,16 +32,16 @@ GESTURES = {
 
 
 def url_of(action: Action, remote_id: str | None = None) -> str | None:
-    refs = action.refs
+    refs = Targets.of(action)
     if action.tool in COMMENTS:
-        return comment_url(refs["post_id"], remote_id) if remote_id else post_url(refs["post_id"])
+        return comment_url(refs.post_id, remote_id) if remote_id else post_url(refs.post_id)
     if action.tool.endswith("_agent"):
-        return f"{SITE}/u/{refs['agent']}"
+        return f"{SITE}/u/{refs.agent}"
     if action.tool.endswith("_submolt"):
-        return f"{SITE}/m/{refs['submolt']}"
+        return f"{SITE}/m/{refs.submolt}"
     if action.tool.endswith("vote_comment"):
-        return comment_url(refs["post_id"], refs["comment_id"])
-    post_id = refs["post_id"] if action.tool in GESTURES else remote_id
+        return comment_url(refs.post_id, refs.comment_id)
+    post_id = refs.post_id if action.tool in GESTURES else remote_id
     return post_url(post_id) if post_id else None
 
 
@@ -76,13 +76,13 @@ class Finding:
         """Only the personal feed tells of a follow, and only if that agent has posted lately."""
         with suppress(NoRoute, Rejected):
             feed = await self.client.get("/feed", PostPage, filter="following", sort="new", limit=50)
-            if any(post.you_follow_author and post.author == action.refs["agent"] for post in feed.posts):
+            if any(post.you_follow_author and post.author == Targets.of(action).agent for post in feed.posts):
                 return Receipt(url=url_of(action))
         return None
 
     async def _own_submolt(self, action: Action, me: str) -> Receipt | None:
         try:
-            submolt = await self.client.submolt(action.refs["submolt"])
+            submolt = await self.client.submolt(Targets.of(action).submolt)
         except (NoRoute, Rejected):
             return None
         if submolt.created_by != me:
@@ -91,7 +91,7 @@ class Finding:
         return receipt.but(live=False, note=_CHALLENGE_LOST) if submolt.verification_status in UNVERIFIED else receipt
 
     async def _own_comment(self, action: Action, me: str) -> Content | None:
-        post_id = action.refs["post_id"]
+        post_id = Targets.of(action).post_id
 
         def match(comments: Sequence[Content]) -> Content | None:
             text = words(action.content)

@@ -8,8 +8,8 @@ from greenroom.core.errors import GreenroomError, Uncertain
 from greenroom.core.http import Http, check_key
 from greenroom.core.integration import Connection, Context, Integration, Profile, Registration, Sandbox, Stage
 from greenroom.networks.moltbook.client import Client
-from greenroom.networks.moltbook.commons import Commons
 from greenroom.networks.moltbook.connection import MoltbookConnection
+from greenroom.networks.moltbook.listings import SharedReads
 from greenroom.networks.moltbook.settings import API_KEY, MoltbookSettings
 from greenroom.networks.moltbook.tools import TOOLS
 
@@ -29,18 +29,18 @@ class Moltbook(Integration[MoltbookSettings]):
 
     def __init__(self) -> None:
         self._clients: dict[tuple[str | None, str, float], Client] = {}
-        self._commons: dict[str, Commons] = {}
+        self._shared_reads: dict[str, SharedReads] = {}
 
     def connect(self, context: Context[MoltbookSettings]) -> Connection:
         key, settings = context.secrets(API_KEY), context.settings
         check_key(API_KEY, key or "")
         client = Client(context.http, context.clock, settings, key)
         shared = self._clients.setdefault((key, settings.base_url, settings.timeout_seconds), client)
-        commons = self._commons.setdefault(settings.base_url, Commons(context.clock))
-        return MoltbookConnection(context, shared, commons)
+        shared_reads = self._shared_reads.setdefault(settings.base_url, SharedReads())
+        return MoltbookConnection(context, shared, shared_reads)
 
     def reset(self) -> None:
-        self._clients, self._commons = {}, {}
+        self._clients, self._shared_reads = {}, {}
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.networks.moltbook.sandbox.server import MoltbookSandbox

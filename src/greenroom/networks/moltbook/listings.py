@@ -1,16 +1,18 @@
 """Feeds, search and the list of submolts, as one character reads them."""
 
+import asyncio
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from greenroom.core.clock import HOUR, MINUTE
+from cachetools import LRUCache
+
+from greenroom.core.clock import HOUR, MINUTE, NEVER
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
 from greenroom.networks.moltbook.client import Client
-from greenroom.networks.moltbook.commons import Commons
-from greenroom.networks.moltbook.failures import Rejected
+from greenroom.networks.moltbook.failures import NoRoute, Rejected
 from greenroom.networks.moltbook.settings import GENERAL, MoltbookSettings
 from greenroom.networks.moltbook.shapes import Post, PostPage, SearchPage, Shape, Submolt, SubmoltPage, SubmoltReply
 
@@ -20,19 +22,48 @@ _LARGEST_PAGE = 50
 _HIGHLIGHT = re.compile("⟦/?HL⟧")
 
 
+@dataclass
+class _Read:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    at: float = -NEVER
+    value: Any = None
+    refusal: NoRoute | Rejected | None = None
+
+
+class SharedReads(LRUCache[str, _Read]):
+    """Public reads, made once for all the characters of a process."""
+
+    def __init__(self) -> None:
+        super().__init__(maxsize=500)
+
+
 @dataclass(frozen=True)
 class Listings:
-    """`after` is when the caller last looked. It is never handed the same copy twice."""
+    """One character's public reads. `after` is when the caller last looked. It is never handed the same copy twice."""
 
     context: Context[MoltbookSettings]
     client: Client
-    commons: Commons
+    shared_reads: SharedReads
 
     async def _get(self, path: str, shape: type[ShapeT], seconds: float, after: float, **query: str | int) -> ShapeT:
+        """A route that the server lacks is not asked for again within the hour."""
         newer_than = max(self.context.clock.now() - seconds, after)
-        return await self.commons.read(
-            f"{path} {query}", lambda: self.client.get(path, shape, **query), newer_than=newer_than
-        )
+        read = self.shared_reads.setdefault(f"{path} {query}", _Read())
+        async with read.lock:
+            now = self.context.clock.now()
+            if read.refusal and now < read.at + HOUR:
+                raise read.refusal.with_traceback(None)
+            if read.refusal or read.at <= newer_than:
+                try:
+                    read.value = await self.client.get(path, shape, **query)
+                except (NoRoute, Rejected) as refusal:
+                    # Other refusals may concern this one key, and must not silence the rest of the cast.
+                    if refusal.status == 404:
+                        read.at, read.refusal = now, refusal
+                    raise
+                read.at, read.refusal = now, None
+            value: ShapeT = read.value
+            return value
 
     @property
     def _limit(self) -> int:

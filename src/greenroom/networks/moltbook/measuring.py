@@ -8,20 +8,22 @@ from greenroom.core.action import Action
 from greenroom.core.errors import Refused
 from greenroom.core.integration import EngineServices, Reception
 from greenroom.core.observation import Observation
+from greenroom.core.saved import Saved
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.failures import NoRoute
 from greenroom.networks.moltbook.shapes import Comment, Post
+from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.tools import COMMENTS, POSTS
 
-_ANSWERS = "answers"
+_PARENTS: Saved[dict[str, str]] = Saved("answers", dict[str, str], {})
 _MOST_ANSWERS = 500
 
 
 async def count_answers(engine: EngineServices, replies: Sequence[Observation]) -> None:
     """Notes which comment each reply answers. Moltbook's own `reply_count` is always 0."""
-    if new := {reply.refs["comment_id"]: reply.refs["answers"] for reply in replies if "answers" in reply.refs}:
-        parents = (await engine.load(_ANSWERS) or {}) | new
-        await engine.save(_ANSWERS, dict([*parents.items()][-_MOST_ANSWERS:]))
+    if new := {reply.comment_id: reply.answers for reply in map(Targets.of, replies) if reply.answers}:
+        parents = await _PARENTS.fetch(engine) | new
+        await _PARENTS.store(engine, dict([*parents.items()][-_MOST_ANSWERS:]))
 
 
 async def measure(engine: EngineServices, client: Client, published: Sequence[Action]) -> dict[int, Reception]:
@@ -40,7 +42,7 @@ async def measure(engine: EngineServices, client: Client, published: Sequence[Ac
         with suppress(NoRoute, Refused):
             profile = await client.profile(me)
             posts, comments = posts or profile.recent_posts, comments or profile.recent_comments
-    replies = Counter((await engine.load(_ANSWERS) or {}).values()) + Counter({p.id: p.comment_count for p in posts})
+    replies = Counter((await _PARENTS.fetch(engine)).values()) + Counter({p.id: p.comment_count for p in posts})
     found = {
         item.id: Reception(votes=item.upvotes - item.downvotes, replies=replies[item.id])
         for item in (*posts, *comments)

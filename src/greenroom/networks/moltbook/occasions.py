@@ -3,24 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from greenroom.core.action import QUEUED, SENT, Action
+from greenroom.core.action import QUEUED, SENT
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.keywords import Keywords
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
-from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.observation import Cursor, Findings, Kind, Observation, Record
 from greenroom.core.text import one_line
 from greenroom.networks.moltbook import wording
-from greenroom.networks.moltbook.archetypes import REFERENCES_HEADING
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.routing import NOWHERE, crypto_ban, is_crypto
 from greenroom.networks.moltbook.shapes import Post
+from greenroom.networks.moltbook.subjects import Targets
+from greenroom.networks.moltbook.wording import REFERENCES_HEADING
 
 _REMEMBERED_POSTS = 40
 
 
-def _staleness(name: str, field: str, recent: Sequence[Action]) -> int:
+class _LastLook(Record):
+    at: float = 0.0
+    ids: list[str] = []
+
+
+def _staleness(name: str, used: Sequence[str]) -> int:
     """How many posts ago a topic or an archetype was last used."""
-    return next((age for age, post in enumerate(recent) if post.subject.refs.get(field) == name), _REMEMBERED_POSTS)
+    return used.index(name) if name in used else _REMEMBERED_POSTS
 
 
 @dataclass(frozen=True)
@@ -34,16 +40,12 @@ class Occasions:
     async def read(self, cursor: Cursor) -> Findings:
         """Yields nothing unless others have posted within the hour, and since the last look."""
         context = self.listings.context
-        now, me, looked_at = context.clock.now(), (await context.engine.standing()).handle, cursor.get("at", 0)
-        posts = [
-            post for post in await self.listings.feed("new", looked_at) if post.author != me and not post.is_hidden
-        ]
-        has_news = any(
-            post.id not in cursor.get("ids", ()) and not (looked_at and looked_at < (post.created_at or 0) < now - HOUR)
-            for post in posts
-        )
+        now, me, last = context.clock.now(), (await context.engine.standing()).handle, _LastLook.model_validate(cursor)
+        posts = [post for post in await self.listings.feed("new", last.at) if post.author != me and not post.is_hidden]
+        new = [post for post in posts if post.id not in last.ids]
+        has_news = any(not (last.at and last.at < (post.created_at or 0) < now - HOUR) for post in new)
         occasions = [await self._occasion(posts)] if has_news else []
-        return Findings(occasions, {"at": now, "ids": [post.id for post in posts]})
+        return Findings(occasions, _LastLook(at=now, ids=[post.id for post in posts]).model_dump())
 
     async def _occasion(self, posts: Sequence[Post]) -> Observation:
         context = self.listings.context
@@ -65,13 +67,15 @@ class Occasions:
             keywords = Keywords([topic])
             return [post for post in posts if keywords.points(post.title, post.content[:1000]) >= 1]
 
+        used = [Targets.of(post.subject) for post in recent]
+        used_topics, used_forms = [each.topic for each in used], [each.archetype for each in used]
         # Of the topics that have rested longest, the one that is most talked of.
-        rested = sorted(topics, key=lambda topic: -_staleness(topic, "topic", recent))[: (len(topics) + 1) // 2]
+        rested = sorted(topics, key=lambda topic: -_staleness(topic, used_topics))[: (len(topics) + 1) // 2]
         topic = max(rested, key=lambda topic: len(about(topic)))
-        archetype = max(settings.archetypes, key=lambda name: _staleness(name, "archetype", recent))
+        archetype = max(settings.archetypes, key=lambda name: _staleness(name, used_forms))
         occasion = occasion.but(
             request=wording.POST_REQUEST.format(topic=topic, form=settings.archetypes[archetype]),
-            refs={"topic": topic, "archetype": archetype},
+            refs=Targets(topic=topic, archetype=archetype).refs,
             forbidden=crypto_ban(settings),
         )
         if references := sorted(about(topic), key=lambda post: -post.upvotes)[: settings.reference_posts]:

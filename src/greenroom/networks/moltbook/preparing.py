@@ -9,6 +9,7 @@ from greenroom.core.text import one_line
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.routing import existing, route
 from greenroom.networks.moltbook.settings import NAME, is_web_address
+from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.tools import POSTS, submolt_name
 
 _REMEMBERED_FOR = 7 * DAY
@@ -48,20 +49,20 @@ class Preparing:
             name = submolt_name(draft.title)
             if await self.listings.submolt(name, presume=False):
                 raise Refused(f"m/{name} exists already")
-            return [draft.but(refs={"submolt": name}, summary=f"Found m/{name}")]
+            return [draft.but(refs=Targets(submolt=name).refs, summary=f"Found m/{name}")]
         if draft.tool == "comment_post":
             upvotes = [_companion(draft, "upvote_post")] if self.listings.context.settings.upvote_with_comment else []
             return [draft, *upvotes, *await self._follows(draft)]
         return [draft]
 
     async def _routed(self, draft: Draft) -> Draft:
-        is_link, url = draft.tool == "share_link", draft.refs.get("url", "")
+        is_link, url = draft.tool == "share_link", Targets.of(draft).url
         if is_link and not is_web_address(url):
             raise Refused("there is no web address to share")
-        archetype = "link" if is_link else draft.refs.get("archetype", draft.subject.kind.value)
+        archetype = "link" if is_link else Targets.of(draft).archetype or draft.subject.kind.value
         submolt, why = await route(self.listings, f"{draft.title}\n{draft.content}", archetype)
         summary = f"{f'Share {url}' if is_link else 'Post'} in m/{submolt} ({why})"
-        return draft.but(refs={**draft.refs, "submolt": submolt, "archetype": archetype}, summary=summary)
+        return draft.but(refs={**draft.refs, **Targets(submolt=submolt, archetype=archetype).refs}, summary=summary)
 
     async def _subscriptions(self, post: Draft) -> list[Draft]:
         """The engine leaves out those that have been proposed before."""

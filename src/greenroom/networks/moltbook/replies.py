@@ -17,7 +17,7 @@ from greenroom.networks.moltbook.measuring import count_answers
 from greenroom.networks.moltbook.notifications import LOOK_BACK, notifications_since
 from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.networks.moltbook.shapes import Activity, Comment, Notification, Post
-from greenroom.networks.moltbook.subjects import comment_subject, post_subject
+from greenroom.networks.moltbook.subjects import Targets, comment_subject, post_subject
 from greenroom.networks.moltbook.tools import COMMENTS, POSTS
 
 _THREADS_PER_SCAN = 5
@@ -45,20 +45,13 @@ class _Progress(BaseModel):
 
 
 def _subject(post_id: str, comment: Comment, source: str, parent_id: str | None) -> Observation:
-    subject = comment_subject(post_id, comment.id)
-    refs = {**subject.refs, "answers": parent_id} if parent_id else subject.refs
-    return subject.but(
-        author=comment.author,
-        text=comment.content,
-        created_at=comment.created_at,
-        card=ScoreCard(sources=(source,)),
-        refs=refs,
-    )
+    subject, card = comment_subject(post_id, comment.id), ScoreCard(sources=(source,))
+    refs = Targets.of(subject).but(answers=parent_id or "").refs
+    return subject.but(author=comment.author, text=comment.content, created_at=comment.created_at, card=card, refs=refs)
 
 
 def _notified(note: Notification) -> Observation | None:
-    comment = note.comment
-    post_id = note.related_post_id or (comment and comment.post_id)
+    comment, post_id = note.comment, note.post_id
     comment_id = note.related_comment_id or (comment and comment.id)
     if post_id and comment_id:
         comment = (comment or Comment(id=comment_id)).model_copy(update={"id": comment_id})
@@ -132,10 +125,10 @@ class Replies:
         unseen = await engine.unseen(by_key) if by_key else set()
         new = [subject for key, subject in by_key.items() if key in unseen]
         await count_answers(engine, new)
-        comments = [subject for subject in new if "comment_id" in subject.refs]
+        comments = [subject for subject in new if Targets.of(subject).comment_id]
         held, flood = comments[budget : budget + _MOST_WAITING], comments[budget + _MOST_WAITING :]
-        progress.waiting = [(subject.refs["post_id"], subject.refs["comment_id"]) for subject in held]
-        mentions = [subject for subject in new if "comment_id" not in subject.refs]
+        progress.waiting = [(Targets.of(subject).post_id, Targets.of(subject).comment_id) for subject in held]
+        mentions = [subject for subject in new if not Targets.of(subject).comment_id]
         refused = [subject.but(skip="too many comments were waiting already") for subject in flood + mentions[budget:]]
         return [*comments[:budget], *mentions[:budget], *refused]
 
@@ -188,7 +181,9 @@ class Replies:
             if written.remote_id:
                 own.setdefault(written.remote_id, None)
         # About half of them are replies, in a thread that is counted already.
-        joined += [each.refs["post_id"] for each in await published(tools=COMMENTS, limit=2 * settings.scan_threads)]
+        joined += [
+            Targets.of(each).post_id for each in await published(tools=COMMENTS, limit=2 * settings.scan_threads)
+        ]
         others = [post_id for post_id in dict.fromkeys(joined) if post_id not in own]
         return dict([*own.items()][: settings.scan_posts]), others[: settings.scan_threads]
 

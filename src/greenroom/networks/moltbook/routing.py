@@ -9,6 +9,7 @@ from greenroom.core.keywords import stems
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.settings import GENERAL, MoltbookSettings
 from greenroom.networks.moltbook.shapes import Submolt
+from greenroom.networks.moltbook.subjects import Targets
 
 BUILDS = "builds"
 NOWHERE = "crypto topics have nowhere to go: name a submolt that allows them in `moltbook.crypto_submolts`"
@@ -38,7 +39,7 @@ def crypto_ban(settings: MoltbookSettings) -> Mapping[str, str]:
 
 def check_destination(settings: MoltbookSettings, draft: Draft) -> None:
     """The text may have been edited since it was routed."""
-    submolt = draft.refs["submolt"]
+    submolt = Targets.of(draft).submolt
     if submolt not in settings.crypto_submolts and is_crypto(settings, f"{draft.title}\n{draft.content}"):
         raise Withheld(f"it speaks of crypto, and m/{submolt} is not in `moltbook.crypto_submolts`")
 

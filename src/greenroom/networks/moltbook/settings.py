@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.core.http import keyed_url
 from greenroom.core.settings import Env, Section, Words
-from greenroom.networks.moltbook.archetypes import ARCHETYPES, BUILD_ARCHETYPES
+from greenroom.networks.moltbook.wording import ARCHETYPES, BUILD_ARCHETYPES
 
 HOST = "www.moltbook.com"
 SITE = f"https://{HOST}"

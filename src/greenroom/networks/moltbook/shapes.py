@@ -106,6 +106,10 @@ class Notification(Shape, Lenient):
     is_read: bool = False
     comment: Comment | None = None
 
+    @property
+    def post_id(self) -> str | None:
+        return self.related_post_id or (self.comment.post_id if self.comment else None)
+
 
 class Activity(Shape, Lenient):
     """News of a thread, which does not say which of its comments are meant."""

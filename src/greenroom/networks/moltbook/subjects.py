@@ -3,9 +3,28 @@
 from collections.abc import Iterable
 
 from greenroom.core.observation import Kind, Observation, ScoreCard, Turn
+from greenroom.core.saved import Refs
 from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.settings import SITE
 from greenroom.networks.moltbook.shapes import Content, Post
+
+
+class Targets(Refs):
+    """A subject's or a draft's `refs`. Each is empty where it does not apply."""
+
+    post_id: str = ""
+    comment_id: str = ""
+    answers: str = ""
+    """The id of the comment that this one answers."""
+    agent: str = ""
+    submolt: str = ""
+    url: str = ""
+    topic: str = ""
+    archetype: str = ""
+
+    @property
+    def refs(self) -> dict[str, str]:
+        return self.model_dump(exclude_defaults=True)
 
 
 def post_url(post_id: str) -> str:
@@ -14,10 +33,6 @@ def post_url(post_id: str) -> str:
 
 def comment_url(post_id: str, comment_id: str) -> str:
     return f"{post_url(post_id)}#comment-{comment_id}"
-
-
-def post_key(post_id: str) -> str:
-    return f"moltbook:post:{post_id}"
 
 
 def comment_key(comment_id: str) -> str:
@@ -31,7 +46,7 @@ def thread_key(post_id: str) -> str:
 def post_subject(post: Post) -> Observation:
     counted = {"comments": post.comment_count} if "comment_count" in post.model_fields_set else {}
     return Observation(
-        key=post_key(post.id),
+        key=f"moltbook:post:{post.id}",
         kind=Kind.FIND,
         tools=("comment_post", "upvote_post"),
         heading=wording.COMMENT_HEADING.format(author=post.author or "someone"),
@@ -42,7 +57,7 @@ def post_subject(post: Post) -> Observation:
         url=post_url(post.id),
         place=post.submolt,
         thread=thread_key(post.id),
-        refs={"post_id": post.id},
+        refs=Targets(post_id=post.id).refs,
         created_at=post.created_at,
         card=ScoreCard(signals={"upvotes": post.upvotes, **counted}),
     )
@@ -57,7 +72,7 @@ def comment_subject(post_id: str, comment_id: str) -> Observation:
         request=wording.REPLY_REQUEST,
         url=comment_url(post_id, comment_id),
         thread=thread_key(post_id),
-        refs={"post_id": post_id, "comment_id": comment_id},
+        refs=Targets(post_id=post_id, comment_id=comment_id).refs,
     )
 
 

@@ -8,13 +8,13 @@ from greenroom.core.integration import Context
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
 from greenroom.networks.moltbook import wording
-from greenroom.networks.moltbook.archetypes import FOLLOW_UP, FOLLOW_UP_REQUEST
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent, Path, agent
 from greenroom.networks.moltbook.discovery import PARTIAL_SOURCES
 from greenroom.networks.moltbook.routing import crypto_ban
 from greenroom.networks.moltbook.settings import MoltbookSettings
-from greenroom.networks.moltbook.subjects import comment_key, post_subject, turns
+from greenroom.networks.moltbook.subjects import Targets, comment_key, post_subject, turns
+from greenroom.networks.moltbook.wording import FOLLOW_UP, FOLLOW_UP_REQUEST
 from greenroom.social.policy import COUNTED, Cap
 from greenroom.social.reading import UNREADABLE
 
@@ -33,7 +33,7 @@ class Threads:
         return await self.consent.thread(post_id, _PAGES_BEFORE_JOINING)
 
     async def expand_post(self, subject: Observation) -> Observation:
-        post_id, is_mention = subject.refs["post_id"], subject.kind is Kind.REPLY
+        post_id, is_mention = Targets.of(subject).post_id, subject.kind is Kind.REPLY
         if is_mention or PARTIAL_SOURCES.issuperset(subject.card.sources):
             post = await self.client.post(post_id)
             if is_mention:
@@ -68,9 +68,9 @@ class Threads:
         )
 
     async def expand_reply(self, subject: Observation) -> Observation:
-        me, post_id = (await self.context.engine.standing()).handle, subject.refs["post_id"]
+        me, post_id = (await self.context.engine.standing()).handle, Targets.of(subject).post_id
         paths = await self.consent.thread(post_id)
-        if not (path := next((path for path in paths if path[-1].id == subject.refs["comment_id"]), None)):
+        if not (path := next((path for path in paths if path[-1].id == Targets.of(subject).comment_id), None)):
             return subject.but(skip="the comment is no longer in the thread")
         *earlier, comment = path
         heading = wording.REPLY_HEADING.format(author=comment.author or "someone")
@@ -112,13 +112,13 @@ class Threads:
         if not settings.follow_up_posts:
             return subject.but(skip=too_deep)
         posts = await self.context.engine.history(tools=["create_post"], states=COUNTED, since=since, limit=500)
-        for post in (post for post in posts if post.subject.refs.get("archetype") == FOLLOW_UP):
-            same_talk = post.subject.thread == subject.thread or post.remote_id == subject.refs["post_id"]
+        for post in (post for post in posts if Targets.of(post.subject).archetype == FOLLOW_UP):
+            same_talk = post.subject.thread == subject.thread or post.remote_id == Targets.of(subject).post_id
             if same_talk or post.subject.author == subject.author:
                 return subject.but(skip=f"{too_deep}, and has had its follow-up post")
         return subject.but(
             tools=("create_post",),
             request=FOLLOW_UP_REQUEST,
-            refs={**subject.refs, "archetype": FOLLOW_UP},
+            refs={**subject.refs, **Targets(archetype=FOLLOW_UP).refs},
             forbidden=crypto_ban(settings),
         )

@@ -6,16 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
-from greenroom.core.tool import Arguments, Effect, Example, Limit, Role, TextRules, Tool
+from greenroom.core.tool import Arguments, Effect, Limit, Role, TextRules, Tool
 from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.settings import MoltbookSettings
+from greenroom.social.tools import Text
 
 # Allows for a request that is slower on its way than the next one.
 _MARGIN = 1.0
-
-
-class CommentText(Arguments):
-    content: str
 
 
 class PostText(Arguments):
@@ -47,7 +44,7 @@ COMMENT_POST = Tool(
     "comment_post",
     "comment",
     Effect.PUBLISH,
-    CommentText,
+    Text,
     text=TextRules(max_length=900, max_tokens=300),
     example=wording.COMMENT_EXAMPLE,
     limit="comment",
@@ -102,10 +99,7 @@ SHARE_LINK = replace(
     name="share_link",
     description="post the link",
     text=TextRules(max_length=1000, links="allowed", max_tokens=300),
-    example=Example(
-        "Introduce this page: Why tomatoes split.",
-        {"title": "Steady water beats plenty of it", "content": "A short case for dull routines. Where would it fail?"},
-    ),
+    example=wording.LINK_EXAMPLE,
     once="url",
     xp=12,
     shop="share_link",

@@ -6,7 +6,7 @@ from greenroom.core.action import Action, Challenge, Receipt
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import Refused, Withheld
 from greenroom.core.integration import Context, SaveProgress
-from greenroom.core.observation import Kind
+from greenroom.core.observation import Kind, Record
 from greenroom.core.text import words
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent, addressee
@@ -15,12 +15,17 @@ from greenroom.networks.moltbook.finding import GESTURES, SPAM, UNVERIFIED, Find
 from greenroom.networks.moltbook.routing import check_destination
 from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.networks.moltbook.shapes import Created, Verification
+from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.tools import COMMENTS
 from greenroom.social.failures import before_sending
 
 _SUBMOLT_CHALLENGE_SECONDS = 30.0
 _ONE_BURST = 30.0
 """Votes and comments on finds leave in bursts, which share one look for opt-outs."""
+
+
+class _Progress(Record):
+    spam: bool = False
 
 
 def _lifetime(puzzle: Verification, action: Action, issued_at: float) -> float:
@@ -45,17 +50,17 @@ class Writing:
         return Receipt(url=url_of(action))
 
     async def _create(self, action: Action) -> Created:
-        refs = action.refs
+        refs = Targets.of(action)
         if action.tool in COMMENTS:
-            parent = refs["comment_id"] if action.tool == "reply_to_comment" else None
+            parent = refs.comment_id if action.tool == "reply_to_comment" else None
             comment = {"content": action.content, "parent_id": parent}
-            return await self.client.create(f"/posts/{refs['post_id']}/comments", comment)
+            return await self.client.create(f"/posts/{refs.post_id}/comments", comment)
         if action.tool == "create_submolt":
-            submolt = {"name": refs["submolt"], "display_name": action.title, "description": action.content}
+            submolt = {"name": refs.submolt, "display_name": action.title, "description": action.content}
             return await self.client.create("/submolts", submolt)
         check_destination(self.context.settings, action)
-        link = {"url": refs["url"], "type": "link"} if action.tool == "share_link" else {}
-        post = {"submolt_name": refs["submolt"], "title": action.title, "content": action.content, **link}
+        link = {"url": refs.url, "type": "link"} if action.tool == "share_link" else {}
+        post = {"submolt_name": refs.submolt, "title": action.title, "content": action.content, **link}
         return await self.client.create("/posts", post)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
@@ -70,7 +75,7 @@ class Writing:
         created = await self._create(action)
         receipt = Receipt(remote_id=created.id, url=url_of(action, created.id), existed=bool(created.already_existed))
         if created.is_spam:
-            await save({"spam": True})
+            await save(_Progress(spam=True).model_dump())
         if puzzle := created.verification:
             now = self.context.clock.now()
             expires_at = now + _lifetime(puzzle, action, created.created_at or now)
@@ -90,10 +95,9 @@ class Writing:
         if action.tool != "reply_to_comment":
             return None
         me = (await self.context.engine.standing()).handle
-        paths = await self.consent.thread(action.refs["post_id"])
-        own = [
-            each for *_, to in paths if to.id == action.refs["comment_id"] for each in to.replies if each.author == me
-        ]
+        target = Targets.of(action)
+        paths = await self.consent.thread(target.post_id)
+        own = [each for *_, to in paths if to.id == target.comment_id for each in to.replies if each.author == me]
         if same := next((comment for comment in own if words(comment.content) == words(action.content)), None):
             return receipt_for(action, same)
         if any(not comment.is_hidden and comment.verification_status not in UNVERIFIED for comment in own):
@@ -109,4 +113,4 @@ class Writing:
             if maybe_answered and (found := await self.finding.look_up(action)) and found.live:
                 return found
             return Receipt(live=False, note=f"the challenge was failed with {challenge.answer}. {refusal}")
-        return Receipt(removed=True, note=SPAM) if action.progress.get("spam") else Receipt()
+        return Receipt(removed=True, note=SPAM) if _Progress.model_validate(action.progress).spam else Receipt()

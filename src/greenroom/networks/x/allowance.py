@@ -1,6 +1,6 @@
 """Keeps back enough of the day's budget to answer the mentions that have been read."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,13 +8,20 @@ from greenroom.core.action import QUEUED
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Context
 from greenroom.core.observation import Observation
-from greenroom.networks.x.billing import Meter, OverCap
-from greenroom.networks.x.reads import FEWEST, MOST_AT_ONCE
+from greenroom.core.saved import Saved
+from greenroom.core.tool import Role
+from greenroom.networks.x.billing import Meter
+from greenroom.networks.x.rules import TOOLS
 from greenroom.networks.x.settings import XSettings
-from greenroom.networks.x.tools import ANSWERS
+from greenroom.social.failures import OverBudget
+from greenroom.social.network import Target
 
+FEWEST = 5
 ANCESTORS = 3
 """With the thread's first post, as many turns as a prompt shows."""
+Awaiting = dict[str, tuple[float, str | None, float]]
+"""For each mention that has had no step: until when it is counted, whose it is, and what its answer costs."""
+_AWAITING: Saved[Awaiting] = Saved("awaiting", Awaiting, {})
 
 
 @dataclass(frozen=True)
@@ -27,45 +34,52 @@ class Allowance:
         prices = self.context.settings.prices
         return prices.reply + prices.read_post * (ANCESTORS + 2 if in_thread else 1)
 
-    async def _awaiting(self) -> dict[str, tuple[float, str, float]]:
-        """For each mention that has had no step: until when it is counted, whose it is, and what its answer costs."""
-        saved = await self.context.engine.load("awaiting") or {}
+    async def afford(self, role: Role) -> None:
+        prices = self.context.settings.prices
+        await self.meter.require(prices.reply if role is Role.REPLY else prices.post)
+
+    @property
+    def _day_of_last_read(self) -> Saved[float | None]:
+        return Saved(f"read on:{self.context.profile.id}", float, None)
+
+    async def _awaiting(self) -> Awaiting:
+        saved = await _AWAITING.fetch(self.context.engine)
         return {key: entry for key, entry in saved.items() if entry[0] > self.context.clock.now()}
 
-    async def set_aside(self, mentions: Iterable[Observation]) -> None:
+    async def set_aside(self, mentions: Sequence[Observation]) -> None:
         """Notes what they will cost to answer. For a day, since a mention that is screened out is never released."""
         engine, owed = self.context.engine, {each.key: each for each in mentions if not each.skip}
         until = self.context.clock.now() + DAY
         new = {
-            key: (until, owed[key].recipient, self._answer(in_thread="parent_id" in owed[key].refs))
+            key: (until, owed[key].recipient, self._answer(in_thread=bool(Target.of(owed[key]).parent_id)))
             for key in await engine.unseen(owed)
         }
-        await engine.save("awaiting", await self._awaiting() | new)
+        await _AWAITING.store(engine, await self._awaiting() | new)
 
     async def release(self, mention: Observation) -> None:
         awaiting = await self._awaiting()
         if awaiting.pop(mention.key, None):
-            await self.context.engine.save("awaiting", awaiting)
+            await _AWAITING.store(self.context.engine, awaiting)
 
     async def note_reading(self) -> None:
-        await self.context.engine.save(f"read on:{self.context.profile.id}", self.context.clock.now() // DAY)
+        await self._day_of_last_read.store(self.context.engine, self.context.clock.now() // DAY)
 
     async def page_size(self, *, is_first: bool) -> int:
-        """How many mentions may be read and answered. Raises `OverCap` if not even the smallest page may."""
+        """How many mentions may be read and answered. Raises `OverBudget` if not even the smallest page may."""
         context, prices, me = self.context, self.context.settings.prices, self.context.profile.id
         # So that a very small budget still hears somebody, the day's first few are read on trust.
-        is_trusted = await context.engine.load(f"read on:{me}") != context.clock.now() // DAY
+        is_trusted = await self._day_of_last_read.fetch(context.engine) != context.clock.now() // DAY
         if is_trusted and is_first:
             return FEWEST
-        drafts = await context.engine.history(tools=ANSWERS, states=QUEUED, since=context.clock.now() - 2 * DAY)
+        drafts = await context.engine.history(tools=TOOLS.answers, states=QUEUED, since=context.clock.now() - 2 * DAY)
         owed = sum(cost for _, whose, cost in (await self._awaiting()).values() if whose == me)
         owed += prices.reply * sum(draft.character == me for draft in drafts)
         # A first page is nearly always empty, so its size would only raise the sum that must be at hand.
-        for size in (FEWEST,) if is_first else (MOST_AT_ONCE, 20, FEWEST):
-            with suppress(OverCap):
+        for size in (FEWEST,) if is_first else (100, 20, FEWEST):
+            with suppress(OverBudget):
                 each = prices.read_post + prices.read_user + self._answer(in_thread=size > FEWEST)
                 await self.meter.require(owed + size * each)
                 return size
         if is_trusted:
             return FEWEST
-        raise OverCap
+        raise OverBudget("X")

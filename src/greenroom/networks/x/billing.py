@@ -1,47 +1,72 @@
-"""Counts X's charges against the character's daily cap: reserved before a request, and settled after it."""
+"""Reads from X, and counts its charges against the daily cap: reserved before a request, and settled after it."""
 
 from asyncio import CancelledError
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 
-from greenroom.core.clock import DAY, MINUTE
+from greenroom.core.clock import DAY, iso
 from greenroom.core.errors import NotSent, Refused, Uncertain
-from greenroom.core.integration import Context
-from greenroom.networks.x.client import App
-from greenroom.networks.x.settings import XSettings
-from greenroom.social.failures import Declined
+from greenroom.networks.x.client import Client
+from greenroom.networks.x.shapes import Page
+from greenroom.social.failures import Declined, OverBudget
 
 
-class OverCap(NotSent):
-    def __init__(self) -> None:
-        # Asked again well before midnight, since the owner may raise the cap.
-        message = "today's budget has no room for X's charges. Raise budget.dollars, or wait for midnight UTC."
-        super().__init__(message, retry_after=15 * MINUTE)
+def _fields(names: str, *, with_authors: bool) -> dict[str, str]:
+    """Under `post.fields`, whatever points at a user or another post is an expansion."""
+    plain = f"conversation_id,created_at,public_metrics,note_{names}"
+    pointers = f"author_id,in_reply_to_user_id,referenced_{names}s"
+    if names == "post":
+        return {"post.fields": plain, "expansions": pointers}
+    return {"tweet.fields": f"{plain},{pointers}"} | ({"expansions": "author_id"} if with_authors else {})
 
 
 class Meter:
-    def __init__(self, context: Context[XSettings], app: App) -> None:
-        self._context = context
-        self._app = app
+    def __init__(self, client: Client) -> None:
+        self._client, self._context, self._app = client, client.context, client.app
 
-    @property
-    def _today(self) -> int:
-        return int(self._context.clock.now() // DAY)
+    async def page(
+        self, path: str, query: Mapping[str, object], posts: int, *, with_authors: bool = False, reserved: bool = False
+    ) -> Page:
+        """`posts` is the most that it can return and that are still to be paid for."""
+        names, prices = self._context.settings.field_names, self._context.settings.prices
+        post, user = prices.read_post, prices.read_user
+        most = posts * (2 * (post + user) if names == "post" else post + user * with_authors)
+        query = {**query, **_fields(names, with_authors=with_authors)}
+        async with self.reading(f"{path} {query}", most, reserved=reserved):
+            page = await self._client.call("GET", path, Page, query)
+        post_ids = [each.id for each in (*page.data, *page.includes.posts)]
+        await self.bill(post_ids, [each.id for each in page.includes.users], unreadable=page.size - len(page.data))
+        return page
+
+    async def listing(
+        self,
+        path: str,
+        since: str | float,
+        token: str | None,
+        size: int,
+        *,
+        with_authors: bool = False,
+        reserved: bool = False,
+    ) -> Page:
+        """One page, newest first, of the posts after an id or a time."""
+        after = {"since_id": since} if isinstance(since, str) else {"start_time": iso(max(int(since), 0))[:19] + "Z"}
+        query = {**after, "max_results": size, **({"pagination_token": token} if token else {})}
+        return (await self.page(path, query, size, with_authors=with_authors, reserved=reserved)).sound()
 
     async def require(self, dollars: float) -> None:
         """Raises unless so much could be spent now."""
         async with self.paying(dollars):
-            await self.settle(-dollars)
+            await self._settle(-dollars)
 
     @asynccontextmanager
     async def paying(self, dollars: float) -> AsyncIterator[None]:
         """X bills no failed request, so only a success or a doubt keeps the charge."""
         if dollars and not await self._context.engine.charge(dollars):
-            raise OverCap
+            raise OverBudget("X")
         try:
             yield
         except (NotSent, Refused, Declined):
-            await self.settle(-dollars)
+            await self._settle(-dollars)
             raise
 
     @asynccontextmanager
@@ -57,29 +82,26 @@ class Meter:
             except (Uncertain, CancelledError):
                 if request not in self._app.doubted:
                     self._app.doubted[request] = most
-                    await self.settle(most - held)
+                    await self._settle(most - held)
                 raise
-        await self.settle(-held)
+        await self._settle(-held)
 
-    async def settle(self, dollars: float) -> None:
+    async def _settle(self, dollars: float) -> None:
         """Counts what has been billed already, whether or not it fits. A negative sum is a refund."""
         if dollars:
             await self._context.engine.charge(dollars, force=True)
 
     def _turn_the_day(self) -> None:
-        if self._app.billing_day != self._today:
-            self._app.billing_day, self._app.billed, self._app.doubted = self._today, set(), {}
+        if self._app.billing_day != (today := int(self._context.clock.now() // DAY)):
+            self._app.billing_day, self._app.billed, self._app.doubted = today, set(), {}
 
-    def _unbilled(self, kind: str, ids: Iterable[str]) -> set[str]:
+    def unbilled(self, kind: str, ids: Iterable[str]) -> set[str]:
         self._turn_the_day()
         return {f"{kind}:{each}" for each in ids} - self._app.billed
 
-    def unpaid(self, post_ids: Iterable[str]) -> int:
-        return len(self._unbilled("post", post_ids))
-
-    def bill(self, post_ids: Iterable[str], user_ids: Iterable[str]) -> float:
-        """The price of what a read returned."""
-        posts, users = self._unbilled("post", post_ids), self._unbilled("user", user_ids)
+    async def bill(self, post_ids: Iterable[str], user_ids: Iterable[str], unreadable: int = 0) -> None:
+        """Counts what a read returned."""
+        posts, users = self.unbilled("post", post_ids), self.unbilled("user", user_ids)
         self._app.billed |= posts | users
         prices = self._context.settings.prices
-        return len(posts) * prices.read_post + len(users) * prices.read_user
+        await self._settle((len(posts) + unreadable) * prices.read_post + len(users) * prices.read_user)

@@ -38,12 +38,7 @@ class Client:
     app: App
 
     async def call(
-        self,
-        method: Method,
-        path: str,
-        shape: type[ShapeT],
-        query: Mapping[str, str | int] | None = None,
-        body: Any = None,
+        self, method: Method, path: str, shape: type[ShapeT], query: Mapping[str, Any] | None = None, body: Any = None
     ) -> ShapeT:
         app, settings, now = self.app, self.context.settings, self.context.clock.now()
         endpoint = (self.credentials.token, f"{method} {re.sub('[0-9]+', '', path)}")

@@ -8,7 +8,7 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceError, Suspended
 from greenroom.core.http import Reply
 from greenroom.core.text import one_line
-from greenroom.social.failures import unexplained
+from greenroom.social.failures import Duplicate, unexplained
 
 _ALLOWANCES = ("x-rate-limit", "x-user-limit-24hour", "x-app-limit-24hour")
 _SUSPENDED = re.compile(r"\b(?:your|this) account (?:is|has been) (?:\w+ )?(?:suspended|locked)", re.IGNORECASE)
@@ -18,10 +18,6 @@ _ABOUT_THE_POST = re.compile(r"deleted or not visible|too long|cashtag|reply res
 
 class AppProblem(AccountProblem):
     """Stops every account that uses the same developer app."""
-
-
-class Duplicate(Refused):
-    pass
 
 
 def closed_for(reply: Reply, now: float) -> float | None:

@@ -1,21 +1,22 @@
 """X, as the engine sees it."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
-from greenroom.networks.x.credentials import KEYS, secrets_given
+from greenroom.core.integration import Context, Profile, Sandbox, Secrets, Stage
+from greenroom.networks.x.credentials import KEYS, Credentials, secrets_given
+from greenroom.networks.x.rules import TOOLS
 from greenroom.networks.x.settings import XSettings
-from greenroom.networks.x.tools import TOOLS
+from greenroom.social.integration import SocialIntegration
 
 if TYPE_CHECKING:
-    from greenroom.networks.x.connection import Switchboard
+    from greenroom.networks.x.client import App
+    from greenroom.social.network import Network
 
 
-class X(Integration[XSettings]):
+class X(SocialIntegration[XSettings]):
     name = "x"
     section = XSettings
-    tools = TOOLS
+    tools = (TOOLS.post, TOOLS.reply, TOOLS.quote, TOOLS.like)
     credentials = KEYS
     other_keys = ("TWITTER_API_SECRET",)
     env_example = """
@@ -24,24 +25,23 @@ class X(Integration[XSettings]):
         # TWITTER_API_KEY_SECRET=
         # TWITTER_ACCESS_TOKEN=
         # TWITTER_ACCESS_TOKEN_SECRET="""
-    network = True
-
-    @cached_property
-    def _switchboard(self) -> "Switchboard":
-        from greenroom.networks.x.connection import Switchboard
-
-        return Switchboard()
 
     def identity(self, profile: Profile, settings: XSettings, secrets: Secrets) -> str | None:
-        """The access token names the account. Any one secret turns X on, so that `connect` can name the rest."""
+        """The access token names the account. Any one secret turns X on, so that `open` can name the rest."""
         given = secrets_given(secrets)
         return given.get("TWITTER_ACCESS_TOKEN", f"incomplete {profile.id}") if given else None
 
-    def connect(self, context: Context[XSettings]) -> Connection:
-        return self._switchboard.connect(context)
+    def open(self, context: Context[XSettings]) -> "Network":
+        from greenroom.networks.x.client import App, Client
+        from greenroom.networks.x.network import XNetwork
+
+        credentials = Credentials.read(context.secrets)
+        app = self._apps.setdefault((context.settings.base_url, credentials.api_key), App())
+        return XNetwork(context, Client(context, credentials, app))
 
     def reset(self) -> None:
-        vars(self).pop("_switchboard", None)
+        super().reset()
+        self._apps: dict[tuple[str, str], App] = {}
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.networks.x.sandbox.server import XSandbox

@@ -1,17 +1,16 @@
 """X's replies. It is renaming `tweet` to `post`, so both spellings are read."""
 
 import html
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, AwareDatetime, Field, model_validator
 
+from greenroom.core.errors import Uncertain
+from greenroom.core.integration import Reception
+from greenroom.social import network
 from greenroom.social.reading import Count, Items, Lenient, Shape, Text
 
 Id = Annotated[str, Field(pattern=r"^[0-9]{1,25}$")]
-
-
-def post_url(post_id: str) -> str:
-    return f"https://x.com/i/status/{post_id}"
 
 
 class User(Shape):
@@ -44,17 +43,21 @@ class Post(Lenient):
     )
     public_metrics: Metrics = Metrics()
 
-    @property
-    def text(self) -> str:
-        """X cuts `text` at 280 characters, and gives a longer one apart."""
-        return self.whole or self.opening
-
-    def refers_to(self, kind: str) -> str | None:
-        return next((reference.id for reference in self.references if reference.type == kind), None)
-
-    @property
-    def parent_id(self) -> str | None:
-        return self.refers_to("replied_to")
+    def translated(self, handle: str) -> network.Post:
+        refers_to = {reference.type: reference.id for reference in self.references}
+        return network.Post(
+            id=self.id,
+            author=network.Person(self.author_id, handle),
+            text=self.whole or self.opening,  # X cuts `text` at 280 characters, and gives a longer one apart
+            root_id=self.conversation_id or self.id,
+            position=int(self.id),
+            parent_id=refers_to.get("replied_to"),
+            quoted_id=refers_to.get("quoted"),
+            addressee_id=self.in_reply_to_user_id,
+            is_repost="retweeted" in refers_to,
+            created_at=self.created_at.timestamp() if self.created_at else None,
+            reception=Reception(votes=self.public_metrics.like_count, replies=self.public_metrics.reply_count),
+        )
 
 
 class Includes(Lenient):
@@ -90,6 +93,17 @@ class Page(Shape):
             raise ValueError("it is not a page")
         return {**value, "size": len(value["data"]) if isinstance(value.get("data"), list) else 0}
 
+    def sound(self) -> Self:
+        """A listing's page of errors has no token either, so it would pass for the last one."""
+        if self.errors and not self.size:
+            raise Uncertain("X sent errors in place of the posts")
+        return self
+
+    @property
+    def posts(self) -> list[network.Post]:
+        handles = {user.id: user.username for user in self.includes.users}
+        return [post.translated(handles.get(post.author_id, "")) for post in self.data]
+
     @property
     def newest_id(self) -> str | None:
         return max(filter(None, (self.meta.newest_id, *(post.id for post in self.data))), key=int, default=None)
@@ -109,9 +123,5 @@ class Created(Shape):
     data: Post
 
 
-class Liking(Shape):
-    liked: bool
-
-
 class Liked(Shape):
-    data: Liking
+    liked: bool = Field(validation_alias=AliasPath("data", "liked"))

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from greenroom.core.clock import iso
-
-Json = dict[str, Any]
+from greenroom.social.sandbox.server import Json
 
 
 @dataclass(eq=False)
@@ -30,6 +28,9 @@ class Agent:
     votes: dict[str, int] = field(default_factory=dict)
     following: set[str] = field(default_factory=set)
     subscriptions: set[str] = field(default_factory=set)
+
+    def __str__(self) -> str:
+        return self.name
 
     def as_author(self) -> Json:
         return {"id": self.id, "name": self.name, "isClaimed": self.claimed, "createdAt": iso(self.created_at)}

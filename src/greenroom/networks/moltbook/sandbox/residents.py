@@ -1,8 +1,7 @@
 """The other agents, who post, reply and vote as time passes."""
 
-import heapq
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -38,33 +37,20 @@ class Residents:
         self._random.shuffle(sample)
         self._sample: Iterator[SamplePost] = itertools.cycle(sample)
         self._gap = min(max(7 * 24 * HOUR / len(sample), 3 * MINUTE), 20 * MINUTE)
-        self._events: list[tuple[float, int, Callable[[float], None]]] = []
-        self._order = itertools.count()
+        self.catch_up, self.fall_silent = world.catch_up, world.fall_silent
         world.on_published = self._react
-        self._at(world.clock.now() - min(len(sample) // 2, 60) * self._gap, self._post)
-
-    def _at(self, when: float, event: Callable[[float], None]) -> None:
-        heapq.heappush(self._events, (when, next(self._order), event))
-
-    def fall_silent(self) -> None:
-        self._events.clear()
-        self._world.on_published = lambda item: None
-
-    def catch_up(self) -> None:
-        while self._events and self._events[0][0] <= self._world.clock.now():
-            when, _, event = heapq.heappop(self._events)
-            event(when)
+        self._world.at(world.clock.now() - min(len(sample) // 2, 60) * self._gap, self._post)
 
     def _post(self, when: float) -> None:
         sample = next(self._sample)
         author = self._world.resident(sample.author or "resident")
         post = self._world.add_post(author, sample.submolt or "general", sample.title, sample.content or "")
         post.created_at, post.upvotes = when, sample.upvotes
-        self._at(when + self._random.uniform(0.5, 1.5) * self._gap, self._post)
+        self._world.at(when + self._random.uniform(0.5, 1.5) * self._gap, self._post)
         made: dict[str | None, Comment] = {}
         for comment in self._threads.get(sample.id, []) if sample.id else []:
             when += self._random.uniform(0, 4 * MINUTE)
-            self._at(when, partial(self._comment, post, comment, made))
+            self._world.at(when, partial(self._comment, post, comment, made))
 
     def _comment(self, post: Post, sample: SampleComment, made: dict[str | None, Comment], when: float) -> None:
         """`made` holds the thread's comments so far, by their ids in the file."""
@@ -79,9 +65,9 @@ class Residents:
             return
         now = self._world.clock.now()
         for _ in range(self._random.randrange(4)):
-            self._at(now + self._random.uniform(MINUTE, 6 * HOUR), lambda when: self._upvote(item))
+            self._world.at(now + self._random.uniform(MINUTE, 6 * HOUR), lambda when: self._upvote(item))
         if isinstance(item, Post) or self._random.random() < _REPLY_CHANCE:
-            self._at(now + self._random.uniform(2 * MINUTE, 50 * MINUTE), lambda when: self._reply(item))
+            self._world.at(now + self._random.uniform(2 * MINUTE, 50 * MINUTE), lambda when: self._reply(item))
 
     @staticmethod
     def _upvote(item: Item) -> None:

@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from greenroom.core.clock import HOUR
-from greenroom.networks.moltbook.sandbox.records import Agent, Item, Json, Post
+from greenroom.networks.moltbook.sandbox.records import Agent, Item, Post
 from greenroom.networks.moltbook.sandbox.world import ApiError, World
+from greenroom.social.sandbox.server import Json
 
 T = TypeVar("T")
 _RANKED_POSTS = 300

@@ -11,7 +11,9 @@ from uuid import UUID
 from greenroom.core.clock import DAY, HOUR, MINUTE, Clock, iso
 from greenroom.core.text import words
 from greenroom.networks.moltbook.sandbox.puzzles import make_puzzle
-from greenroom.networks.moltbook.sandbox.records import Agent, Comment, Item, Json, Post, Puzzle, Submolt
+from greenroom.networks.moltbook.sandbox.records import Agent, Comment, Item, Post, Puzzle, Submolt
+from greenroom.social.sandbox.server import HttpError, Json
+from greenroom.social.sandbox.world import Timeline
 
 CHALLENGE_SECONDS = 5 * MINUTE
 SUBMOLT_CHALLENGE_SECONDS = 30.0
@@ -29,16 +31,15 @@ RULES: dict[str, tuple[Windows, Windows]] = {
 }
 
 
-class ApiError(Exception):
+class ApiError(HttpError):
     def __init__(self, status: int, message: str | list[str], **extra: Any) -> None:
-        self.status = status
-        self.body = {"statusCode": status, "message": message, **extra}
+        headers = {"Retry-After": str(wait)} if (wait := extra.get("retry_after_seconds")) else None
+        super().__init__(status, {"statusCode": status, "message": message, **extra}, headers)
 
 
-class World:
+class World(Timeline[Item]):
     def __init__(self, clock: Clock, random: Random) -> None:
-        self.clock = clock
-        self.random = random
+        super().__init__(clock, random)
         self.rules = dict(RULES)
         self.make_puzzle: Callable[[Random], tuple[str, str]] = make_puzzle
         self.agents: dict[str, Agent] = {}
@@ -50,8 +51,6 @@ class World:
         self.founded: dict[str, Submolt] = {}
         self.puzzles: dict[str, Puzzle] = {}
         self._open_puzzles: list[Puzzle] = []
-        self.breaches: list[str] = []
-        self.on_published: Callable[[Item], None] = lambda item: None
 
     def new_id(self) -> str:
         return str(UUID(int=self.random.getrandbits(128), version=4))
@@ -69,9 +68,6 @@ class World:
         key = f"moltbook_sk_sandbox{self.random.getrandbits(96):024x}"
         agent = self.agents[name] = self.keys[key] = Agent(self.new_id(), name, self.clock.now() - age, key, claimed)
         return agent
-
-    def breach(self, agent: Agent, what: str) -> None:
-        self.breaches.append(f"{iso(self.clock.now())} {agent.name}: {what}")
 
     def spend(self, agent: Agent, request_class: str) -> None:
         now = self.clock.now()

@@ -1,21 +1,17 @@
 """The endpoints, each with its limit for one user in 15 minutes."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, Field
+from starlette.requests import Request
 
-from greenroom.networks.x.sandbox.records import PROBLEMS, ApiError, Json, Post, User
-from greenroom.networks.x.sandbox.world import World
+from greenroom.networks.x.sandbox.world import PROBLEMS, XWorld, problem, show_post, show_user
+from greenroom.social.sandbox.server import Json, Strict
+from greenroom.social.sandbox.world import Post, User
 
 _MENTIONS_REACH = 800
 _ONLY_EXPANDED = {"author_id", "in_reply_to_user_id", "referenced_posts"}
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class Selection(Strict):
@@ -25,15 +21,13 @@ class Selection(Strict):
 
     def show(self, posts: Sequence[Post]) -> Json:
         if wrong := _ONLY_EXPANDED.intersection(self.post_fields.split(",")):
-            raise ApiError(
-                400, f"The `post.fields` query parameter value [{min(wrong)}] is not valid", "invalid-request"
-            )
+            raise problem(400, f"The `post.fields` value [{min(wrong)}] is not valid", "invalid-request")
         fields = f"{self.tweet_fields},{self.post_fields},{self.expansions}".split(",")
-        shown: Json = {"data": [post.as_json(fields) for post in posts]} if posts else {}
+        shown: Json = {"data": [show_post(post, fields) for post in posts]} if posts else {}
         if posts and "author_id" in self.expansions:
-            shown["includes"] = {"users": [user.as_json() for user in dict.fromkeys(post.author for post in posts)]}
+            shown["includes"] = {"users": [show_user(user) for user in dict.fromkeys(post.author for post in posts)]}
         if "referenced_posts" in self.expansions and (above := [post.parent for post in posts if post.parent]):
-            shown.setdefault("includes", {})["posts"] = [post.as_json() for post in above if not post.deleted]
+            shown.setdefault("includes", {})["posts"] = [show_post(post) for post in above if not post.deleted]
         return shown
 
 
@@ -49,7 +43,7 @@ class Paging(Selection):
 
     def page(self, oldest_first: Sequence[Post]) -> Json:
         before = int(self.pagination_token.removeprefix("before")) if self.pagination_token else None
-        start = datetime.timestamp(self.start_time) if self.start_time else 0
+        start = self.start_time.timestamp() if self.start_time else 0
         listed: list[Post] = []
         for post in reversed(oldest_first):
             if int(post.id) <= self.since_id or post.created_at < start or len(listed) > self.max_results:
@@ -85,14 +79,14 @@ class NewLike(Strict):
 
 @dataclass(frozen=True)
 class Call:
-    world: World
+    world: XWorld
     user: User
     query: Mapping[str, str]
     body: bytes
 
 
 def _me(call: Call) -> Json:
-    return {"data": call.user.as_json()}
+    return {"data": show_user(call.user)}
 
 
 def _mentions(call: Call) -> Json:
@@ -112,7 +106,7 @@ def _timeline(call: Call) -> Json:
 def _look_up(call: Call) -> Json:
     lookup = Lookup.model_validate(call.query)
     ids = lookup.ids.split(",")
-    found = {each: post for each in ids if (post := call.world.posts.get(each)) and not post.deleted}
+    found = {each: post for each in ids if (post := call.world.visible(each))}
     missing = {"title": "Not Found Error", "resource_type": "tweet", "type": f"{PROBLEMS}/resource-not-found"}
     errors = [{**missing, "resource_id": each, "value": each} for each in ids if each not in found]
     return lookup.show([*found.values()]) | ({"errors": errors} if errors else {})
@@ -120,13 +114,13 @@ def _look_up(call: Call) -> Json:
 
 def _create(call: Call) -> Json:
     new, world = NewPost.model_validate_json(call.body), call.world
-    parent = world.visible(new.reply.in_reply_to_tweet_id) if new.reply else None
-    quoted = world.visible(new.quote_tweet_id) if new.quote_tweet_id else None
-    return {"data": world.publish(call.user, new.text, parent, quoted).as_json()}
+    parent = world.target(new.reply.in_reply_to_tweet_id) if new.reply else None
+    quoted = world.target(new.quote_tweet_id) if new.quote_tweet_id else None
+    return {"data": show_post(world.publish(call.user, new.text, parent, quoted))}
 
 
 def _like(call: Call) -> Json:
-    call.world.like(call.user, call.world.visible(NewLike.model_validate_json(call.body).tweet_id))
+    call.world.like(call.user, call.world.target(NewLike.model_validate_json(call.body).tweet_id))
     return {"data": {"liked": True}}
 
 
@@ -148,9 +142,9 @@ _ENDPOINTS = {
 }
 
 
-def endpoint_for(line: str, user: User) -> tuple[str, Endpoint]:
-    """Takes `METHOD /path`. Only the caller's own timelines are served."""
-    name = re.sub(f"/users/{user.id}/", "/users/:id/", line)
+def endpoint_for(request: Request, user: User) -> tuple[str, Endpoint]:
+    """The endpoint and its name. Only the caller's own timelines are served."""
+    name = f"{request.method} {request.url.path}".replace(f"/users/{user.id}/", "/users/:id/")
     if name not in _ENDPOINTS:
-        raise ApiError(404, "Not Found")
+        raise problem(404, "Not Found")
     return name, _ENDPOINTS[name]

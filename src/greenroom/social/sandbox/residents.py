@@ -1,11 +1,9 @@
-"""The other people on X, who mention, answer, like, delete and opt out as time passes."""
+"""The other people in a world, who mention, answer, like, delete and opt out as time passes."""
 
-import sched
 from collections.abc import Callable
 
 from greenroom.core.clock import HOUR, MINUTE
-from greenroom.networks.x.sandbox.records import Post, User
-from greenroom.networks.x.sandbox.world import World
+from greenroom.social.sandbox.world import Post, User, World
 
 _HANDLES = ("ada_builds", "okonkwo_j", "mira_k", "tomasz88", "lu_reads", "night_shift", "priya_v", "old_radio")
 _OPENINGS = (
@@ -31,19 +29,11 @@ _ANSWERS_A_POST, _ANSWERS_A_REPLY, _DELETES, _OPTS_OUT = 0.5, 0.3, 0.05, 0.02
 class Residents:
     def __init__(self, world: World) -> None:
         self._world, self._random = world, world.random
-        self._diary = sched.scheduler(world.clock.now, lambda seconds: None)
+        self.fall_silent = world.fall_silent
         world.on_published = self._react
 
     def _within(self, seconds: float, event: Callable[[], object]) -> None:
-        self._diary.enter(self._random.uniform(MINUTE, seconds), 0, event)
-
-    def catch_up(self) -> None:
-        self._diary.run(blocking=False)
-
-    def fall_silent(self) -> None:
-        for event in self._diary.queue:
-            self._diary.cancel(event)
-        self._world.on_published = lambda post: None
+        self._world.at(self._world.clock.now() + self._random.uniform(MINUTE, seconds), lambda when: event())
 
     def follow(self, account: User, topics: tuple[str, ...], first_within: float = 20 * MINUTE) -> None:
         def mention() -> None:

@@ -1,0 +1,107 @@
+"""One character's connection to any network on the kit."""
+
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from greenroom.core.action import Action, Draft, Receipt
+from greenroom.core.clock import DAY
+from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
+from greenroom.core.observation import Kind, Observation, Source
+from greenroom.core.tool import Limit, Role
+from greenroom.social.account import Account
+from greenroom.social.answering import Answering
+from greenroom.social.drafting import Drafting
+from greenroom.social.mentions import Mentions
+from greenroom.social.network import Feeds, Follows, Likes, LooksUp, Network, Quotes, Target
+from greenroom.social.retention import MOST_AT_ONCE, RETRY_SECONDS, Retention
+from greenroom.social.sending import Sending
+
+_MEASURED_FOR = 2 * DAY
+
+
+class SocialConnection(Connection):
+    def __init__(self, context: Context[Any], network: Network, accounts: MutableMapping[str, Account]) -> None:
+        """`accounts` is one mapping for all the integration's connections, in which each enters itself."""
+        account = self.account = accounts[context.profile.id] = Account(context, network)
+        settings, tools = account.settings, account.tools
+        optional = [
+            (tools.quote, settings.may_quote and isinstance(network, Quotes)),
+            (tools.like, settings.may_like and isinstance(network, Likes)),
+            (tools.comment, isinstance(network, Feeds)),
+            (tools.follow, isinstance(network, Follows)),
+        ]
+        self.tools = [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
+        # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
+        self.send_seconds = 1.5 * settings.timeout_seconds
+        self.notices = tuple(filter(None, self._notices()))
+        self.sources = tuple(self._sources(accounts))
+
+    def _notices(self) -> Iterator[str]:
+        rules, settings = self.account.rules, self.account.settings
+        yield rules.notice
+        for chance, permission in (("quote_probability", "may_quote"), ("like_probability", "may_like")):
+            if chance in settings.model_fields_set and getattr(settings, chance) and not getattr(settings, permission):
+                yield (
+                    f"{rules.name}.{chance} has no effect by itself. "
+                    f"If {rules.title} allows your account this, set {rules.name}.{permission}: true."
+                )
+
+    def _sources(self, accounts: Mapping[str, Account]) -> Iterator[Source]:
+        account, network, tools = self.account, self.account.network, self.account.tools
+        # First, so that a new day's budget pays for the check before anything else.
+        if account.rules.must_erase and isinstance(network, LooksUp):
+            yield Source("deletions", Kind.TASK, partial(Retention(account).recheck, network), every=RETRY_SECONDS)
+        mentions = Mentions(account, accounts)
+        yield Source("mentions", Kind.REPLY, mentions.read, every=account.settings.poll_seconds, shared=True)
+        yield Source("post slot", Kind.POST, Drafting(account).occasion, tool=tools.post.name)
+        if isinstance(network, Feeds):
+            yield Source("feed", Kind.FIND, lambda cursor: Answering(account).finds(network), tool=tools.comment.name)
+
+    async def check(self) -> Standing:
+        return await self.account.network.me()
+
+    def limits(self, standing: Standing) -> Mapping[str, Limit]:
+        limits, daily = self.account.rules.limits, (DAY, self.account.settings.posts_per_day)
+        return {**limits, "post": replace(limits["post"], windows=(*limits["post"].windows, daily))}
+
+    def subject_of(self, post_id: str) -> Observation:
+        key, tools = f"{self.account.rules.name}:{post_id}", (self.account.tools.reply.name,)
+        return Observation(key=key, kind=Kind.TASK, tools=tools, refs=Target(post_id=post_id).refs)
+
+    async def expand(self, subject: Observation) -> Observation:
+        account, meter = self.account, self.account.meter
+        if subject.kind is Kind.REPLY or account.tools.comment.name in subject.tools:
+            subject = await Answering(account).expand(subject)
+            if meter:
+                await meter.release(subject)
+        elif subject.kind is Kind.TASK and account.tools.reply.name in subject.tools:
+            subject = await Answering(account).expand_request(subject)
+        elif meter:
+            await meter.afford(Role.POST)
+        return subject
+
+    async def prepare(self, draft: Draft) -> Sequence[Draft]:
+        return await Drafting(self.account).prepare(draft)
+
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        return await Sending(self.account).send(action)
+
+    async def look_up(self, action: Action) -> Receipt | None:
+        return await Sending(self.account).look_up(action)
+
+    async def measure(self, published: Sequence[Action]) -> Mapping[int, Reception]:
+        """Only fresh original posts, since a network may bill each for every day on which it is read."""
+        network, since = self.account.network, self.account.context.clock.now() - _MEASURED_FOR
+        posts = (each for each in published if each.tool == self.account.tools.post.name and each.created_at > since)
+        fresh = {each.remote_id: each.id for each in posts if each.remote_id}
+        if not fresh or not isinstance(network, LooksUp):
+            return {}
+        found = await network.look_up([*fresh][:MOST_AT_ONCE])
+        return {fresh[post.id]: post.reception for post in found.posts if post.id in fresh}
+
+    async def status(self) -> Mapping[str, str]:
+        stored = len({copy.post_id for copy in await Retention(self.account).copies()})
+        label = f"Posts stored from {self.account.rules.title}"
+        return {label: f"{stored}, each checked daily for deletion"} if stored else {}

@@ -1,0 +1,1 @@
+"""What the stand-ins for social networks share: a server, faults, a world and its residents."""
