@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from greenroom.core.links import replace_links
 from greenroom.core.sentences import sentence_ends
@@ -37,6 +37,8 @@ class Rules:
     """What else the network would refuse one post for."""
     limits: Mapping[str, Limit]
     """For the classes `post` (with replies and quotes), `like` and `follow`."""
+    shop: Mapping[str, str] = field(default_factory=dict)
+    """Shop entries shared with other networks, for `post`, `reply` and `like`. By default each has its own."""
     mentions_listed: int | None = None
     must_erase: bool = False
     """Whether a post that is deleted there must be erased here within a day. Needs `LooksUp`."""

@@ -51,7 +51,7 @@ class Tools:
             example=wording.POST_EXAMPLE,
             limit="post",
             xp=15,
-            shop="create_post",
+            shop=rules.shop.get("post", f"{name}_post"),
             role=Role.POST,
         )
         self.reply = Tool(
@@ -65,15 +65,15 @@ class Tools:
             once="post_id",
             family=f"{name}_answer",
             xp=10,
-            shop="comment_post",
+            shop=rules.shop.get("reply", f"{name}_reply"),
             role=Role.REPLY,
         )
         self.comment = replace(self.reply, name=f"{name}_comment", description="comment", role=Role.COMMENT)
         self.quote = replace(
-            self.reply, name=f"{name}_quote", description="answer in a quote post", boosts=True, shop="create_post"
+            self.reply, name=f"{name}_quote", description="answer in a quote post", boosts=True, shop=self.post.shop
         )
         like = Tool(f"{name}_like", "like", Effect.PUBLISH, limit="like", once="post_id", boosts=True, role=Role.VOTE)
-        self.like = replace(like, xp=3, shop="upvote_post")
+        self.like = replace(like, xp=3, shop=rules.shop.get("like", like.name))
         self.follow = replace(
             like, name=f"{name}_follow", description="follow", limit="follow", once="author_id", role=Role.FOLLOW
         )

@@ -36,6 +36,7 @@ RULES = Rules(
     post_id=r"[0-9]+",
     objection=lambda text: _CASHTAGS if len(_CASHTAG.findall(text)) > 1 else None,
     limits={"post": Limit(2.0, ((15 * MINUTE, 100), (3 * HOUR, 300))), "like": Limit(2.0, ((15 * MINUTE, 50),))},
+    shop={"post": "create_post", "reply": "comment_post", "like": "upvote_post"},
     mentions_listed=MENTIONS_LISTED,
     must_erase=True,
     notice="X requires the account's Automated label, a linked human-run account, and a bio that says it is a bot and "
