@@ -9,7 +9,7 @@ from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Observation
 from greenroom.core.saved import Saved
 from greenroom.social.failures import before_sending
-from greenroom.social.network import Heard, MentionPage, Metered, Network, Person, Post, Target
+from greenroom.social.network import Heard, Likes, MentionPage, Metered, Network, Person, Post, Quotes, Target
 from greenroom.social.policy import Cap, Policy
 from greenroom.social.settings import SocialSettings
 from greenroom.social.tools import Prepared, Tools
@@ -31,6 +31,8 @@ class Account:
         self.context, self.engine, self.settings = context, context.engine, context.settings
         self.network, self.rules = network, network.rules
         self.meter = network if isinstance(network, Metered) else None
+        self.may_quote = self.settings.may_quote and isinstance(network, Quotes)
+        self.may_like = self.settings.may_like and isinstance(network, Likes)
         self.tools = Tools(self.rules, self.settings.max_thread_length)
         name, settings, answers = self.rules.name, self.settings, self.tools.answers
         why = f"its author is treated as having opted out ({name}.never_answer)"

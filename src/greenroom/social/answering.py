@@ -39,7 +39,7 @@ class Answering:
         if is_castmate and random.random() >= settings.reply_probability:
             return subject.but(skip=f"the castmate goes unanswered this time ({account.rules.name}.reply_probability)")
         subject = await self._in_thread(subject, cast | {target.author_id: subject.author})
-        may_quote = settings.may_quote and subject.kind is Kind.REPLY and not (is_castmate or subject.skip)
+        may_quote = account.may_quote and subject.kind is Kind.REPLY and not (is_castmate or subject.skip)
         quotes = may_quote and random.random() < settings.quote_probability
         return subject.but(tools=(account.tools.quote.name, *subject.tools)) if quotes else subject
 

@@ -14,7 +14,7 @@ from greenroom.social.account import Account
 from greenroom.social.answering import Answering
 from greenroom.social.drafting import Drafting
 from greenroom.social.mentions import Mentions
-from greenroom.social.network import Feeds, Follows, Likes, LooksUp, Network, Quotes, Target
+from greenroom.social.network import Feeds, Follows, LooksUp, Network, Target
 from greenroom.social.retention import MOST_AT_ONCE, RETRY_SECONDS, Retention
 from greenroom.social.sending import Sending
 
@@ -27,8 +27,8 @@ class SocialConnection(Connection):
         account = self.account = accounts[context.profile.id] = Account(context, network)
         settings, tools = account.settings, account.tools
         optional = [
-            (tools.quote, settings.may_quote and isinstance(network, Quotes)),
-            (tools.like, settings.may_like and isinstance(network, Likes)),
+            (tools.quote, account.may_quote),
+            (tools.like, account.may_like),
             (tools.comment, isinstance(network, Feeds)),
             (tools.follow, isinstance(network, Follows)),
         ]

@@ -53,7 +53,7 @@ class Drafting:
         if not (content := rules.without_addressees(draft.content)):
             raise Refused("it holds nothing but a handle")
         answer = draft.but(arguments={"content": content})
-        likes = settings.may_like and self.account.context.random.random() < settings.like_probability
+        likes = self.account.may_like and self.account.context.random.random() < settings.like_probability
         return [answer, draft.but(tool=tools.like.name, arguments={})] if likes else [answer]
 
     async def _post(self, draft: Draft) -> Draft:

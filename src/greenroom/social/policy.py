@@ -46,7 +46,7 @@ class Policy:
 
         `position` orders their messages, which may be read in any order. `me` is the account's handle.
         """
-        if person.handle == me or (is_out := wish_in(text, me)) is None:
+        if (me and person.handle == me) or (is_out := wish_in(text, me)) is None:
             return False
         latest, was_out = await _wish_of(person).fetch(self.context.engine)
         if person.id and (position, is_out) > (int(latest), was_out):
