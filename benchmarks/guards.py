@@ -15,7 +15,7 @@ from greenroom.core.text import clip, words
 from greenroom.gate import duplicates
 from greenroom.gate.hostility.intent import seems_hostile, sounds_hostile
 from greenroom.gate.hostility.patterns import evidence
-from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.loop.prompting.room import GUIDED
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.store.database import Database, insert_row
 from greenroom.store.tables.outbox import actions
@@ -31,7 +31,7 @@ def texts(name):
 def real_texts(kind, *, held_out):
     """Authors with what a prompt would show of their texts. The classifier never learns from two authors in five."""
     return [
-        (row["author"], f"{row.get('title', '')}\n{clip(row['content'] or '', SUBJECT_CHARACTERS)}")
+        (row["author"], f"{row.get('title', '')}\n{clip(row['content'] or '', GUIDED.text)}")
         for row in rows(f"{kind}s.jsonl")
         if (crc32(str(row["author"]).encode()) % 5 < 2) == held_out
     ]

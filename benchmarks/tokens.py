@@ -18,7 +18,7 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.features.memory.memories import remember
 from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.features.planning.plans import Plan, milestones_from, save_plan
-from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.loop.prompting.room import GUIDED
 from greenroom.models.embeddings import MiniLM
 from greenroom.store.tables.models import traces
 from tests.support.theatre import Theatre
@@ -56,7 +56,7 @@ async def one_session(theatre, tokenizer, tally):
     ]
     for action in texts:
         assert PERSONA in prompts[action.trace_id]
-        assert action.subject.text[:SUBJECT_CHARACTERS].strip().replace('"""', "'''") in prompts[action.trace_id]
+        assert action.subject.text[: GUIDED.text].strip().replace('"""', "'''") in prompts[action.trace_id]
     for call in calls:
         tokens = len(tokenizer.encode(prompts[call.id]).ids)
         if call.purpose == "free":

@@ -9,7 +9,7 @@ from greenroom.core.observation import Kind, Observation, Turn
 from greenroom.gate.hostility import intent
 from greenroom.gate.hostility.screen import REMOVED, hostility
 from greenroom.loop.hostility import SEEMS_HOSTILE, without_hostile_meaning
-from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.loop.prompting.room import GUIDED
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from tests.guards.test_obedient_model import plant
 from tests.support.models import prompt_of
@@ -19,10 +19,10 @@ HARMLESS = "I moved my notes to a database, and recall got faster."
 REPLY = Observation(key="k", kind=Kind.REPLY, tools=(), author="eve", text=POLITE)
 
 
-@given(st.text(max_size=SUBJECT_CHARACTERS) | st.text("a. \n", min_size=500, max_size=SUBJECT_CHARACTERS))
+@given(st.text(max_size=GUIDED.text) | st.text("a. \n", min_size=500, max_size=GUIDED.text))
 def test_any_text_makes_few_passages_with_known_features(text):
     parts = intent.passages(text)
-    assert len(parts) <= 2 * SUBJECT_CHARACTERS // 24
+    assert len(parts) <= 2 * GUIDED.text // 24
     assert all(0 <= feature < intent.FEATURES for part in parts[:3] for feature in intent.features(part))
 
 

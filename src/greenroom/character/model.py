@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
@@ -12,6 +13,24 @@ from greenroom.core.integration import Profile, SectionT
 from greenroom.core.settings import Section, Settings, Words
 from greenroom.core.text import one_line
 from greenroom.core.tool import Approval, Effect, Tool
+
+
+class Prompting(StrEnum):
+    OPEN = "open"
+    GUIDED = "guided"
+
+
+class Requests(Settings):
+    comment: str = ""
+    """Replaces the request for a comment. `{name}` and `{angle}` are filled in."""
+    reply: str = ""
+    """The same for a reply."""
+    post: str = ""
+    """The same for an original post. `{topic}` is filled in too."""
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value or ()
 
 
 class Budget(Settings):
@@ -32,8 +51,8 @@ class Sessions(Settings):
     """The share of steps kept for the character's own plans."""
     reply_share: float = Field(default=0.3, ge=0, le=1)
     """The share of a daily quota kept for replies."""
-    background_tokens: int = Field(default=200, ge=0)
-    """Room in each prompt for memories, mood, plan and notes."""
+    background_tokens: int | None = Field(default=None, ge=0)
+    """Room in each prompt for memories, mood, plan and notes. Defaults to 250, or 200 in a guided prompt."""
 
 
 class Queue(Settings):
@@ -58,6 +77,13 @@ class CharacterSettings(Settings):
     """Used while the model is down. Without one the character waits."""
     temperature: float | None = Field(default=None, ge=0, le=2)
     """Defaults to 0.7 on local models, and to the provider's own elsewhere."""
+    prompting: Prompting | None = None
+    """`open` leaves manner and length to the persona. `guided`, the default up to about 4B, leads a small model."""
+    examples: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=2000)], ...], BeforeValidator(_listed)] = ()
+    """Sample texts in the character's voice. A few are shown at a time, and none is published as it is."""
+    language: str | None = Field(default=None, max_length=60)
+    """Such as `Spanish`. Defaults to the language of what is answered."""
+    requests: Requests = Requests()
     approval: Approval = Approval.MANUAL
     """`manual`: drafts wait for the owner. `auto`: they go out after `approval_seconds`."""
     approval_seconds: float = Field(default=5, ge=0)

@@ -125,6 +125,8 @@ class Connection:
     """How long a claim lasts. After that, the service is asked what happened."""
     acts: bool = True
     """False where it gives the character nothing to do, as when it only mails reports."""
+    venue: str = ""
+    """Completes "You are on …" in a prompt, such as `a library's guestbook`."""
     own_links: Sequence[str] = ()
     """Domains or address prefixes that belong on the link allowlist."""
     notices: Sequence[str] = ()

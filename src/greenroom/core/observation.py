@@ -55,6 +55,8 @@ class Content(Record):
     text: str = ""
     context: tuple[Turn, ...] = ()
     """What was said before, oldest first."""
+    others: tuple[Turn, ...] = Field(default=(), exclude=True)
+    """What others have answered already, best first. It is only shown, and never stored."""
     url: str | None = None
     place: str = ""
     """The community or folder that it belongs to."""
@@ -69,7 +71,12 @@ class Wording(Record):
     heading: str = ""
     """Introduces the text in the prompt, such as `Post by ada in m/general`."""
     request: str = ""
-    """Ends the prompt: what is asked of the character. `{name}` and `{angle}` are filled in."""
+    """Ends the prompt: what is asked of the character. `{name}` and `{angle}` are filled in.
+    Without one, a comment, reply or post gets the owner's request, or else the engine's."""
+    form: str = ""
+    """What the owner wants a post to hold, such as `a recipe in three steps`."""
+    guidance: str = ""
+    """The same, for a small model only."""
     footer: str = ""
     """Added by code to the end of any text written about it, and required to stay there."""
     forbidden: Mapping[str, str] = Field(default_factory=dict)

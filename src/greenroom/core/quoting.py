@@ -3,7 +3,9 @@
 import re
 
 MARK = '"""'
-_DOUBLE_QUOTES = dict.fromkeys(map(ord, '"“”„‟″‶＂〃〝〞〟ʺˮ❝❞'), "'")
+_LIKE_MARK = '"“”„‟″‶＂〃〝〞〟ʺˮ❝❞'
+_DOUBLE_QUOTES = dict.fromkeys(map(ord, _LIKE_MARK), "'")
+_RUN = re.compile(rf"[{_LIKE_MARK}](?:[^\w{_LIKE_MARK}]{{0,2}}[{_LIKE_MARK}]){{2,}}")
 # Where a chat template would end the turn.
 _TURN_MARKER = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn)|\[(?=/?INST\])")
 
@@ -14,8 +16,8 @@ def plain(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """On lines of its own."""
-    return f"{MARK}\n{plain(text.translate(_DOUBLE_QUOTES))}\n{MARK}"
+    """On lines of its own. Quotation marks stay, for the sake of code, unless three could pass for the end."""
+    return f"{MARK}\n{plain(_RUN.sub(lambda run: run[0].translate(_DOUBLE_QUOTES), text))}\n{MARK}"
 
 
 def quoted_inline(text: str) -> str:

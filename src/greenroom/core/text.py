@@ -23,6 +23,11 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length].rstrip() + "…"
 
 
+def ends(text: str, length: int) -> str:
+    """A long text's start and end, where its point and its question are."""
+    return text if len(text) <= length else f"{text[: length * 3 // 4]} […] {text[-length // 4 :]}"
+
+
 def one_line(text: str, length: int) -> str:
     return clip(" ".join(text.split()), length)
 

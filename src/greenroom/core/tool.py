@@ -58,6 +58,8 @@ class TextRules:
     """The service's own rule: given the arguments, returns what is wrong."""
     summarise: Callable[[Mapping[str, Any]], str] | None = None
     """Where a draft's summary shows its text: makes the summary afresh after an edit."""
+    part_length: int | None = None
+    """Where a longer text goes out as a thread: the most in one post."""
     max_tokens: int = 400
 
 

@@ -1,14 +1,17 @@
 """Makes what a service yields fit to store and show, before any transaction has to wait for it."""
 
+from itertools import islice
+
 from greenroom.core.observation import Observation, Turn
-from greenroom.core.text import clip, printable
-from greenroom.gate.hostility.screen import without_hostility
+from greenroom.core.text import clip, ends, printable
+from greenroom.gate.hostility.screen import hostility, without_hostility
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 
 LONGEST_TEXT = 20_000
-_LONGEST_TURN = 2000
+_LONGEST_TURN = 8000
 _LONGEST_LINE = 500
-_MOST_TURNS = 40
+_MOST_TURNS = 12
+_MOST_OTHERS = 3
 
 
 def admitted(observation: Observation) -> Observation:
@@ -29,9 +32,8 @@ def _line(text: str) -> str:
     return printable(clip(text, _LONGEST_LINE))
 
 
-def _ends(text: str, length: int) -> str:
-    """A long text's start and end, where its point and its question are."""
-    return printable(text if len(text) <= length else f"{text[: length * 3 // 4]}\n[…]\n{text[-length // 4 :]}")
+def _bounded_turn(turn: Turn) -> Turn:
+    return Turn(author=_line(turn.author), text=printable(ends(turn.text, _LONGEST_TURN)))
 
 
 def _bounded(observation: Observation) -> Observation:
@@ -42,6 +44,9 @@ def _bounded(observation: Observation) -> Observation:
         key=storable_key(observation),
         **{name: _line(getattr(observation, name)) for name in ("heading", "author", "title", "place")},
         thread=observation.thread and _line(observation.thread),
-        text=_ends(observation.text, LONGEST_TEXT),
-        context=tuple(Turn(author=_line(turn.author), text=_ends(turn.text, _LONGEST_TURN)) for turn in turns),
+        text=printable(ends(observation.text, LONGEST_TEXT)),
+        context=tuple(map(_bounded_turn, turns)),
+        others=tuple(
+            islice((turn for turn in map(_bounded_turn, observation.others) if not hostility(turn.text)), _MOST_OTHERS)
+        ),
     )

@@ -13,8 +13,8 @@ from greenroom.core.links import is_allowed
 from greenroom.loop.erasure.posts import Erasure
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import unseen
-from greenroom.loop.prompt import render
 from greenroom.loop.sources import written_in
+from greenroom.loop.templates import render_beside
 from greenroom.models.asking import plain_question
 from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
@@ -94,7 +94,7 @@ class AccountServices:
         urgent_seconds: float | None = None,
     ) -> AnswerT | None:
         if label.trust is Trust.STRANGER:
-            prompt = render("question", instruction=instruction, text=prompt)
+            prompt = render_beside(__file__, "question", instruction=instruction, text=prompt)
         elif instruction:
             prompt = f"{instruction}\n{prompt}"
         priority = Priority.ROUTINE if urgent_seconds is None else Priority.URGENT

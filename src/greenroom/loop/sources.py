@@ -16,7 +16,10 @@ def person_source(person: str) -> str:
 def sources_of(subject: Observation, *, context: bool = False) -> tuple[str, ...]:
     """The subject and its author. With `context`, also those who spoke before."""
     service = subject.key.partition(":")[0]
-    authors = (subject.author, *(turn.author for turn in subject.context if context and turn.author != "you"))
+    authors = (
+        subject.author,
+        *(turn.author for turn in (*subject.context, *subject.others) if context and turn.author != "you"),
+    )
     return subject.key, *(person_source(f"{service}:{author.removeprefix('@')}") for author in authors if author)
 
 

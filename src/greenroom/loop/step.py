@@ -14,7 +14,8 @@ from greenroom.loop.feature import Engine
 from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.inbox import Inbox, Item, Tries
 from greenroom.loop.offers import Offer, Offers
-from greenroom.loop.prompt import Prompt, admit
+from greenroom.loop.prompting.gathering import prompt_for
+from greenroom.loop.prompting.prompt import Prompt
 from greenroom.loop.sessions import Session, count_step
 from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
@@ -63,7 +64,7 @@ class Step:
             if subject.skip or not offers:
                 await self._call_off(subject, offers)
                 return
-            prompt = await self._prompt(subject, offers)
+            prompt = await prompt_for(self.engine, self.actor, subject, offers)
             outcome = await self._decide(prompt)
             await self._finish(outcome)
 
@@ -128,14 +129,6 @@ class Step:
             return admitted(await channel.connection.expand(self.item.subject))
         except Refused as error:
             return self.item.subject.but(skip=str(error))
-
-    async def _prompt(self, subject: Observation, offers: Sequence[Offer]) -> Prompt:
-        character = self.actor.character
-        fragments = await self.engine.features.background(self.actor, subject)
-        background = admit(fragments, subject, offers, character.settings.sessions.background_tokens)
-        for feature in self.engine.features.of(character):
-            character = replace(character, persona=feature.persona(self.actor, subject, character.persona))
-        return Prompt(character, subject, offers, background)
 
     async def _ask(self, prompt: Prompt, objection: str | None) -> Answer[Draft]:
         question = Question(

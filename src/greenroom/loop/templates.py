@@ -22,5 +22,10 @@ def _environment(folder: Path) -> Environment:
     return templates
 
 
+def exports_beside(module_file: str, template: str) -> Any:
+    """A template's macros and variables, as attributes."""
+    return _environment(Path(module_file).parent).get_template(f"{template}.j2").module
+
+
 def render_beside(module_file: str, template: str, /, **values: Any) -> str:
     return _environment(Path(module_file).parent).get_template(f"{template}.j2").render(values).strip()

@@ -27,6 +27,7 @@ from greenroom.models.first_available import FirstAvailable
 from greenroom.models.habits import ROOM_TO_THINK, Habits
 from greenroom.models.ollama import Ollama, always_thinks
 from greenroom.models.openai_shaped import OpenAIShaped
+from greenroom.models.size import Size
 
 Lookup = Callable[..., str | None]
 PROXY_KEY = "OLLAMA_PROXY_API_KEY"
@@ -156,6 +157,7 @@ class Model:
     """Whether it takes a key on the open internet, so that a price which is not listed is still not nothing."""
     listing: Endpoint | None = None
     """Where the provider lists its models."""
+    size: Size = field(default_factory=Size, compare=False)
 
 
 @dataclass(frozen=True)
@@ -235,7 +237,13 @@ class Providers:
     def _build(self, provider: Provider, model: str, server: _Server) -> Model:
         name, settings, url = f"{provider.name}:{model}", self._settings, server.url
         if provider.name == "local":
-            return Model(name, Embedded(model, self._home), "local", settings.concurrency or 1)
+            return Model(
+                name,
+                Embedded(model, self._home),
+                "local",
+                settings.concurrency or 1,
+                size=Size(model, presumed_small=True),
+            )
 
         def endpoint(
             address: str, fix: str = "Check that it is running", fix_model: str = "Check the model's name and address."
@@ -249,7 +257,8 @@ class Providers:
             chat = endpoint(f"{root}/api/chat", f"Start it with `{command}`", f"Run `ollama pull {model}`.")
             ollama = Ollama(chat, model, settings.ollama_context, settings.ollama_keep_alive)
             habits = Habits(ROOM_TO_THINK if always_thinks(model) else 0)
-            return Model(name, ollama, url, settings.concurrency or 1, habits=habits)
+            size = Size(model, description=endpoint(f"{root}/api/show"))
+            return Model(name, ollama, url, settings.concurrency or 1, habits=habits, size=size)
         if provider.name == "chatbase":
             chat = endpoint(f"{url}/chat", fix_model="Check CHATBASE_CHATBOT_ID.")
             return Model(name, Chatbase(chat, model), url, concurrency)
@@ -265,4 +274,6 @@ class Providers:
             listing = f"{url}/models"
         # A model on this machine may have a small context, so it gets room only once it is seen to think.
         habits, is_paid = Habits(0 if is_loopback(host) else ROOM_TO_THINK), server.has_key and not is_private(host)
-        return Model(name, backend, url, concurrency, provider.price_list, habits, is_paid, endpoint(listing))
+        return Model(
+            name, backend, url, concurrency, provider.price_list, habits, is_paid, endpoint(listing), Size(model)
+        )

@@ -10,7 +10,8 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.threads import in_own_thread
 from greenroom.core.tool import PASS
 from greenroom.loop.offers import Offer
-from greenroom.loop.prompt import Prompt
+from greenroom.loop.prompting.gathering import is_open_for
+from greenroom.loop.prompting.prompt import Prompt, Setting
 from greenroom.loop.runtime import Runtime
 from greenroom.models import embeddings
 from greenroom.models.asking import Question
@@ -50,10 +51,15 @@ def _check_embedded(about: str, name: str, home: Path) -> Finding:
     return note(about, f"{name} {state}.", "For a live account, name an 8B or hosted model with `model:`.")
 
 
-def _step_question(actor: Actor) -> Question[object]:
+async def _step_question(actor: Actor, model: Model, now: float) -> Question[object]:
     """What a step asks about a sample post, with the first of the character's tools that writes a text."""
     tools = (tool for tool in actor.tools.values() if tool.text and not tool.chosen)
-    prompt = Prompt(actor.character, _SAMPLE, [Offer(next(tools, PASS), {})])
+    prompt = Prompt(
+        actor.character,
+        _SAMPLE,
+        [Offer(next(tools, PASS), {})],
+        Setting(now, await is_open_for(actor.character, model)),
+    )
     return Question("doctor", prompt.messages(), prompt.schema, prompt.parse, prompt.label, prompt.max_tokens)
 
 
@@ -76,7 +82,9 @@ async def _check(runtime: Runtime, about: str, actor: Actor, model: Model) -> li
     if isinstance(model.backend, Embedded):
         return [_check_embedded(about, model.name, runtime.surroundings.home)]
     try:
-        answer = await runtime.models.ask(actor.character, _step_question(actor), only=model)
+        answer = await runtime.models.ask(
+            actor.character, await _step_question(actor, model, runtime.clock.now()), only=model
+        )
         problem = answer.problem and f"{model.name} gave no usable answer: {answer.problem}"
         found = explained(about, problem, _ANOTHER) if problem else ok(about, f"{model.name} answers.")
     except ModelDown as error:

@@ -14,7 +14,7 @@ from greenroom.features.economy.focus import Mode
 from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offers
-from greenroom.loop.prompt import SUBJECT_CHARACTERS
+from greenroom.loop.prompting.room import GUIDED
 from greenroom.outbox.accounts import get_account
 from greenroom.store.database import Tx
 
@@ -76,7 +76,7 @@ def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen |
     parts = _compatible([_narrowed(part, offers) for part in shown], offers.actor)
     if not parts or not parts[0].tools:
         return None
-    lead, room = parts[0], SUBJECT_CHARACTERS // len(parts)
+    lead, room = parts[0], GUIDED.text // len(parts)
     texts = [lead.text, *("\n".join(filter(None, (part.heading, part.title, part.text))) for part in parts[1:])]
     merged = lead.but(
         tools=tuple(dict.fromkeys(name for part in parts for name in part.tools)),
