@@ -18,6 +18,7 @@ from greenroom.features.planning.workspace_feature import WorkspaceFeature
 from greenroom.features.relationships.feature import RelationshipFeature
 from greenroom.features.reports.feature import ReportsFeature
 from greenroom.features.style.feature import StyleFeature
+from greenroom.features.topics.feature import TopicsFeature
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Feature
 from greenroom.loop.ranking.shortlist import Ranking
@@ -42,6 +43,7 @@ FEATURES: tuple[type[Feature], ...] = (
     RelationshipFeature,
     ReportsFeature,
     StyleFeature,
+    TopicsFeature,
     WorkspaceFeature,
     XpFeature,
 )

@@ -1,6 +1,7 @@
 """Features, such as memory, mood and the economy, and what they may use of the engine."""
 
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import ClassVar, Protocol
@@ -11,7 +12,7 @@ from greenroom.core.action import Action, Change, Draft, State
 from greenroom.core.clock import Clock
 from greenroom.core.http import Http
 from greenroom.core.integration import Connection
-from greenroom.core.labels import Fragment
+from greenroom.core.labels import Fragment, Label
 from greenroom.core.observation import Observation
 from greenroom.core.saved import T
 from greenroom.core.settings import Section
@@ -46,6 +47,18 @@ class Engine(Protocol):
     dry_run: bool
 
 
+@dataclass(frozen=True)
+class Seed:
+    """Something that an original post could grow from."""
+
+    kind: str
+    """Kinds take turns."""
+    key: str
+    heading: str
+    text: str
+    label: Label
+
+
 class Feature:
     """A part of the character that shapes its steps and learns from them. Override what applies.
 
@@ -73,6 +86,14 @@ class Feature:
 
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return True
+
+    def seeds(self, tx: Tx, actor: Actor) -> Sequence[Seed]:
+        """Public material for an original post, the best first."""
+        return ()
+
+    async def develop(self, actor: Actor, subject: Observation) -> Observation:
+        """Completes a subject before its step."""
+        return subject
 
     def persona(self, actor: Actor, subject: Observation, persona: str) -> str:
         """The persona for one step. It starts the prompt, so it should be one of a few stable texts."""
@@ -135,6 +156,11 @@ class Features:
 
     def status(self, tx: Tx, actor: Actor) -> dict[str, str]:
         return {label: line for each in self.of(actor.character) for label, line in each.status(tx, actor).items()}
+
+    async def develop(self, actor: Actor, subject: Observation) -> Observation:
+        for feature in self.of(actor.character):
+            subject = await feature.develop(actor, subject)
+        return subject
 
     async def background(self, actor: Actor, subject: Observation) -> list[Fragment]:
         """All that they offer for a step."""

@@ -58,7 +58,7 @@ class Step:
         async with self._confining_failures():
             if await self._ends_unread():
                 return
-            subject = await self._expand()
+            subject = await self.engine.features.develop(self.actor, await self._expand())
             if offers := await self._offers(subject):
                 subject = await without_hostile_meaning(self.engine.embedder, subject)
             if subject.skip or not offers:

@@ -34,7 +34,7 @@ from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
 from greenroom.features.memory.tools import MEMORY_RETRIEVE, MEMORY_STORE
 from greenroom.gate.hostility.screen import hostility
-from greenroom.loop.feature import Feature
+from greenroom.loop.feature import Feature, Seed
 from greenroom.loop.people import author_of, was_addressed
 from greenroom.loop.sessions import Session
 from greenroom.loop.sources import sources_of, written_in
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from greenroom.features.memory.search.searcher import Searcher
 
 _EXCHANGE_CHARACTERS = 1000
+_SEEDS = 8
 _RETRIEVED = 5
 _FEWEST_TERMS = 3
 _KEEPING_TOOLS = ("pin_to_workspace", "todo_add")  # by name, since planning builds on memory
@@ -132,6 +133,13 @@ class MemoryFeature(Feature):
     def connect(self, character: Character) -> Connection:
         seed_memories(self.engine.database, character, self.engine.clock.now())
         return MemoryConnection(self, character.id)
+
+    def seeds(self, tx: Tx, actor: Actor) -> Sequence[Seed]:
+        """Its latest notes. A lesson is about its own conduct, and makes a dull post."""
+        public = (memories.c.character == actor.id, memories.c.audience == PUBLIC, memories.c.merged_into.is_(None))
+        notes = (memories.c.role == Role.NOTE, memories.c.category != Category.REFLECTIONS)
+        found = filter(_is_safe, find_memories(tx, *public, *notes, limit=_SEEDS))
+        return [Seed(self.name, f"memory:{each.id}", "You recall:", each.text, each.label) for each in found]
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         engine, settings, topic = self.engine, actor.character.section(MemorySettings), recall.topic_of(subject)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from zlib import crc32
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
@@ -38,7 +39,7 @@ from greenroom.features.planning.tools import (
     TODO_DONE,
 )
 from greenroom.features.planning.workspace import Item, Slot
-from greenroom.loop.feature import Feature
+from greenroom.loop.feature import Feature, Seed
 from greenroom.loop.sessions import Session
 from greenroom.loop.sources import written_in
 from greenroom.loop.templates import render_beside
@@ -165,6 +166,13 @@ class PlanFeature(Feature):
     def connect(self, character: Character) -> Connection:
         seed_plan(self.engine.database, character, self.engine.clock.now())
         return PlanConnection(self.engine.database, self.engine.clock, character)
+
+    def seeds(self, tx: Tx, actor: Actor) -> Sequence[Seed]:
+        todos = workspace.open_items(tx, actor.id, PUBLIC, Slot.TODO)
+        steps = [(todo.text, todo.label) for todo in reversed(todos)]
+        if plan := plan_in_force(tx, actor.id):
+            steps += [(milestone.text, plan.label) for milestone in plan.ahead.values()]
+        return [Seed(self.name, f"plan:{crc32(text.encode())}", "You plan to:", text, label) for text, label in steps]
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Gives the aim and the latest to-do. An answer to somebody else is told the objective alone."""

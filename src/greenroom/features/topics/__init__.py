@@ -1,0 +1,1 @@
+"""What an original post grows from."""
