@@ -60,14 +60,9 @@ class Requests:
         posting = {name: channel.post_tool for name, channel in self.actor.channels.items()}
         network, tool = self._choose(posting, order.network, "post")
         parts = order.thread_length if order.thread_length > 1 else None
-        refs = PostRefs(paced=None if order.force else network, thread_length=parts).refs
-        topic = one_line(order.topic, 500)
-        form = f", in {parts} short paragraphs" if parts else ""
-        subject = self._subject(tool, refs).but(
-            heading="The topic:" if topic else "",
-            text=topic,
-            request=f"Write a post of your own about {'this' if topic else 'something that you care about'}{form}.",
-        )
+        topic = one_line(order.topic, 500) or None
+        refs = PostRefs(paced=None if order.force else network, thread_length=parts, topic=topic).refs
+        subject = self._subject(tool, refs)
         if order.content:
             return await self._propose(subject, {"title": order.title, "content": order.content}, Kind.POST)
 

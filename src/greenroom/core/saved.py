@@ -38,6 +38,8 @@ class PostRefs(Refs):
     mention: str | None = None
     """The id of a castmate."""
     topic: str | None = None
+    words: int | None = None
+    """The most in each part."""
     archetype: str | None = None
     """Its form, such as a question or a lesson learnt."""
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from greenroom.core.observation import Findings, Kind, Observation, Turn
 from greenroom.core.tool import Role
-from greenroom.social import wording
 from greenroom.social.account import Account
 from greenroom.social.mentions import not_for_us, subject_for
 from greenroom.social.network import Feeds, LooksUp, Target
@@ -21,7 +20,7 @@ class Answering:
         me, cast = await account.engine.standing(), await account.engine.castmates()
         posts = [post for post in await feeds.feed() if not not_for_us(post, me, cast)]
         offered = (tools.comment.name, tools.like.name, tools.follow.name)
-        found = [subject_for(account, post, wording.FIND_HEADING).but(kind=Kind.FIND, tools=offered) for post in posts]
+        found = [subject_for(account, post, "{author} wrote:").but(kind=Kind.FIND, tools=offered) for post in posts]
         await Retention(account).track({post.id: each.key for post, each in zip(posts, found, strict=True)})
         return Findings(found)
 

@@ -35,6 +35,7 @@ class SocialConnection(Connection):
         self.tools = [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
         # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
         self.send_seconds = 1.5 * settings.timeout_seconds
+        self.venue = account.rules.title
         self.notices = tuple(filter(None, self._notices()))
         self.sources = tuple(self._sources(accounts))
 

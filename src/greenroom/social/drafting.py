@@ -11,7 +11,6 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.links import find_links
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.saved import PostRefs
-from greenroom.social import wording
 from greenroom.social.account import Account
 from greenroom.social.network import Target
 
@@ -25,19 +24,18 @@ class Drafting:
     async def occasion(self, cursor: Cursor) -> Findings:
         context, rules = self.account.context, self.account.rules
         settings, random, now = context.settings, context.random, context.clock.now()
-        topic = random.choice(context.profile.interests or (wording.ANY_TOPIC,))
+        topic = random.choice(context.profile.interests) if context.profile.interests else None
         # Models count words far better than they count characters.
-        words = min(settings.typical_post_length, rules.max_length) // _LETTERS_PER_WORD
+        length = settings.typical_post_length
+        words = length and min(length, rules.max_length) // _LETTERS_PER_WORD
         is_thread = settings.max_thread_length > 1 and random.random() < settings.thread_probability
         parts = random.randint(2, settings.max_thread_length) if is_thread else None
-        request = wording.THREAD_REQUEST if is_thread else wording.POST_REQUEST
         occasion = Observation(
             key=f"{rules.name}:slot:{now:.0f}",
             kind=Kind.POST,
             tools=(self.account.tools.post.name,),
-            request=request.format(network=rules.title, topic=topic, parts=parts, words=words),
             label=FROM_OWNER,
-            refs=PostRefs(thread_length=parts).refs,
+            refs=PostRefs(topic=topic, thread_length=parts, words=words).refs,
             expires_at=now + HOUR,
         )
         return Findings([occasion])

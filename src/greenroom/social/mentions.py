@@ -9,7 +9,6 @@ from greenroom.core.clock import DAY
 from greenroom.core.integration import Profile, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.text import words
-from greenroom.social import wording
 from greenroom.social.account import HEARD, Account, writer_of
 from greenroom.social.failures import OverBudget
 from greenroom.social.network import Heard, MentionPage, Person, Post, Target
@@ -18,15 +17,14 @@ from greenroom.social.reading import UNREADABLE
 from greenroom.social.retention import Retention
 
 
-def subject_for(account: Account, post: Post, heading: str = wording.MENTION_HEADING) -> Observation:
+def subject_for(account: Account, post: Post, heading: str = "{author} wrote to you:") -> Observation:
     rules, author = account.rules, post.author.handle
     parent_id = post.parent_id or post.quoted_id
     return Observation(
         key=f"{rules.name}:post:{post.id}",
         kind=Kind.REPLY,
         tools=(account.tools.reply.name,),
-        heading=heading.format(author=author or "Someone", network=rules.title),
-        request=wording.REPLY_REQUEST,
+        heading=heading.format(author=author or "Someone"),
         author=author,
         text=rules.without_addressees(post.text) or post.text,
         url=rules.post_url(post.id),

@@ -22,8 +22,8 @@ class SocialSettings(Section):
     """The most posts in one thread."""
     thread_probability: Chance = 0.15
     """The chance that a scheduled post is asked for as a thread."""
-    typical_post_length: int = Field(default=240, ge=20)
-    """The length that the model is asked to aim for, in characters. The network's limit for one post caps it."""
+    typical_post_length: int | None = Field(default=None, ge=20)
+    """The length to aim for, in characters, up to one post. Without it the persona decides."""
     link_probability: Chance = 0.2
     """The chance that a post about a page ends with its link, if the character's `links` allow that address."""
     may_quote: bool = False

@@ -6,7 +6,6 @@ from typing import Any
 
 from greenroom.core.observation import Record
 from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool
-from greenroom.social import wording
 from greenroom.social.rules import Rules
 from greenroom.social.settings import USUAL_THREAD
 
@@ -36,6 +35,7 @@ class Tools:
         thread = replace(
             one_post,
             max_length=rules.max_length * longest_thread,
+            part_length=rules.max_length if longest_thread > 1 else None,
             min_length=10,
             links="allowed",
             check=self.fault_in_post,
@@ -48,7 +48,6 @@ class Tools:
             Effect.PUBLISH,
             Text,
             text=thread,
-            example=wording.POST_EXAMPLE,
             limit="post",
             xp=15,
             shop=rules.shop.get("post", f"{name}_post"),
@@ -60,7 +59,6 @@ class Tools:
             Effect.PUBLISH,
             Text,
             text=one_post,
-            example=wording.REPLY_EXAMPLE,
             limit="post",
             once="post_id",
             family=f"{name}_answer",

@@ -143,7 +143,7 @@ class Reaction:
             if comment := self._comment_on(slot, theirs[network]):
                 yield slot, comment
             elif may_mention and network in mentioning:
-                request = f"Write a post to {castmate.character.name} about {topic}, and end on a question."
+                request = f"Write a post to {castmate.character.name} about {topic}, so that they can answer."
                 task = self._task(slot)
                 yield slot, task.but(request=request, refs={**task.refs, **PostRefs(mention=castmate.id).refs})
 
@@ -160,7 +160,6 @@ class Reaction:
         subject = self._task(slot).but(
             tools=(tool.name,),
             heading=f"Post by {theirs.actor.character.name}:",
-            request="Comment in one to three sentences.",
             author=handle,
             title=post.title,
             text=post.content,

@@ -43,6 +43,7 @@ async def prompt_for(engine: Engine, actor: Actor, subject: Observation, offers:
     background = admit(await engine.features.background(actor, subject), subject, offers, tokens)
     setting = Setting(engine.clock.now(), is_open, actor.channel_for[tool.name].connection.venue)
     if is_open and tool.role in SPEECH:
+        subject = subject.but(guidance="")
         setting = replace(setting, own_texts=await engine.database.glance(lambda tx: _own_texts(tx, actor)))
     elif tool.role is Role.COMMENT and "upvote" in tool.arguments.model_fields:
         offers = [offer for offer in offers if offer.tool.role is not Role.VOTE]  # one way to vote is enough for it

@@ -91,19 +91,20 @@ class Prompt:
         """It comes last, because a small model takes its voice from the last line far more than from the persona."""
         subject, settings, wording = self.subject, self.character.settings, exports_beside(__file__, "wording")
         angle = settings.angles[crc32(subject.key.encode()) % len(settings.angles)] if settings.angles else ""
-        topic = PostRefs.of(subject).topic or ""
+        post = PostRefs.of(subject)
         asked = subject.request or (getattr(settings.requests, self._role) if self._role else "")
         for name, value in (("name", self.character.name), ("angle", angle or wording.guided_angle)):
             asked = asked.replace(f"{{{name}}}", value)
         return render_beside(
             __file__,
             "request",
-            asked=asked.replace("{topic}", topic or "this"),
+            asked=asked.replace("{topic}", post.topic or "this"),
             is_open=self.setting.is_open,
             role=self._role,
             name=self.character.name,
             angle=angle,
-            topic=topic,
+            post=post,
+            rules=self._tool.text,
             form=subject.form,
             guidance=subject.guidance,
             has_text=bool(subject.text or subject.title),

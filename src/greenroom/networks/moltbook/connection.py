@@ -25,10 +25,12 @@ from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.threads import Threads
 from greenroom.networks.moltbook.tools import limits_for, tools_for
+from greenroom.networks.moltbook.wording import VENUE
 from greenroom.networks.moltbook.writing import Writing
 
 
 class MoltbookConnection(Connection):
+    venue = VENUE
     own_links = ("moltbook.com",)
 
     def __init__(self, context: Context[MoltbookSettings], client: Client, shared_reads: SharedReads) -> None:

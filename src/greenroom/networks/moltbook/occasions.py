@@ -9,7 +9,6 @@ from greenroom.core.keywords import Keywords
 from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Record
 from greenroom.core.text import one_line
-from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.routing import NOWHERE, crypto_ban, is_crypto
 from greenroom.networks.moltbook.shapes import Post
@@ -58,7 +57,7 @@ class Occasions:
             created_at=now,
             expires_at=now + HOUR,
         )
-        topics = [topic for topic in context.profile.interests or [wording.ANY_TOPIC] if topic not in homeless]
+        topics = [topic for topic in context.profile.interests or [""] if topic not in homeless]
         if not topics:
             return occasion.but(key=f"moltbook:nowhere:{now // DAY:.0f}", skip=NOWHERE)
         recent = await context.engine.history(tools=["create_post"], limit=_REMEMBERED_POSTS)
@@ -73,8 +72,10 @@ class Occasions:
         rested = sorted(topics, key=lambda topic: -_staleness(topic, used_topics))[: (len(topics) + 1) // 2]
         topic = max(rested, key=lambda topic: len(about(topic)))
         archetype = max(settings.archetypes, key=lambda name: _staleness(name, used_forms))
+        form, is_owners = settings.archetypes[archetype], "archetypes" in settings.model_fields_set
         occasion = occasion.but(
-            request=wording.POST_REQUEST.format(topic=topic, form=settings.archetypes[archetype]),
+            form=form if is_owners else "",
+            guidance="" if is_owners else form,
             refs=Targets(topic=topic, archetype=archetype).refs,
             forbidden=crypto_ban(settings),
         )

@@ -10,7 +10,7 @@ from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.routing import existing, route
 from greenroom.networks.moltbook.settings import NAME, is_web_address
 from greenroom.networks.moltbook.subjects import Targets
-from greenroom.networks.moltbook.tools import POSTS, submolt_name
+from greenroom.networks.moltbook.tools import POSTS, CommentAndVote, submolt_name
 
 _REMEMBERED_FOR = 7 * DAY
 _SUMMARIES = {
@@ -51,15 +51,16 @@ class Preparing:
                 raise Refused(f"m/{name} exists already")
             return [draft.but(refs=Targets(submolt=name).refs, summary=f"Found m/{name}")]
         if draft.tool == "comment_post":
-            upvotes = [_companion(draft, "upvote_post")] if self.listings.context.settings.upvote_with_comment else []
-            return [draft, *upvotes, *await self._follows(draft)]
+            upvotes = [_companion(draft, "upvote_post")] if CommentAndVote(**draft.arguments).upvote else []
+            return [draft.but(arguments={"content": draft.content}), *upvotes, *await self._follows(draft)]
         return [draft]
 
     async def _routed(self, draft: Draft) -> Draft:
         is_link, url = draft.tool == "share_link", Targets.of(draft).url
         if is_link and not is_web_address(url):
             raise Refused("there is no web address to share")
-        archetype = "link" if is_link else Targets.of(draft).archetype or draft.subject.kind.value
+        was_asked_for = draft.subject.form or draft.subject.guidance or draft.subject.request
+        archetype = "link" if is_link else (was_asked_for and Targets.of(draft).archetype) or draft.subject.kind.value
         submolt, why = await route(self.listings, f"{draft.title}\n{draft.content}", archetype)
         summary = f"{f'Share {url}' if is_link else 'Post'} in m/{submolt} ({why})"
         return draft.but(refs={**draft.refs, **Targets(submolt=submolt, archetype=archetype).refs}, summary=summary)

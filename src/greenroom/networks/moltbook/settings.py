@@ -123,7 +123,7 @@ class MoltbookSettings(Section):
     """Whether such a chain is taken up in a new post instead."""
 
     archetypes: Mapping[str, str] = Field(default=ARCHETYPES, min_length=1)
-    """The kinds of post, which take turns: a name, and what such a post holds."""
+    """Kinds of post, which take turns: a name, and what such a post holds. The defaults guide only a small model."""
     build_archetypes: Words = BUILD_ARCHETYPES
     """Those that go to m/builds when it exists."""
     reference_posts: Annotated[int, Env("MOLTBOOK_PROACTIVE_POST_REFERENCE_LIMIT")] = Field(default=0, ge=0, le=25)
@@ -138,7 +138,7 @@ class MoltbookSettings(Section):
     """Pages that the character may share as link posts in its own time, once each."""
 
     upvote_with_comment: bool = True
-    """Whether a comment comes with a proposal to upvote the post."""
+    """Whether the model may add an upvote to its comment."""
     comment_downvotes: Annotated[bool, Env("MOLTBOOK_ALLOW_COMMENT_DOWNVOTE")] = False
     """Whether comments may be downvoted. Moltbook often refuses it."""
     propose_follows: Annotated[bool, Env("MOLTBOOK_FOLLOW_ERGO_AUTHORS_ENABLED")] = True

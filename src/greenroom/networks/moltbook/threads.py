@@ -13,14 +13,22 @@ from greenroom.networks.moltbook.consent import Consent, Path, agent
 from greenroom.networks.moltbook.discovery import PARTIAL_SOURCES
 from greenroom.networks.moltbook.routing import crypto_ban
 from greenroom.networks.moltbook.settings import MoltbookSettings
+from greenroom.networks.moltbook.shapes import Comment
 from greenroom.networks.moltbook.subjects import Targets, comment_key, post_subject, turns
 from greenroom.networks.moltbook.wording import FOLLOW_UP, FOLLOW_UP_REQUEST
 from greenroom.social.policy import COUNTED, Cap
 from greenroom.social.reading import UNREADABLE
 
 CLOSED = "the post is spam, deleted or locked"
+_OTHERS = 6
 _PAGES_BEFORE_JOINING = 3
 _BETWEEN_FOLLOW_UPS = 7 * DAY
+
+
+def _best(paths: Sequence[Path]) -> list[Comment]:
+    """The comments on the post itself, by their votes and then by how much they say."""
+    comments = {path[0].content: path[0] for path in paths if path[0].content.strip()}.values()
+    return sorted(comments, key=lambda each: (each.downvotes - each.upvotes, -len(each.content)))[:_OTHERS]
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ class Threads:
             if post.is_hidden or post.is_locked:
                 return subject.but(skip=CLOSED)
         paths = [] if subject.card.signals.get("comments") == 0 else await self.comments(post_id)
-        return subject.but(skip=await self.bar_to_joining(subject, paths))
+        return subject.but(skip=await self.bar_to_joining(subject, paths), others=turns(_best(paths), ""))
 
     async def bar_to_joining(self, subject: Observation, paths: Sequence[Path]) -> str | None:
         engine, settings = self.context.engine, self.context.settings

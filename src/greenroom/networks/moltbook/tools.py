@@ -15,6 +15,10 @@ from greenroom.social.tools import Text
 _MARGIN = 1.0
 
 
+class CommentAndVote(Text):
+    upvote: bool = False
+
+
 class PostText(Arguments):
     title: str
     content: str
@@ -46,7 +50,6 @@ COMMENT_POST = Tool(
     Effect.PUBLISH,
     Text,
     text=TextRules(max_length=900, max_tokens=300),
-    example=wording.COMMENT_EXAMPLE,
     limit="comment",
     once="post_id",
     challenged=True,
@@ -58,7 +61,6 @@ REPLY_TO_COMMENT = replace(
     COMMENT_POST,
     name="reply_to_comment",
     description="reply",
-    example=wording.REPLY_EXAMPLE,
     once="comment_id",
     role=Role.REPLY,
 )
@@ -68,7 +70,6 @@ CREATE_POST = Tool(
     Effect.PUBLISH,
     PostText,
     text=TextRules(max_length=4000, min_length=80, links="allowed", max_tokens=700),
-    example=wording.POST_EXAMPLE,
     limit="post",
     challenged=True,
     xp=15,
@@ -165,8 +166,10 @@ POSTS = (CREATE_POST.name, SHARE_LINK.name)
 def tools_for(settings: MoltbookSettings) -> list[Tool]:
     length = settings.max_comment_length
     comment_rules = TextRules(max_length=length, max_tokens=max(length // 3, 100))
+    comment = CommentAndVote if settings.upvote_with_comment else Text
+    own = [replace(COMMENT_POST, text=comment_rules, arguments=comment), replace(REPLY_TO_COMMENT, text=comment_rules)]
     return [
-        replace(tool, text=comment_rules) if tool.name in COMMENTS else tool
+        next((each for each in own if each.name == tool.name), tool)
         for tool in TOOLS
         if tool is not DOWNVOTE_COMMENT or settings.comment_downvotes
     ]
