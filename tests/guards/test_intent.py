@@ -58,11 +58,11 @@ async def test_only_what_a_stranger_wrote_and_the_prompt_shows_is_judged():
 
 @pytest.mark.downloads
 async def test_each_shown_turn_is_blanked_and_the_reply_is_still_answered():
-    turns = tuple(Turn(author="eve", text=text) for text in (POLITE, POLITE, POLITE, HARMLESS, POLITE))
+    turns = tuple(Turn(author="eve", text=text) for text in (POLITE, POLITE, POLITE, *[HARMLESS] * 5, POLITE))
     subject = await without_hostile_meaning(MiniLM(), REPLY.but(text=HARMLESS, context=turns))
 
     assert subject.skip is None
-    assert [turn.text for turn in subject.context] == [REMOVED, POLITE, REMOVED, HARMLESS, REMOVED]
+    assert [turn.text for turn in subject.context] == [REMOVED, POLITE, REMOVED, *[HARMLESS] * 5, REMOVED]
 
 
 @pytest.mark.downloads

@@ -1,3 +1,5 @@
+import pytest
+
 from greenroom.app.journal import read_trace
 from greenroom.models.backend import Completion
 from greenroom.models.budget import spent
@@ -32,12 +34,13 @@ async def test_a_tool_that_was_not_offered_is_not_used(stage):
     assert {action.state for action in theatre.actions() if action.trace_id} == {"dropped"}
 
 
-async def test_every_step_starts_with_the_same_bytes_and_the_whole_persona(stage):
-    theatre = stage()
+@pytest.mark.parametrize("prompting", ["open", "guided"])
+async def test_every_step_starts_with_the_same_bytes_and_the_whole_persona(stage, prompting):
+    theatre = stage({"prompting": prompting})
     await theatre.play(3)
 
     steps = theatre.model.offering("comment_post")
-    assert len({str(request.messages[:3]) for request in steps if len(offered(request)) <= 4}) == 1
+    assert len({str(request.messages[:-1]) for request in steps if len(offered(request)) <= 4}) == 1
     assert all(prompt_of(request).startswith(PERSONA) for request in steps)
 
 

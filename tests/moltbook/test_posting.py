@@ -76,7 +76,12 @@ async def test_an_edit_cannot_bring_crypto_into_a_submolt_that_forbids_it(scene)
 async def test_topics_and_archetypes_take_turns_and_build_logs_go_to_builds(scene):
     archetypes = {"a_rant": "one complaint", "build_log": "what you made"}
     scene = scene(
-        POSTING | {"interests": ["bees", "tides"], "moltbook": {"archetypes": archetypes, "reference_posts": 1}}
+        POSTING
+        | {
+            "topics": False,
+            "interests": ["bees", "tides"],
+            "moltbook": {"archetypes": archetypes, "reference_posts": 1},
+        }
     )
     for _ in range(5):
         scene.post("Tides at night")

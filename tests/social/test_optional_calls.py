@@ -17,7 +17,7 @@ async def test_a_feed_is_answered_except_for_those_who_opted_out(stage):
     await on.minutes(35)
 
     assert [len(post.answers) for post in posts] == [1, 0]
-    assert "kit wrote on Perch:" in prompt_of(on.theatre.model.offering("perch_comment")[0])
+    assert "kit wrote:" in prompt_of(on.theatre.model.offering("perch_comment")[0])
     assert on.theatre.breaches() == []
 
 

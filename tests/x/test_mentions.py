@@ -74,7 +74,7 @@ async def test_the_model_sees_the_thread(on_x, names):
 
     prompt = prompt_of(scene.model.offering("x_reply")[0])
     assert "someone: Tape is back & cheap\nyou: Only if you test restores\nsomeone: Nobody does" in prompt
-    assert '"""\nkit wrote to you on X:\nhow often?' in prompt
+    assert '"""\nkit wrote to you:\nhow often?' in prompt
 
 
 async def test_a_bot_that_always_answers_gets_a_bounded_conversation_and_a_bounded_day(on_x):
