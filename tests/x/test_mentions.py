@@ -1,5 +1,6 @@
 import pytest
 
+from greenroom.app.pausing import pause
 from tests.support.models import prompt_of
 from tests.x.flood import SETTINGS, flood
 from tests.x.scene import saying
@@ -7,8 +8,8 @@ from tests.x.scene import saying
 
 async def test_a_mention_becomes_a_draft_within_one_poll(on_x):
     scene = on_x({"x": {"poll_seconds": 15}}, approve=False)
-    for number, pause in enumerate((1, 22, 29.5)):
-        await scene.minutes(pause / 60)
+    for number, wait in enumerate((1, 22, 29.5)):
+        await scene.minutes(wait / 60)
         post = scene.mention(author=f"person{number}")
         await scene.minutes(15 / 60)
 
@@ -118,6 +119,25 @@ async def test_a_mention_deleted_before_its_turn_costs_no_model_call(on_x):
 def stored_text(scene):
     with scene.runtime.database.reading() as tx:
         return "\n".join(tx.connection.driver_connection.iterdump())
+
+
+@pytest.mark.parametrize("trouble", [None, "error", "no_credit"])
+async def test_a_paused_character_erases_deleted_posts_and_does_nothing_else(on_x, trouble):
+    scene = on_x()
+    doomed = scene.mention("my axolotl's address")
+    await scene.minutes(5)
+    with scene.runtime.database.writing() as tx:
+        pause(tx, scene.runtime, ["wren"])
+    assert "axolotl" in stored_text(scene)
+    doomed.deleted = True
+    scene.sandbox.requests.clear()
+    if trouble:
+        scene.fault(trouble, request=r"^GET /2/tweets\?")
+    await scene.play(23.9)
+
+    assert "axolotl" not in stored_text(scene)
+    assert scene.sent("mentions|^POST") == []
+    assert len(scene.sent("/users/me")) == (trouble == "no_credit")
 
 
 async def test_deleted_posts_are_erased_within_a_day_despite_an_outage_and_the_rest_when_checks_end(on_x):

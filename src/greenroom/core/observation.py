@@ -153,3 +153,5 @@ class Source:
     """Seconds between reads. Without it: finds at the start of a session, posts when the slot opens."""
     shared: bool = False
     """The cursor and the interval belong to the account, so one character reads for all that use it."""
+    always: bool = False
+    """It is read even while the character is paused, for a duty that cannot wait. Needs `every`."""

@@ -79,13 +79,31 @@ class Situation:
         troubled = {name for name, account in self.accounts.items() if account.trouble}
         return [watch for watch in self.watches if watch.channel.name not in troubled]
 
+    @property
+    def polled_watches(self) -> list[Watch]:
+        is_idle = self.schedule.paused or self.is_stranded
+        return [watch for watch in self.usable_watches if watch.is_polled and (watch.source.always or not is_idle)]
+
+    @property
+    def monitored(self) -> dict[str, Account]:
+        """The accounts that are checked. In a pause, only those whose problem holds up a source that is always read."""
+        needed = {watch.channel.name for watch in self.watches if watch.source.always}
+        return {
+            name: account
+            for name, account in self.accounts.items()
+            if not account.frozen and (not self.schedule.paused or (account.problem and name in needed))
+        }
+
+    @property
+    def next_look_at(self) -> float:
+        checks = [account.check_at for account in self.monitored.values() if account.problem]
+        return min([NEVER, *checks, *(watch.due_at for watch in self.polled_watches)])
+
     def wake(self, at: float, why: str, problem: str | None = None, *, busy: bool = False) -> Wake:
         """No later than the next poll or account check, and with whatever the owner should hear of."""
-        polls = [watch.due_at for watch in self.usable_watches if watch.is_polled and not self.is_stranded]
         problems = [problem, *(trouble.problem for trouble in self.troubles)]
         problems += [watch.problem for watch in self.usable_watches]
-        soonest = min([at, *polls, *(trouble.at for trouble in self.troubles)])
-        return Wake(soonest, why, next(filter(None, problems), None), busy)
+        return Wake(min(at, self.next_look_at), why, next(filter(None, problems), None), busy)
 
 
 @dataclass(frozen=True)
@@ -103,10 +121,9 @@ class Thinking:
         return await self.engine.database.glance(lambda tx: Situation.read(tx, self.actor))
 
     async def run(self) -> Wake:
-        situation = await self._situation()
+        situation = await self._look_around(await self._situation())
         if situation.schedule.paused:
-            return Wake(NEVER, PAUSED)
-        situation = await self._look_around(situation)
+            return Wake(situation.next_look_at, PAUSED)
         now, schedule = self.engine.clock.now(), situation.schedule
         if situation.is_stranded:
             return situation.wake(NEVER, situation.troubles[0].why)
@@ -124,15 +141,13 @@ class Thinking:
 
     async def _look_around(self, situation: Situation) -> Situation:
         now = self.engine.clock.now()
-        unchecked = {
-            name: each for name, each in situation.accounts.items() if each.check_at <= now and not each.frozen
-        }
+        unchecked = {name: account for name, account in situation.monitored.items() if account.check_at <= now}
         for name, account in unchecked.items():
             await self.engine.monitor.checked(self.actor.channels[name], account)
         if unchecked:
             situation = await self._situation()
-        due = [watch for watch in situation.usable_watches if watch.is_polled and watch.due_at <= now]
-        if not due or situation.is_stranded:
+        due = [watch for watch in situation.polled_watches if watch.due_at <= now]
+        if not due:
             return situation
         for watch in due:
             await Noticing(self.engine, self.actor, self.lease).poll(watch)

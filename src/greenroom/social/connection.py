@@ -53,7 +53,8 @@ class SocialConnection(Connection):
         account, network, tools = self.account, self.account.network, self.account.tools
         # First, so that a new day's budget pays for the check before anything else.
         if account.rules.must_erase and isinstance(network, LooksUp):
-            yield Source("deletions", Kind.TASK, partial(Retention(account).recheck, network), every=RETRY_SECONDS)
+            recheck = partial(Retention(account).recheck, network)
+            yield Source("deletions", Kind.TASK, recheck, every=RETRY_SECONDS, always=True)
         mentions = Mentions(account, accounts)
         yield Source("mentions", Kind.REPLY, mentions.read, every=account.settings.poll_seconds, shared=True)
         yield Source("post slot", Kind.POST, Drafting(account).occasion, tool=tools.post.name)
