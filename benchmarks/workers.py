@@ -14,8 +14,7 @@ from sqlalchemy import func, select
 from benchmarks._crowd import crowd
 from benchmarks._timing import cpu_seconds
 from greenroom.store.database import Database
-from greenroom.store.fleet import next_turn
-from greenroom.store.leases import Lease, Wake, think_unit, wake
+from greenroom.store.leases import Lease, Wake, next_turn, think_unit, wake
 from greenroom.store.tables.loop import units
 from tests.support.databases import DATABASE_URL, HOW_TO_START, TEMPORAL_ADDRESS, execute, throwaway_schema
 from tests.support.fleet import COMMENTS_ONLY, LiveCast
@@ -32,7 +31,7 @@ def write_flat_out(server, unit):
         while time.monotonic() < until:
             with database.writing() as tx:
                 wake(tx, unit, 0)
-                lease = Lease.acquire(tx, unit, 0, 1)
+                lease = Lease.acquire(tx, database, unit, 0, 1)
             with database.writing() as tx:
                 lease.release(tx, Wake(0))
             count += 2

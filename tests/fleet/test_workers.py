@@ -12,8 +12,8 @@ from sqlalchemy import func, select
 
 from greenroom.core.clock import NEVER
 from greenroom.social.sandbox.faults import Fault
-from greenroom.store.fleet import home_name
 from greenroom.store.tables.models import spending
+from greenroom.store.values import home_name
 from tests.support.databases import TEMPORAL_ADDRESS, env_for
 from tests.support.fleet import AT_ONCE, COMMENTS_ONLY, LiveCast
 from tests.support.servers import Command, closed_port, wait_until

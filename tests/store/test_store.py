@@ -42,20 +42,20 @@ def test_a_damaged_database_is_named(tmp_path):
 async def test_a_stalled_holder_cannot_write_once_its_lease_is_taken_over(database):
     with database.writing() as tx:
         wake(tx, "unit", 0)
-        stalled = Lease.acquire(tx, "unit", now=0, seconds=10)
-        assert Lease.acquire(tx, "unit", now=9, seconds=10) is None
-        successor = Lease.acquire(tx, "unit", now=10, seconds=10)
+        stalled = Lease.acquire(tx, database, "unit", now=0, seconds=10)
+        assert Lease.acquire(tx, database, "unit", now=9, seconds=10) is None
+        successor = Lease.acquire(tx, database, "unit", now=10, seconds=10)
 
-    assert await successor.write(database, lambda tx: "written") == "written"
+    assert await successor.write(lambda tx: "written") == "written"
     with pytest.raises(LeaseLost):
-        await stalled.write(database, lambda tx: "written")
+        await stalled.write(lambda tx: "written")
 
 
 def test_a_wake_up_during_a_run_outlives_the_release(database):
     with database.writing() as tx:
         wake(tx, "unit", 0)
-        lease = Lease.acquire(tx, "unit", now=0, seconds=10)
+        lease = Lease.acquire(tx, database, "unit", now=0, seconds=10)
         wake(tx, "unit", 5)
         lease.release(tx, Wake(1000))
 
-        assert (due_units(tx, 4), due_units(tx, 5)) == ([], ["unit"])
+        assert ([*due_units(tx, 4)], [*due_units(tx, 5)]) == ([], ["unit"])

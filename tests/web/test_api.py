@@ -8,7 +8,7 @@ from sqlalchemy import event
 from benchmarks import commands
 from greenroom.app import journal
 from greenroom.social.sandbox.faults import Fault
-from greenroom.store.errors import ConnectionLost
+from greenroom.store.database import ConnectionLost
 from greenroom.web import pages
 from tests.support.models import prompt_of
 

@@ -28,8 +28,8 @@ from greenroom.drivers.temporal_workflow import (
 )
 from greenroom.drivers.units import Units
 from greenroom.store.database import StorageError
-from greenroom.store.fleet import due_epochs, home_name, next_turn
-from greenroom.store.leases import Wake
+from greenroom.store.leases import Wake, due_units, next_turn
+from greenroom.store.values import home_name
 
 logger = logging.getLogger(__name__)
 _RELAY_SECONDS = 0.4
@@ -126,8 +126,8 @@ class OnTemporal(RealTime):
 
         try:
             await self._units.timekeeper.look()
-            due = await self._database.read(lambda tx: due_epochs(tx, now))
-            news = [each for each in due if each not in self._signalled and self._is_idle(each[0])]
+            due = await self._database.read(lambda tx: due_units(tx, now))
+            news = [each for each in due.items() if each not in self._signalled and self._is_idle(each[0])]
             # An approval must not wait behind a whole cast that is starting up.
             news.sort(key=lambda each: each[0].startswith("think/"))
             await asyncio.gather(*(signal(*each) for each in news[:_SIGNALS_AT_ONCE]))

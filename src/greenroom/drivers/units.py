@@ -3,8 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -41,12 +40,14 @@ class DriverSettings(Settings):
     """How long a dead process keeps its work from the others."""
 
 
-@dataclass(frozen=True)
 class Units:
     """The units of work that this process can run: `think` for each character, `deliver` for each account."""
 
-    runtime: Runtime
-    lease_seconds: float
+    def __init__(self, runtime: Runtime, lease_seconds: float) -> None:
+        self.runtime = runtime
+        self.lease_seconds = lease_seconds
+        self.timekeeper = Timekeeper(runtime)
+        self._heartbeat = Heartbeat(runtime.database, runtime.clock, lease_seconds)
 
     @classmethod
     def of(cls, runtime: Runtime) -> "Units":
@@ -90,7 +91,7 @@ class Units:
     async def acquire(self, unit: str) -> Lease | None:
         def take(tx: Tx) -> Lease | None:
             self.timekeeper.note(tx)
-            return Lease.acquire(tx, unit, self.runtime.clock.now(), self.lease_seconds)
+            return Lease.acquire(tx, self.runtime.database, unit, self.runtime.clock.now(), self.lease_seconds)
 
         return await self.runtime.database.write(take)
 
@@ -101,21 +102,13 @@ class Units:
         try:
             with self._heartbeat.keeping(lease):
                 outcome = await self._work(lease)
-                await lease.write(database, lambda tx: self._release(tx, lease, outcome, began))
+                await lease.write(self._release, lease, outcome, began)
         except LeaseLost:
             return None
         except asyncio.CancelledError:
             await asyncio.shield(database.write(lambda tx: lease.release(tx, Wake(clock.now(), "stopped"))))
             raise
         return outcome
-
-    @cached_property
-    def timekeeper(self) -> Timekeeper:
-        return Timekeeper(self.runtime)
-
-    @cached_property
-    def _heartbeat(self) -> Heartbeat:
-        return Heartbeat(self.runtime.database, self.runtime.clock, self.lease_seconds)
 
     async def _work(self, lease: Lease) -> Wake:
         """One unit's failure must not stop the rest."""
@@ -137,7 +130,7 @@ class Units:
         claims, outcomes = Claims(runtime.approvals, runtime), Outcomes(runtime.journal, runtime.monitor)
         channel = runtime.accounts[name]
         await runtime.inheritance.ask(channel, lease)
-        return await Delivery(runtime.database, claims, outcomes, channel, lease, runtime.inheritance).run()
+        return await Delivery(claims, outcomes, channel, lease, runtime.inheritance).run()
 
     def _release(self, tx: Tx, lease: Lease, outcome: Wake, began: float) -> None:
         journal = self.runtime.journal

@@ -139,14 +139,13 @@ class Inheritance:
         try:
             receipt = await guarded(own.connection.look_up(action))
         except ServiceError as error:
-            failure = error
             if isinstance(error, AccountProblem):
-                await lease.write(engine.database, lambda tx: engine.monitor.note_failure(tx, channel.account, failure))
-            why = f"{channel.account} cannot be asked what it has sent, so earlier drafts wait: {failure}"
-            wait = max(failure.retry_after, 1) if isinstance(failure, NotSent) else MINUTE
+                await lease.write(engine.monitor.note_failure, channel.account, error)
+            why = f"{channel.account} cannot be asked what it has sent, so earlier drafts wait: {error}"
+            wait = max(error.retry_after, 1) if isinstance(error, NotSent) else MINUTE
             return Wake(engine.clock.now() + wait, why, why, busy=True)
         if receipt and (receipt.remote_id or not receipt.unfinished):
-            await lease.write(engine.database, partial(self._found, action=action, receipt=receipt))
+            await lease.write(self._found, action, receipt)
         return None
 
     def _found(self, tx: Tx, action: Action, receipt: Receipt) -> None:

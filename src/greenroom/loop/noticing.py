@@ -1,6 +1,6 @@
 """Reads a character's sources when they are due, and files what they yield."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -84,7 +84,7 @@ class Noticing:
             wait = interval if findings.again_in is None else findings.again_in
             watch.save(tx, self.engine.clock.now() + wait, findings.cursor)
 
-        await self._write(file)
+        await self.lease.write(file)
 
     async def seek(self, due: list[Watch]) -> None:
         """Reads the sources that open a session, and keeps a shortlist of their finds."""
@@ -109,7 +109,7 @@ class Noticing:
                 Inbox(self.engine.journal, self.actor).add(tx, watch.channel.name, mine)
                 watch.save(tx, self.engine.clock.now() + (findings.again_in or 0), findings.cursor)
 
-        await self._write(file)
+        await self.lease.write(file)
 
     async def _shortlist(self, finds: list[Observation]) -> list[Observation]:
         """If ranking fails, each find is tried alone, so that the one at fault can be left out."""
@@ -138,24 +138,19 @@ class Noticing:
         if (tool := source.tool) and await engine.database.glance(
             lambda tx: Offers(engine, self.actor, tx).obstacle(tool, source.kind)
         ):
-            await self._write(lambda tx: watch.save(tx, engine.clock.now() + interval))
+            await self.lease.write(lambda tx: watch.save(tx, engine.clock.now() + interval))
             return None
         try:
             findings = await guarded(source.read(watch.cursor))
             return replace(findings, observations=await self._admit_new(findings.observations))
         except ServiceError as error:
-            failure = error
+            await self.lease.write(self._note_failure, watch, error, interval)
+            return None
 
-        def note(tx: Tx) -> None:
-            if isinstance(failure, AccountProblem):
-                engine.monitor.note_failure(tx, watch.channel.account, failure)
-                return
-            wait = max(interval, failure.retry_after if isinstance(failure, NotSent) else MINUTE)
-            problem = engine.journal.clean(f"{watch.channel.name} {source.name} could not be read: {failure}")
-            watch.save(tx, min(engine.clock.now() + wait, NEVER), problem=problem)
-
-        await self._write(note)
-        return None
-
-    async def _write(self, work: Callable[[Tx], None]) -> None:
-        await self.lease.write(self.engine.database, work)
+    def _note_failure(self, tx: Tx, watch: Watch, error: ServiceError, interval: float) -> None:
+        if isinstance(error, AccountProblem):
+            self.engine.monitor.note_failure(tx, watch.channel.account, error)
+            return
+        wait = max(interval, error.retry_after if isinstance(error, NotSent) else MINUTE)
+        problem = self.engine.journal.clean(f"{watch.channel.name} {watch.source.name} could not be read: {error}")
+        watch.save(tx, min(self.engine.clock.now() + wait, NEVER), problem=problem)

@@ -38,7 +38,7 @@ def get_schedule(tx: Tx, character_id: str) -> Schedule:
     return Schedule(*tx.execute(_SCHEDULE, {"character": character_id}).one())
 
 
-def reschedule(tx: Tx, character_id: str, **columns: Any) -> None:
+def reschedule(tx: Tx, /, character_id: str, **columns: Any) -> None:
     change_row(tx, characters, {"id": character_id}, columns)
 
 

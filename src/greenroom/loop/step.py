@@ -50,9 +50,6 @@ class Step:
     def _inbox(self) -> Inbox:
         return Inbox(self.engine.journal, self.actor)
 
-    async def _write(self, work: Outcome) -> None:
-        await self.lease.write(self.engine.database, work)
-
     async def take(self) -> None:
         """Expands and screens the subject, builds the prompt, asks the model, and stores what the gate lets through."""
         async with self._confining_failures():
@@ -78,7 +75,7 @@ class Step:
         except (ModelDown, StorageError):
             raise
         except GreenroomError as error:
-            await self._write(self._setback(error))
+            await self.lease.write(self._setback(error))
 
     def _setback(self, error: GreenroomError) -> Outcome:
         setbacks, item, service = Setbacks(self.engine.monitor, self.actor, self.session), self.item, self._asking
@@ -96,7 +93,7 @@ class Step:
         tool = self.actor.tools[subject.tools[0]]
         reason = await self.engine.database.glance(lambda tx: Offers(self.engine, self.actor, tx).ban(tool, subject))
         if reason and subject.kind is Kind.FIND:  # nothing is owed to a find, so this is not news
-            await self._write(lambda tx: self._inbox.settle(tx, subject.key))
+            await self.lease.write(self._inbox.settle, subject.key)
         elif reason:
             await self._call_off(subject.but(skip=reason), ())
         return bool(reason)
@@ -106,7 +103,7 @@ class Step:
             await self._finish(lambda tx: None)
         else:
             reason = subject.skip or "no tool fits it"
-            await self._write(lambda tx: self._inbox.skip(tx, subject, reason, Provenance(self.session.id)))
+            await self.lease.write(self._inbox.skip, subject, reason, Provenance(self.session.id))
 
     async def _finish(self, outcome: Outcome) -> None:
         def finish(tx: Tx) -> None:
@@ -114,7 +111,7 @@ class Step:
             count_step(tx, self.session, free=self.item.subject.kind is Kind.FREE)
             outcome(tx)
 
-        await self._write(finish)
+        await self.lease.write(finish)
 
     async def _offers(self, subject: Observation) -> list[Offer]:
         if subject.skip:
@@ -172,7 +169,7 @@ class Step:
         if objection and (earlier_objection or self._tries >= MOST_TRIES):
             return ends_as(State.BLOCKED, objection)
         if objection:
-            await self._write(ends_as(State.BLOCKED, objection))
+            await self.lease.write(ends_as(State.BLOCKED, objection))
             return await self._decide(prompt, objection)
         if engine.dry_run:
             return ends_as(State.SKIPPED, DRY_RUN)

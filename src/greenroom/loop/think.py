@@ -4,9 +4,7 @@ A session lives in the database between calls, so a reply can overtake it, a pau
 and another process can carry it on.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from sqlalchemy import bindparam, delete
 
@@ -32,7 +30,6 @@ from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake
 from greenroom.store.tables.models import traces
 
-T = TypeVar("T")
 PAUSED = "paused by the owner; `greenroom resume` continues"
 _PRUNE_TRACES = delete(traces).where(traces.c.character == bindparam("character"), traces.c.at < bindparam("before"))
 
@@ -114,9 +111,6 @@ class Thinking:
     actor: Actor
     lease: Lease
 
-    async def _write(self, work: Callable[[Tx], T]) -> T:
-        return await self.lease.write(self.engine.database, work)
-
     async def _situation(self) -> Situation:
         return await self.engine.database.glance(lambda tx: Situation.read(tx, self.actor))
 
@@ -136,7 +130,7 @@ class Thinking:
             return await self._carry_on(session, situation)
         except ModelDown as outage:
             until, reason = self.engine.clock.now() + outage.retry_after, str(outage)
-            await self._write(lambda tx: reschedule(tx, self.actor.id, rest_until=until, rest_reason=reason))
+            await self.lease.write(reschedule, self.actor.id, rest_until=until, rest_reason=reason)
             return situation.wake(until, reason, reason)
 
     async def _look_around(self, situation: Situation) -> Situation:
@@ -171,7 +165,7 @@ class Thinking:
                 reschedule(tx, actor.id, next_session_at=now + settings.minutes * MINUTE)
             return start_session(tx, actor.id, now, scheduled=scheduled)
 
-        return await self._write(start)
+        return await self.lease.write(start)
 
     async def _carry_on(self, session: Session, situation: Situation) -> Wake:
         engine, actor = self.engine, self.actor
@@ -190,7 +184,7 @@ class Thinking:
             tx.execute(_PRUNE_TRACES, {"character": actor.id, "before": now - settings.trace_days * DAY})
             return Situation.read(tx, actor)
 
-        situation = await self._write(close)
+        situation = await self.lease.write(close)
         more_to_do = session.steps >= settings.sessions.steps
         next_at = min(situation.schedule.next_session_at, now + MINUTE if more_to_do else NEVER)
         return situation.wake(next_at, "between sessions", busy=is_stale)

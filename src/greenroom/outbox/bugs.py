@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
 from greenroom.core.errors import GreenroomError, Uncertain
+from greenroom.core.saved import T
 from greenroom.core.text import one_line
 from greenroom.store.leases import LeaseLost
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 

@@ -1,13 +1,13 @@
 """`deliver(account)`: one write at a time, and an unsettled one before any other."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from greenroom.character.actor import Channel
-from greenroom.core.action import IN_FLIGHT, Action, Receipt, State
+from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import (
     AccountProblem,
@@ -25,10 +25,9 @@ from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.outcomes import Outcomes
 from greenroom.store.actions import actions_in, get_action, unknown_to_look_for
-from greenroom.store.database import Database, Tx
+from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake
 
-T = TypeVar("T")
 _VERIFY_RETRY = 3.0
 _LOOK_UP_RETRY = 15.0
 _PATIENCE = HOUR
@@ -42,7 +41,6 @@ class TallyKeeper(Protocol):
 
 @dataclass(frozen=True)
 class Delivery:
-    database: Database
     claims: Claims
     outcomes: Outcomes
     channel: Channel
@@ -51,9 +49,6 @@ class Delivery:
 
     def _now(self) -> float:
         return self.outcomes.journal.clock.now()
-
-    async def _write(self, work: Callable[[Tx], T]) -> T:
-        return await self.lease.write(self.database, work)
 
     def _channel_of(self, action: Action) -> Channel | None:
         actor = self.outcomes.journal.cast.get(action.character)
@@ -67,7 +62,7 @@ class Delivery:
         return self.channel if publishes else None
 
     async def run(self) -> Wake:
-        unsettled, account = await self.database.glance(
+        unsettled, account = await self.lease.database.glance(
             lambda tx: (actions_in(tx, self.channel.account, IN_FLIGHT), get_account(tx, self.channel.account))
         )
         for action in unsettled:
@@ -75,7 +70,7 @@ class Delivery:
                 settle = self._verify if action.state is State.VERIFYING else self._reconcile
                 return await settle(channel, action)
         await self.outcomes.monitor.checked(self.channel, account)
-        claimed = await self._write(lambda tx: self.claims.claim_next(tx, account.id))
+        claimed = await self.lease.write(self.claims.claim_next, account.id)
         if isinstance(claimed, Wake):
             return await self._look_again(claimed)
         await self.tally.keep_tally(account.id)
@@ -83,7 +78,7 @@ class Delivery:
 
     async def _look_again(self, otherwise: Wake) -> Wake:
         """An unknown write may land, or be listed, long after it was sent. Nothing waits for that."""
-        action = await self.database.glance(lambda tx: unknown_to_look_for(tx, self.channel.account, self._now()))
+        action = await self.lease.database.glance(lambda tx: unknown_to_look_for(tx, self.channel.account, self._now()))
         if not action:
             return otherwise
         receipt = None
@@ -100,7 +95,7 @@ class Delivery:
             else:
                 self.outcomes.journal.amend(tx, action, deadline=self.outcomes.next_look(action))
 
-        await self._write(record)
+        await self.lease.write(record)
         return self._go_on()
 
     def _go_on(self) -> Wake:
@@ -110,36 +105,27 @@ class Delivery:
         journal, deadline = self.outcomes.journal, action.deadline or 0
 
         async def save(progress: Mapping[str, Any]) -> None:
-            await self._write(lambda tx: journal.amend(tx, action, progress=dict(progress)))
-
-        outcome: Receipt | Refused
-
-        def record(tx: Tx) -> Action:
-            self.outcomes.arrived(tx, action)
-            if isinstance(outcome, Refused):
-                return journal.move(tx, action, State.FAILED, str(outcome))
-            return self.outcomes.receipt(tx, action, outcome)
+            await self.lease.write(journal.amend, action, progress=dict(progress))
 
         try:
             if self._now() >= deadline:
                 raise NotSent("this process stalled past the deadline for sending", retry_after=0)
             async with asyncio.timeout(deadline - self._now()):
-                outcome = await guarded(channel.connection.send(action, save))
+                receipt = await guarded(channel.connection.send(action, save))
         except NotSent as error:
-            failure = error
-            await self._write(lambda tx: self.outcomes.not_sent(tx, action, failure))
+            await self.lease.write(self.outcomes.not_sent, action, error)
             return self._go_on()
         except Withheld as error:
-            why = str(error)
-            await self._write(lambda tx: self.outcomes.withheld(tx, action, why))
+            await self.lease.write(self.outcomes.withheld, action, str(error))
             return self._go_on()
         except (Uncertain, TimeoutError) as error:
             cause = journal.clean(str(error) or "the service did not answer in time")
-            await self._write(lambda tx: journal.amend(tx, action, reason=cause))
+            await self.lease.write(journal.amend, action, reason=cause)
             return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
         except Refused as error:
-            outcome = error
-        recorded = await self._write(record)
+            await self.lease.write(self.outcomes.arrived, action, error)
+            return self._go_on()
+        recorded = await self.lease.write(self.outcomes.arrived, action, receipt)
         return await self._verify(channel, recorded) if recorded.state is State.VERIFYING else self._go_on()
 
     async def _verify(self, channel: Channel, action: Action) -> Wake:
@@ -151,13 +137,11 @@ class Delivery:
             if challenge.answer is None:
                 # Committed before it is posted: there is one attempt, so a restart must repeat the same answer.
                 challenge = challenge.but(answer=await guarded(channel.connection.solve(challenge)))
-                answered = challenge.model_dump()
-                await self._write(lambda tx: self.outcomes.journal.amend(tx, action, challenge=answered))
+                await self.lease.write(self.outcomes.journal.amend, action, challenge=challenge.model_dump())
             receipt = await guarded(channel.connection.verify(action, challenge))
         except ServiceError as error:
-            failure = error
             if isinstance(error, Suspended | Refused):
-                await self._write(lambda tx: self.outcomes.challenge_lost(tx, action, failure))
+                await self.lease.write(self.outcomes.challenge_lost, action, error)
                 return self._go_on()
             if self._now() > challenge.expires_at + 10 * MINUTE:
                 return await self._reconcile(channel, action)  # an earlier answer may have arrived
@@ -168,9 +152,9 @@ class Delivery:
                 wait = min(error.retry_after, left if left > 1 else 10 * MINUTE)
             journal, again_at = self.outcomes.journal, self._now() + wait
             why = journal.clean(f"answering the challenge of action {action.id}: {error}")
-            await self._write(lambda tx: journal.amend(tx, action, deadline=again_at, reason=why))
+            await self.lease.write(journal.amend, action, deadline=again_at, reason=why)
             return Wake(again_at, why, busy=True)
-        await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
+        await self.lease.write(self.outcomes.receipt, action, receipt)
         return self._go_on()
 
     async def _reconcile(self, channel: Channel, action: Action) -> Wake:
@@ -180,19 +164,17 @@ class Delivery:
         try:
             receipt = await guarded(channel.connection.look_up(action))
         except Refused as error:
-            reason = str(error)
-            await self._write(lambda tx: self.outcomes.journal.move(tx, action, State.FAILED, reason))
+            await self.lease.write(self.outcomes.journal.move, action, State.FAILED, str(error))
             return self._go_on()
         except ServiceError as error:
-            failure = error
             if isinstance(error, AccountProblem):
-                await self._write(lambda tx: self.outcomes.monitor.note_failure(tx, self.channel.account, failure))
+                await self.lease.write(self.outcomes.monitor.note_failure, self.channel.account, error)
             if self._now() < deadline + _PATIENCE and not isinstance(error, InternalError):
                 wait = error.retry_after if isinstance(error, RateLimited | AccountProblem) else _LOOK_UP_RETRY
                 return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)
             receipt = None
         if receipt:
-            await self._write(lambda tx: self.outcomes.receipt(tx, action, receipt))
+            await self.lease.write(self.outcomes.receipt, action, receipt)
         else:
-            await self._write(lambda tx: self.outcomes.unknown(tx, action, f"{cause}, and no trace of it was found"))
+            await self.lease.write(self.outcomes.unknown, action, f"{cause}, and no trace of it was found")
         return self._go_on()

@@ -5,7 +5,7 @@ from itertools import chain
 
 from greenroom.core.action import Action, Receipt, State
 from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceError, Suspended
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, ServiceError, Suspended
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import AccountMonitor, add_strike, change_account
@@ -34,8 +34,12 @@ class Outcomes:
     def _quota(self, tx: Tx, action: Action) -> Quota:
         return Quota(tx, action.account or "", self._tool(action).limit)
 
-    def arrived(self, tx: Tx, action: Action) -> None:
+    def arrived(self, tx: Tx, action: Action, outcome: Receipt | Refused) -> Action:
+        """The service has answered the write itself."""
         self._quota(tx, action).settle(action.deadline or 0, self.journal.clock.now())
+        if isinstance(outcome, Refused):
+            return self.journal.move(tx, action, State.FAILED, str(outcome))
+        return self.receipt(tx, action, outcome)
 
     def receipt(self, tx: Tx, action: Action, receipt: Receipt) -> Action:
         account = action.account or ""

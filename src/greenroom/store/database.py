@@ -8,20 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, Insert, Table, Text, Update, bindparam, insert, literal, update
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
-from greenroom.store.errors import ConnectionLost
-from greenroom.store.errors import StorageError as StorageError
+from greenroom.core.errors import GreenroomError
+from greenroom.core.saved import T
 from greenroom.store.migrate import bring_up_to_date
 from greenroom.store.postgres import Postgres
 from greenroom.store.sqlite import Sqlite
 
-T = TypeVar("T")
 Tx = Connection
 Connect = Callable[[], AbstractContextManager[Tx]]
 OnLock = Callable[[str], None]
@@ -29,6 +28,14 @@ FILE_NAME = "greenroom.db"
 LOCK_PATIENCE = 30.0
 _RECONNECT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
+
+
+class StorageError(GreenroomError):
+    """Nothing can be recorded, so nothing may be sent."""
+
+
+class ConnectionLost(StorageError):
+    """The server cannot be reached, and the transaction surely had no effect."""
 
 
 def _as_json(value: Any) -> str:

@@ -5,14 +5,13 @@ Names hold no text, and edges outlive what they join, so a chain can be followed
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
+from greenroom.core.saved import T
 from greenroom.store.database import Tx, add_rows
 from greenroom.store.tables.models import derivations
 
-T = TypeVar("T")
 _AT_ONCE = 500
 _FROM = derivations.c.source.in_(bindparam("sources", expanding=True))
 _CHILDREN = select(derivations.c.item).where(_FROM)

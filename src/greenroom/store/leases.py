@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Concatenate, ParamSpec
 
 from sqlalchemy import bindparam, case, func, or_, select, update
 
 from greenroom.core.clock import NEVER
+from greenroom.core.saved import T
 from greenroom.store.database import Database, Tx, add_rows
 from greenroom.store.tables.loop import units
 
-T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class LeaseLost(Exception):
@@ -40,18 +41,19 @@ def deliver_unit(account: str) -> str:
 _NAMED = units.c.name == bindparam("unit")
 _HELD = _NAMED & (units.c.epoch == bindparam("held_epoch"))
 _SOONER = case((units.c.due_at > bindparam("at"), bindparam("at")), else_=units.c.due_at)
-AVAILABLE = or_(
+_AVAILABLE = or_(
     (units.c.due_at <= bindparam("now")) & units.c.leased_until.is_(None),
     units.c.leased_until <= bindparam("now"),
 )
 _WAKE = update(units).where(_NAMED).values(due_at=_SOONER)
-_DUE = select(units.c.name).where(AVAILABLE).order_by(units.c.due_at)
+_DUE = select(units.c.name, units.c.epoch).where(_AVAILABLE).order_by(units.c.due_at)
 _AT = func.coalesce(units.c.leased_until, units.c.due_at).label("at")
 _NEXT = select(units.c.name, _AT).where(_AT < NEVER).order_by(_AT, units.c.name)
+_TURN = select(_AT, units.c.epoch).where(_NAMED)
 # While leased, `due_at` collects the wake-ups that arrive, so that releasing cannot overwrite one.
 _ACQUIRE = (
     update(units)
-    .where(_NAMED, AVAILABLE)
+    .where(_NAMED, _AVAILABLE)
     .values(epoch=units.c.epoch + 1, leased_until=bindparam("until"), due_at=NEVER)
     .returning(units.c.epoch, units.c.problem)
 )
@@ -66,8 +68,15 @@ def wake(tx: Tx, unit: str, at: float) -> None:
         add_rows(tx, units, {"name": unit, "due_at": at})
 
 
-def due_units(tx: Tx, now: float) -> list[str]:
-    return list(tx.scalars(_DUE, {"now": now}))
+def due_units(tx: Tx, now: float) -> dict[str, int]:
+    """The units that can be run, the longest waiting first, each with the epoch of its latest lease."""
+    return dict(tx.execute(_DUE, {"now": now}).all())
+
+
+def next_turn(tx: Tx, unit: str) -> tuple[float, int]:
+    """When the unit can next be run, and the epoch of its latest lease."""
+    row = tx.execute(_TURN, {"unit": unit}).one()
+    return row.at, row.epoch
 
 
 def next_due(tx: Tx) -> list[tuple[str, float]]:
@@ -77,28 +86,29 @@ def next_due(tx: Tx) -> list[tuple[str, float]]:
 
 @dataclass(frozen=True)
 class Lease:
+    database: Database
     unit: str
     epoch: int
     known_problem: str | None
 
     @classmethod
-    def acquire(cls, tx: Tx, unit: str, now: float, seconds: float) -> "Lease | None":
+    def acquire(cls, tx: Tx, database: Database, unit: str, now: float, seconds: float) -> "Lease | None":
         row = tx.execute(_ACQUIRE, {"unit": unit, "now": now, "until": now + seconds}).first()
-        return cls(unit, row.epoch, row.problem) if row else None
+        return cls(database, unit, row.epoch, row.problem) if row else None
 
     @property
     def _held(self) -> dict[str, str | int]:
         return {"unit": self.unit, "held_epoch": self.epoch}
 
-    async def write(self, database: Database, work: Callable[[Tx], T]) -> T:
-        """A transaction that runs only while this lease is the current one."""
+    async def write(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Calls `work(tx, …)` in a transaction that runs only while this lease is the current one."""
 
         def guarded(tx: Tx) -> T:
             if not tx.execute(_CHECK, self._held).first():
                 raise LeaseLost(self.unit)
-            return work(tx)
+            return work(tx, *args, **kwargs)
 
-        return await database.write(guarded)
+        return await self.database.write(guarded)
 
     def renew(self, tx: Tx, until: float) -> None:
         tx.execute(_RENEW, {**self._held, "until": until})

@@ -10,9 +10,8 @@ from sqlalchemy import select
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.core.saved import Saved
 from greenroom.store.database import FILE_NAME, Tx
-from greenroom.store.fleet import home_name
 from greenroom.store.tables.outbox import accounts
-from greenroom.store.values import HOME, load, save
+from greenroom.store.values import HOME, home_name, load, save
 
 TALLY_FILE_NAME = "greenroom.tally"
 _WRITES = Saved("writes", int, 0)

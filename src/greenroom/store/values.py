@@ -1,6 +1,7 @@
 """Small JSON values that belong to an account or a character."""
 
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import bindparam, delete, select
 
@@ -10,6 +11,7 @@ from greenroom.store.tables.loop import saved_values
 
 HOME = "home"
 """The owner of what belongs to the whole home."""
+_NAME = Saved("name", str, "")
 _MATCH = (saved_values.c.owner == bindparam("owner")) & (saved_values.c.key == bindparam("key"))
 _LOAD = select(saved_values.c.value).where(_MATCH)
 
@@ -31,3 +33,10 @@ def load(tx: Tx, owner: str, saved: Saved[T]) -> T:
 
 def save(tx: Tx, owner: str, saved: Saved[T], value: T) -> None:
     save_value(tx, owner, saved.key, saved.encode(value))
+
+
+def home_name(tx: Tx) -> str:
+    """Tells this home from others on the same machine or Temporal server. Its copies share the name."""
+    if not (name := load(tx, HOME, _NAME)):
+        save(tx, HOME, _NAME, name := f"greenroom-{uuid4().hex[:12]}")
+    return name
