@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.character.environment import Environment
@@ -29,7 +29,7 @@ from greenroom.models.embeddings import Embedder, MiniLM
 from greenroom.outbox.accounts import AccountMonitor, assign_accounts
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
-from greenroom.store.database import Database, Tx
+from greenroom.store.database import Database, Tx, add_rows
 from greenroom.store.leases import Wake
 from greenroom.store.tables.loop import characters
 
@@ -93,8 +93,8 @@ class Runtime:
         """Connects characters, replacing earlier versions. Returns what is wrong with those left out."""
         everyone = {**{name: actor.character for name, actor in self.cast.items()}, **{c.id: c for c in newcomers}}
         with self.database.writing() as tx:
-            if unknown := everyone.keys() - set(tx.scalars(select(characters.c.id))):
-                tx.execute(insert(characters), [{"id": character_id} for character_id in unknown])
+            unknown = everyone.keys() - set(tx.scalars(select(characters.c.id)))
+            add_rows(tx, characters, *({"id": character_id} for character_id in unknown))
             if not self.cast:
                 self.inheritance.list_queue(tx)
             accounts = {

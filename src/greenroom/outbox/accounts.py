@@ -80,10 +80,7 @@ def is_castmate(tx: Tx, service: str, handle: str) -> bool:
 
 
 def has_unchecked_accounts(tx: Tx, service: str) -> bool:
-    return (
-        tx.execute(select(accounts.c.id).where(accounts.c.service == service, accounts.c.check_at == 0)).first()
-        is not None
-    )
+    return bool(tx.scalar(select(accounts.c.id).where(accounts.c.service == service, accounts.c.check_at == 0)))
 
 
 def change_account(tx: Tx, account_id: str, **columns: Any) -> None:

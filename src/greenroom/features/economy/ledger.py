@@ -51,23 +51,19 @@ def cost_of_leaving(level: int) -> int:
 @dataclass(frozen=True)
 class Level:
     number: int
+    title: str
     progress: int
     """XP earned within this level."""
+    needed: int
+    """The XP that this level takes in all."""
 
     @classmethod
     def at(cls, lifetime: int) -> "Level":
         number = 1
         while lifetime >= (cost := cost_of_leaving(number)):
             number, lifetime = number + 1, lifetime - cost
-        return cls(number, lifetime)
-
-    @property
-    def needed(self) -> int:
-        return cost_of_leaving(self.number)
-
-    @property
-    def title(self) -> str:
-        return TITLES[max(start for start in TITLES if start <= self.number)]
+        title = TITLES[max(start for start in TITLES if start <= number)]
+        return cls(number, title, lifetime, cost)
 
 
 class Cause(StrEnum):

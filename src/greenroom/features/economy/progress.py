@@ -8,19 +8,11 @@ from sqlalchemy import func, select
 from greenroom.character.actor import Actor
 from greenroom.features.economy.badges import BADGES, Achievements, won
 from greenroom.features.economy.focus import Focus
-from greenroom.features.economy.ledger import Cause, Ledger
+from greenroom.features.economy.ledger import Cause, Ledger, Level
 from greenroom.features.economy.scores import latest_scores, trend
 from greenroom.features.economy.shop import EconomySettings, Shop, starters
 from greenroom.features.economy.tables import ledger, purchases
 from greenroom.store.database import Tx
-
-
-class LevelView(BaseModel):
-    number: int
-    title: str
-    progress: int
-    needed: int
-    """The XP that this level takes in all."""
 
 
 class BadgeView(BaseModel):
@@ -97,7 +89,7 @@ class LedgerLine(BaseModel):
 class Progress(BaseModel):
     economy: bool
     focus: str
-    level: LevelView
+    level: Level
     balance: int
     lifetime: int
     earned: int
@@ -124,7 +116,7 @@ def read_progress(tx: Tx, actor: Actor, sessions: int = 50) -> Progress:
     return Progress(
         economy=enabled,
         focus=Focus.load(tx, actor.id).mode,
-        level=LevelView.model_validate(purse.level, from_attributes=True),
+        level=purse.level,
         balance=purse.balance,
         lifetime=purse.lifetime,
         earned=tallies.of(Cause.REWARD).xp + tallies.of(Cause.BONUS).xp,

@@ -59,17 +59,13 @@ async def _shown_by(engine: Engine, channel: Channel) -> dict[Mode, Observation]
         try:
             part = await channel.connection.screen(mode)
         except AccountProblem as problem:
-            await engine.database.write(partial(_note, engine, channel, problem))
+            await engine.database.write(partial(engine.monitor.note_failure, account_id=channel.account, error=problem))
             return {}
         except ServiceError:
             continue  # the service's sources report its outages
         if part and not without_hostility(part).skip:
             shown[mode] = part.but(kind=Kind.FREE)
     return shown
-
-
-def _note(engine: Engine, channel: Channel, problem: AccountProblem, tx: Tx) -> None:
-    engine.monitor.note_failure(tx, channel.account, problem)
 
 
 def _merge(mode: Mode, shown: Sequence[Observation], offers: Offers) -> Screen | None:

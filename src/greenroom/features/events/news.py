@@ -17,7 +17,7 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.features.events.headlines import Headline, read_headlines
-from greenroom.features.events.records import Event, Origin, add_event, key_of, known_keys
+from greenroom.features.events.records import Event, Origin, add_new_events, key_of
 from greenroom.features.events.settings import EventSettings, EventType, Happening
 from greenroom.features.events.timetable import look_by
 from greenroom.features.style.settings import StyleSettings
@@ -84,9 +84,9 @@ def _interest(character: Character, headline: Headline) -> float:
     return Keywords(character.settings.interests).points(headline.title, headline.summary)
 
 
-def _candidates(engine: Engine, character: Character, read: Mapping[str, list[Headline]]) -> dict[str, Happening]:
-    """By key, the best first."""
-    now, candidates = engine.clock.now(), {}
+def _candidates(engine: Engine, character: Character, read: Mapping[str, list[Headline]]) -> list[Event]:
+    """The best first."""
+    now, candidates = engine.clock.now(), []
     welcome = [(feed, each) for feed, found in read.items() for each in found if _is_welcome(character, each, now)]
     welcome.sort(key=lambda pair: (_interest(character, pair[1]), pair[1].published_at or 0), reverse=True)
     for feed, each in welcome:
@@ -94,15 +94,9 @@ def _candidates(engine: Engine, character: Character, read: Mapping[str, list[He
         told = {"text": each.title, "description": each.summary, "url": each.url or f"https://{host_of(feed)}"}
         with suppress(ValidationError):
             data = Happening(**engine.journal.clean(told), importance=0.6 if _interest(character, each) else 0.4)
-            candidates[key_of(each.url or each.title)] = data
+            key = key_of(each.url or each.title)
+            candidates.append(Event(character.id, key, EventType.NEWS, data, Origin.FEED, now, label=FROM_STRANGER))
     return candidates
-
-
-def _file_best(tx: Tx, character: Character, candidates: Mapping[str, Happening], now: float) -> None:
-    known = known_keys(tx, character.id, list(candidates))
-    if key := next((key for key in candidates if key not in known), None):
-        add_event(tx, Event(character.id, key, EventType.NEWS, candidates[key], Origin.FEED, now, label=FROM_STRANGER))
-        look_by(tx, character.id, now)
 
 
 async def gather_news(engine: Engine, character: Character) -> None:
@@ -125,6 +119,7 @@ async def gather_news(engine: Engine, character: Character) -> None:
     def file(tx: Tx) -> None:
         for problem in problems:
             engine.journal.tell(tx, character.id, problem, activity.PROBLEM)
-        _file_best(tx, character, candidates, engine.clock.now())
+        if add_new_events(tx, character.id, candidates, most=1):
+            look_by(tx, character.id, engine.clock.now())
 
     await engine.database.write(file)

@@ -1,26 +1,13 @@
 """Events are stored for each character that they concern, and happen once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    ColumnElement,
-    Double,
-    Index,
-    Row,
-    Table,
-    Text,
-    bindparam,
-    delete,
-    func,
-    select,
-    update,
-)
+from sqlalchemy import JSON, Column, ColumnElement, Double, Index, Row, Table, Text, bindparam, delete, func, select
 
 from greenroom.character.model import Character
 from greenroom.core.clock import iso
@@ -31,7 +18,7 @@ from greenroom.features.events.settings import EventType, Happening, Priority
 from greenroom.features.memory.memories import Category, remember
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.mood.moods import Mood, shift_mood
-from greenroom.store.database import Tx, insert_row, is_row_id
+from greenroom.store.database import Tx, change_row, insert_row, is_row_id
 from greenroom.store.tables.base import id_column, label_columns, metadata
 
 events = Table(
@@ -114,8 +101,13 @@ def add_event(tx: Tx, event: Event) -> int:
     return insert_row(tx, events, {**row, "data": data, **event.label.columns})
 
 
-def known_keys(tx: Tx, character_id: str, keys: list[str]) -> set[str]:
-    return set(tx.scalars(_KNOWN, {"character": character_id, "keys": keys}))
+def add_new_events(tx: Tx, character_id: str, candidates: Sequence[Event], most: int | None = None) -> bool:
+    """Stores the first of those that the character has not met. Returns whether there were any."""
+    known = set(tx.scalars(_KNOWN, {"character": character_id, "keys": [event.key for event in candidates]}))
+    unmet = {event.key: event for event in candidates if event.key not in known}
+    for event in [*unmet.values()][:most]:
+        add_event(tx, event)
+    return bool(unmet)
 
 
 def find_events(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Event]:
@@ -150,7 +142,7 @@ def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:
 
 
 def close_event(tx: Tx, event: Event, now: float, outcome: str) -> None:
-    tx.execute(update(events).where(events.c.id == event.id), {"happened_at": now, "outcome": outcome})
+    change_row(tx, events, {"id": event.id}, {"happened_at": now, "outcome": outcome})
 
 
 def cancel(tx: Tx, event_id: int) -> None:

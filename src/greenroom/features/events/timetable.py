@@ -10,7 +10,7 @@ from sqlalchemy import delete, update
 
 from greenroom.character.model import Character
 from greenroom.core.observation import Cursor
-from greenroom.features.events.records import MOODS, Event, Origin, add_event, events, key_of, known_keys
+from greenroom.features.events.records import MOODS, Event, Origin, add_new_events, events, key_of
 from greenroom.features.events.settings import EventSettings, EventType, Happening, Story
 from greenroom.store.database import Tx
 from greenroom.store.leases import think_unit, wake
@@ -33,11 +33,6 @@ def _story_event(character: Character, story: Story, due_at: float, origin: Orig
     return Event(character.id, key, EventType.STORY, story, origin, due_at, story.priority)
 
 
-def _unmet(tx: Tx, character: Character, candidates: list[Event]) -> list[Event]:
-    known = known_keys(tx, character.id, [event.key for event in candidates])
-    return list({event.key: event for event in candidates if event.key not in known}.values())
-
-
 def schedule_stories(tx: Tx, character: Character) -> None:
     """Replaces the dated stories that are still to come with those in the file."""
     mine = (events.c.character == character.id, events.c.origin == Origin.SCHEDULED)
@@ -48,8 +43,7 @@ def schedule_stories(tx: Tx, character: Character) -> None:
         for story in character.section(EventSettings).stories
         if story.at
     ]
-    for event in _unmet(tx, character, dated):
-        add_event(tx, event)
+    add_new_events(tx, character.id, dated)
 
 
 @dataclass(frozen=True)
@@ -75,8 +69,7 @@ class Draws:
         for kind, interval in self._intervals():
             every, at = interval.total_seconds(), cursor.get(kind)
             if at is not None and at <= now:
-                for event in _unmet(tx, self.character, self._candidates(kind, at, now))[:1]:
-                    add_event(tx, event)
+                add_new_events(tx, self.character.id, self._candidates(kind, at, now), most=1)
             is_set = at is not None and now < at <= now + 1.5 * every
             upcoming[kind] = at if at and is_set else now + self.random.uniform(0.5, 1.5) * every
         return upcoming

@@ -6,10 +6,9 @@ from functools import partial
 from sqlalchemy import delete, select, true
 
 from greenroom.core.labels import Trust
-from greenroom.features.planning.plans import owners_plan, to_plan
-from greenroom.features.planning.tables import plans, workspace
+from greenroom.features.planning.plans import owners_plan, plans, to_plan
 from greenroom.features.planning.tools import PLAN_ADOPT
-from greenroom.features.planning.workspace import remove, to_item
+from greenroom.features.planning.workspace import remove, to_item, workspace
 from greenroom.loop.erasure.eraser import Eraser, Kept, Unwanted
 from greenroom.store.database import Tx
 

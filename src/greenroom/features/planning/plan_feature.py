@@ -128,7 +128,7 @@ class PlanConnection(Connection):
                 __file__, "plan", plan=plan, history=plans if versions > 1 else (), todos=todos, interests=interests[:6]
             ),
             request="Record any progress, or pass." if plan or _is_waiting(proposals) else _SET_AN_AIM,
-            label=strictest(each.label for each in plans) | workspace.label_over(todos),
+            label=strictest(each.label for each in plans) | strictest(todo.label for todo in todos),
             choices={
                 # Only the next one: offered them all, a small model ticks off the last.
                 f"{PLAN_UPDATE.name}.milestone_reached": (NO_MILESTONE, *(plan.ahead if plan else ()))[:2],

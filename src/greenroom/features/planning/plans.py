@@ -4,17 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import JSON, Column, Double, Integer, Row, Table, Text, bindparam, select
 
 from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER, Label, Trust
 from greenroom.core.observation import Record
 from greenroom.features.memory import wording
 from greenroom.features.planning.settings import PlanSettings
-from greenroom.features.planning.tables import plans
 from greenroom.features.seeding import CHARACTER_FILE, when_changed
 from greenroom.store.database import Database, Tx, add_rows
 from greenroom.store.derivations import AIM, derive
+from greenroom.store.tables.base import label_columns, metadata
+
+plans = Table(
+    "plans",
+    metadata,
+    Column("character", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("objective", Text, nullable=False),
+    Column("strategy", Text, nullable=False),
+    Column("milestones", JSON, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    *label_columns(),
+)
 
 MOST_MILESTONES = 8
 _VERSIONS = (

@@ -12,7 +12,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Change, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.keywords import terms
-from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label
+from greenroom.core.labels import FROM_STRANGER, PUBLIC, Fragment, Label, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import Saved
 from greenroom.core.text import one_line
@@ -146,7 +146,7 @@ class ReflectionFeature(Feature):
             aim=plan and as_line(plan.objective, plan.label),
             outcomes=outcomes,
         )
-        label = workspace.label_over(shown).drawn_from(*([plan.aim_source] if plan else []))
+        label = strictest(item.label for item in shown).drawn_from(*([plan.aim_source] if plan else []))
         return replace(plain_question(self.name, prompt, Reflection, label), max_tokens=150, session_id=session.id)
 
     def _keep(self, tx: Tx, actor: Actor, batch: list[Item], reflection: Reflection | None, label: Label) -> None:

@@ -6,16 +6,30 @@ from enum import StrEnum
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, delete, select, update
+from sqlalchemy import Column, Double, Index, Row, Select, Table, Text, bindparam, delete, select, update
 
 from greenroom.core.clock import DAY
-from greenroom.core.labels import Label, strictest
+from greenroom.core.labels import Label
 from greenroom.core.text import one_line
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Category, remember
-from greenroom.features.planning.tables import workspace
 from greenroom.store.database import Tx, insert_row, one_of
 from greenroom.store.derivations import derive
+from greenroom.store.tables.base import id_column, label_columns, metadata
+
+workspace = Table(
+    "workspace",
+    metadata,
+    id_column(),
+    Column("character", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("subject_key", Text, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("done_at", Double),
+    *label_columns(),
+    Index(None, "character", "kind", "id"),
+)
 
 ITEM_CHARACTERS = 240
 MOST_TODOS = 5
@@ -68,10 +82,6 @@ def items(tx: Tx, character_id: str, *kinds: Slot) -> list[Item]:
 
 def open_items(tx: Tx, character_id: str, audience: str, *kinds: Slot) -> list[Item]:
     return [i for i in items(tx, character_id, *kinds) if i.done_at is None and i.label.visible_to(audience)]
-
-
-def label_over(shown: Iterable[Item]) -> Label:
-    return strictest(item.label for item in shown)
 
 
 def repeats(existing: Sequence[Item], text: str) -> bool:

@@ -7,7 +7,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.action import Action, Change, Draft, Result, State
 from greenroom.core.integration import Connection
-from greenroom.core.labels import PUBLIC, Fragment
+from greenroom.core.labels import PUBLIC, Fragment, strictest
 from greenroom.core.observation import Kind, Observation
 from greenroom.features.memory.recall import as_line
 from greenroom.features.planning import workspace
@@ -40,7 +40,7 @@ class WorkspaceConnection(Connection):
             kind=Kind.FREE,
             tools=(PIN.name, UNPIN.name),
             text="\n".join(f"Pin {pin.id}: {as_line(pin.text, pin.label)}" for pin in pins) or "Nothing is pinned.",
-            label=workspace.label_over(pins),
+            label=strictest(pin.label for pin in pins),
             choices={f"{UNPIN.name}.number": tuple(str(pin.id) for pin in pins)},
         )
 
