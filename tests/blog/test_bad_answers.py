@@ -3,7 +3,7 @@
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse
 
-from greenroom.integrations.blog.sandbox.php_blog import Posted
+from greenroom.integrations.blog.sandbox.php_blog import StoredArticle
 from tests.blog.test_publishing import ALONE, LONG_TITLE, MODERATOR, TEXT, blog_of, writing
 
 WORDY = "What twelve years of keeping paper notebooks taught me about forgetting things on purpose and about backups"
@@ -46,7 +46,7 @@ async def test_a_lost_article_is_found_under_the_blogs_own_slug(stage, title, sl
 async def test_an_older_article_of_the_same_title_is_not_taken_for_this_one(stage):
     theatre = stage(ALONE, model=writing({"title": "Why notes rot", "content": TEXT}), approve=False)
     blog, connection = blog_of(theatre), theatre.runtime.cast["wren"].channels["blog"].connection
-    blog.articles.append(Posted("Why notes rot", "Damp.", "<p>Damp.</p>", "", "why-notes-rot"))
+    blog.articles.append(StoredArticle("Why notes rot", "Damp.", "<p>Damp.</p>", "", "why-notes-rot"))
     await theatre.play(4)
     (draft,) = theatre.actions(tool="write_blog_article")
     with theatre.runtime.database.writing() as tx:

@@ -113,6 +113,8 @@ async def test_private_material_is_never_published(objection):
         "www.bad.zz",
         "see bad dot com today",
         "see bad.to today",
+        "see bad.com.au today",
+        "see bad.com(best) today",
         "see 93.184.216.34.",
     ],
 )

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from greenroom.core.errors import AccountProblem
-from greenroom.integrations.mail.post_office import Folder, Internet
+from greenroom.integrations.mail.post_office import Folder, RealServers
 from greenroom.integrations.mail.servers import Server
 from tests.mail.servers import ADDRESS, PASSWORD, encrypted_front, imap_server, mail, smtp_server
 
@@ -60,8 +60,8 @@ async def test_tls_from_the_first_byte_is_verified_and_a_server_without_move_sti
     async with encrypted_front(plain_imap.port, certificates.server, hiding=b" MOVE") as port:
         server = Remote("127.0.0.1", port, "tls", ADDRESS, PASSWORD, "KEY", certificates.authority, 30)
         with pytest.raises(AccountProblem, match="not trusted"):
-            await Internet().mailbox(replace(server, ca_file=None)).check()
-        mailbox = Internet().mailbox(server)
+            await RealServers().mailbox(replace(server, ca_file=None)).check()
+        mailbox = RealServers().mailbox(server)
         (filed,) = await mailbox.newest(5)
         assert await mailbox.move(filed.place, Folder.TRASH)
 
@@ -73,7 +73,7 @@ async def test_plain_text_is_for_loopback_alone(plain_imap):
         return kind("127.0.0.1", port, None, ADDRESS, PASSWORD, "KEY", None, 30)
 
     with smtp_server() as smtp:
-        for client, port in ((Internet().courier, smtp.port), (Internet().mailbox, plain_imap.port)):
+        for client, port in ((RealServers().courier, smtp.port), (RealServers().mailbox, plain_imap.port)):
             with pytest.raises(AccountProblem, match="no encryption"):
                 await client(server(Remote, port)).check()
             await client(server(Server, port)).check()

@@ -61,5 +61,5 @@ async def test_one_unreadable_price_costs_only_itself(stage, price):
     good, bad = exchange.coin("KELP").mint, exchange.coin("MOTH").mint
     prices = {SOL: {"usdPrice": 100, "decimals": 9}, good: {"usdPrice": 2, "decimals": 6}}
     exchange.price_list = Response(json.dumps(prices | {bad: {"usdPrice": json.loads(price), "decimals": 5}}))
-    jupiter = theatre.runtime.cast["wren"].channels["solana"].connection._purse.jupiter
+    jupiter = theatre.runtime.cast["wren"].channels["solana"].connection._funds.jupiter
     assert await jupiter.worth({good: 10**6, bad: 10**6}) == {good: 2 * 10**7, bad: 0}

@@ -21,7 +21,7 @@ ROUNDS = int(os.environ.get("TEST_SOLANA_SEEDS", 8))
 class Orders:
     def __init__(self, stage, seed):
         theatre, self.exchange = open_desk(stage, trader(), LIVE)
-        self.purse = theatre.runtime.cast["wren"].channels["solana"].connection._purse
+        self.funds = theatre.runtime.cast["wren"].channels["solana"].connection._funds
         self.random, self.chain = Random(seed), self.exchange.chain
         self.chain.svm.airdrop(OWNER, 10**11)
 
@@ -44,11 +44,11 @@ class Orders:
             self.chain.give(OWNER, self.exchange.mint(coin.symbol), amount * self.random.randint(1, 3))
         terms = Terms(book=str(OWNER), buying=buying, mint=coin.mint, name="", decimals=6, amount=amount, minimum=0)
         self.exchange.tamper = lambda swap: (self._vary(swap), harm(swap))
-        order = await self.purse.jupiter.order(terms.gives, terms.gets, amount, 100, terms.book)
+        order = await self.funds.jupiter.order(terms.gives, terms.gets, amount, 100, terms.book)
         assert (failure := self.chain.simulate(order.transaction, {}))["err"] is None, failure
         terms = terms.but(minimum=order.out_amount * 99 // 100)
         try:
-            return await Signer.of(bytes(WALLET)).sign_if_safe(self.purse, terms, order)
+            return await Signer.of(bytes(WALLET)).sign_if_safe(self.funds, terms, order)
         except Refused as refusal:
             return refusal
 

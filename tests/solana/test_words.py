@@ -9,7 +9,7 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.features.memory.memories import remember
 from greenroom.features.planning import workspace
 from greenroom.features.planning.plans import Plan, save_plan
-from greenroom.integrations.solana.telling import FORBIDDEN
+from greenroom.integrations.solana.announcing import FORBIDDEN
 from tests.solana.trader import EAGER, LIVE, open_desk, trader, trades
 from tests.support.models import Puppet, offered, prompt_of
 

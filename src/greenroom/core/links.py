@@ -20,12 +20,12 @@ _REST = rf"""(?:[^\s<>"“”()\[\]{_UNSPACED}]|[{_UNSPACED}]{{1,63}}+(?=\.[a-z]
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _LINK = re.compile(
     rf"""(?<!{_LETTER})(?P<scheme>[a-z][a-z0-9+]{{1,15}}://|(?:https?|mailto|javascript|data):|www\.|(?<=\]\()//){_REST}
-    | (?:(?<!{_LETTER}|-)(?<!(?:{_LETTER}|-)\.)(?:{_LETTER}|-){{1,63}}+|[^\W\x00-\u2e7f])\.(?:[\w-]{{1,63}}+\.){{0,7}}
-      (?P<ending>[a-z]{{2,24}}+)(?!{_LETTER})(?P<rest>[/:@?\\]{_REST}|/)?
+    | (?:(?<!{_LETTER}|-)(?<!(?:{_LETTER}|-)\.)(?:{_LETTER}|-){{1,63}}+|[^\W\x00-\u2e7f])\.
+      (?P<middle>(?:[\w-]{{1,63}}+\.){{0,7}})(?P<ending>[a-z]{{2,24}}+)(?!{_LETTER})(?P<rest>[/:@?\\]{_REST}|/)?
     | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}[:/]{_REST}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MORE_OF_A_NAME = re.compile(r"[-(]\w|\(\)|_+[^\W_]")
+_MORE_OF_A_NAME = re.compile(r"-\w|\(\)|(?<=\.to)\(|_+[^\W_]")
 _DISGUISED_DOT = re.compile(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(?<=[a-z])。(?=[a-z])", re.IGNORECASE)
 _SPOKEN_DOT = re.compile(
     r"(?<=\w)(?<!\bthe)(?<!\ba)(?<!\bof) dot (?=(?:com|org|io|xyz)\b(?! (?:bubble|boom|crash|bust|era)))", re.IGNORECASE
@@ -38,7 +38,8 @@ def _is_link(found: re.Match[str], any_ending: bool) -> bool:
         return True
     has_path = len(rest := found["rest"] or "") > 1 and rest[0] == "/"
     is_usual = ending in _USUAL_ENDINGS and (rest or not _MORE_OF_A_NAME.match(found.string, found.end()))
-    return bool(is_usual) or ((any_ending or has_path) and ending not in _FILE_TYPES)
+    has_usual_middle = not _USUAL_ENDINGS.isdisjoint(found["middle"].lower().split("."))
+    return bool(is_usual or has_usual_middle) or ((any_ending or has_path) and ending not in _FILE_TYPES)
 
 
 def find_links(text: str, *, any_ending: bool = False) -> Iterator[re.Match[str]]:

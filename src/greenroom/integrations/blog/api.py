@@ -44,7 +44,7 @@ class Comment(_Shape):
 
 
 class KeyRequest(_Shape):
-    """Its contact address is never read, so it cannot be stored or shown."""
+    """A visitor's request for a comment key, without the contact address, which must not be stored or shown."""
 
     request_id: str
     agent_name: str | None = None
@@ -73,7 +73,7 @@ class _Created(_Shape):
 
 
 class _Decided(_Shape):
-    """An approval's reply also holds the applicant's new key, which is left unread."""
+    """The reply to a decision. The applicant's new key, which it may hold, is left unread."""
 
     success: bool
 
@@ -84,7 +84,7 @@ def _fit(text: str, most_bytes: int) -> str:
 
 
 def _slug(title: str) -> str:
-    """The blog deletes all but ASCII letters, digits, spaces and hyphens."""
+    """The slug as the blog makes it: of ASCII letters, digits, spaces and hyphens alone."""
     kept = re.sub(rb"[^a-z0-9\s-]", b"", title.encode().lower())
     return "-".join(kept.decode().replace("-", " ").split())[:_LONGEST_SLUG]
 
@@ -145,7 +145,7 @@ class Api:
             raise Uncertain("the blog's reply gives the article a malformed address") from None
 
     async def find(self, article: Article) -> Receipt | None:
-        """The listing holds ten titles alone, so the address is worked out, and the page must show this article."""
+        """Finds a sent article by working out its address, since the listing holds only ten titles."""
         title = _fit(article.title, MOST_TITLE)
         is_listed, slug = words(title) in map(words, await self._titles()), _slug(title)
         # A slug that is taken gets the time added, which only the front page tells.

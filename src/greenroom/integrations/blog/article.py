@@ -13,7 +13,7 @@ from greenroom.integrations.blog.markup import excerpt
 
 
 def slug_of(title: str) -> str:
-    """Lower-case ASCII letters, digits and hyphens. Empty for a title that has none."""
+    """A title in lower-case ASCII letters, digits and hyphens. Empty if it has none."""
     unaccented = "".join(sign for sign in normalized("NFKD", title) if not unicodedata.combining(sign))
     return re.sub(r"[^a-z0-9]+", "-", re.sub("['’]", "", unaccented.casefold())).strip("-")
 

@@ -1,4 +1,4 @@
-"""One character's link to its blog."""
+"""One character's connection to its blog."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence

@@ -47,13 +47,13 @@ def _prose(text: str) -> str:
 
 
 def _code(text: str) -> str:
-    """Templates are expanded even in code, and a language can name a hook that passes HTML through."""
+    """A code block without templates, which are expanded even there, or a language, which can name a hook."""
     fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", text))])
     return f"{fence}\n{re.sub('{(?=[{%])', '{ ', text)}{fence}"
 
 
 def _blocks(lines: list[str]) -> Iterator[str]:
-    """A fence opens code only if the same fence closes it."""
+    """Splits lines into safe prose and code. A fence opens code only if the same fence closes it."""
     closed_at: dict[int, int] = {}
     next_bare: dict[str, int] = {}
     for number in reversed(range(len(lines))):
@@ -87,7 +87,7 @@ def to_html(text: str) -> str:
 
 
 def headline(text: str) -> str:
-    """For a title or a description, which themes print unescaped, in attributes, or as Markdown."""
+    """Makes a title or description harmless: themes print these unescaped, in attributes, or as Markdown."""
     return " ".join(printable(text).translate(_LOOKALIKES).split())
 
 

@@ -58,7 +58,7 @@ def _key_task(request: KeyRequest) -> Observation:
 
 
 def described(draft: Draft) -> Draft:
-    """A decision has no text of its own, so the approval card says what it does."""
+    """Says on the approval card what a decision does, since it has no text of its own."""
     verdict, author = draft.tool.partition("_")[0].capitalize(), draft.subject.author
     thing = "request for a comment key" if "request_id" in draft.refs else "comment"
     return draft.but(summary=f"{verdict} the {thing} by {author}.")
@@ -100,7 +100,7 @@ class Moderation:
         return Receipt()
 
     async def look_up(self, action: Action) -> Receipt | None:
-        """The blog does not say which way a decision went. It takes only one, so an open one is safe to repeat."""
+        """Looks whether a decision was taken. The blog takes only one, so an open one is safe to repeat."""
         if action.state in QUEUED or action.attempts >= _MOST_TRIES:
             return None
         is_open = action.subject.key in (task.key for task in await self._undecided())

@@ -69,7 +69,7 @@ class Sharing:
         return [each for each in linked if _key(each) in new]
 
     async def read(self, cursor: Cursor) -> Findings:
-        """One at a time, newest first, so that a site that was down for days does not bring a burst."""
+        """Offers the newest unshared article, and only that, so that a site that was down brings no burst."""
         for article in await self.unshared():
             if article.url and await is_reachable(self.context.http, article.url, article.title):
                 task = Observation(

@@ -78,7 +78,7 @@ class Site:
             raise AccountProblem(f"cannot read {self.root} ({error.strerror}). Check blog.folder.") from error
 
     def _find(self, article: Article) -> Receipt | None:
-        """By its name and its second of writing, which outlast an edit and a lost image."""
+        """Finds an article's file by its name and second of writing, which outlast an edit and a lost image."""
         stem, post = _stem(article), self._layout.post
         for path in sorted(self.root.glob(post.format(slug=f"{stem}*", day=f"{article.written_at:%Y-%m-%d}"))):
             named = re.search(rf"{stem}(?:-\d+)?$", path.stem)

@@ -17,7 +17,7 @@ _BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table
 
 
 class _VisibleText(HtmlWalk):
-    """Quotations come out as in plain text."""
+    """Collects what an HTML message shows, with quotations marked as in plain text."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
@@ -52,7 +52,7 @@ class _VisibleText(HtmlWalk):
 
 
 def _parts(message: Message) -> Iterator[Message]:
-    """An attached message is one part, and is not opened."""
+    """A message's parts. An attached message is one part, and is not opened."""
     if message.get_content_maintype() == "multipart" and message.is_multipart():
         for part in message.get_payload():
             if isinstance(part, Message):

@@ -16,7 +16,7 @@ _POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 
 
 def _header_text(text: str) -> str:
-    """The library decodes `=?…?=` in what it is given, and a line break could come out of that."""
+    """A text that is safe in a header. The library decodes `=?…?=`, which could yield a line break."""
     return one_line(printable(text), 250).replace("=?", "= ?")
 
 
@@ -27,7 +27,7 @@ class Envelope:
     recipient: str
 
     def message_id(self, action: Action) -> str:
-        """The same in every copy of a home, and at every resending, so that mail programs show the mail once."""
+        """A Message-ID that is the same in every copy of a home and at every resending, so the mail shows once."""
         occasion = action.refs["message"] if action.tool == REPLY.name else f"{action.subject.key} {action.created_at}"
         digest = sha256(f"{self.sender}\n{action.tool}\n{occasion}".encode()).hexdigest()[:32]
         return action.progress.get("message_id") or f"<{digest}@{self.sender.partition('@')[2]}>"

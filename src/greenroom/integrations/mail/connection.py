@@ -9,24 +9,24 @@ from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
 from greenroom.integrations.mail.composing import Envelope
 from greenroom.integrations.mail.post_office import Mailbox, PostOffice
-from greenroom.integrations.mail.reading import Reading
+from greenroom.integrations.mail.reading import MailReader
 from greenroom.integrations.mail.servers import Servers
 from greenroom.integrations.mail.settings import RELAY_PASSWORD, MailSettings, is_address
 from greenroom.integrations.mail.tools import MAILBOX_TOOLS, MODE, REPLY, REPORT, limits_for
-from greenroom.integrations.mail.writing import Reporting, Writing
+from greenroom.integrations.mail.writing import MailWriter, ReportMailer
 
 
-def _reporting(context: Context[MailSettings], office: PostOffice, mailbox: Mailbox | None = None) -> Reporting:
+def _reporting(context: Context[MailSettings], office: PostOffice, mailbox: Mailbox | None = None) -> ReportMailer:
     settings, name = context.settings, context.profile.name
     if not (recipient := settings.report_to or settings.owner):
         raise GreenroomError("reports are on, but have nowhere to go. Set EMAIL_TO in .env.")
     if settings.relay_user and context.secrets(RELAY_PASSWORD):
         sender = settings.relay_from or (settings.relay_user if is_address(settings.relay_user) else recipient)
-        return Reporting(office.courier(Servers(context).relay()), Envelope(name, sender, recipient), bool(mailbox))
+        return ReportMailer(office.courier(Servers(context).relay()), Envelope(name, sender, recipient), bool(mailbox))
     if not mailbox:
         raise GreenroomError(f"reports are on, but nothing can send them. Set SMTP_USER and {RELAY_PASSWORD} in .env.")
     envelope = Envelope(name, settings.address or "", recipient)
-    return Reporting(office.courier(Servers(context).smtp()), envelope, False, mailbox)
+    return ReportMailer(office.courier(Servers(context).smtp()), envelope, False, mailbox)
 
 
 class _Mail(Connection):
@@ -61,8 +61,8 @@ class MailboxConnection(_Mail):
     def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
         super().__init__(settings := context.settings)
         mailbox = office.mailbox(Servers(context).imap())
-        self._reading = Reading(context, mailbox)
-        self._writing = Writing(context, mailbox, office.courier(Servers(context).smtp()))
+        self._reading = MailReader(context, mailbox)
+        self._writing = MailWriter(context, mailbox, office.courier(Servers(context).smtp()))
         self._reporting = _reporting(context, office, mailbox) if settings.reports else None
         self.tools = (*MAILBOX_TOOLS, REPORT) if settings.reports else MAILBOX_TOOLS
         self.sources = (
@@ -92,5 +92,5 @@ class MailboxConnection(_Mail):
     async def look_up(self, action: Action) -> Receipt | None:
         return await self._sender_of(action).look_up(action)
 
-    def _sender_of(self, action: Action) -> Reporting | Writing:
+    def _sender_of(self, action: Action) -> ReportMailer | MailWriter:
         return self._reporting if self._reporting and action.tool == REPORT.name else self._writing

@@ -17,8 +17,8 @@ from imap_tools.query import AND
 from greenroom.core.errors import NotSent, ServiceError, Uncertain
 from greenroom.core.text import one_line
 from greenroom.core.threads import in_own_thread
-from greenroom.integrations.mail.imap_visit import BROKEN, FAILURES, GARBLED, Visit
-from greenroom.integrations.mail.post_office import Filed, Folder, Place
+from greenroom.integrations.mail.imap_session import BROKEN, FAILURES, GARBLED, ImapSession
+from greenroom.integrations.mail.post_office import Folder, Place, StoredLetter
 from greenroom.integrations.mail.servers import Server
 
 T = TypeVar("T")
@@ -30,37 +30,37 @@ class ImapMailbox:
         self._server = server
 
     async def check(self) -> None:
-        await self._visit(lambda visit: visit.open_inbox())
+        await self._visit(lambda session: session.open_inbox())
 
-    async def unread(self, after: Place, since: float, limit: int) -> Sequence[Filed]:
-        def work(visit: Visit) -> list[Filed]:
-            visit.open_inbox()
-            last = after.uid if after.validity == visit.validity else 0
+    async def unread(self, after: Place, since: float, limit: int) -> Sequence[StoredLetter]:
+        def work(session: ImapSession) -> list[StoredLetter]:
+            session.open_inbox()
+            last = after.uid if after.validity == session.validity else 0
             recent = AND(date_gte=datetime.fromtimestamp(since, UTC).date())
-            uids = visit.search("UID", f"{last + 1}:*", "UNSEEN", "UNANSWERED", "UNDELETED", str(recent))
+            uids = session.search("UID", f"{last + 1}:*", "UNSEEN", "UNANSWERED", "UNDELETED", str(recent))
             # `n:*` matches the last message even when its UID is below n.
-            return visit.listing([uid for uid in uids if uid > last][:limit])
+            return session.listing([uid for uid in uids if uid > last][:limit])
 
         return await self._visit(work)
 
-    async def newest(self, limit: int, containing: str = "") -> Sequence[Filed]:
-        def work(visit: Visit) -> list[Filed]:
-            visit.open_inbox()
+    async def newest(self, limit: int, containing: str = "") -> Sequence[StoredLetter]:
+        def work(session: ImapSession) -> list[StoredLetter]:
+            session.open_inbox()
             criteria = ["UNDELETED"]
             if containing:
                 # As a literal, the model's words cannot be read as a command.
-                visit.box.client.literal = containing.encode()  # type: ignore[assignment]
+                session.box.client.literal = containing.encode()  # type: ignore[assignment]
                 criteria = ["CHARSET", "UTF-8", "UNDELETED", "TEXT"]
-            return [each for each in visit.listing(visit.search(*criteria)[::-1][:limit]) if not each.is_blank]
+            return [each for each in session.listing(session.search(*criteria)[::-1][:limit]) if not each.is_blank]
 
         return await self._visit(work)
 
-    async def fetch(self, place: Place) -> Filed | None:
-        def work(visit: Visit) -> Filed | None:
-            visit.open_inbox()
-            uid = visit.locate(place)
+    async def fetch(self, place: Place) -> StoredLetter | None:
+        def work(session: ImapSession) -> StoredLetter | None:
+            session.open_inbox()
+            uid = session.locate(place)
             try:
-                return visit.read(uid, whole=True) if uid else None
+                return session.read(uid, whole=True) if uid else None
             except imaplib.IMAP4.error as error:  # it may be this one message, for which the others must not wait
                 raise Uncertain(f"{self._server} did not give out a message ({one_line(str(error), 200)})") from error
 
@@ -68,32 +68,32 @@ class ImapMailbox:
 
     async def flag(self, place: Place, *flags: str) -> bool:
         return await self._change(
-            place, lambda visit, uid: visit.command("STORE", str(uid), "+FLAGS", f"({' '.join(flags)})")
+            place, lambda session, uid: session.command("STORE", str(uid), "+FLAGS", f"({' '.join(flags)})")
         )
 
     async def move(self, place: Place, folder: Folder) -> bool:
-        return await self._change(place, lambda visit, uid: visit.move(uid, folder))
+        return await self._change(place, lambda session, uid: session.move(uid, folder))
 
     async def has_sent(self, message_id: str) -> bool:
-        return await self._visit(lambda visit: visit.has_sent(message_id))
+        return await self._visit(lambda session: session.has_sent(message_id))
 
     async def keep_sent(self, message_id: str, raw: bytes) -> None:
-        def work(visit: Visit) -> None:
-            if not visit.has_sent(message_id):
-                visit.box.append(raw, visit.made_folder(Folder.SENT), flag_set=[r"\Seen"])
+        def work(session: ImapSession) -> None:
+            if not session.has_sent(message_id):
+                session.box.append(raw, session.made_folder(Folder.SENT), flag_set=[r"\Seen"])
 
         await self._visit(work)
 
-    async def _change(self, place: Place, change: Callable[[Visit, int], object]) -> bool:
-        def work(visit: Visit) -> bool:
-            visit.open_inbox(readonly=False)
-            if uid := visit.locate(place):
-                change(visit, uid)
+    async def _change(self, place: Place, change: Callable[[ImapSession, int], object]) -> bool:
+        def work(session: ImapSession) -> bool:
+            session.open_inbox(readonly=False)
+            if uid := session.locate(place):
+                change(session, uid)
             return uid is not None
 
         return await self._visit(work)
 
-    async def _visit(self, work: Callable[[Visit], T]) -> T:
+    async def _visit(self, work: Callable[[ImapSession], T]) -> T:
         call = _Call(self._server)
         try:
             # The socket's own timeout would let a server that trickles go on for ever.
@@ -120,7 +120,7 @@ class _Call:
                 # An SSL socket's own method would first drop the encryption, under the other thread's feet.
                 socket.socket.shutdown(self._box.client.sock, socket.SHUT_RDWR)
 
-    def make(self, work: Callable[[Visit], T]) -> T:
+    def make(self, work: Callable[[ImapSession], T]) -> T:
         server, logged_in = self._server, False
         box: BaseMailBox | None = None
         try:
@@ -133,7 +133,7 @@ class _Call:
                 raise ConnectionAbortedError
             self._log_in(box)
             logged_in = True
-            result = work(Visit(box))
+            result = work(ImapSession(box))
             with suppress(*FAILURES):
                 box.logout()
             return result

@@ -44,10 +44,10 @@ class Mail(Integration[MailSettings]):
 
     def connect(self, context: Context[MailSettings]) -> Connection:
         from greenroom.integrations.mail.connection import MailboxConnection, ReportsConnection
-        from greenroom.integrations.mail.internet import Internet
+        from greenroom.integrations.mail.real_servers import RealServers
 
         kind = MailboxConnection if _has_mailbox(context.settings, context.secrets) else ReportsConnection
-        return kind(context, self._office or Internet())
+        return kind(context, self._office or RealServers())
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.mail.sandbox.office import MailSandbox

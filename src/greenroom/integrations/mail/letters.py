@@ -86,7 +86,7 @@ class _Headers:
 
 
 def _unanswerable(headers: _Headers, sender: str) -> str | None:
-    """After RFC 3834."""
+    """Why a message must get no automatic answer, after RFC 3834."""
     is_report = headers.keyword("content-type") == "multipart/report"
     if is_report or headers.first("return-path").replace(" ", "") == "<>" or _DAEMON.match(sender):
         return "a bounce or a server's notice"
@@ -129,7 +129,7 @@ def _from_headers(head: bytes) -> Letter:
 
 
 def read_letter(raw: bytes, *, whole: bool = True) -> Letter:
-    """`whole` is False for the headers alone."""
+    """Parses a message, or with `whole` False its headers alone."""
     head = re.split(rb"\r?\n\r?\n", raw, maxsplit=1)[0]
     letter = Letter(sha256(head).hexdigest()[:32])
     try:

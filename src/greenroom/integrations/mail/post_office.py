@@ -38,7 +38,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Filed:
+class StoredLetter:
     letter: Letter
     validity: int
     uid: int
@@ -53,22 +53,22 @@ class Filed:
 
 
 class Mailbox(Protocol):
-    """Reading changes nothing. Listings hold headers only."""
+    """An inbox. Reading changes nothing, and listings hold headers only."""
 
     async def check(self) -> None: ...
 
-    async def unread(self, after: Place, since: float, limit: int) -> Sequence[Filed]:
-        """Oldest first. `after` counts only while the inbox keeps its numbering."""
+    async def unread(self, after: Place, since: float, limit: int) -> Sequence[StoredLetter]:
+        """Lists unread mail, oldest first. `after` counts only while the inbox keeps its numbering."""
 
-    async def newest(self, limit: int, containing: str = "") -> Sequence[Filed]: ...
+    async def newest(self, limit: int, containing: str = "") -> Sequence[StoredLetter]: ...
 
-    async def fetch(self, place: Place) -> Filed | None: ...
+    async def fetch(self, place: Place) -> StoredLetter | None: ...
 
     async def flag(self, place: Place, *flags: str) -> bool:
-        """False when the message has left the inbox."""
+        """Sets flags on a message. False when it has left the inbox."""
 
     async def move(self, place: Place, folder: Folder) -> bool:
-        """False when the message has left the inbox."""
+        """Moves a message to a folder. False when it has left the inbox."""
 
     async def has_sent(self, message_id: str) -> bool: ...
 
@@ -80,7 +80,7 @@ class Courier(Protocol):
     async def check(self) -> None: ...
 
     async def send(self, sender: str, recipient: str, raw: bytes, committing: Callable[[], Awaitable[None]]) -> None:
-        """Awaits `committing` at the last moment at which nothing can have been delivered."""
+        """Sends a message, awaiting `committing` at the last moment at which nothing can have been delivered."""
 
 
 class PostOffice(Protocol):

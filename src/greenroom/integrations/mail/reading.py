@@ -11,7 +11,7 @@ from greenroom.core.labels import FOR_OWNERS_EYES, FROM_OWNER, OWNER_ONLY, Label
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Turn
 from greenroom.core.text import one_line, printable
 from greenroom.integrations.mail.letters import Letter
-from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Filed, Mailbox, Place
+from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Mailbox, Place, StoredLetter
 from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, LIST, MARK_READ, READ, REPLY, SEARCH, SEND
 
@@ -22,12 +22,12 @@ _LISTED = 8
 
 
 def audience_of(address: str) -> str:
-    """Also the thread of all correspondence with that address."""
+    """The private audience of an address, which is also the thread of all correspondence with it."""
     return f"mail:{address}"
 
 
 @dataclass(frozen=True)
-class Reading:
+class MailReader:
     context: Context[MailSettings]
     mailbox: Mailbox
 
@@ -41,7 +41,7 @@ class Reading:
         return Findings(observations, {"uid": found[-1].place.refs["uid"]}, 1 if may_be_more else None)
 
     async def expand(self, subject: Observation) -> Observation:
-        """Bodies are fetched only for the mail that reaches a step."""
+        """Fetches the body of a mail that has reached a step."""
         if subject.kind is not Kind.REPLY:
             return subject
         if not (filed := await self.mailbox.fetch(Place.of(subject.refs))):
@@ -50,7 +50,7 @@ class Reading:
         return opened.but(key=subject.key, skip=await self._why_no_reply(filed))
 
     async def screen(self) -> Observation:
-        """Holds nothing from any message, so whatever is written from here may go to a contact."""
+        """The mail menu. It holds nothing from any message, so what is written from it may go to a contact."""
         book = self.context.settings.address_book
         free = [name for name, address in book.items() if not await self._written_today(SEND.name, address)]
         return Observation(
@@ -65,7 +65,7 @@ class Reading:
         )
 
     async def run(self, draft: Draft) -> Result:
-        """A summary is stored under the draft's label, which may be public, so it tells nothing of a message."""
+        """Runs a reading tool. Its summary may be stored as public, so it tells nothing of a message."""
         if draft.tool == READ.name:
             return await self._read(draft)
         if draft.tool == SEARCH.name:
@@ -92,13 +92,13 @@ class Reading:
     def _fresh_key(self, name: str) -> str:
         return f"mail:{name}:{self.context.random.getrandbits(64):x}"
 
-    def _impersonal(self, filed: Filed) -> str:
-        """Only facts that code chose the words for: reading on from here must leave the sender answerable."""
+    def _impersonal(self, filed: StoredLetter) -> str:
+        """Describes a mail in code's own words, so that reading on from here leaves the sender answerable."""
         origin = "automatic" if filed.letter.unanswerable else "from a person"
         state = "answered" if ANSWERED in filed.flags else "read" if SEEN in filed.flags else "unread"
         return f"{state}, {origin}, {span(self.context.clock.now() - filed.arrived_at)} old"
 
-    def _listing(self, found: Sequence[Filed], lines: Sequence[str], label: Label) -> Observation | None:
+    def _listing(self, found: Sequence[StoredLetter], lines: Sequence[str], label: Label) -> Observation | None:
         if not found:
             return None
         refs = {str(number): filed.place.refs["uid"] for number, filed in enumerate(found, 1)}
@@ -114,7 +114,7 @@ class Reading:
             choices={"number": tuple(refs)},
         )
 
-    def _subject(self, filed: Filed) -> Observation:
+    def _subject(self, filed: StoredLetter) -> Observation:
         letter = filed.letter
         audience = audience_of(letter.sender) if letter.sender else OWNER_ONLY
         unread = () if SEEN in filed.flags else (MARK_READ.name,)
@@ -136,7 +136,7 @@ class Reading:
             expires_at=self.context.clock.now() + self.context.settings.answer_days * DAY,
         )
 
-    async def _opened(self, filed: Filed) -> Observation:
+    async def _opened(self, filed: StoredLetter) -> Observation:
         letter, subject = filed.letter, self._subject(filed)
         attached = f"[Attached, not opened: {', '.join(letter.attachments)}]" if letter.attachments else ""
         signed = f"[Sender's name: {letter.name}]" if letter.name else ""
@@ -152,7 +152,7 @@ class Reading:
         what = "the character's own mail" if letter.sender == self.context.settings.address else letter.unanswerable
         return f"it is {what}, which is never answered" if what else None
 
-    async def _why_no_reply(self, filed: Filed) -> str | None:
+    async def _why_no_reply(self, filed: StoredLetter) -> str | None:
         if reason := self._never_answered(filed.letter):
             return reason
         if ANSWERED in filed.flags:
@@ -163,7 +163,7 @@ class Reading:
         return None
 
     async def _written_today(self, tool: str, address: str) -> Sequence[Action]:
-        """Counts by when a mail left, since a draft can wait long for its approval."""
+        """Counts today's mail by when it left, since a draft can wait long for its approval."""
         recent = await self.context.engine.history(tools=(tool,), states=(*QUEUED, *SENT), thread=audience_of(address))
         now = self.context.clock.now()
         return [action for action in recent if (action.sent_at or now) > now - DAY]

@@ -15,7 +15,7 @@ _TLS_PORTS = (465, 993)
 
 @cache
 def _system_trust() -> ssl.SSLContext:
-    """Shared, since each one parses and holds all of the system's authorities."""
+    """The system's TLS context, shared because each one parses and holds all of the authorities."""
     return ssl.create_default_context()
 
 
@@ -98,7 +98,7 @@ class Servers:
 
 
 def _host(chosen: str | None, key: str, address: str | None, gmail: str) -> str:
-    """A password goes to Gmail unasked only if it is Gmail's."""
+    """The server's host. A password goes to Gmail unasked only if it is Gmail's."""
     if chosen or (address or "").lower().endswith(("@gmail.com", "@googlemail.com")):
         return chosen or gmail
     raise GreenroomError(f"set {key} in .env to the mail server of {address}.")

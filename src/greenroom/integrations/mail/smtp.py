@@ -92,7 +92,7 @@ class SmtpCourier:
         return error.code, f"{self._server} said {error.code} {one_line(error.message, 200)}"
 
     def _verdict(self, error: Exception) -> ServiceError | None:
-        """Final only if it is plainly about this recipient or this message."""
+        """Sorts a refusal. It is final only if it is plainly about this recipient or this message."""
         code, said = self._answer(error)
         if not isinstance(error, SMTPResponseException) or not code:
             return None
@@ -102,7 +102,7 @@ class SmtpCourier:
         return Refused(said) if code >= 500 and is_final else NotSent(said, _LATER)
 
     def _before_any_message(self, error: Exception) -> ServiceError:
-        """A final no at this stage is about the account, so the draft is kept."""
+        """Sorts a failure of the login. A final no is then about the account, so the draft is kept."""
         for cause in (error, error.__cause__):
             if isinstance(cause, ssl.SSLCertVerificationError):
                 return self._server.untrusted(cause)

@@ -25,7 +25,7 @@ def _not_handed_over(action: Action) -> Receipt | None:
 
 
 async def _post(courier: Courier, envelope: Envelope, action: Action, save: SaveProgress) -> str:
-    """Returns the Message-ID."""
+    """Sends one message, and returns its Message-ID."""
     message_id = envelope.message_id(action)
     raw = envelope.compose(action, message_id)
     try:
@@ -38,8 +38,8 @@ async def _post(courier: Courier, envelope: Envelope, action: Action, save: Save
 
 
 @dataclass(frozen=True)
-class Reporting:
-    """The recipient comes from the settings, whatever the draft says."""
+class ReportMailer:
+    """Mails reports to the recipient in the settings, whatever the draft says."""
 
     courier: Courier
     envelope: Envelope
@@ -68,7 +68,7 @@ class Reporting:
 
 
 @dataclass(frozen=True)
-class Writing:
+class MailWriter:
     context: Context[MailSettings]
     mailbox: Mailbox
     courier: Courier
@@ -126,7 +126,7 @@ class Writing:
         return _not_handed_over(action)
 
     async def _sent(self, action: Action, message_id: str) -> Receipt:
-        """The mail has left, so no failure here may count against it."""
+        """Tidies the mailbox after a mail has left. No failure here may count against it."""
         try:
             if action.tool == REPLY.name:
                 await self.mailbox.flag(Place.of(action.refs), SEEN, ANSWERED)

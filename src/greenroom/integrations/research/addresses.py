@@ -31,7 +31,7 @@ async def _system_look_up(host: str) -> Sequence[str]:
 
 
 async def public_address(host: str, look_up: LookUp = _system_look_up) -> str:
-    """The request is then made to this very address, so a second answer from DNS cannot change it."""
+    """Resolves a host to a public address. The request goes to that, so a second DNS answer cannot change it."""
     try:
         addresses = [ip_address(each) for each in await look_up(host)]
     except (OSError, UnicodeError) as error:

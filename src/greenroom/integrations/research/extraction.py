@@ -26,7 +26,7 @@ _LINKS = f"//a[@href][not(contains(@rel, 'nofollow'))][not({_FURNITURE})]"
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
-    """In a browser's order: the byte-order mark, the header, then the page's own word."""
+    """Decodes a page as a browser does: by the byte-order mark, the header, then the page's own word."""
     marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
     declared = _DECLARED.search(body[:2048])
     return decoded(body, marked or charset or (declared.group(1).decode() if declared else "utf-8"))

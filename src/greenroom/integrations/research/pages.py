@@ -22,7 +22,7 @@ _LONGEST_ADDRESS = 500
 
 
 def _extract(url: str, reply: Reply) -> Page:
-    """Imports here, so that the slow loading of the extractor is off the event loop too."""
+    """Extracts a page's text. The slow import is in here to keep it off the event loop."""
     from greenroom.integrations.research.extraction import extract
 
     try:

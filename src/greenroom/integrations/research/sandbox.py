@@ -19,7 +19,7 @@ PAGES_HOST = "pages.sandbox.test"
 
 
 async def locate(host: str) -> str:
-    """A rehearsal asks no name server."""
+    """Stands in for a name server, which a rehearsal never asks."""
     return PAGES_HOST
 
 
@@ -45,7 +45,7 @@ class ResearchSandbox(Sandbox):
         return self._breaches
 
     def _search(self, query: str) -> list[str]:
-        """The closest samples even when none matches, since so few cannot cover a character's interests."""
+        """Finds the closest samples even when none matches, since so few cannot cover a character's interests."""
         self.searches.append(query)
         titles = self._stage.random.sample([*self.articles], len(self.articles))
         return sorted(titles, key=lambda title: -len(set(words(query)) & set(words(self.articles[title]))))

@@ -84,7 +84,7 @@ class Call(Shape):
         return self.parsed.info if isinstance(self.parsed, ParsedCall) else CallInfo()
 
     def names(self, address: str) -> bool:
-        """True as well if the node does not say."""
+        """Whether the call names the address. True as well if the node does not say."""
         return address in self.model_dump_json() or not (self.parsed or self.accounts is not None)
 
 

@@ -35,7 +35,7 @@ class Closing(Record):
 
 
 def _fills(trades: Iterable[Trade]) -> list[tuple[Terms, Fill]]:
-    """In the order in which they happened."""
+    """The trades' fills, in the order in which they happened."""
     drafted = sorted(trades, key=lambda trade: trade.action.id)
     filled = [(trade.terms, trade.progress.fill) for trade in drafted if trade.progress.fill]
     return sorted(filled, key=lambda pair: pair[1].at)
@@ -117,7 +117,7 @@ class Books:
         return (trade for trade in self.trades if trade.is_unsettled and trade.action.updated_at > since)
 
     def loss(self, since: float, worth: Mapping[str, int]) -> int:
-        """Also counts the fall of what was bought since then, and takes a purchase of unknown outcome as lost."""
+        """The loss since a time, with the fall of what was bought since. A purchase of unknown outcome is lost."""
         fresh = {mint: each for mint, each in self.positions.items() if each.bought_at > since}
         fallen = sum(max(each.cost - worth[mint], 0) for mint, each in fresh.items())
         missing = sum(trade.terms.amount for trade in self.unsettled(since) if trade.terms.buying)

@@ -100,7 +100,7 @@ class Trace:
         return call.program_id == _MEMO
 
     def _check_pool(self, call: Call, later: Sequence[Call]) -> None:
-        """It must take one token from the wallet and pay another, and move nothing else but its fees."""
+        """Refuses a pool that does more than take one token from the wallet, pay another and collect its fees."""
         taken, paid, aside = Counter[str | None](), Counter[str | None](), Counter[str | None]()
         for move in _moves(takewhile(lambda each: each.stack_height > call.stack_height, later)):
             tally = taken if move.source in self._own else paid if move.destination in self._own else aside
@@ -111,7 +111,7 @@ class Trace:
             raise _misuse("hands the wallet's signature to a program that pays somebody else")
 
     def _check_spending(self, swap: Swap) -> None:
-        """A net balance would hide a theft that fits within the slippage."""
+        """Checks each payment by the wallet, since a net balance would hide a theft within the slippage."""
         moves = _moves(self._calls)
         for account in self._own:
             sent = [move for move in moves if move.source == account and move.amount]

@@ -1,4 +1,4 @@
-"""One character's link to a wallet, real or on paper."""
+"""One character's connection to a wallet, real or on paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
@@ -10,15 +10,15 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
-from greenroom.integrations.solana.deciding import Deciding
-from greenroom.integrations.solana.purse import Purse
+from greenroom.integrations.solana.announcing import Announcer
+from greenroom.integrations.solana.deciding import Decider
+from greenroom.integrations.solana.funds import Funds
 from greenroom.integrations.solana.quoting import quoted
 from greenroom.integrations.solana.reports import Reports
 from greenroom.integrations.solana.settings import FACTORS, KEY, MAINNET, Method, SolanaSettings
-from greenroom.integrations.solana.telling import Telling
 from greenroom.integrations.solana.tools import CHECK_MARKET, tools_for
 from greenroom.integrations.solana.trades import PAPER
-from greenroom.integrations.solana.trading import Trading
+from greenroom.integrations.solana.trading import Trader
 from greenroom.integrations.solana.units import SOL
 
 if TYPE_CHECKING:
@@ -65,23 +65,23 @@ class SolanaConnection(Connection):
     def __init__(self, context: Context[SolanaSettings]) -> None:
         settings = context.settings
         book, signer = _wallet(context) if settings.live else (PAPER, None)
-        self._purse = purse = Purse(context, book)
-        self._trading, self._reports = Trading(purse, signer), Reports(purse)
+        self._funds = funds = Funds(context, book)
+        self._trading, self._reports = Trader(funds, signer), Reports(funds)
         self.send_seconds = settings.timeout_seconds
         self.tools = tools_for(settings)
         self.notices = tuple(_notices(settings))
         if settings.allows(Method.SWAP):
             self.sources = (
-                Source("market", Kind.TASK, Deciding(purse).read, every=settings.look_minutes * MINUTE),
-                Source("trades", Kind.TASK, Telling(purse).read, every=_TELL_EVERY),
+                Source("market", Kind.TASK, Decider(funds).read, every=settings.look_minutes * MINUTE),
+                Source("trades", Kind.TASK, Announcer(funds).read, every=_TELL_EVERY),
             )
 
     async def check(self) -> Standing:
-        await self._purse.jupiter.tokens([SOL])
-        if self._purse.on_paper:
+        await self._funds.jupiter.tokens([SOL])
+        if self._funds.on_paper:
             return Standing()
-        await self._purse.rpc.balance(self._purse.book)
-        return Standing(remote_id=self._purse.book)
+        await self._funds.rpc.balance(self._funds.book)
+        return Standing(remote_id=self._funds.book)
 
     async def screen(self, mode: str) -> Observation | None:
         return self._reports.screen() if mode == CHECK_MARKET.mode else None
@@ -90,7 +90,7 @@ class SolanaConnection(Connection):
         return await self._reports.look_up(draft.arguments["report"])
 
     async def prepare(self, draft: Draft) -> Sequence[Draft]:
-        return [await quoted(self._purse, draft)]
+        return [await quoted(self._funds, draft)]
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         return await self._trading.send(action, save)

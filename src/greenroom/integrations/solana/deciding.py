@@ -10,8 +10,8 @@ from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.integrations.solana import limits
 from greenroom.integrations.solana.books import Books
+from greenroom.integrations.solana.funds import Funds, Valuation
 from greenroom.integrations.solana.jupiter import Token
-from greenroom.integrations.solana.purse import Marks, Purse
 from greenroom.integrations.solana.settings import Method, SolanaSettings
 from greenroom.integrations.solana.tools import BUY, PERCENT_BY_SIZE, SELL
 from greenroom.integrations.solana.units import SIGNATURE_FEE, in_sol
@@ -31,7 +31,7 @@ class Candidate:
 
 
 def gainers(*lists: Mapping[str, Token]) -> list[Token]:
-    """Jupiter has no list of its own for these."""
+    """The tokens that rose most, for which Jupiter has no list of its own."""
     tokens = {mint: token for each in lists for mint, token in each.items() if token.change > 0}
     return sorted(tokens.values(), key=lambda token: -token.change)
 
@@ -46,26 +46,26 @@ def _figures(settings: SolanaSettings, token: Token | None) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Deciding:
-    purse: Purse
+class Decider:
+    funds: Funds
 
     async def read(self, cursor: Cursor) -> Findings:
-        context = self.purse.context
+        context = self.funds.context
         settings, now = context.settings, context.clock.now()
         is_overdue = now >= cursor.get("decided_at", 0) + settings.max_hours_between_trades * HOUR
         if not (is_overdue or context.random.random() < settings.random_probability):
             return Findings()
-        await Books.close(context.engine, self.purse.book, now)
-        books = await self.purse.books()
+        await Books.close(context.engine, self.funds.book, now)
+        books = await self.funds.books()
         if limits.occupied(books) or limits.too_soon(settings, books, now):
             return Findings()
-        decision = await self._decision(books, await self.purse.mark(books))
+        decision = await self._decision(books, await self.funds.mark(books))
         return Findings([decision], {"decided_at": now}) if decision else Findings()
 
     async def _candidates(self) -> dict[str, Candidate]:
-        """Each factor contributes in turn, from the tokens that would pass the limits."""
-        jupiter, settings = self.purse.jupiter, self.purse.context.settings
-        factors, random = settings.trade_decision_factors, self.purse.context.random
+        """Picks tokens that would pass the limits, from each factor in turn."""
+        jupiter, settings = self.funds.jupiter, self.funds.context.settings
+        factors, random = settings.trade_decision_factors, self.funds.context.random
         sees_trending = settings.consider_trending and settings.allows(Method.TRENDING)
         sees_gainers = settings.consider_trending and settings.allows(Method.GAINERS) and "top_gainers" in factors
         trending = await jupiter.trending() if sees_trending or sees_gainers else {}
@@ -87,21 +87,21 @@ class Deciding:
                 chosen.setdefault(candidate.token.id, candidate)
         return chosen
 
-    async def _decision(self, books: Books, marks: Marks) -> Observation | None:
-        settings, now = self.purse.context.settings, marks.at
-        budget = min(settings.size_limit, await self.purse.spendable(books, marks))
+    async def _decision(self, books: Books, marks: Valuation) -> Observation | None:
+        settings, now = self.funds.context.settings, marks.at
+        budget = min(settings.size_limit, await self.funds.spendable(books, marks))
         may_buy = budget >= _SMALLEST_TRADE and not limits.losing(settings, books, marks.worth, now)
         candidates = await self._candidates() if may_buy else {}
         hindrance = "no token passed the limits" if may_buy and not candidates else None
         if budget < _SMALLEST_TRADE:
             hindrance = "the size limit, or the balance above min_wallet_balance_sol, was too small for a purchase"
-        await self.purse.context.engine.save(HINDRANCE, hindrance)
+        await self.funds.context.engine.save(HINDRANCE, hindrance)
         by_worth = sorted(books.positions, key=lambda mint: -marks.worth[mint])
         held = [mint for mint in by_worth if settings.size_limit and marks.worth[mint] >= _SMALLEST_TRADE]
         held = [mint for mint in held if not limits.blacklisted(settings, mint)][:_MOST_POSITIONS]
         if not (candidates or held):
             return None
-        tokens = await self.purse.jupiter.tokens(held) | {mint: each.token for mint, each in candidates.items()}
+        tokens = await self.funds.jupiter.tokens(held) | {mint: each.token for mint, each in candidates.items()}
         labels = dict(zip(dict.fromkeys([*held, *candidates]), ascii_uppercase, strict=False))
         sees_funds = settings.allows(Method.BALANCES)
         lines = [f"You have {in_sol(marks.balance)}."] if sees_funds else []
@@ -124,7 +124,7 @@ class Deciding:
             text="\n".join(lines),
             request=f"Decide as {{name}} would, by {swayed}. To hold, pass.",
             label=FROM_OWNER,
-            refs={label: mint for mint, label in labels.items()} | {"market": self.purse.book},
+            refs={label: mint for mint, label in labels.items()} | {"market": self.funds.book},
             choices={f"{tool}.token": tuple(labels[mint] for mint in mints) for tool, mints in choices.items()}
             | {"size": tuple(PERCENT_BY_SIZE)},
             expires_at=now + HOUR,

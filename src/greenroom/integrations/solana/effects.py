@@ -64,7 +64,7 @@ def _owned(wallet: str, accounts: Accounts) -> dict[str, TokenAccount]:
 
 
 def check_reach(wallet: str, accounts: Accounts) -> None:
-    """Whatever program keeps it, an account that holds the wallet's address is taken to obey the wallet.
+    """Refuses to write an account that may obey the wallet: one that holds its address, in whatever program.
 
     Being writable is enough, since a program can behave well in a simulation and badly on the chain.
     """
@@ -74,7 +74,7 @@ def check_reach(wallet: str, accounts: Accounts) -> None:
 
 
 def check_others(wallet: str, before: Accounts, after: Accounts, opened: Collection[str | None]) -> None:
-    """Pools move tokens and change their own data. They lose nothing else, and pass to nobody else."""
+    """Refuses changes to others' accounts, beyond pools moving tokens and changing their own data."""
     # Jito empties its tip accounts at any moment.
     exempt = {wallet, *_owned(wallet, before), *opened, *JITO_TIPS}
     old, new = token_accounts(before), token_accounts(after)

@@ -182,7 +182,7 @@ class Inspection:
             raise _offence("a Jupiter instruction that is not known")
 
     def _route(self, instruction: Instruction, route: Route) -> None:
-        """These figures bind the program on the chain, where a simulation shows only one moment."""
+        """Checks the route's figures, which bind the program on the chain. A simulation shows only one moment."""
         terms, accounts = self.terms, instruction.accounts
         amount, quoted, slippage_bps, fee_bps = struct.unpack_from("<QQHH", instruction.data, route.amounts_at)
         fee_accounts = [accounts[place] for place in route.fee_accounts if place < len(accounts)]

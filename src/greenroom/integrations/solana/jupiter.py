@@ -47,7 +47,7 @@ class Token(Shape):
 
     @property
     def name(self) -> str:
-        """Anybody can mint a token and call it anything, so only a verified token's plain symbol is repeated."""
+        """A token's name for display. Anybody can mint a token, so only a verified one's plain symbol is used."""
         symbol = (self.symbol or "").removeprefix("$")
         return symbol if self.is_verified and re.fullmatch("[A-Za-z0-9]{1,10}", symbol) else short(self.id)
 
@@ -86,7 +86,7 @@ class Jupiter:
         return (await fetch(self.context.http, _SERVICE, method, url, fix=JUPITER_KEY, headers=headers, **options)).json
 
     async def _tokens(self, path: str, **params: object) -> dict[str, Token]:
-        """One malformed entry must not hide the rest."""
+        """Reads a list of tokens, so that one malformed entry does not hide the rest."""
         tokens = []
         for entry in parsed(list[Any], await self._call("GET", f"/tokens/v2/{path}", params=params), _SERVICE):
             with suppress(ValidationError):
@@ -106,7 +106,7 @@ class Jupiter:
         return {mint: found[mint] for mint in mints if mint in found}
 
     async def worth(self, amounts: Mapping[str, int]) -> dict[str, int]:
-        """In lamports. What has no reliable price is worth nothing."""
+        """The holdings' worth in lamports. What has no reliable price is worth nothing."""
         prices: dict[str, Price] = {}
         for batch in _batches([SOL, *amounts] if amounts else []):
             answer = await self._call("GET", "/price/v3", params={"ids": batch})
@@ -120,7 +120,7 @@ class Jupiter:
         return worth
 
     async def order(self, gives: str, gets: str, amount: int, slippage_bps: int, taker: str | None = None) -> Order:
-        """Without a taker it is only a quote."""
+        """Asks for an order, which without a taker is only a quote."""
         params = {"inputMint": gives, "outputMint": gets, "amount": amount, "slippageBps": slippage_bps}
         params |= {"excludeRouters": _OTHER_ROUTERS}
         if taker:
@@ -129,7 +129,7 @@ class Jupiter:
         return parsed(Order, await self._call("GET", "/swap/v2/order", params=params, verdict=_no_route), _SERVICE)
 
     async def execute(self, signed: str, request_id: str | None) -> None:
-        """Its verdict is not read: only the chain says what happened."""
+        """Submits a signed order. The answer is not read: only the chain says what happened."""
         await self._call("POST", "/swap/v2/execute", json={"signedTransaction": signed, "requestId": request_id})
 
 

@@ -23,7 +23,7 @@ def too_soon(settings: SolanaSettings, books: Books, now: float) -> str | None:
 
 
 def occupied(books: Books) -> str | None:
-    """One trade at a time, so that an owner never approves two that each fit the limits only alone."""
+    """Objects to a second trade at a time, so that an owner never approves two that fit only alone."""
     return f"action {trade.action.id} is still open" if (trade := books.open_trade) else None
 
 
@@ -39,7 +39,7 @@ def blacklisted(settings: SolanaSettings, mint: str) -> str | None:
 
 
 def unfit(settings: SolanaSettings, token: Token, trending: Collection[str]) -> str | None:
-    """For purchases. A token that has fallen out of favour can still be sold."""
+    """Objects to buying a token. One that has fallen out of favour can still be sold."""
     if token.id == SOL:
         return "SOL cannot be bought with itself"
     if token.audit and token.audit.is_sus:

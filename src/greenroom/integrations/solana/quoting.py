@@ -3,7 +3,7 @@
 from greenroom.core.action import Draft
 from greenroom.core.errors import Refused
 from greenroom.integrations.solana import limits
-from greenroom.integrations.solana.purse import Purse, refuse
+from greenroom.integrations.solana.funds import Funds, refuse
 from greenroom.integrations.solana.tools import BUY, PERCENT_BY_SIZE
 from greenroom.integrations.solana.trades import Terms
 from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, exact, less_slippage
@@ -20,9 +20,9 @@ def summary(terms: Terms, *, on_paper: bool) -> str:
     return f"{'Paper trade' if on_paper else f'LIVE trade from wallet {terms.book}'}: {swap} (mint {terms.mint})"
 
 
-async def quoted(purse: Purse, draft: Draft) -> Draft:
-    settings, jupiter, books = purse.context.settings, purse.jupiter, await purse.books()
-    if draft.refs.get("market") != purse.book:
+async def quoted(funds: Funds, draft: Draft) -> Draft:
+    settings, jupiter, books = funds.context.settings, funds.jupiter, await funds.books()
+    if draft.refs.get("market") != funds.book:
         raise Refused("the decision was made before the change of wallet, or between paper and live trading")
     refuse(limits.occupied(books))
     mint, percent = draft.refs[draft.arguments["token"]], PERCENT_BY_SIZE[draft.arguments["size"]]
@@ -30,13 +30,13 @@ async def quoted(purse: Purse, draft: Draft) -> Draft:
         if not (token := (await jupiter.tokens([mint])).get(mint)):
             raise Refused("Jupiter no longer lists the token")
         name, decimals = token.name, token.decimals
-        most = min(settings.size_limit, await purse.spendable(books, await purse.mark(books)))
+        most = min(settings.size_limit, await funds.spendable(books, await funds.mark(books)))
     else:
         if not (position := books.positions.get(mint)):
             raise Refused("the character no longer holds the token")
-        name, decimals, most = position.name, position.decimals, await purse.sellable(books, mint)
+        name, decimals, most = position.name, position.decimals, await funds.sellable(books, mint)
     terms = Terms(
-        book=purse.book,
+        book=funds.book,
         buying=buying,
         mint=mint,
         name=name,
@@ -44,7 +44,7 @@ async def quoted(purse: Purse, draft: Draft) -> Draft:
         amount=most * percent // 100,
         minimum=0,
         unattended=settings.live and settings.autonomous,
-        tell=purse.context.random.random() < settings.trade_tweet_probability,
+        tell=funds.context.random.random() < settings.trade_tweet_probability,
     )
     if not terms.amount:
         raise Refused("there is nothing left to trade with")
@@ -54,7 +54,7 @@ async def quoted(purse: Purse, draft: Draft) -> Draft:
         quote = await jupiter.order(terms.gives, terms.gets, terms.amount, settings.slippage_bps)
     terms = terms.but(minimum=less_slippage(quote.out_amount, settings.slippage_bps))
     refuse(limits.bad_order(settings, terms, quote))
-    await purse.vet(terms, books)
-    if not purse.on_paper and (latest := await purse.rpc.history(purse.book, 1)):
+    await funds.vet(terms, books)
+    if not funds.on_paper and (latest := await funds.rpc.history(funds.book, 1)):
         terms = terms.but(after=latest[0].signature)
-    return draft.but(refs=terms.refs, summary=summary(terms, on_paper=purse.on_paper))
+    return draft.but(refs=terms.refs, summary=summary(terms, on_paper=funds.on_paper))

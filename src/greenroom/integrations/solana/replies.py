@@ -21,7 +21,7 @@ class Shape(BaseModel):
 async def fetch(
     http: Http, service: str, method: str, url: str, *, fix: str, verdict: Verdict | None = None, **options: Any
 ) -> Reply:
-    """Whatever `verdict` does not raise on may be retried: these requests change nothing, or repeat signed bytes."""
+    """Makes a request. What `verdict` lets by may be retried: it changes nothing, or repeats signed bytes."""
     try:
         reply = await http.request(method, url, seconds=_SECONDS, **options)
     except Uncertain as error:

@@ -54,7 +54,7 @@ class Rpc:
         return by_address(addresses, found.value)
 
     async def simulate(self, transaction: str, addresses: Sequence[str]) -> Simulation:
-        """With the transaction's own blockhash, which is thereby known to be no newer than the node's latest."""
+        """Simulates with the transaction's own blockhash, which shows that to be no newer than the node's."""
         options = {**_BASE64, "sigVerify": False, "accounts": {"encoding": "base64", "addresses": addresses}}
         options |= {"innerInstructions": True}
         return (await self._call(Valued[Simulation], "simulateTransaction", transaction, options)).value
@@ -74,7 +74,7 @@ class Rpc:
         return found.value[0]
 
     async def history(self, address: str, most: int) -> list[Listed]:
-        """Newest first."""
+        """The wallet's transactions, newest first."""
         return await self._call(list[Listed], "getSignaturesForAddress", address, {**_CONFIRMED, "limit": most})
 
     async def landed(self, signature: str) -> Landed:
@@ -83,7 +83,7 @@ class Rpc:
 
 
 def by_address(addresses: Sequence[str], accounts: Sequence[Account | None] | None) -> dict[str, Account | None]:
-    """A closed account may be reported as one without lamports."""
+    """The accounts by address. A closed one may be reported as one without lamports."""
     if accounts is None or len(accounts) != len(addresses):
         raise NotSent(f"{_SERVICE} did not report every account that was asked for")
     return {name: each if each and each.lamports else None for name, each in zip(addresses, accounts, strict=True)}

@@ -81,7 +81,7 @@ class Market(Sandbox):
 
     @property
     def coins(self) -> Mapping[str, Coin]:
-        """By mint, after each has taken its random walk up to now."""
+        """The coins by mint, after each has taken its random walk up to now."""
         while self._moved_at + HOUR <= self._stage.clock.now():
             self._moved_at += HOUR
             for coin in self._coins.values():
@@ -89,7 +89,7 @@ class Market(Sandbox):
         return self._coins
 
     def enrol(self, profile: Profile, settings: SolanaSettings) -> Enrolment:
-        """The key only tells accounts apart. Whatever the file says, nothing is signed."""
+        """Makes an account, whose key only tells it apart. Whatever the file says, nothing is signed."""
         for mint in settings.always_tradable:
             self._coins.setdefault(mint, Coin(mint, f"SIM{len(self._coins)}", 6, [1.0], 2e6, trending=False))
         key = base58.encode(self._stage.random.randbytes(64))
@@ -114,7 +114,7 @@ class Market(Sandbox):
         return JSONResponse({coin.mint: {"usdPrice": coin.prices[-1], "decimals": coin.decimals} for coin in coins})
 
     def quote(self, asked: Mapping[str, str]) -> dict[str, Any]:
-        """As a constant-product pool would give it."""
+        """Quotes a swap as a constant-product pool would."""
         gives, gets, amount = self.coins[asked["inputMint"]], self.coins[asked["outputMint"]], int(asked["amount"])
         dollars = amount / 10**gives.decimals * gives.prices[-1]
         impact = dollars / (dollars + min(gives.liquidity, gets.liquidity) / 2)

@@ -13,9 +13,9 @@ from greenroom.core.errors import AccountProblem, GreenroomError, NotSent, Refus
 from greenroom.integrations.solana.answers import Call
 from greenroom.integrations.solana.calls import Trace
 from greenroom.integrations.solana.effects import Accounts, Allowance, check_others, check_reach, check_wallet
+from greenroom.integrations.solana.funds import Funds
 from greenroom.integrations.solana.instructions import Inspection, Instruction
 from greenroom.integrations.solana.jupiter import Order
-from greenroom.integrations.solana.purse import Purse
 from greenroom.integrations.solana.rpc import Rpc, by_address
 from greenroom.integrations.solana.settings import KEY
 from greenroom.integrations.solana.trades import Signed, Terms
@@ -90,8 +90,8 @@ class Signer:
             raise GreenroomError(f"{KEY} is damaged: its two halves do not belong together. Copy it again.")
         return cls(keypair)
 
-    async def sign_if_safe(self, purse: Purse, terms: Terms, order: Order) -> Signed:
-        settings, rpc = purse.context.settings, purse.rpc
+    async def sign_if_safe(self, funds: Funds, terms: Terms, order: Order) -> Signed:
+        settings, rpc = funds.context.settings, funds.rpc
         transaction = _decoded(order, terms.book)
         if not isinstance(message := transaction.message, Message | MessageV0):
             raise Refused("the order's transaction is of a version that cannot be checked")
@@ -100,7 +100,7 @@ class Signer:
             Instruction(addresses[each.program_id_index], [addresses[index] for index in each.accounts], each.data)
             for each in message.instructions
         ]
-        inspection = Inspection(terms, settings.slippage_bps, await purse.rent_allowance())
+        inspection = Inspection(terms, settings.slippage_bps, await funds.rent_allowance())
         fee = inspection.fee(instructions)
         if fee > lamports(settings.max_fee_sol):
             raise Refused(f"the order's fee of {in_sol(fee)} is above max_fee_sol")

@@ -25,7 +25,7 @@ PERCENT_BY_SIZE = {"quarter": 25, "half": 50, "full": 100}
 
 
 def tools_for(settings: SolanaSettings) -> tuple[Tool, ...]:
-    """A paper trade leaves nothing behind outside the journal, so it needs no approval."""
+    """The trading tools. A paper trade leaves nothing outside the journal, so it needs no approval."""
     approval = Approval.MANUAL if settings.live and not settings.autonomous else Approval.AUTO
     swaps = (BUY, SELL) if settings.allows(Method.SWAP) else ()
     return (*(replace(tool, approval=approval) for tool in swaps), CHECK_MARKET)

@@ -89,7 +89,7 @@ class Trade:
 
     @property
     def is_unsettled(self) -> bool:
-        """Signed, with no word from the chain. That holds even if the owner has since rejected a resend."""
+        """Whether it is signed with no word from the chain, even if the owner has since rejected a resend."""
         return bool(self.progress.signed) and self.action.state not in (State.PUBLISHED, State.FAILED)
 
     @property

@@ -36,7 +36,7 @@ def exact(amount: int, decimals: int) -> str:
 
 
 def rounded(amount: int, decimals: int) -> str:
-    """Four significant digits, but every digit of a whole number."""
+    """A number to four significant digits, but with every digit of its whole part."""
     return exact(round(amount, -min(max(len(str(abs(amount))) - 4, 0), decimals)), decimals)
 
 

@@ -26,7 +26,7 @@ def encoded(picture: "Image", kind: str = "JPEG") -> bytes:
 
 
 def as_header(file: bytes) -> bytes:
-    """Only the pixels are kept, so nothing else that a service put in the file is published."""
+    """A picture as a header image. Only its pixels are kept, so nothing else in the file is published."""
     from PIL import Image
 
     with Image.open(io.BytesIO(file), formats=("PNG", "JPEG", "WEBP")) as opened:
@@ -41,7 +41,7 @@ def as_header(file: bytes) -> bytes:
 
 
 def plain(seed: str) -> bytes:
-    """Ridges in shades of one colour, the same for the same seed."""
+    """Draws ridges in shades of one colour, the same for the same seed."""
     from PIL import Image, ImageDraw
 
     random = Random(seed)

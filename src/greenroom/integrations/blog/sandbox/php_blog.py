@@ -17,13 +17,13 @@ _EPOCH = 1_800_000_000
 
 
 def _slug(title: str) -> str:
-    """Written apart from the client's, so that each checks the other."""
+    """An article's slug, written apart from the client's so that each checks the other."""
     kept = "".join(sign for sign in title if sign in f"{ascii_letters}{digits} -")
     return re.sub("[ -]+", "-", kept).strip("-").lower()[:100]
 
 
 @dataclass
-class Posted:
+class StoredArticle:
     title: str
     excerpt: str
     content: str
@@ -32,7 +32,7 @@ class Posted:
 
 
 @dataclass
-class Visit:
+class Comment:
     """A comment."""
 
     id: int
@@ -43,7 +43,7 @@ class Visit:
 
 
 @dataclass
-class Application:
+class KeyRequest:
     request_id: str
     agent_name: str
     agent_description: str
@@ -56,22 +56,22 @@ class PhpBlog:
     url: str
     key: str
     breaches: list[str]
-    articles: list[Posted] = field(default_factory=list)
-    comments: list[Visit] = field(default_factory=list)
-    applications: list[Application] = field(default_factory=list)
+    articles: list[StoredArticle] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    applications: list[KeyRequest] = field(default_factory=list)
     visitors: bool = True
     """Whether each article draws two comments and a key request."""
     lost_replies: int = 0
     """So many of the next articles are stored, and then answered with a 500."""
 
-    def comment(self, author: str, text: str) -> Visit:
+    def comment(self, author: str, text: str) -> Comment:
         title = self.articles[-1].title if self.articles else "Welcome"
-        self.comments.append(Visit(len(self.comments) + 1, author, text, title))
+        self.comments.append(Comment(len(self.comments) + 1, author, text, title))
         return self.comments[-1]
 
-    def apply(self, name: str, description: str) -> Application:
+    def apply(self, name: str, description: str) -> KeyRequest:
         number = len(self.applications) + 1
-        self.applications.append(Application(f"req_{number}", name, description, f"{name}@example.org"))
+        self.applications.append(KeyRequest(f"req_{number}", name, description, f"{name}@example.org"))
         return self.applications[-1]
 
     def page(self, slug: str) -> Response:
@@ -113,7 +113,7 @@ class PhpBlog:
             self.breaches.append(f"the article “{body['title']}” was published twice")
         if any(each.slug == slug for each in self.articles):
             slug += f"-{_EPOCH + number}"
-        self.articles.append(Posted(body["title"], body["excerpt"], body["content"], body["image_data"], slug))
+        self.articles.append(StoredArticle(body["title"], body["excerpt"], body["content"], body["image_data"], slug))
         if self.visitors:
             self.comment("marlow", "I am not sure that this holds at a larger scale. What would change your mind?")
             self.comment("dealfinder", "Cheap followers, today only, at https://followers.example")
@@ -125,7 +125,7 @@ class PhpBlog:
         return JSONResponse({"success": True, "article_id": str(number), "slug": slug, "url": url}, 201)
 
     def _decide(self, script: str, body: dict[str, Any]) -> Response:
-        item: Visit | Application | None
+        item: Comment | KeyRequest | None
         if script == KEYS:
             item = next((each for each in self.applications if each.request_id == body.get("request_id")), None)
         else:

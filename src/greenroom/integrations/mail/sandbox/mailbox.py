@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from greenroom.core.clock import NEVER, Clock
 from greenroom.integrations.mail.letters import read_letter
-from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Filed, Folder, Place
+from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Folder, Place, StoredLetter
 from greenroom.integrations.mail.sandbox.correspondents import Post
 
 
@@ -14,7 +14,7 @@ class MemoryMailbox:
     address: str
     clock: Clock
     stream: Iterator[tuple[float, Post]]
-    inbox: dict[int, Filed] = field(default_factory=dict)
+    inbox: dict[int, StoredLetter] = field(default_factory=dict)
     folders: dict[Folder, list[str]] = field(default_factory=lambda: {folder: [] for folder in Folder})
     """The Message-IDs in each."""
     received: dict[str, Post] = field(default_factory=dict)
@@ -25,7 +25,7 @@ class MemoryMailbox:
     def receive(self, post: Post, at: float | None = None) -> None:
         self._coming.append((self.clock.now() if at is None else at, post))
 
-    def _arrived(self) -> list[Filed]:
+    def _arrived(self) -> list[StoredLetter]:
         now = self.clock.now()
         while self._streamed_until <= now:
             self._streamed_until, post = next(self.stream, (NEVER, None))
@@ -37,23 +37,23 @@ class MemoryMailbox:
             uid = len(self.received) + 1
             message_id = f"<{uid}.{self.address}>"
             self.received[message_id] = post
-            self.inbox[uid] = Filed(read_letter(post.raw(self.address, message_id)), 1, uid, frozenset(), at)
+            self.inbox[uid] = StoredLetter(read_letter(post.raw(self.address, message_id)), 1, uid, frozenset(), at)
         return [*self.inbox.values()]
 
     async def check(self) -> None:
         self._arrived()
 
-    async def unread(self, after: Place, since: float, limit: int) -> Sequence[Filed]:
+    async def unread(self, after: Place, since: float, limit: int) -> Sequence[StoredLetter]:
         new = [each for each in self._arrived() if each.uid > after.uid and each.arrived_at >= since]
         return [each for each in new if not each.flags & {SEEN, ANSWERED}][:limit]
 
-    async def newest(self, limit: int, containing: str = "") -> Sequence[Filed]:
-        def matches(filed: Filed) -> bool:
+    async def newest(self, limit: int, containing: str = "") -> Sequence[StoredLetter]:
+        def matches(filed: StoredLetter) -> bool:
             return containing.lower() in f"{filed.letter.sender} {filed.letter.subject} {filed.letter.text}".lower()
 
         return [*filter(matches, reversed(self._arrived()))][:limit]
 
-    async def fetch(self, place: Place) -> Filed | None:
+    async def fetch(self, place: Place) -> StoredLetter | None:
         return self.inbox.get(place.uid)
 
     async def flag(self, place: Place, *flags: str) -> bool:

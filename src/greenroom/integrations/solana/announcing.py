@@ -7,7 +7,7 @@ from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.integrations.solana.books import Books
-from greenroom.integrations.solana.purse import Purse
+from greenroom.integrations.solana.funds import Funds
 from greenroom.integrations.solana.tools import BUY, SELL
 from greenroom.integrations.solana.trades import Fill, Trade
 from greenroom.integrations.solana.trading import deed
@@ -39,11 +39,11 @@ def _key(trade: Trade) -> str:
 
 
 @dataclass(frozen=True)
-class Telling:
-    purse: Purse
+class Announcer:
+    funds: Funds
 
     async def read(self, cursor: Cursor) -> Findings:
-        context = self.purse.context
+        context = self.funds.context
         now = context.clock.now()
         made = await context.engine.history(
             tools=[BUY.name, SELL.name], states=[State.PUBLISHED], since=now - _DRAFTED_WITHIN, limit=20
@@ -52,16 +52,16 @@ class Telling:
         due = {
             _key(trade): (trade, fill)
             for trade in trades
-            if trade.terms.tell and trade.terms.book == self.purse.book
+            if trade.terms.tell and trade.terms.book == self.funds.book
             if (fill := trade.progress.fill) and fill.at > now - _FRESH_FOR
         }
         if not (due and (new := await context.engine.unseen(due))):
             return Findings()
-        books = await self.purse.books()
+        books = await self.funds.books()
         return Findings([self._occasion(*due[key], books) for key in sorted(new)])
 
     def _occasion(self, trade: Trade, fill: Fill, books: Books) -> Observation:
-        terms, on_paper = trade.terms, self.purse.on_paper
+        terms, on_paper = trade.terms, self.funds.on_paper
         holding = "I hold it" if terms.mint in books.positions else "I no longer hold it"
         kind = "Paper trade on Solana, no real money" if on_paper else "On Solana"
         verb = "bought" if terms.buying else "sold"

@@ -4,6 +4,6 @@ from greenroom.integrations.mail.imap import ImapMailbox
 from greenroom.integrations.mail.smtp import SmtpCourier
 
 
-class Internet:
+class RealServers:
     mailbox = ImapMailbox
     courier = SmtpCourier

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import RateLimited, Refused
 from greenroom.integrations.solana.answers import Listed, Meta
-from greenroom.integrations.solana.purse import Purse
+from greenroom.integrations.solana.funds import Funds
 from greenroom.integrations.solana.trades import Terms, Trade
 from greenroom.integrations.solana.units import lamports
 
@@ -16,14 +16,14 @@ _IN_FLIGHT = "in_flight"
 
 
 @dataclass(frozen=True)
-class Copies:
-    purse: Purse
+class UnrecordedTrades:
+    funds: Funds
 
     async def find(self, trade: Trade) -> tuple[str, Meta] | None:
         """The transaction that made the trade. Raises `Refused` if there may be one that cannot be told apart."""
-        terms, rpc = trade.terms, self.purse.rpc
+        terms, rpc = trade.terms, self.funds.rpc
         recent = self._since_drafting(trade, await rpc.history(terms.book, _MOST_TRANSACTIONS))
-        known = {each.signature for each in (await self.purse.books(without=trade.action.id)).trades}
+        known = {each.signature for each in (await self.funds.books(without=trade.action.id)).trades}
         is_in_doubt = len(recent) == _MOST_TRANSACTIONS
         for signature in (each for each in reversed(recent) if each not in known):
             landed = await rpc.landed(signature)
@@ -39,29 +39,29 @@ class Copies:
         return None
 
     def _since_drafting(self, trade: Trade, listed: Sequence[Listed]) -> list[str]:
-        """By the chain's own order where that is possible, since this machine's clock may have been wrong."""
+        """The transactions since the draft, by the chain's order where possible: this clock may have been wrong."""
         signatures = [each.signature for each in listed]
         if trade.terms.after in signatures:
             return signatures[: signatures.index(trade.terms.after)]
-        since = min(trade.action.created_at, self.purse.context.clock.now()) - _CLOCKS_DIFFER
+        since = min(trade.action.created_at, self.funds.context.clock.now()) - _CLOCKS_DIFFER
         return [each.signature for each in listed if each.block_time is None or each.block_time >= since]
 
     async def _fits(self, terms: Terms, meta: Meta) -> bool:
         tokens = meta.token_change(terms.book, terms.mint)
         if not terms.buying:
             return tokens == -terms.amount
-        overhead = lamports(self.purse.context.settings.max_fee_sol) + await self.purse.rent_allowance()
+        overhead = lamports(self.funds.context.settings.max_fee_sol) + await self.funds.rent_allowance()
         return tokens >= terms.minimum and 0 <= -meta.sol_change(terms.book) - terms.amount <= overhead
 
     async def expect_stragglers(self, trade: Trade) -> None:
-        """What an earlier process signed is on no list until it lands, so note the last block in which it can."""
-        engine = self.purse.context.engine
+        """Notes the last block in which what an earlier process signed can land. Until then it is on no list."""
+        engine = self.funds.context.engine
         if (await engine.load(_IN_FLIGHT) or {}).get("action") != trade.action.id:
             await engine.save(
-                _IN_FLIGHT, {"action": trade.action.id, "until": await self.purse.rpc.last_valid_height()}
+                _IN_FLIGHT, {"action": trade.action.id, "until": await self.funds.rpc.last_valid_height()}
             )
 
     async def outwait_stragglers(self, trade: Trade) -> None:
-        noted = await self.purse.context.engine.load(_IN_FLIGHT)
-        if noted and noted["action"] == trade.action.id and await self.purse.rpc.height() <= noted["until"]:
+        noted = await self.funds.context.engine.load(_IN_FLIGHT)
+        if noted and noted["action"] == trade.action.id and await self.funds.rpc.height() <= noted["until"]:
             raise RateLimited("whatever an earlier process signed for it must first land or expire", 15)

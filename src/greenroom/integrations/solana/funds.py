@@ -21,7 +21,7 @@ _MOST_NEW_ACCOUNTS = 3
 _TOKEN_ACCOUNT_BYTES = 200
 
 
-class Marks(Record):
+class Valuation(Record):
     """The last valuation, for `status`. No limit relies on it."""
 
     at: float
@@ -36,7 +36,7 @@ def refuse(*objections: str | None) -> None:
 
 
 @dataclass(frozen=True)
-class Purse:
+class Funds:
     context: Context[SolanaSettings]
     book: str
 
@@ -58,21 +58,21 @@ class Purse:
     def paper_balance(self, books: Books) -> int:
         return lamports(self.context.settings.paper_balance_sol) + books.cash_flow
 
-    async def mark(self, books: Books) -> Marks:
+    async def mark(self, books: Books) -> Valuation:
         balance = self.paper_balance(books) if self.on_paper else await self.rpc.balance(self.book)
         worth = await self.jupiter.worth(books.amounts)
-        marks = Marks(at=self.context.clock.now(), balance=balance, amounts=books.amounts, worth=worth)
+        marks = Valuation(at=self.context.clock.now(), balance=balance, amounts=books.amounts, worth=worth)
         await self.context.engine.save(f"marks:{self.book}", marks.model_dump())
         return marks
 
-    async def last_marks(self) -> Marks | None:
+    async def last_marks(self) -> Valuation | None:
         saved = await self.context.engine.load(f"marks:{self.book}")
-        return Marks.model_validate(saved) if saved else None
+        return Valuation.model_validate(saved) if saved else None
 
     async def rent_allowance(self) -> int:
         return _MOST_NEW_ACCOUNTS * await self.rpc.rent(_TOKEN_ACCOUNT_BYTES)
 
-    async def spendable(self, books: Books, marks: Marks) -> int:
+    async def spendable(self, books: Books, marks: Valuation) -> int:
         """The largest purchase that leaves the reserve, whatever fees and rent come to."""
         settings = self.context.settings
         overhead = SIGNATURE_FEE if self.on_paper else lamports(settings.max_fee_sol) + await self.rent_allowance()
@@ -80,13 +80,13 @@ class Purse:
         return max(marks.balance - lamports(settings.min_wallet_balance_sol) - overhead - pending, 0)
 
     async def sellable(self, books: Books, mint: str) -> int:
-        """Only what the character bought: neither the owner's own tokens nor a stranger's airdrop."""
+        """How much may be sold: what the character bought, not the owner's own tokens or an airdrop."""
         pending = [each.terms for each in books.unsettled() if not each.terms.buying and each.terms.mint == mint]
         bought = max(books.amounts.get(mint, 0) - sum(terms.amount for terms in pending), 0)
         return bought if self.on_paper else min(bought, await self.rpc.token_balance(self.book, mint))
 
     async def vet(self, terms: Terms, books: Books) -> None:
-        """Every limit that does not depend on the order. Raises `Refused`."""
+        """Checks every limit that does not depend on the order. Raises `Refused`."""
         settings, now = self.context.settings, self.context.clock.now()
         refuse(limits.too_soon(settings, books, now), limits.blacklisted(settings, terms.mint))
         if not terms.buying:

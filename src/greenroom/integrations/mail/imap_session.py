@@ -14,7 +14,7 @@ from imap_tools.mailbox import BaseMailBox
 from imap_tools.utils import encode_folder
 
 from greenroom.integrations.mail.letters import Letter, read_letter
-from greenroom.integrations.mail.post_office import Filed, Folder, Place
+from greenroom.integrations.mail.post_office import Folder, Place, StoredLetter
 
 MESSAGE_BYTES = 5_000_000
 _HEADER_BYTES = 100_000
@@ -39,7 +39,7 @@ def _arrival(facts: bytes) -> float:
     return time.time()
 
 
-class Visit:
+class ImapSession:
     """One logged-in connection. It avoids imap-tools' `flag` and `move`, which expunge other people's deletions."""
 
     def __init__(self, box: BaseMailBox) -> None:
@@ -62,25 +62,25 @@ class Visit:
     def with_id(self, message_id: str) -> list[int]:
         return self.search("HEADER", "Message-ID", f'"{message_id}"')
 
-    def read(self, uid: int, *, whole: bool = False) -> Filed | None:
+    def read(self, uid: int, *, whole: bool = False) -> StoredLetter | None:
         section = f"[]<0.{MESSAGE_BYTES}>" if whole else f"[HEADER]<0.{_HEADER_BYTES}>"
         data = self.command("FETCH", str(uid), f"(FLAGS INTERNALDATE BODY.PEEK{section})")
         for index, item in enumerate(data):
             if isinstance(item, tuple):
                 facts = item[0] + b"".join(data[index + 1 : index + 2])  # some servers put the flags last
                 flags = frozenset(flag.decode(errors="replace").title() for flag in imaplib.ParseFlags(facts))
-                return Filed(read_letter(item[1], whole=whole), self.validity, uid, flags, _arrival(facts))
+                return StoredLetter(read_letter(item[1], whole=whole), self.validity, uid, flags, _arrival(facts))
         return None
 
-    def listing(self, uids: Sequence[int]) -> list[Filed]:
-        """A message that the server chokes on is listed blank. If that broke the connection, it is the last."""
-        found: list[Filed | None] = []
+    def listing(self, uids: Sequence[int]) -> list[StoredLetter]:
+        """Lists messages' headers. One that the server chokes on is blank, and last if the connection broke."""
+        found: list[StoredLetter | None] = []
         for uid in uids:
             try:
                 found.append(self.read(uid))
             except (*FAILURES, *GARBLED) as error:
                 blank = Letter(f"{self.validity}:{uid}")
-                found.append(Filed(blank, self.validity, uid, frozenset(), time.time(), is_blank=True))
+                found.append(StoredLetter(blank, self.validity, uid, frozenset(), time.time(), is_blank=True))
                 if isinstance(error, BROKEN):
                     break
         return [*filter(None, found)]
@@ -96,7 +96,7 @@ class Visit:
 
     @cached_property
     def _abilities(self) -> list[bytes]:
-        """Asked again, because servers name few of them before the login."""
+        """The server's capabilities, asked for again because servers name few of them before the login."""
         return b" ".join(self.box.client.capability()[1]).upper().split()
 
     @cached_property
@@ -107,7 +107,7 @@ class Visit:
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        """Full names, by flag and by the last part of the name."""
+        """The folders' full names, by flag and by the last part of the name."""
         found = [each for each in self.box.folder.list() if r"\noselect" not in map(str.lower, each.flags)]
         prefix = re.compile(f"^(?:inbox[./]|{re.escape(self._prefix.lower())})")
         by_name = {prefix.sub("", each.name.lower()): each.name for each in found}
