@@ -46,7 +46,7 @@ async def test_a_page_comes_as_its_main_text_and_the_links_that_may_be_followed(
     page = await Web().pages.read("https://example.org/ice/erratics")
     assert page.title == "Erratics"
     assert PROSE in page.text and "tracker" not in page.text and "Log in" not in page.text
-    assert {link.title: link.url for link in page.channels} == {
+    assert {link.title: link.url for link in page.links} == {
         "Moraines": "https://example.org/ice/moraine",
         "Ice cores": "https://ice.example.org/cores",
     }

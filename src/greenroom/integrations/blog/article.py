@@ -8,8 +8,16 @@ from typing import Protocol
 from urllib.parse import quote, unquote
 
 from greenroom.core.action import Action, Receipt
+from greenroom.core.saved import Refs
 from greenroom.core.text import normalized, words
 from greenroom.integrations.blog.markup import excerpt
+
+
+class ArticleRefs(Refs):
+    sources: str | None = None
+    """The addresses that it rests on, parted by spaces."""
+    url: str | None = None
+    """Its address, for the post that shares it."""
 
 
 def slug_of(title: str) -> str:
@@ -37,7 +45,7 @@ class Article:
         first, _, rest = action.content.partition("\n")
         # Models like to repeat the title, which the blog prints already.
         text = rest.strip() if rest.strip() and words(first) == words(action.title) else action.content
-        sources = "\n".join(map(_source_line, action.refs.get("sources", "").split()))
+        sources = "\n".join(map(_source_line, (ArticleRefs.of(action).sources or "").split()))
         markdown = f"{text}\n\n## Sources\n\n{sources}" if sources else text
         title, written_at = " ".join(action.title.split()), datetime.fromtimestamp(int(action.created_at), UTC)
         return cls(title, excerpt(text), markdown, written_at, image)

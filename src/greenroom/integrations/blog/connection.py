@@ -10,7 +10,7 @@ from greenroom.core.integration import Connection, Context, SaveProgress, Standi
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
 from greenroom.integrations.blog.api import Api
-from greenroom.integrations.blog.article import Article, Target
+from greenroom.integrations.blog.article import Article, ArticleRefs, Target
 from greenroom.integrations.blog.images.illustrator import Illustrator
 from greenroom.integrations.blog.images.local import Diffuser
 from greenroom.integrations.blog.moderation import Moderation, described
@@ -72,7 +72,7 @@ class BlogConnection(Connection):
         if draft.tool != WRITE_BLOG_ARTICLE.name:
             return [described(draft)]
         picture = await self._illustrator.illustrate(str(draft.arguments.get("image_prompt", "")), draft.title)
-        sources = f"\nListed as sources: {draft.refs['sources']}" if draft.refs.get("sources") else ""
+        sources = f"\nListed as sources: {listed}" if (listed := ArticleRefs.of(draft).sources) else ""
         return [draft.but(image=picture.name, summary=picture.remark + sources)]
 
     async def _article(self, action: Action) -> Article:

@@ -8,16 +8,22 @@ from greenroom.core.integration import EngineServices
 from greenroom.core.labels import Label, Trust
 from greenroom.core.links import links_in
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.saved import Refs, Saved
 from greenroom.core.text import clip, one_line
 from greenroom.integrations.blog.api import Api, Comment, KeyRequest
 from greenroom.integrations.blog.tools import APPROVE_COMMENT, APPROVE_COMMENT_KEY, REJECT_COMMENT, REJECT_COMMENT_KEY
 
 MOST_AT_ONCE = 4
 """So that a flood of comments cannot take a whole session."""
-_BACKLOG = "backlog"
+_BACKLOG = Saved("backlog", int, 0)
 _MOST_TRIES = 3
 _SHOWN_CHARACTERS = 1800
 _TAG = re.compile(r"<[a-z/!]|://", re.IGNORECASE)
+
+
+class _Pending(Refs):
+    comment_id: str | None = None
+    request_id: str | None = None
 
 
 def _comment_task(comment: Comment) -> Observation:
@@ -30,7 +36,7 @@ def _comment_task(comment: Comment) -> Observation:
         author=one_line(author, 80),
         title=f"{one_line(author, 80)} on “{one_line(comment.article_title or 'an article', 100)}”",
         text=clip(text, _SHOWN_CHARACTERS),
-        refs={"comment_id": comment.id},
+        refs=_Pending(comment_id=comment.id).refs,
         request="Approve it if it is civil and on topic, even if it disagrees. Reject spam and abuse.",
     )
     # A comment that talks the model into approving it must not get a link, or unread text, onto the blog.
@@ -52,7 +58,7 @@ def _key_task(request: KeyRequest) -> Observation:
         title=name,
         text=clip(request.agent_description or "", 600),
         label=Label(Trust.STRANGER, f"blog:{request.request_id}"),
-        refs={"request_id": request.request_id},
+        refs=_Pending(request_id=request.request_id).refs,
         request="Approve an applicant with a plausible purpose. Reject spam.",
     )
 
@@ -60,7 +66,7 @@ def _key_task(request: KeyRequest) -> Observation:
 def described(draft: Draft) -> Draft:
     """Says on the approval card what a decision does, since it has no text of its own."""
     verdict, author = draft.tool.partition("_")[0].capitalize(), draft.subject.author
-    thing = "request for a comment key" if "request_id" in draft.refs else "comment"
+    thing = "request for a comment key" if _Pending.of(draft).request_id else "comment"
     return draft.but(summary=f"{verdict} the {thing} by {author}.")
 
 
@@ -71,7 +77,7 @@ class Moderation:
 
     async def backlog(self) -> int:
         """How many were left over at the last look."""
-        return int(await self.engine.load(_BACKLOG) or 0)
+        return await _BACKLOG.fetch(self.engine)
 
     async def _undecided(self) -> list[Observation]:
         return [*map(_comment_task, await self.api.comments()), *map(_key_task, await self.api.key_requests())]
@@ -80,7 +86,7 @@ class Moderation:
         tasks = await self._undecided()
         new = await self.engine.unseen([task.key for task in tasks]) if tasks else set()
         if (left := max(len(new) - most, 0)) != await self.backlog():
-            await self.engine.save(_BACKLOG, left)
+            await _BACKLOG.store(self.engine, left)
         return [task for task in tasks if task.key in new][:most]
 
     async def read(self, cursor: Cursor) -> Findings:
@@ -92,11 +98,11 @@ class Moderation:
         return Result(summary=f"opened the next of {await self.backlog() + 1} that are waiting", next=tasks[0])
 
     async def send(self, action: Action) -> Receipt:
-        verdict = action.tool.partition("_")[0]
-        if request_id := action.refs.get("request_id"):
-            await self.api.decide_key(request_id, verdict)
+        verdict, pending = action.tool.partition("_")[0], _Pending.of(action)
+        if pending.request_id:
+            await self.api.decide_key(pending.request_id, verdict)
         else:
-            await self.api.decide_comment(action.refs["comment_id"], verdict)
+            await self.api.decide_comment(pending.comment_id or "", verdict)
         return Receipt()
 
     async def look_up(self, action: Action) -> Receipt | None:

@@ -9,6 +9,7 @@ from greenroom.core.integration import Context
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
+from greenroom.integrations.blog.article import ArticleRefs
 from greenroom.integrations.blog.settings import BlogSettings
 from greenroom.integrations.blog.tools import REVIEW_COMMENTS, WRITE_BLOG_ARTICLE
 
@@ -23,8 +24,10 @@ async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observati
     since, states = now - _FINDINGS_KEEP, (*QUEUED, *SENT, State.REJECTED)
     written = await engine.history(tools=[WRITE_BLOG_ARTICLE.name], states=states, since=since, limit=30)
     refused = await engine.history(tools=[WRITE_BLOG_ARTICLE.name], states=[State.BLOCKED], since=since, limit=30)
-    tries = Counter(article.refs.get("sources") for article in refused)
-    used = {article.refs.get("sources") for article in written} | {key for key in tries if tries[key] >= _MOST_TRIES}
+    tries = Counter(ArticleRefs.of(article).sources for article in refused)
+    used = {ArticleRefs.of(article).sources for article in written} | {
+        key for key in tries if tries[key] >= _MOST_TRIES
+    }
     # One piece of research to an article, so that the sources which code appends are really its own.
     notes = await engine.notes(_RESEARCH, since=since)
     finding = next((note for note in notes if " ".join(note.sources) not in used), None)
@@ -50,7 +53,7 @@ async def blog_screen(context: Context[BlogSettings], backlog: int) -> Observati
         heading=f"Your blog. {backlog} comments and requests are waiting." if backlog else "Your blog.",
         text="\n".join(lines),
         label=label,
-        refs={"sources": " ".join(finding.sources)} if finding else {},
+        refs=ArticleRefs(sources=" ".join(finding.sources)).refs if finding else {},
         request=request,
         score=1 if finding else 0,
     )

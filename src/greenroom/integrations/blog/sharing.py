@@ -12,6 +12,7 @@ from greenroom.core.http import Http, host_of
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.text import words
+from greenroom.integrations.blog.article import ArticleRefs
 from greenroom.integrations.blog.markup import excerpt
 from greenroom.integrations.blog.settings import BlogSettings
 from greenroom.integrations.blog.tools import WRITE_BLOG_ARTICLE
@@ -81,7 +82,7 @@ class Sharing:
                     text=excerpt(article.content, 400),
                     url=article.url,
                     label=article.label,
-                    refs={"url": article.url},
+                    refs=ArticleRefs(url=article.url).refs,
                     request="Share it, saying in fresh words why it is worth reading. The link is added for you.",
                 )
                 return Findings([task])

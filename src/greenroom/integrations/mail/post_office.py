@@ -1,10 +1,11 @@
 """What the integration needs of mail servers. IMAP and SMTP provide it, and so does the sandbox."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol, Self
+from typing import Protocol
 
+from greenroom.core.saved import Refs
 from greenroom.integrations.mail.letters import Letter
 from greenroom.integrations.mail.servers import Server
 
@@ -28,13 +29,27 @@ class Place:
     message_id: str = ""
 
     @property
-    def refs(self) -> dict[str, str]:
-        return {"uid": f"{self.validity}:{self.uid}", "message": self.fingerprint, "message_id": self.message_id}
+    def position(self) -> str:
+        return f"{self.validity}:{self.uid}"
 
-    @classmethod
-    def of(cls, refs: Mapping[str, str]) -> Self:
-        validity, uid = map(int, refs["uid"].split(":"))
-        return cls(validity, uid, refs.get("message", ""), refs.get("message_id", ""))
+
+class MailRefs(Refs):
+    """The message that a draft acts on, and the mail that it sends."""
+
+    uid: str | None = None
+    """A `Place.position`."""
+    message: str | None = None
+    """The fingerprint."""
+    message_id: str | None = None
+    references: str | None = None
+    to: str = ""
+    html: str | None = None
+    """A report's second form."""
+
+    @property
+    def place(self) -> Place:
+        validity, uid = map(int, (self.uid or "0:0").split(":"))
+        return Place(validity, uid, self.message or "", self.message_id or "")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from greenroom.core.labels import FOR_OWNERS_EYES, FROM_OWNER, OWNER_ONLY, Label
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Turn
 from greenroom.core.text import one_line, printable
 from greenroom.integrations.mail.letters import Letter
-from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Mailbox, Place, StoredLetter
+from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Mailbox, MailRefs, StoredLetter
 from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, LIST, MARK_READ, READ, REPLY, SEARCH, SEND
 
@@ -33,18 +33,18 @@ class MailReader:
 
     async def arrivals(self, cursor: Cursor) -> Findings:
         since = self.context.clock.now() - self.context.settings.answer_days * DAY
-        found = await self.mailbox.unread(Place.of(cursor) if cursor else Place(0, 0), since, _BATCH)
+        found = await self.mailbox.unread(MailRefs(**cursor).place, since, _BATCH)
         if not found:
             return Findings()
         observations = [self._subject(filed).but(skip=self._never_answered(filed.letter)) for filed in found]
         may_be_more = len(found) == _BATCH or found[-1].is_blank
-        return Findings(observations, {"uid": found[-1].place.refs["uid"]}, 1 if may_be_more else None)
+        return Findings(observations, {"uid": found[-1].place.position}, 1 if may_be_more else None)
 
     async def expand(self, subject: Observation) -> Observation:
         """Fetches the body of a mail that has reached a step."""
         if subject.kind is not Kind.REPLY:
             return subject
-        if not (filed := await self.mailbox.fetch(Place.of(subject.refs))):
+        if not (filed := await self.mailbox.fetch(MailRefs.of(subject).place)):
             return subject.but(skip=GONE)
         opened = await self._opened(filed)
         return opened.but(key=subject.key, skip=await self._why_no_reply(filed))
@@ -82,7 +82,7 @@ class MailReader:
         return Result(summary="searched the inbox", next=listing, earns=bool(found))
 
     async def _read(self, draft: Draft) -> Result:
-        if not (filed := await self.mailbox.fetch(Place.of({"uid": draft.refs[draft.arguments["number"]]}))):
+        if not (filed := await self.mailbox.fetch(MailRefs(uid=draft.refs[draft.arguments["number"]]).place)):
             raise Refused(GONE)
         subject = (await self._opened(filed)).but(key=self._fresh_key("read"), kind=Kind.FREE)
         if not draft.label.visible_to(subject.label.audience) or await self._why_no_reply(filed):
@@ -101,7 +101,7 @@ class MailReader:
     def _listing(self, found: Sequence[StoredLetter], lines: Sequence[str], label: Label) -> Observation | None:
         if not found:
             return None
-        refs = {str(number): filed.place.refs["uid"] for number, filed in enumerate(found, 1)}
+        refs = {str(number): filed.place.position for number, filed in enumerate(found, 1)}
         return Observation(
             key=self._fresh_key("list"),
             kind=Kind.FREE,
@@ -131,7 +131,13 @@ class MailReader:
             thread=audience,
             label=Label(Trust.STRANGER, audience),
             # Never Reply-To: whoever forged From could then read what is private to that address.
-            refs={**filed.place.refs, "to": letter.sender, "references": " ".join(letter.references)},
+            refs=MailRefs(
+                uid=filed.place.position,
+                message=filed.place.fingerprint,
+                message_id=filed.place.message_id,
+                to=letter.sender,
+                references=" ".join(letter.references),
+            ).refs,
             created_at=filed.arrived_at,
             expires_at=self.context.clock.now() + self.context.settings.answer_days * DAY,
         )

@@ -8,7 +8,7 @@ from greenroom.core.tool import Approval, Arguments, Effect, Example, Limit, Rol
 from greenroom.integrations.mail.settings import MailSettings
 
 MODE = "email"
-_TEXT = TextRules(max_length=2000, max_title=120, links="allowed")
+_TEXT = TextRules(max_length=2000, min_length=2, max_title=120, links="allowed")
 
 
 class Number(Arguments):

@@ -8,7 +8,7 @@ from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
 from greenroom.core.integration import Context, SaveProgress
 from greenroom.core.labels import Label, Trust
 from greenroom.integrations.mail.composing import Envelope
-from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Courier, Folder, Mailbox, Place
+from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Courier, Folder, Mailbox, MailRefs
 from greenroom.integrations.mail.reading import BLOCKED, GONE, audience_of
 from greenroom.integrations.mail.settings import MailSettings
 from greenroom.integrations.mail.tools import ARCHIVE, DELETE, REPLY, SEND
@@ -80,16 +80,16 @@ class MailWriter:
                 raise Refused(_NO_CONTACT)
             private = Label(Trust.OWNER, audience_of(address))
             subject = draft.subject.but(label=draft.subject.label | private, thread=private.audience)
-            draft = draft.but(subject=subject, label=draft.label | private, refs={"to": address})
+            draft = draft.but(subject=subject, label=draft.label | private, refs=MailRefs(to=address).refs)
         if draft.tool in _MAILS:
             if objection := self._objection(draft):
                 raise Refused(objection)
-            return draft.but(summary=f"To {draft.refs['to']}")
+            return draft.but(summary=f"To {MailRefs.of(draft).to}")
         folder = _FOLDERS.get(draft.tool)
         return draft.but(summary=f"Move this message to {folder}" if folder else "Mark this message as read")
 
     def _objection(self, draft: Draft) -> str | None:
-        settings, recipient = self.context.settings, draft.refs["to"]
+        settings, recipient = self.context.settings, MailRefs.of(draft).to
         if not draft.label.visible_to(audience_of(recipient)):
             return "it draws on material that is private to somebody else"
         if draft.tool == SEND.name and recipient not in settings.address_book.values():
@@ -97,14 +97,14 @@ class MailWriter:
         return BLOCKED if settings.blocks(recipient) else None
 
     def _envelope(self, draft: Draft) -> Envelope:
-        return Envelope(self.context.profile.name, self.context.settings.address or "", draft.refs["to"])
+        return Envelope(self.context.profile.name, self.context.settings.address or "", MailRefs.of(draft).to)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         if action.tool in _MAILS:
             if objection := self._objection(action):
                 raise Withheld(objection)
             return await self._sent(action, await _post(self.courier, self._envelope(action), action, save))
-        place, folder = Place.of(action.refs), _FOLDERS.get(action.tool)
+        place, folder = MailRefs.of(action).place, _FOLDERS.get(action.tool)
         if await (self.mailbox.move(place, folder) if folder else self.mailbox.flag(place, SEEN)):
             return Receipt()
         if folder and action.attempts > 1:
@@ -120,7 +120,7 @@ class MailWriter:
         if action.progress:
             return None
         # This database never handed it over, but a copy may have, and been unable to file it.
-        original = await self.mailbox.fetch(Place.of(action.refs)) if action.tool == REPLY.name else None
+        original = await self.mailbox.fetch(MailRefs.of(action).place) if action.tool == REPLY.name else None
         if original and ANSWERED in original.flags:
             return Receipt(note="the mailbox shows the message as answered")
         return _not_handed_over(action)
@@ -129,7 +129,7 @@ class MailWriter:
         """Tidies the mailbox after a mail has left. No failure here may count against it."""
         try:
             if action.tool == REPLY.name:
-                await self.mailbox.flag(Place.of(action.refs), SEEN, ANSWERED)
+                await self.mailbox.flag(MailRefs.of(action).place, SEEN, ANSWERED)
             await self.mailbox.keep_sent(message_id, self._envelope(action).compose(action, message_id))
         except ServiceError as error:
             return Receipt(remote_id=message_id, note=f"sent, but the mailbox does not show it: {error}")

@@ -9,6 +9,7 @@ from greenroom.core.errors import RateLimited, Refused, ServiceError
 from greenroom.core.integration import Connection, Context
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Observation
+from greenroom.core.saved import Saved
 from greenroom.core.text import one_line, words
 from greenroom.core.tool import Tool
 from greenroom.integrations.research import screens
@@ -18,7 +19,9 @@ from greenroom.integrations.research.settings import ResearchSettings
 from greenroom.integrations.research.tools import READ_PAGE, RESEARCH_COMPLETE, TOOLS, WIKI_READ, WIKI_SEARCH
 from greenroom.integrations.research.wikipedia import Wikipedia
 
-_INQUIRY, _PAUSE, _CAUSE, _VISITED = "inquiry", "paused until", "paused because", "visited"
+_INQUIRY = Saved("inquiry", Inquiry, Inquiry())
+_PAUSE, _CAUSE = Saved("paused until", float, 0.0), Saved("paused because", str, "it asked")
+_VISITED = Saved[tuple[str, ...]]("visited", tuple[str, ...], ())
 _REPEAT_WINDOW = 30 * DAY
 _MOST_VISITED = 500
 _MOST_LEADS = 6
@@ -38,13 +41,13 @@ class Researcher(Connection):
         self.tools = [tool for tool in TOOLS if tool is not READ_PAGE or context.settings.domains]
 
     async def _inquiry(self) -> Inquiry:
-        inquiry = Inquiry.model_validate(await self._engine.load(_INQUIRY) or {})
+        inquiry = await _INQUIRY.fetch(self._engine)
         return inquiry if self._context.clock.now() - inquiry.touched_at < DAY else Inquiry(step=inquiry.step)
 
     async def _keep(self, inquiry: Inquiry) -> Observation | None:
         """Saves the stage that was reached, and returns its screen."""
         inquiry = inquiry.but(step=inquiry.step + 1, touched_at=self._context.clock.now())
-        await self._engine.save(_INQUIRY, inquiry.model_dump(mode="json"))
+        await _INQUIRY.store(self._engine, inquiry)
         return screens.under_way(f"research:{inquiry.step}", inquiry) if inquiry.articles or inquiry.read else None
 
     async def _has_room(self, tool: Tool, most: int) -> bool:
@@ -84,7 +87,7 @@ class Researcher(Connection):
     async def _within_limits(self, screen: Observation) -> Observation:
         most = self._settings.searches_per_day
         spent = {tool.name for tool in (WIKI_SEARCH, READ_PAGE) if not await self._has_room(tool, most)}
-        if self._context.clock.now() < (await self._engine.load(_PAUSE) or 0):
+        if self._context.clock.now() < await _PAUSE.fetch(self._engine):
             spent |= {WIKI_SEARCH.name, WIKI_READ.name}
         usable = {tool.name for tool in self.tools} - spent
         return screen.but(tools=tuple(name for name in screen.tools if name in usable))
@@ -99,8 +102,8 @@ class Researcher(Connection):
             else:
                 result = await self._read(inquiry, draft)
         except RateLimited as error:
-            await self._engine.save(_PAUSE, self._context.clock.now() + error.retry_after)
-            await self._engine.save(_CAUSE, str(error))
+            await _PAUSE.store(self._engine, self._context.clock.now() + error.retry_after)
+            await _CAUSE.store(self._engine, str(error))
             raise
         return result.but(next=result.next and await self._within_limits(result.next))
 
@@ -115,7 +118,7 @@ class Researcher(Connection):
         return Result(summary=summary, next=following, earns=bool(articles) and not repeated)
 
     async def _unvisited(self, leads: Sequence[Lead]) -> tuple[Lead, ...]:
-        visited = set(await self._engine.load(_VISITED) or ())
+        visited = set(await _VISITED.fetch(self._engine))
         by_title = {lead.title: lead for lead in leads if lead.url not in visited}
         return tuple(by_title.values())[:_MOST_LEADS]
 
@@ -135,9 +138,9 @@ class Researcher(Connection):
             if not isinstance(error, RateLimited):
                 await self._keep(inquiry)  # so that the same dead end is not offered again
             raise
-        visited = await self._engine.load(_VISITED) or []
+        visited = await _VISITED.fetch(self._engine)
         is_new = page.url not in visited
-        await self._engine.save(_VISITED, [*dict.fromkeys((*visited, lead.url, page.url))][-_MOST_VISITED:])
+        await _VISITED.store(self._engine, tuple(dict.fromkeys((*visited, lead.url, page.url)))[-_MOST_VISITED:])
         kept = page.but(text=one_line(page.text, screens.SHOWN_CHARACTERS), links=(), is_new=is_new)
         links = await self._unvisited((*page.links, *inquiry.links))
         following = await self._keep(inquiry.but(read=(*inquiry.read, kept), links=links))
@@ -165,6 +168,6 @@ class Researcher(Connection):
         inquiry, lines = await self._inquiry(), {}
         if inquiry.articles or inquiry.read:
             lines["research"] = f"{inquiry.query or inquiry.read[0].title}: {len(inquiry.read)} read so far"
-        if (wait := (await self._engine.load(_PAUSE) or 0) - self._context.clock.now()) > 0:
-            lines["wikipedia"] = f"left alone for another {span(wait)}: {await self._engine.load(_CAUSE) or 'it asked'}"
+        if (wait := await _PAUSE.fetch(self._engine) - self._context.clock.now()) > 0:
+            lines["wikipedia"] = f"left alone for another {span(wait)}: {await _CAUSE.fetch(self._engine)}"
         return lines

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from greenroom.core.clock import DAY
 from greenroom.core.integration import EngineServices
 from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.integrations.solana.tools import BUY, SELL
-from greenroom.integrations.solana.trades import Fill, Terms, Trade
+from greenroom.integrations.solana.trades import Fill, MarketRefs, Terms, Trade
 
 LATEST = 5
 """So many trades stay out of the closing, however old, to be shown."""
@@ -32,6 +33,10 @@ class Closing(Record):
     profit: int = 0
     count: int = 0
     last_trade_at: float | None = None
+
+
+def _saved_closing(book: str) -> Saved[Closing]:
+    return Saved(f"closing:{book}", Closing, Closing())
 
 
 def _fills(trades: Iterable[Trade]) -> list[tuple[Terms, Fill]]:
@@ -60,11 +65,11 @@ class Books:
 
     @classmethod
     async def read(cls, engine: EngineServices, book: str, now: float, *, without: int | None = None) -> "Books":
-        closing = Closing.model_validate(await engine.load(f"closing:{book}") or {})
+        closing = await _saved_closing(book).fetch(engine)
         if closing.until > now - DAY:  # the clock was set back, so it would hide trades that count
             closing = Closing()
         actions = await engine.history(tools=[BUY.name, SELL.name], since=closing.until, limit=_EVERY_TRADE)
-        ours = (each for each in actions if each.refs.get("book") == book and each.id != without)
+        ours = (each for each in actions if MarketRefs.of(each).book == book and each.id != without)
         return cls(closing, [*map(Trade.of, ours)])
 
     @classmethod
@@ -77,7 +82,7 @@ class Books:
         # A trade that was settled late has its place after younger ones, and waits to be closed with them.
         fills = _fills(closed)
         if fills == _fills(books.trades)[: len(fills)]:
-            await engine.save(f"closing:{book}", cls(books._closing, closed)._summed(until).model_dump())
+            await _saved_closing(book).store(engine, cls(books._closing, closed)._summed(until))
 
     def _summed(self, until: float) -> Closing:
         return Closing(

@@ -8,16 +8,18 @@ from string import ascii_uppercase
 from greenroom.core.clock import HOUR
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.saved import Saved
 from greenroom.integrations.solana import limits
 from greenroom.integrations.solana.books import Books
 from greenroom.integrations.solana.funds import Funds, Valuation
 from greenroom.integrations.solana.jupiter import Token
 from greenroom.integrations.solana.settings import Method, SolanaSettings
 from greenroom.integrations.solana.tools import BUY, PERCENT_BY_SIZE, SELL
+from greenroom.integrations.solana.trades import MarketRefs
 from greenroom.integrations.solana.units import SIGNATURE_FEE, in_sol
 
-HINDRANCE = "hindrance"
-"""Where the reason is saved that the last look found nothing to buy."""
+HINDRANCE = Saved[str | None]("hindrance", str, None)
+"""Why the last look found nothing to buy."""
 _MOST_CANDIDATES = 5
 _MOST_POSITIONS = 5
 _SMALLEST_TRADE = 100 * SIGNATURE_FEE
@@ -95,7 +97,7 @@ class Decider:
         hindrance = "no token passed the limits" if may_buy and not candidates else None
         if budget < _SMALLEST_TRADE:
             hindrance = "the size limit, or the balance above min_wallet_balance_sol, was too small for a purchase"
-        await self.funds.context.engine.save(HINDRANCE, hindrance)
+        await HINDRANCE.store(self.funds.context.engine, hindrance)
         by_worth = sorted(books.positions, key=lambda mint: -marks.worth[mint])
         held = [mint for mint in by_worth if settings.size_limit and marks.worth[mint] >= _SMALLEST_TRADE]
         held = [mint for mint in held if not limits.blacklisted(settings, mint)][:_MOST_POSITIONS]
@@ -124,7 +126,7 @@ class Decider:
             text="\n".join(lines),
             request=f"Decide as {{name}} would, by {swayed}. To hold, pass.",
             label=FROM_OWNER,
-            refs={label: mint for mint, label in labels.items()} | {"market": self.funds.book},
+            refs={label: mint for mint, label in labels.items()} | MarketRefs(market=self.funds.book).refs,
             choices={f"{tool}.token": tuple(labels[mint] for mint in mints) for tool, mints in choices.items()}
             | {"size": tuple(PERCENT_BY_SIZE)},
             expires_at=now + HOUR,

@@ -8,6 +8,7 @@ from greenroom.core.clock import DAY
 from greenroom.core.errors import Refused
 from greenroom.core.integration import Context
 from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.integrations.solana import limits
 from greenroom.integrations.solana.books import Books
 from greenroom.integrations.solana.jupiter import Jupiter
@@ -62,12 +63,15 @@ class Funds:
         balance = self.paper_balance(books) if self.on_paper else await self.rpc.balance(self.book)
         worth = await self.jupiter.worth(books.amounts)
         marks = Valuation(at=self.context.clock.now(), balance=balance, amounts=books.amounts, worth=worth)
-        await self.context.engine.save(f"marks:{self.book}", marks.model_dump())
+        await self._valuation.store(self.context.engine, marks)
         return marks
 
     async def last_marks(self) -> Valuation | None:
-        saved = await self.context.engine.load(f"marks:{self.book}")
-        return Valuation.model_validate(saved) if saved else None
+        return await self._valuation.fetch(self.context.engine)
+
+    @property
+    def _valuation(self) -> Saved[Valuation | None]:
+        return Saved(f"marks:{self.book}", Valuation, None)
 
     async def rent_allowance(self) -> int:
         return _MOST_NEW_ACCOUNTS * await self.rpc.rent(_TOKEN_ACCOUNT_BYTES)

@@ -5,7 +5,7 @@ from greenroom.core.errors import Refused
 from greenroom.integrations.solana import limits
 from greenroom.integrations.solana.funds import Funds, refuse
 from greenroom.integrations.solana.tools import BUY, PERCENT_BY_SIZE
-from greenroom.integrations.solana.trades import Terms
+from greenroom.integrations.solana.trades import MarketRefs, Terms
 from greenroom.integrations.solana.units import SOL, SOL_DECIMALS, exact, less_slippage
 
 _HEADROOM_PERCENT = 95
@@ -22,7 +22,7 @@ def summary(terms: Terms, *, on_paper: bool) -> str:
 
 async def quoted(funds: Funds, draft: Draft) -> Draft:
     settings, jupiter, books = funds.context.settings, funds.jupiter, await funds.books()
-    if draft.refs.get("market") != funds.book:
+    if MarketRefs.of(draft).market != funds.book:
         raise Refused("the decision was made before the change of wallet, or between paper and live trading")
     refuse(limits.occupied(books))
     mint, percent = draft.refs[draft.arguments["token"]], PERCENT_BY_SIZE[draft.arguments["size"]]

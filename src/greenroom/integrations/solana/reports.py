@@ -87,7 +87,7 @@ class Reports:
             return f"not yet: {wait}"
         if loss := limits.losing(settings, books, worth, now):
             return f"only sales: {loss}"
-        if hindrance := await self.funds.context.engine.load(HINDRANCE):
+        if hindrance := await HINDRANCE.fetch(self.funds.context.engine):
             return f"only sales: at the last look, {hindrance}"
         return f"a {settings.random_probability:.0%} chance of a decision every {settings.look_minutes:g} min"
 

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass
 
-from greenroom.core.action import IN_FLIGHT, QUEUED, Action, Draft, State
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.observation import Record
+from greenroom.core.saved import Refs
 from greenroom.integrations.solana.units import SOL
 
 PAPER = "paper"
 
 
-class Terms(Record):
+class MarketRefs(Refs):
+    """The book for which a decision was asked (`market`), and in which its terms were then quoted."""
+
+    market: str | None = None
+    book: str | None = None
+
+
+class Terms(Refs):
     """What an approval covers. It is a draft's `refs`, which no edit can change."""
 
     book: str
@@ -36,14 +44,6 @@ class Terms(Record):
     @property
     def gets(self) -> str:
         return self.mint if self.buying else SOL
-
-    @property
-    def refs(self) -> dict[str, str]:
-        return {name: str(value) for name, value in self}
-
-    @classmethod
-    def of(cls, draft: Draft) -> "Terms":
-        return cls.model_validate(draft.refs)
 
 
 class Signed(Record):

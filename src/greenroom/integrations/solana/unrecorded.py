@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import RateLimited, Refused
+from greenroom.core.observation import Record
+from greenroom.core.saved import Saved
 from greenroom.integrations.solana.answers import Listed, Meta
 from greenroom.integrations.solana.funds import Funds
 from greenroom.integrations.solana.trades import Terms, Trade
@@ -12,7 +14,14 @@ from greenroom.integrations.solana.units import lamports
 
 _MOST_TRANSACTIONS = 200
 _CLOCKS_DIFFER = 5 * MINUTE
-_IN_FLIGHT = "in_flight"
+
+
+class _InFlight(Record):
+    action: int = 0
+    until: int = 0
+
+
+_IN_FLIGHT = Saved("in_flight", _InFlight, _InFlight())
 
 
 @dataclass(frozen=True)
@@ -56,12 +65,12 @@ class UnrecordedTrades:
     async def expect_stragglers(self, trade: Trade) -> None:
         """Notes the last block in which what an earlier process signed can land. Until then it is on no list."""
         engine = self.funds.context.engine
-        if (await engine.load(_IN_FLIGHT) or {}).get("action") != trade.action.id:
-            await engine.save(
-                _IN_FLIGHT, {"action": trade.action.id, "until": await self.funds.rpc.last_valid_height()}
+        if (await _IN_FLIGHT.fetch(engine)).action != trade.action.id:
+            await _IN_FLIGHT.store(
+                engine, _InFlight(action=trade.action.id, until=await self.funds.rpc.last_valid_height())
             )
 
     async def outwait_stragglers(self, trade: Trade) -> None:
-        noted = await self.funds.context.engine.load(_IN_FLIGHT)
-        if noted and noted["action"] == trade.action.id and await self.funds.rpc.height() <= noted["until"]:
+        noted = await _IN_FLIGHT.fetch(self.funds.context.engine)
+        if noted.action == trade.action.id and await self.funds.rpc.height() <= noted.until:
             raise RateLimited("whatever an earlier process signed for it must first land or expire", 15)
