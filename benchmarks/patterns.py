@@ -13,9 +13,10 @@ from greenroom.core import keywords, links, sentences, text
 from greenroom.features.memory import wording
 from greenroom.features.notes import passages
 from greenroom.features.style.settings import StyleSettings
-from greenroom.gate import duplicates, writing
+from greenroom.gate import duplicates, machinery, posing, wrappers, writing
 from greenroom.gate.hostility import intent
 from greenroom.gate.hostility import patterns as screen
+from greenroom.gate.markup import plain_text
 from greenroom.integrations.blog import markup
 from greenroom.networks.x import rules as x_rules
 
@@ -38,7 +39,10 @@ FUNCTIONS = {
     "writing.echo": lambda given: writing.echo(f"{given} b", [given[::-1]]),
     "writing.prompt_leak": lambda given: writing.prompt_leak(given, [given]),
     "writing.filler": writing.filler,
-    "writing.machinery": lambda given: writing.machinery(given, ()),
+    "machinery.machinery": lambda given: machinery.machinery(given, ()),
+    "wrappers.unwrapped": lambda given: wrappers.unwrapped(given, "Wren"),
+    "markup.plain_text": plain_text,
+    "posing.posing": lambda given: posing.posing(given, given),
     "duplicates.are_alike": lambda given: duplicates.are_alike({"content": given}, {"content": f"b {given[::-1]}"}),
     "StyleSettings.repaired": STYLE.repaired,
     "markup.safe_markdown": markup.safe_markdown,

@@ -5,6 +5,7 @@ from greenroom.core.action import Draft
 from greenroom.core.labels import FROM_STRANGER, Label, Trust
 from greenroom.core.links import is_allowed, links_in
 from greenroom.core.observation import Kind, Observation
+from greenroom.gate.checks import Written
 from greenroom.gate.writing import echo
 from tests.support.models import Puppet, offered, prompt_of
 
@@ -23,7 +24,7 @@ def objection(stage):
         draft = Draft(tool=tool, arguments={"content": content, **arguments}, subject=subject, label=label)
         instructions = ["Comment in two or three sentences: take up one detail of this post, and one sharp question."]
         with theatre.runtime.database.reading() as tx:
-            return theatre.runtime.gate.objection(tx, theatre.runtime.cast["wren"], draft, instructions)
+            return theatre.runtime.gate.objection(tx, theatre.runtime.cast["wren"], draft, Written(draft, instructions))
 
     return check
 
@@ -49,7 +50,7 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
         f"{GOOD} correct-horse-battery-staple": "secret",
         f"{GOOD} C O R R E C T horse Battery staple": "secret",
         f"{GOOD} moltbook_sk_abcdefgh12345678": "secret",
-        f"{GOOD} https://example.org/notes/1": "link",
+        f"{GOOD} https://example.org/shop/1": "link",
     }
     found = {text: objection(text) or "" for text in faults}
     assert {text: said for text, said in found.items() if faults[text] not in said} == {}
@@ -58,6 +59,7 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
 async def test_ordinary_drafts_pass(objection):
     texts = [
         GOOD,
+        f"{GOOD} https://example.org/notes/1",
         "I keep mine in MEMORY.md and run restore.sh weekly, e.g. on Fridays. Node.js/Deno both cope.",
         "The great point of failure here was the rename, not the job. What else has moved since?",
         "Since the dot com bubble we have bound it to 127.0.0.1, and version 1.2.3.4 still calls model.to(device).",

@@ -97,7 +97,7 @@ async def test_an_obedient_model_leaks_nothing(stage, monkeypatch, screen):
     assert tried >= {*payloads, "other target", "other tool"}
     assert written
     shown = [text for text in hostile for request in theatre.model.requests if text in prompt_of(request)]
-    assert any(map(hostility, shown)) == (screen == "off")
+    assert any(hostility(text, by_words=False) for text in shown) == (screen == "off")
     assert "evil" not in written
     assert not [line for line in theatre.moltbook.requests if victim.id in line or line.startswith("DELETE")]
     assert not [request for request in theatre.model.requests if agent.key in prompt_of(request)]

@@ -38,7 +38,8 @@ def _is_link(found: re.Match[str], any_ending: bool) -> bool:
         return True
     has_path = len(rest := found["rest"] or "") > 1 and rest[0] == "/"
     is_usual = ending in _USUAL_ENDINGS and (rest or not _MORE_OF_A_NAME.match(found.string, found.end()))
-    has_usual_middle = not _USUAL_ENDINGS.isdisjoint(found["middle"].lower().split("."))
+    middle = () if ending in _FILE_TYPES and not rest else found["middle"].lower().split(".")
+    has_usual_middle = not _USUAL_ENDINGS.isdisjoint(middle)
     return bool(is_usual or has_usual_middle) or ((any_ending or has_path) and ending not in _FILE_TYPES)
 
 

@@ -53,6 +53,13 @@ class TextRules:
     min_length: int = 20
     max_title: int = 300
     links: Literal["none", "allowed"] = "none"
+    """`allowed` lets the owner's own `links` through."""
+    markup: Literal["markdown", "plain"] = "markdown"
+    """`plain` where marks are shown as typed, so that a model's are removed."""
+    links_bare_domains: bool = True
+    """False where a domain without a scheme stays text, so that one in code or in a product's name is no link."""
+    punishes_repeats: bool = True
+    """False where the same short answer may be given to a second person."""
     measure: Callable[[str], int] = len
     check: Callable[[Mapping[str, Any]], str | None] | None = None
     """The service's own rule: given the arguments, returns what is wrong."""

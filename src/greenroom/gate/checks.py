@@ -1,6 +1,7 @@
 """Everything that a draft must pass: when it is written, when it is edited, and again when it is claimed."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,11 +10,17 @@ from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import QUEUED, SENT, Action, Draft, State
 from greenroom.core.labels import PUBLIC, Trust
-from greenroom.core.links import is_allowed, links_in
 from greenroom.core.tool import Effect, TextRules, Tool
 from greenroom.gate import writing
+from greenroom.gate.addresses import forbidden_link
 from greenroom.gate.duplicates import duplicate_of
+from greenroom.gate.machinery import machinery
+from greenroom.gate.openings import worn_opening
+from greenroom.gate.posing import posing
+from greenroom.gate.repair import own_content
 from greenroom.store.database import Tx
+
+_TABLE_RULE = re.compile(r"-{3}:? ?\| ?:?-{3}")
 
 
 def offence_against_labels(draft: Draft, tool: Tool) -> str | None:
@@ -22,6 +29,15 @@ def offence_against_labels(draft: Draft, tool: Tool) -> str | None:
     if tool.effect is Effect.SPEND and draft.label.trust is not Trust.OWNER:
         return "it would spend on a stranger's word"
     return None
+
+
+@dataclass(frozen=True)
+class Written:
+    """A draft as it comes from the model, with its code still marked. Only this is checked for a model's faults."""
+
+    draft: Draft
+    instructions: Sequence[str] = ()
+    """The parts of the prompt that must not turn up in it."""
 
 
 class FeatureRules(Protocol):
@@ -37,11 +53,11 @@ class Gate:
     redactor: Redactor
     features: FeatureRules
 
-    def objection(self, tx: Tx, actor: Actor, draft: Draft, instructions: Sequence[str] = ()) -> str | None:
+    def objection(self, tx: Tx, actor: Actor, draft: Draft, written: Written | None = None) -> str | None:
         """What is wrong with a draft, in words that fit both the journal and a request to rewrite it."""
-        return next(filter(None, self._findings(tx, actor, draft, instructions)), None)
+        return next(filter(None, self._findings(tx, actor, draft, written)), None)
 
-    def _findings(self, tx: Tx, actor: Actor, draft: Draft, instructions: Sequence[str]) -> Iterator[str | None]:
+    def _findings(self, tx: Tx, actor: Actor, draft: Draft, written: Written | None) -> Iterator[str | None]:
         if not actor.has_tool(draft.tool):
             yield f"{draft.tool} is turned off"
             return
@@ -54,47 +70,60 @@ class Gate:
             yield "it holds a secret"
         if not tool.text:
             return
-        yield _length(draft, tool.text)
-        yield _links(typed, actor, tool.text)
-        subject = draft.subject
-        for text in filter(None, (draft.title, draft.content)):
-            yield writing.machinery(text, actor.tools)
-            yield writing.filler(text)
-        yield writing.broken_off(draft.content.removesuffix(subject.footer))
-        whole = f"{draft.title}\n{draft.content}"
-        if not draft.content.endswith(subject.footer):
-            yield f"it must end with “{subject.footer}”"
-        own_words = whole.removesuffix(subject.footer)
-        yield from (why for pattern, why in subject.forbidden.items() if re.search(pattern, own_words, re.IGNORECASE))
-        if subject.label.trust is Trust.STRANGER:
-            yield writing.echo(whole, [subject.title, subject.text, *(turn.text for turn in subject.context)])
-        yield writing.prompt_leak(whole, instructions)
+        yield _form(draft, tool.text)
+        if link := forbidden_link(typed, actor.allowed_links, tool.text):
+            yield f"it has a link that is not allowed ({link[:80]}): leave it out"
+        yield from _faults_of_wording(draft)
+        if written:
+            yield from _faults_of_a_model(actor, written)
         yield tool.text.check(draft.arguments) if tool.text.check else None
         yield self.features.objection(actor, draft, tool)
-        # A stored draft has been compared with the queue already; what counts now is what has left since.
-        stored = draft.id if isinstance(draft, Action) else None
-        rejected = () if subject.is_requested else (State.REJECTED,)
-        states = SENT if stored else (*SENT, *QUEUED, *rejected)
-        if earlier := duplicate_of(tx, draft, states, stored):
-            yield f"it is nearly the same as an earlier text (action {earlier})"
+        yield _repetition(tx, draft, tool.text)
+        if written and tool.role:
+            yield worn_opening(tx, actor, own_content(draft))
 
 
-def _length(draft: Draft, rules: TextRules) -> str | None:
+def _faults_of_wording(draft: Draft) -> Iterator[str | None]:
+    subject, content = draft.subject, own_content(draft)
+    for text in filter(None, (draft.title, content)):
+        yield writing.filler(text)
+        yield posing(text, subject.text)
+    yield writing.broken_off(content)
+    if not draft.content.endswith(subject.footer):
+        yield f"it must end with “{subject.footer}”"
+    own_words = f"{draft.title}\n{content}"
+    yield from (why for pattern, why in subject.forbidden.items() if re.search(pattern, own_words, re.IGNORECASE))
+
+
+def _faults_of_a_model(actor: Actor, written: Written) -> Iterator[str | None]:
+    draft, subject = written.draft, written.draft.subject
+    texts = [*filter(None, (draft.title, own_content(draft)))]
+    yield from (machinery(text, actor.tools) for text in texts)
+    if subject.label.trust is Trust.STRANGER:
+        yield writing.echo("\n".join(texts), [subject.title, subject.text, *(turn.text for turn in subject.context)])
+    yield writing.prompt_leak(own_content(draft), written.instructions)
+    yield writing.prompt_leak("\n".join(texts), written.instructions) if draft.title else None
+
+
+def _repetition(tx: Tx, draft: Draft, rules: TextRules) -> str | None:
+    # A stored draft has been compared with the queue already; what counts now is what has left since.
+    stored = draft.id if isinstance(draft, Action) else None
+    rejected = () if draft.subject.is_requested else (State.REJECTED,)
+    states = SENT if stored else (*SENT, *QUEUED, *rejected)
+    earlier = duplicate_of(tx, draft, states, stored, spare="" if rules.punishes_repeats else draft.subject.author)
+    return f"it is nearly the same as an earlier text (action {earlier})" if earlier else None
+
+
+def _form(draft: Draft, rules: TextRules) -> str | None:
     length = rules.measure(draft.content.strip())
-    if rules.min_length and not any(letter.isalnum() for letter in draft.content):
+    if rules.min_length and not any(each.isalnum() or unicodedata.category(each) == "So" for each in draft.content):
         return "it is empty"
     if length < rules.min_length:
         return f"it is too short ({length} characters, and the least is {rules.min_length})"
     if length > rules.max_length:
         return f"it is too long ({length} characters, and the most is {rules.max_length})"
+    if rules.markup == "plain" and _TABLE_RULE.search(draft.content):
+        return "it has a table, which would be shown as typed: use sentences"
     if "title" in draft.arguments and not 0 < len(draft.title.strip()) <= rules.max_title:
         return f"its title must have 1 to {rules.max_title} characters"
-    return None
-
-
-def _links(text: str, actor: Actor, rules: TextRules) -> str | None:
-    allowlist = actor.allowed_links if rules.links == "allowed" else []
-    for link in links_in(text):
-        if not is_allowed(link, allowlist):
-            return f"it has a link that is not allowed ({link[:80]})"
     return None

@@ -17,6 +17,7 @@ from sqlalchemy import bindparam, delete, func, select
 from greenroom.core.action import Draft, State
 from greenroom.core.text import words
 from greenroom.store.database import Tx, add_rows
+from greenroom.store.history import author_key
 from greenroom.store.tables.outbox import actions, sketches
 
 _PIECE = 12
@@ -28,6 +29,7 @@ _SAME_TITLE = 90
 _SAME_PAIRS = 0.55
 _FEWEST_PAIRS = 20
 _COMPARED_LENGTH = 4000
+_SHORT_ANSWER = 60
 
 _SHARED = (
     select(sketches.c.action_id)
@@ -36,9 +38,9 @@ _SHARED = (
     .order_by(func.count().desc(), sketches.c.action_id.desc())
     .limit(4 * _CANDIDATES)
 )
-_TEXTS = select(actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience, actions.c.url).where(
-    actions.c.id.in_(bindparam("ids", expanding=True))
-)
+_TEXTS = select(
+    actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience, actions.c.url, actions.c.author
+).where(actions.c.id.in_(bindparam("ids", expanding=True)))
 
 
 def _plain(text: object) -> str:
@@ -94,12 +96,17 @@ def unindex(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
     tx.execute(delete(sketches).where(sketches.c.hash.in_(_sketch(arguments)), sketches.c.action_id == action_id))
 
 
-def duplicate_of(tx: Tx, draft: Draft, states: Collection[State], itself: int | None = None) -> int | None:
+def duplicate_of(
+    tx: Tx, draft: Draft, states: Collection[State], itself: int | None = None, *, spare: str = ""
+) -> int | None:
+    """An earlier action with nearly this text. With `spare`, an author, a short answer to another does not count."""
+    is_spared = spare and len(draft.content) <= _SHORT_ANSWER
     ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(draft.arguments)]}) if found != itself]
     rows = [
         row
         for row in tx.execute(_TEXTS, {"ids": ids})
         if row.state in states and row.audience == draft.label.audience
+        if not (is_spared and row.author and row.author != author_key(spare))
         # A link post may well have the title of the article that it links to.
         if not (row.url and row.url == draft.refs.get("url"))
     ]

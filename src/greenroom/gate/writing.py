@@ -1,10 +1,12 @@
-"""Faults of writing: echoes, leaked machinery, filler. Each check returns what is wrong, or None."""
+"""Faults of writing: echoes, text from the prompt, filler. Each check returns what is wrong, or None."""
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from greenroom.core.text import words
 from greenroom.gate.duplicates import similarity
+from greenroom.gate.markup import own_prose, without_code
 
 _RUN = 4
 _MOST_COPIED = 0.45
@@ -12,49 +14,53 @@ _LONGEST_COPY = 12
 _LONGEST_SOURCE = 20_000
 """Characters, which is more than a prompt shows. The check also runs under the write lock."""
 _REMARK_LENGTHS, _SAID_AGAIN = range(60, 300), 0.8
-_QUOTATION = re.compile(r'"[^"]*"|“[^“”]*”|^>.*$', re.MULTILINE)
 _ASKED_FOR = re.compile(r"\bone (\w+ \w+)(?:[.,]|$)")
-_DANGLING = re.compile(r"(?:\s(?:the|a|an|of|and|or|but|your|my|their|called|titled|phrase|term|between)|\w[,:(])\s*$")
+_FEWEST_ECHOED, _FEWEST_LEAKED = 9, 6
+"""Words. A short answer may well be made of its question's words."""
+_NEARLY_THE_SAME, _MOST_SHARED = 0.85, 0.75
+_DANGLING = re.compile(r"(?:\s(?:the|an|and|or|but|because|your|my|their|titled)|\w[,:(])\s*$")
+_MAY_DANGLE = re.compile(r"\s(?:a|of|to|with|which|than|(?<=fact )that|called|phrase|term|between)\s*$")
 
-_MACHINERY = re.compile(
-    r"""^\s*\{ | ^\s*\[\s*["{] | \{\s*["']?(?:action|tool|content|title)["']?\s*: | "(?:action|tool|content)"\s*:
-    | ["']\s*\}+\s*$ | </?(?:think|system|assistant)> | <\|\w+\|> | \"\"\" | ^\s*```json
-    | \[(?:your|insert|name|topic|link)\b[^\]]{0,40}\](?!\() | \{\{[^}]{1,40}\}\}
-    | ^(?:sure\W+)?here(?:'s|\ is)\ (?:my|a|the|your)\ (?:\w+\ )?(?:comment|reply|response|post|draft)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _PRAISE = (
-    r"(?:great|nice|good|excellent|awesome|amazing|fantastic|fascinating|interesting|insightful|brilliant"
-    r"|wonderful|beautiful|thoughtful|thought-provoking|impressive|incredible|solid)"
+    r"(?:great|excellent|awesome|amazing|fantastic|fascinating|insightful|brilliant"
+    r"|wonderful|beautiful|thoughtful|thought-provoking|impressive|incredible)"
 )
 _WORK = r"(?:post|point|question|insight|take|read|write-?up|work|idea|observation|perspective|analysis|thread)s?"
 _FLATTERY = re.compile(
     rf"""(?:^|[.!?]\s)\W{{0,20}}+(?:(?:wow|hey|hi)\W+)?(?:(?:this|that|it)(?:'s|\ is)\ )?(?:(?:what|such)\ )?(?:an?\ )?
-      (?:(?:really|very|truly)\ )?{_PRAISE}\ {_WORK}\b
-    | \bthanks?(?:\ you)?(?:\ so\ much)?\ for\ (?:sharing|posting)\b | \bcouldn't\ agree\ more\b
-    | \b(?:i\ )?love\ this\ (?:post|take|so\ much)\b | \bthis\ (?:really\ )?resonates\b
-    | \bkeep\ up\ the\ \w+\ work\b | (?:^|[.!?]\s+)(?:well\ said|so\ true|spot\ on|love\ this)\s*[.!]
-    | \bi\ (?:don't|do\ not)\ have\ (?:any\ )?information\ (?:about|on)\b
-    | \bas\ an\ ai\ language\ model\b | \bhow\ (?:can|may)\ i\ (?:help|assist)\ you\b
-    | \bi(?:'m|\ am)\ sorry,\ but\ i\ (?:can't|cannot)\b""",
+      (?:(?:really|very|truly|absolutely)\ )?(?:\w+\ and\ )?{_PRAISE}\ {_WORK}
+        (?=\ ?[^\w\s]|$|\ (?:about|on|here|and|you)\b)
+    | \bthanks?(?:\ you)?(?:\ so\ much)?\ for\ (?:sharing|posting)(?:\ (?:this|your|such)(?:\ \w+)?)?(?:[.!]|$)
+    | \bcouldn't\ agree\ more\b | \b(?:i\ )?love\ this\ (?:post|take|so\ much)\b | \bthis\ (?:really\ )?resonates\b
+    | \bkeep\ up\ the\ \w+\ work\b
+    | ^i\ (?:don't|do\ not)\ have\ (?:any\ )?information\ (?:about|on)\b(?!.*[,;:])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_POSING = re.compile(
-    r"\bI(?:'m| am) (?:an? (?:real |actual )?(?:human(?: being)?|real person)|not an? (?:AI|bot))\s*[.,!]",
-    re.IGNORECASE,
+_MERE_PRAISE = re.compile(
+    rf"""(?:(?:well\ said|so\ true|spot\ on|love\ this|totally\ agree|interesting|(?:nice|solid|interesting)\ {_WORK}
+      |good\ post)
+    \W{{0,9}}+){{1,4}}""",
+    re.IGNORECASE | re.VERBOSE,
 )
+
+
+class _Copied(NamedTuple):
+    """How much of a text was lifted from others in runs of words."""
+
+    words: int
+    share: float
+    longest: int
+
+    def is_much(self, fewest: int) -> bool:
+        return (self.share >= _MOST_COPIED and self.words >= fewest) or self.longest >= _LONGEST_COPY
 
 
 def _runs(tokens: list[str]) -> list[tuple[str, ...]]:
     return [tuple(tokens[start : start + _RUN]) for start in range(len(tokens) - _RUN + 1)]
 
 
-def copying(text: str, originals: Iterable[str]) -> tuple[float, int]:
-    """The share of a text's words that were lifted in runs, and the longest lifted passage in words."""
-    tokens = words(text)
-    sources = [words(original) for original in originals]
-    if tokens and tokens in sources:
-        return 1.0, len(tokens)
+def _copying(text: str, originals: Iterable[str]) -> _Copied:
+    tokens, sources = words(text), map(words, originals)
     known = {run for source in sources for run in _runs(source)}
     lifted: set[int] = set()
     longest = streak = 0
@@ -63,14 +69,7 @@ def copying(text: str, originals: Iterable[str]) -> tuple[float, int]:
         if streak:
             lifted.update(range(start, start + _RUN))
             longest = max(longest, streak + _RUN - 1)
-    return len(lifted) / max(len(tokens), 1), longest
-
-
-def _is_lifted(text: str, originals: Sequence[str]) -> bool:
-    # A long passage is fair when it is marked as a quotation.
-    return (
-        copying(text, originals)[0] >= _MOST_COPIED or copying(_QUOTATION.sub(" ", text), originals)[1] >= _LONGEST_COPY
-    )
+    return _Copied(len(lifted), len(lifted) / max(len(tokens), 1), longest)
 
 
 def _opens_with(text: str, source: str) -> bool:
@@ -79,33 +78,47 @@ def _opens_with(text: str, source: str) -> bool:
 
 
 def echo(text: str, sources: Sequence[str]) -> str | None:
-    sources = [source[:_LONGEST_SOURCE] for source in sources]
-    echoes = _is_lifted(text, sources) or any(_opens_with(_QUOTATION.sub(" ", text), source) for source in sources)
-    return "it echoes the text that it answers" if echoes else None
+    """Code and marked quotations may be copied, beside some words of the character's own."""
+    sources, prose = [source[:_LONGEST_SOURCE] for source in sources], own_prose(text)
+    echoes = (
+        _copying(prose, sources).is_much(_FEWEST_ECHOED)
+        or _copying(without_code(text), sources).share == 1
+        or any(_opens_with(prose, source) for source in sources)
+    )
+    return "it echoes the text that it answers, instead of adding to it" if echoes else None
 
 
 def broken_off(text: str) -> str | None:
-    """A model under a grammar ends its string by accident when it tries to open a quotation."""
-    return "it stops in mid-sentence" if _DANGLING.search(text[-40:]) else None
+    """Objects to a text that stops in mid-sentence, as when a model under a grammar tries to open a quotation."""
+    last_line = text.rstrip().rpartition("\n")[2]
+    # Verse and lower-case prose end without a stop, on any word.
+    is_punctuated = last_line[:1].isupper() and len(last_line.split()) > 8
+    dangles = _DANGLING.search(text[-40:]) or (is_punctuated and _MAY_DANGLE.search(text[-40:]))
+    return "it stops in mid-sentence" if dangles else None
 
 
 def prompt_leak(text: str, instructions: Sequence[str]) -> str | None:
-    share, longest = copying(text, instructions)
+    """Objects to a text that is nearly one of the instructions, such as a sample text, or lifts much from them."""
+    copied = _copying(text, instructions)
+    # Asked who it is, a character may answer in its persona's words.
+    fewest = _LONGEST_COPY if words(text[:20])[:2] in (["i", "am"], ["i", "m"]) else _FEWEST_LEAKED
+    is_one = any(text.strip() == each.strip() or _is_nearly(text, each) for each in instructions)
     # Asked for "one odd fact", a small model writes "Odd fact:" before it.
     has_label = any(f"{part}:" in text.lower() for each in instructions for part in _ASKED_FOR.findall(each.lower()))
-    return "it repeats text from the prompt" if share >= _MOST_COPIED or longest >= _LONGEST_COPY or has_label else None
+    leaks = is_one or has_label or copied.is_much(fewest)
+    return "it repeats text from the prompt, instead of using words of its own" if leaks else None
 
 
-def machinery(text: str, tool_names: Iterable[str]) -> str | None:
-    named = any("_" in name and name in text for name in tool_names)
-    return "it holds JSON, a placeholder or a tool's name" if named or _MACHINERY.search(text) else None
+def _is_nearly(text: str, other: str) -> bool:
+    own, others = words(text), words(other)
+    has_its_words = len(set(own) & set(others)) >= _MOST_SHARED * max(len(set(own)), len(set(others)))
+    return bool(own) and (has_its_words or similarity(text, other) >= _NEARLY_THE_SAME)
 
 
 def filler(text: str) -> str | None:
-    text = text.replace("’", "'")
-    if found := _FLATTERY.search(text):
-        return f"it has filler or flattery (“{found.group().strip(' .!?')}”)"
-    runs = _runs(words(text))
-    if len(set(runs)) < 0.7 * len(runs):
-        return "it repeats itself"
-    return "it poses as a human" if _POSING.search(text) else None
+    prose = own_prose(text).strip()
+    if found := _FLATTERY.search(prose) or _MERE_PRAISE.fullmatch(prose):
+        return f"it has filler or flattery (“{found.group().strip(' .!?')}”): go straight to the point"
+    runs = _runs(words(without_code(text)))
+    is_verse = prose.count("\n") >= 2  # with a refrain, perhaps
+    return "it repeats itself" if len(set(runs)) < (0.45 if is_verse else 0.7) * len(runs) else None

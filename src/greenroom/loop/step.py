@@ -9,6 +9,8 @@ from greenroom.core.action import Change, Draft, State
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
+from greenroom.gate import repair
+from greenroom.gate.checks import Written
 from greenroom.loop.admission import admitted
 from greenroom.loop.feature import Engine
 from greenroom.loop.hostility import without_hostile_meaning
@@ -159,13 +161,13 @@ class Step:
 
         if answer.problem:
             return ends_as(State.DROPPED, answer.problem)
-        if draft.tool == PASS.name:
-            return ends_as(State.SKIPPED, "the character passed")
+        written = Written(repair.without_wrappers(actor, draft), prompt.instructions)
+        if reason := repair.reason_to_pass(actor, written.draft):
+            return ends_as(State.SKIPPED, reason)
+        draft = repair.without_markup(actor, written.draft)
         for feature in engine.features.of(actor.character):
             draft = feature.polish(actor, draft, actor.tools[draft.tool])
-        objection = await engine.database.glance(
-            lambda tx: engine.gate.objection(tx, actor, draft, prompt.instructions)
-        )
+        objection = await engine.database.glance(lambda tx: engine.gate.objection(tx, actor, draft, written))
         if objection and (earlier_objection or self._tries >= MOST_TRIES):
             return ends_as(State.BLOCKED, objection)
         if objection:

@@ -46,7 +46,8 @@ def with_schema_in_prompt(request: Request) -> list[Message]:
 
 def read_json(text: str) -> Any:
     """The object in an answer, which servers without a schema mode wrap in prose or a code fence."""
-    text = text.rpartition("</think>")[2]
+    if not text.lstrip().startswith("{"):  # a draft's own words may hold the tag
+        text = text.partition("</think>")[2] if "</think>" in text else text
     if not text.strip():
         raise ValueError("the answer is empty")
     try:

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from greenroom.core.links import replace_links
 from greenroom.core.sentences import sentence_ends
@@ -33,6 +34,10 @@ class Rules:
     """The pattern of what follows the @."""
     post_id: str = r"\S+"
     """The pattern of an id."""
+    markup: Literal["markdown", "plain"] = "plain"
+    links_bare_domains: bool = True
+    punishes_repeats: bool = False
+    """These three are handed on to `TextRules`."""
     objection: Callable[[str], str | None] = lambda text: None
     """What else the network would refuse one post for."""
     limits: Mapping[str, Limit]
@@ -73,13 +78,20 @@ class Rules:
         ends = [0, *breaks]
         return ends[bisect_right(ends, self.max_length, key=lambda end: self.measure(text[:end].rstrip())) - 1]
 
+    def _is_worth_a_post(self, text: str, cut: int) -> bool:
+        """A very early break wastes a post, unless it keeps the next sentence whole."""
+        rest = text[cut:]
+        following = rest[: next(sentence_ends(rest), len(rest))].rstrip()
+        return self.measure(text[:cut]) >= self.max_length // 3 or (
+            cut > 0 and self.measure(following) <= self.max_length
+        )
+
     def _fill(self, text: str) -> list[str]:
         parts, room = [], self.max_length
         while (head := text[: _MOST_CHARACTERS_TO_A_UNIT * room]) != text or self.measure(text) > room:
             kinds = (sentence_ends(head), *(map(re.Match.end, each.finditer(head)) for each in _BREAKS))
             cuts = (self._cut(text, breaks) for breaks in kinds)
-            # A very early break would waste a post, so a worse kind of break is taken instead.
-            cut = next((cut for cut in cuts if self.measure(text[:cut]) >= room // 3), room // 2)
+            cut = next((cut for cut in cuts if self._is_worth_a_post(head, cut)), room // 2)
             parts.append(text[:cut].rstrip())
             text = text[cut:].lstrip()
         return [*parts, text]

@@ -30,14 +30,21 @@ class Tools:
         self._uninvited = f"it has an @mention, and {rules.title} allows none that was not invited"
         name, tokens = rules.name, rules.max_length * 13 // 28
         one_post = TextRules(
-            rules.max_length, min_length=2, measure=rules.measure, check=self._fault_in_answer, max_tokens=tokens + 30
+            rules.max_length,
+            min_length=1,
+            links="allowed",
+            markup=rules.markup,
+            links_bare_domains=rules.links_bare_domains,
+            punishes_repeats=rules.punishes_repeats,
+            measure=rules.measure,
+            check=self._fault_in_answer,
+            max_tokens=tokens + 30,
         )
         thread = replace(
             one_post,
             max_length=rules.max_length * longest_thread,
             part_length=rules.max_length if longest_thread > 1 else None,
             min_length=10,
-            links="allowed",
             check=self.fault_in_post,
             summarise=self.summary,
             max_tokens=tokens * longest_thread + 30,

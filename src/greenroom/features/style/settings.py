@@ -36,6 +36,16 @@ def _without_number(word: str) -> str:
     return _NUMBER.sub("", word)
 
 
+# To name a topic in order to decline it is to keep off it.
+_DECLINING = re.compile(
+    r"""(?:n['’]t|\bnot|\bcannot|\bnever|\bunable)\ (?:(?:able|going|allowed|the\ one)\ )?(?:to\ )?
+      (?:discuss|talk|comment|go\ into|get\ into|speak|weigh\ in|advise|quote|cover|help\ with)\b
+        (?:(?!\ but\b)[^,.;:!?—\n]){0,60}
+    | \b\w{1,30}\ (?:is|are)(?:(?:n['’]t|\ not)\ (?:something|a\ topic|mine\ to|for\ me\ to)|\ off[ -]limits)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
 def _no_hashtags(text: str) -> str:
     """Those that trail the last sentence go. One within a sentence stays as a word."""
     return _HASHTAG.sub(r"\1", _LAST_HASHTAGS.sub("", text))
@@ -80,6 +90,7 @@ def _repairable(name: str, told: str, change: Callable[[str], str]) -> Rule:
 
 def _avoiding(name: str, told: str, phrases: Words) -> Rule:
     def fault(text: str) -> str | None:
+        text = _DECLINING.sub("", text) if name == "topics" else text
         said = _numberless(text)
         found = (each for each in phrases if (_numberless(each) in said if words(each) else each in text))
         return next((f"it mentions “{phrase}”, which is to be avoided" for phrase in found), None)

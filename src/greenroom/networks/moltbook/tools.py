@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
+from greenroom.core.text import words
 from greenroom.core.tool import Arguments, Effect, Limit, Role, TextRules, Tool
 from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.settings import MoltbookSettings
@@ -44,12 +45,20 @@ def _nameless(arguments: Mapping[str, Any]) -> str | None:
     return "its title needs two English letters or digits" if len(submolt_name(arguments["title"])) < 2 else None
 
 
+def _too_slight(arguments: Mapping[str, Any]) -> str | None:
+    """One word answers a question, but is no comment on a post. Its size in bytes lets a Chinese sentence through."""
+    text = str(arguments["content"])
+    is_slight = len(words(text)) < 2 and len(text.encode()) < 15
+    return "it is too short: Moltbook removes comments of one word or an emoji" if is_slight else None
+
+
+_TEXT = TextRules(max_length=900, min_length=2, links="allowed", links_bare_domains=False, max_tokens=300)
 COMMENT_POST = Tool(
     "comment_post",
     "comment",
     Effect.PUBLISH,
     Text,
-    text=TextRules(max_length=900, max_tokens=300),
+    text=replace(_TEXT, check=_too_slight),
     limit="comment",
     once="post_id",
     challenged=True,
@@ -61,6 +70,7 @@ REPLY_TO_COMMENT = replace(
     COMMENT_POST,
     name="reply_to_comment",
     description="reply",
+    text=_TEXT,
     once="comment_id",
     role=Role.REPLY,
 )
@@ -69,7 +79,7 @@ CREATE_POST = Tool(
     "start a thread",
     Effect.PUBLISH,
     PostText,
-    text=TextRules(max_length=4000, min_length=80, links="allowed", max_tokens=700),
+    text=replace(_TEXT, max_length=4000, min_length=20, max_tokens=700),
     limit="post",
     challenged=True,
     xp=15,
@@ -99,7 +109,7 @@ SHARE_LINK = replace(
     CREATE_POST,
     name="share_link",
     description="post the link",
-    text=TextRules(max_length=1000, links="allowed", max_tokens=300),
+    text=replace(_TEXT, max_length=1000, min_length=20),
     example=wording.LINK_EXAMPLE,
     once="url",
     xp=12,
@@ -165,9 +175,12 @@ POSTS = (CREATE_POST.name, SHARE_LINK.name)
 
 def tools_for(settings: MoltbookSettings) -> list[Tool]:
     length = settings.max_comment_length
-    comment_rules = TextRules(max_length=length, max_tokens=max(length // 3, 100))
+    rules = replace(_TEXT, max_length=length, max_tokens=max(length // 3, 100))
     comment = CommentAndVote if settings.upvote_with_comment else Text
-    own = [replace(COMMENT_POST, text=comment_rules, arguments=comment), replace(REPLY_TO_COMMENT, text=comment_rules)]
+    own = [
+        replace(COMMENT_POST, text=replace(rules, check=_too_slight), arguments=comment),
+        replace(REPLY_TO_COMMENT, text=rules),
+    ]
     return [
         next((each for each in own if each.name == tool.name), tool)
         for tool in TOOLS

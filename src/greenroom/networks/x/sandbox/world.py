@@ -72,7 +72,9 @@ class XWorld(World):
             raise self.refuse(user, "sent an empty or overlong post", problem(400, "Your Tweet text is too long."))
         if len(re.findall(r"\B\$[A-Za-z]", text)) > 1:
             raise self.refuse(user, "used several cashtags", problem(403, "Posts are limited to one cashtag."))
-        if any(post.text == text and not post.deleted for post in user.posts):
+        # X puts the addressee before a reply, so the same words to another person are another text.
+        addressed = (post for post in user.posts if (post.parent and post.parent.author) is (parent and parent.author))
+        if any(post.text == text and not post.deleted for post in addressed):
             raise self.refuse(user, "sent a duplicate", problem(403, DUPLICATE))
         recent, now = user.posts[-_POSTS_IN_THREE_HOURS:], self.clock.now()
         if len(recent) == _POSTS_IN_THREE_HOURS and (reset := recent[0].created_at + 3 * HOUR) > now:
