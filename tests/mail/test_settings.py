@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from greenroom.core.errors import AccountProblem
+from greenroom.integrations.mail.connection import RealServers
 from greenroom.integrations.mail.post_office import Folder
-from greenroom.integrations.mail.real_servers import RealServers
 from greenroom.integrations.mail.servers import Server
 from tests.mail.servers import ADDRESS, PASSWORD, encrypted_front, imap_server, mail, smtp_server
 

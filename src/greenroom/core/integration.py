@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -218,9 +219,14 @@ class Sandbox(ABC):
     def enrol(self, profile: Profile, settings: Any) -> Enrolment:
         """Opens an account for a character."""
 
-    @abstractmethod
+    @cached_property
+    def broken_rules(self) -> list[str]:
+        """Where a sandbox notes each breach as it happens."""
+        return []
+
     def breaches(self) -> Sequence[str]:
         """Every rule of the service that a client has broken."""
+        return self.broken_rules
 
     def close(self) -> None:  # noqa: B027 - most sandboxes hold nothing
         """Stops any server that it started."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
@@ -41,17 +40,6 @@ def _stem(article: Article) -> str:
 
 
 @dataclass(frozen=True)
-class _Entry:
-    slug: str
-    path: Path
-    file: bytes
-
-    @property
-    def is_written(self) -> bool:
-        return self.path.is_file() and self.path.read_bytes() == self.file
-
-
-@dataclass(frozen=True)
 class Site:
     root: Path
     generator: str
@@ -83,24 +71,21 @@ class Site:
         for path in sorted(self.root.glob(post.format(slug=f"{stem}*", day=f"{article.written_at:%Y-%m-%d}"))):
             named = re.search(rf"{stem}(?:-\d+)?$", path.stem)
             if named and path.is_file() and article.written_at.isoformat().encode() in path.read_bytes():
-                return self._receipt(_Entry(named.group(), path, b""))
+                return self._receipt(named.group(), path)
         return None
 
     def _write(self, article: Article) -> Receipt:
-        create_whole(self.root / self._layout.static / self._image_path(article), article.image)
-        places = self._places(article)
-        return self._receipt(next(each for each in places if each.is_written or create_whole(each.path, each.file)))
-
-    def _places(self, article: Article) -> Iterator[_Entry]:
-        """The names that are free, or that hold this very article already."""
-        stem = _stem(article)
-        for number in count(1):
-            slug = stem if number == 1 else f"{stem}-{number}"
-            path = self.root / self._layout.post.format(slug=slug, day=f"{article.written_at:%Y-%m-%d}")
-            entry = _Entry(slug, path, self._file(article, slug))
-            rivals = (found for pattern in self._layout.rivals for found in self.root.glob(pattern.format(slug=slug)))
-            if entry.is_written or not any(rivals):
-                yield entry
+        """Under the first name that is free, or that holds this very article already."""
+        layout, stem = self._layout, _stem(article)
+        create_whole(self.root / layout.static / self._image_path(article), article.image)
+        slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        while True:
+            slug = next(slugs)
+            path = self.root / layout.post.format(slug=slug, day=f"{article.written_at:%Y-%m-%d}")
+            file = self._file(article, slug)
+            rivals = (found for pattern in layout.rivals for found in self.root.glob(pattern.format(slug=slug)))
+            if (path.is_file() and path.read_bytes() == file) or (not any(rivals) and create_whole(path, file)):
+                return self._receipt(slug, path)
 
     def _image_path(self, article: Article) -> str:
         return f"{self._layout.images}/{sha256(article.image).hexdigest()[:20]}.jpg"
@@ -115,6 +100,6 @@ class Site:
         front = yaml.safe_dump(common | own, default_style='"', allow_unicode=True, sort_keys=False, width=10**6)
         return f"---\n{front}---\n\n![]({self.base_url or ''}/{image})\n\n{safe_markdown(article.markdown)}\n".encode()
 
-    def _receipt(self, entry: _Entry) -> Receipt:
-        url = f"{self.base_url}/posts/{entry.slug}/" if self.base_url else None
-        return Receipt(remote_id=entry.slug, url=url, note=f"written to {entry.path.relative_to(self.root).as_posix()}")
+    def _receipt(self, slug: str, path: Path) -> Receipt:
+        url = f"{self.base_url}/posts/{slug}/" if self.base_url else None
+        return Receipt(remote_id=slug, url=url, note=f"written to {path.relative_to(self.root).as_posix()}")

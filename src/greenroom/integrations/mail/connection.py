@@ -8,12 +8,19 @@ from greenroom.core.integration import Connection, Context, SaveProgress, Standi
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
 from greenroom.integrations.mail.composing import Envelope
+from greenroom.integrations.mail.imap import ImapMailbox
 from greenroom.integrations.mail.post_office import Mailbox, PostOffice
 from greenroom.integrations.mail.reading import MailReader
 from greenroom.integrations.mail.servers import Servers
 from greenroom.integrations.mail.settings import RELAY_PASSWORD, MailSettings, is_address
+from greenroom.integrations.mail.smtp import SmtpCourier
 from greenroom.integrations.mail.tools import MAILBOX_TOOLS, MODE, REPLY, REPORT, limits_for
 from greenroom.integrations.mail.writing import MailWriter, ReportMailer
+
+
+class RealServers:
+    mailbox = ImapMailbox
+    courier = SmtpCourier
 
 
 def _reporting(context: Context[MailSettings], office: PostOffice, mailbox: Mailbox | None = None) -> ReportMailer:

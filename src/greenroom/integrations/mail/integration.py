@@ -43,8 +43,7 @@ class Mail(Integration[MailSettings]):
         return f"reports by {settings.relay_user}" if settings.reports else None
 
     def connect(self, context: Context[MailSettings]) -> Connection:
-        from greenroom.integrations.mail.connection import MailboxConnection, ReportsConnection
-        from greenroom.integrations.mail.real_servers import RealServers
+        from greenroom.integrations.mail.connection import MailboxConnection, RealServers, ReportsConnection
 
         kind = MailboxConnection if _has_mailbox(context.settings, context.secrets) else ReportsConnection
         return kind(context, self._office or RealServers())

@@ -1,6 +1,5 @@
 """Stand-ins for Wikipedia and for the owner's domains, which serve a few sample articles."""
 
-from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,6 @@ class ResearchSandbox(Sandbox):
         self.busy_until = 0.0
         """Wikipedia answers 429 until then."""
         self._told_to_wait = 0.0
-        self._breaches: list[str] = []
         self.apps = {
             WIKI_HOST: Starlette(routes=[Route("/w/api.php", self._api)]),
             PAGES_HOST: Starlette(routes=[Route("/{title:path}", self._page)]),
@@ -40,9 +38,6 @@ class ResearchSandbox(Sandbox):
 
     def enrol(self, profile: Profile, settings: Any) -> Enrolment:
         return Enrolment(settings={"wiki_url": f"https://{WIKI_HOST}/w/api.php"})
-
-    def breaches(self) -> Sequence[str]:
-        return self._breaches
 
     def _search(self, query: str) -> list[str]:
         """Finds the closest samples even when none matches, since so few cannot cover a character's interests."""
@@ -53,9 +48,9 @@ class ResearchSandbox(Sandbox):
     async def _api(self, request: Request) -> Response:
         now, asked = self._stage.clock.now(), request.query_params
         if not request.headers.get("user-agent", "").startswith("Greenroom/"):
-            self._breaches.append("a request to Wikipedia did not name its client")
+            self.broken_rules.append("a request to Wikipedia did not name its client")
         if now < self._told_to_wait:
-            self._breaches.append("Wikipedia's Retry-After was ignored")
+            self.broken_rules.append("Wikipedia's Retry-After was ignored")
         if now < self.busy_until:
             self._told_to_wait = self.busy_until
             return Response(status_code=429, headers={"Retry-After": f"{self.busy_until - now + 1:.0f}"})

@@ -135,21 +135,5 @@ class Landed(Shape):
     payer: str = Field(validation_alias=AliasPath("transaction", "message", "accountKeys", 0))
 
 
-class TokenInfo(Shape):
-    token_amount: Amount
-
-
-class ParsedToken(Shape):
-    info: TokenInfo
-
-
-class ParsedData(Shape):
-    parsed: ParsedToken
-
-
-class ParsedAccount(Shape):
-    data: ParsedData
-
-
 class Holding(Shape):
-    account: ParsedAccount
+    amount: int = Field(validation_alias=AliasPath("account", "data", "parsed", "info", "tokenAmount", "amount"))

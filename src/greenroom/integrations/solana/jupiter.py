@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from greenroom.core.errors import Refused
+from greenroom.core.flaws import readable
 from greenroom.core.http import Reply
 from greenroom.core.integration import Context
 from greenroom.integrations.solana.replies import Shape, fetch, parsed
@@ -83,15 +84,12 @@ class Jupiter:
     async def _call(self, method: str, path: str, **options: Any) -> Any:
         key = self.context.secrets(JUPITER_KEY)
         url, headers = self.context.settings.jupiter_url + path, {"x-api-key": key} if key else {}
-        return (await fetch(self.context.http, _SERVICE, method, url, fix=JUPITER_KEY, headers=headers, **options)).json
+        return await fetch(self.context.http, _SERVICE, method, url, fix=JUPITER_KEY, headers=headers, **options)
 
     async def _tokens(self, path: str, **params: object) -> dict[str, Token]:
         """Reads a list of tokens, so that one malformed entry does not hide the rest."""
-        tokens = []
-        for entry in parsed(list[Any], await self._call("GET", f"/tokens/v2/{path}", params=params), _SERVICE):
-            with suppress(ValidationError):
-                tokens.append(Token.model_validate(entry))
-        return {token.id: token for token in tokens}
+        entries = parsed(list[Any], await self._call("GET", f"/tokens/v2/{path}", params=params), _SERVICE)
+        return {token.id: token for token in readable(Token, entries)}
 
     async def trending(self) -> dict[str, Token]:
         return await self._tokens("toptrending/24h", limit=_MOST_MINTS)

@@ -20,8 +20,8 @@ class Shape(BaseModel):
 
 async def fetch(
     http: Http, service: str, method: str, url: str, *, fix: str, verdict: Verdict | None = None, **options: Any
-) -> Reply:
-    """Makes a request. What `verdict` lets by may be retried: it changes nothing, or repeats signed bytes."""
+) -> Any:
+    """Returns the reply's JSON. What `verdict` lets by may be retried: it changes nothing, or repeats signed bytes."""
     try:
         reply = await http.request(method, url, seconds=_SECONDS, **options)
     except Uncertain as error:
@@ -34,7 +34,7 @@ async def fetch(
         raise AccountProblem(f"{service} refused access (HTTP {reply.status}); check {fix}")
     if reply.status != 200 or reply.json is None:
         raise NotSent(f"{service} answered HTTP {reply.status}{', and not in JSON' if reply.json is None else ''}")
-    return reply
+    return reply.json
 
 
 def parsed(shape: type[T], value: object, service: str) -> T:

@@ -32,8 +32,8 @@ class Rpc:
 
     async def _call(self, shape: type[T], method: str, *params: object) -> T:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        reply = await fetch(self.http, _SERVICE, "POST", self.url, fix="SOLANA_RPC_URL", json=request)
-        envelope = parsed(Envelope, reply.json, _SERVICE)
+        answer = await fetch(self.http, _SERVICE, "POST", self.url, fix="SOLANA_RPC_URL", json=request)
+        envelope = parsed(Envelope, answer, _SERVICE)
         if envelope.error:
             raise NotSent(f"{_SERVICE} answered {method} with error {envelope.error.code}")
         return parsed(shape, envelope.result, _SERVICE)
@@ -44,7 +44,7 @@ class Rpc:
     async def token_balance(self, owner: str, mint: str) -> int:
         options = {**_CONFIRMED, "encoding": "jsonParsed"}
         found = await self._call(Valued[list[Holding]], "getTokenAccountsByOwner", owner, {"mint": mint}, options)
-        return sum(each.account.data.parsed.info.token_amount.amount for each in found.value)
+        return sum(each.amount for each in found.value)
 
     async def rent(self, size: int) -> int:
         return await self._call(int, "getMinimumBalanceForRentExemption", size)

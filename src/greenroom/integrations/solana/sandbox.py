@@ -1,7 +1,7 @@
 """A simulated market in Jupiter's shape. It gives quotes and no transactions, so a rehearsal trades on paper."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +56,6 @@ class Market(Sandbox):
     def __init__(self, stage: Stage, integration: Integration[Any]) -> None:
         self.integration, self._stage = integration, stage
         self._moved_at = stage.clock.now() - _HOURS_A_DAY * HOUR
-        self._breaches: list[str] = []
         coins = [
             Coin(SOL, "SOL", 9, [150.0], 5e8, volatility=0.005, trending=False),
             Coin(USDC, "USDC", 6, [1.0], 4e8, volatility=0, trending=False),
@@ -95,9 +94,6 @@ class Market(Sandbox):
         key = base58.encode(self._stage.random.randbytes(64))
         return Enrolment({KEY: key}, {"live": False, "jupiter_url": f"https://{JUPITER_HOST}"})
 
-    def breaches(self) -> Sequence[str]:
-        return self._breaches
-
     def _named(self, mints: str) -> list[Coin]:
         return [self.coins[mint] for mint in mints.split(",") if mint in self.coins]
 
@@ -133,7 +129,7 @@ class Market(Sandbox):
     async def _order(self, request: Request) -> Response:
         asked = request.query_params
         if "taker" in asked:
-            self._breaches.append("a paper trade asked for a transaction")
+            self.broken_rules.append("a paper trade asked for a transaction")
         if len(self._named(f"{asked['inputMint']},{asked['outputMint']}")) < 2:
             return JSONResponse({"error": "Failed to get quotes"}, 400)
         return JSONResponse(self.quote(asked))

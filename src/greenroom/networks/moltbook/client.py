@@ -38,10 +38,7 @@ class Client:
         self._reads: deque[float] = deque(maxlen=READS_PER_MINUTE)
         self._closed_until = {"read": 0.0, "write": 0.0}
 
-    async def call(self, method: str, path: str, shape: type[ShapeT], **options: Any) -> ShapeT:
-        return await self._call(method, path, shape, options, tries=2 if method == "GET" else 1)
-
-    async def _call(self, method: str, path: str, shape: type[ShapeT], options: Any, tries: int) -> ShapeT:
+    async def call(self, method: str, path: str, shape: type[ShapeT], *, retry: bool = False, **options: Any) -> ShapeT:
         lane, now = "read" if method == "GET" else "write", self._clock.now()
         opens_at = self._closed_until[lane]
         if lane == "read" and len(self._reads) == READS_PER_MINUTE:
@@ -62,8 +59,8 @@ class Client:
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
             self._closed_until[lane] = min(float(reset), now + MINUTE)
-        if reply.status >= 500 and tries > 1:  # one stray error must not cost a whole session
-            return await self._call(method, path, shape, options, tries - 1)
+        if reply.status >= 500 and retry:  # one stray error must not cost a whole session
+            return await self.call(method, path, shape, **options)
         try:
             return parse(reply, shape, is_write=lane == "write")
         except RateLimited as limit:
@@ -72,7 +69,7 @@ class Client:
             raise
 
     async def get(self, path: str, shape: type[ShapeT], **query: str | int) -> ShapeT:
-        return await self.call("GET", path, shape, params=query)
+        return await self.call("GET", path, shape, retry=True, params=query)
 
     async def pages(
         self, path: str, shape: type[PageT], most: int = MAX_PAGES, /, **query: str | int

@@ -9,7 +9,7 @@ from greenroom.core.integration import Connection, Context, Reception, SaveProgr
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit
 from greenroom.networks.moltbook.browsing import Browsing
-from greenroom.networks.moltbook.challenge import answer
+from greenroom.networks.moltbook.challenge.answering import answer
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent
 from greenroom.networks.moltbook.discovery import Discovery

@@ -97,11 +97,9 @@ class Finding:
             text = words(action.content)
             return next((c for c in comments if c.id == action.remote_id or words(c.content) == text), None)
 
-        try:
+        with suppress(Rejected, Uncertain):  # the route is undocumented, and the thread can tell as well
             if found := match([c for c in await self.client.comments_by(me) if c.post_id in (post_id, None)]):
                 return found
-        except (Rejected, Uncertain):
-            pass  # the route is undocumented, and the thread can tell as well
         try:
             return match([path[-1] async for path in self.client.thread(post_id) if path[-1].author == me])
         except Rejected:

@@ -36,7 +36,7 @@ class Moltbook(Integration[MoltbookSettings]):
         check_key(API_KEY, key or "")
         client = Client(context.http, context.clock, settings, key)
         shared = self._clients.setdefault((key, settings.base_url, settings.timeout_seconds), client)
-        shared_reads = self._shared_reads.setdefault(settings.base_url, SharedReads())
+        shared_reads = self._shared_reads.setdefault(settings.base_url, SharedReads(maxsize=500))
         return MoltbookConnection(context, shared, shared_reads)
 
     def reset(self) -> None:

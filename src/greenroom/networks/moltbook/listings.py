@@ -30,11 +30,8 @@ class _Read:
     refusal: NoRoute | Rejected | None = None
 
 
-class SharedReads(LRUCache[str, _Read]):
-    """Public reads, made once for all the characters of a process."""
-
-    def __init__(self) -> None:
-        super().__init__(maxsize=500)
+SharedReads = LRUCache[str, _Read]
+"""Public reads, made once for all the characters of a process."""
 
 
 @dataclass(frozen=True)

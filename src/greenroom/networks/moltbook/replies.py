@@ -1,6 +1,7 @@
 """Finds the comments that are owed an answer: from notifications, from `/home`, and from scans for the rest."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from pydantic import BaseModel
@@ -168,11 +169,8 @@ class Replies:
         settings, since = self._context.settings, self._context.clock.now() - LOOK_BACK
         own: dict[str, int | None] = {}
         joined: list[str] = []
-        try:
+        with suppress(Refused, Uncertain, RateLimited):  # the journal knows all that was written from here
             profile = await self._client.profile(me)
-        except (Refused, Uncertain, RateLimited):
-            pass  # the journal knows all that was written from here
-        else:
             for post in profile.recent_posts:
                 own[post.id] = post.comment_count if "comment_count" in post.model_fields_set else None
             joined = [comment.post_id for comment in profile.recent_comments if comment.post_id]

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field
 
 from greenroom.core.errors import NotSent, Refused
 from greenroom.core.http import Reply, is_confidential
@@ -21,12 +21,8 @@ class _Painted(BaseModel):
     data_uri: str
 
 
-class _File(BaseModel):
-    url: str
-
-
 class _FalResult(BaseModel):
-    images: list[_File] = Field(min_length=1)
+    url: str = Field(validation_alias=AliasPath("images", 0, "url"))
     has_nsfw_concepts: list[bool] = []
 
 
@@ -72,7 +68,7 @@ async def from_fal(context: Context[BlogSettings], prompt: str) -> bytes:
     result = _FalResult.model_validate(_accepted(reply, "fal.ai", FAL_KEY).json)
     if any(result.has_nsfw_concepts):
         raise Refused("fal.ai's safety checker flagged the image")
-    url = result.images[0].url
+    url = result.url
     if url.startswith("data:"):
         return from_data_uri(url)
     parts = urlsplit(url)

@@ -1,6 +1,5 @@
 """Gives each character a blog of the kind that it has, and stands in for the painters on other machines."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -41,7 +40,6 @@ class BlogSandbox(Sandbox):
         self.deploy_seconds = 10 * MINUTE
         """A folder's article is missing for this long after it is first asked for."""
         self.painted: list[str] = []
-        self._breaches: list[str] = []
         self._painter_key = self._new_key()
         routes = [
             Route("/api/generate-image", self._paint, methods=["POST"]),
@@ -65,15 +63,12 @@ class BlogSandbox(Sandbox):
         if settings.folder or not settings.api_url:
             self.sites[owner] = _Hosted((self._stage.folder / "blogs" / owner).absolute(), settings.generator)
             return Enrolment(secrets, {**changes, "folder": str(self.sites[owner].root), "api_url": None})
-        self.blogs[owner] = PhpBlog(url, self._new_key(), self._breaches)
+        self.blogs[owner] = PhpBlog(url, self._new_key(), self.broken_rules)
         return Enrolment({**secrets, API_KEY: self.blogs[owner].key}, {**changes, "api_url": f"{url}/api"})
-
-    def breaches(self) -> Sequence[str]:
-        return self._breaches
 
     async def _paint(self, request: Request) -> Response:
         if request.headers.get("x-api-key") != self._painter_key:
-            self._breaches.append("an image was asked for without the key")
+            self.broken_rules.append("an image was asked for without the key")
             return JSONResponse({"detail": "wrong key"}, 403)
         self.painted.append((await request.json())["prompt"])
         return JSONResponse({"success": True, "data_uri": pictures.data_uri(pictures.plain(self.painted[-1]))})

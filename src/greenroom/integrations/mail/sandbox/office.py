@@ -1,6 +1,6 @@
 """Stands in for the mail servers, without a socket, and notes what a careful sender would not have done."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -37,7 +37,6 @@ class MailSandbox(Sandbox):
         self._by_address: dict[str, MemoryMailbox] = {}
         self._contacts: set[str] = set()
         self._answered: set[str] = set()
-        self._breaches: list[str] = []
 
     def enrol(self, profile: Profile, settings: MailSettings) -> Enrolment:
         stage = self._stage
@@ -51,9 +50,6 @@ class MailSandbox(Sandbox):
         changes = {"mailbox": has_mailbox, "address": address, "user": None, "report_to": report_to}
         changes |= {"relay_user": f"reports@{HOST}", **dict.fromkeys(("imap_host", "smtp_host", "relay_host"), HOST)}
         return Enrolment(dict.fromkeys((MAILBOX_PASSWORD, RELAY_PASSWORD), "rehearsal-4f9c1e"), changes)
-
-    def breaches(self) -> Sequence[str]:
-        return self._breaches
 
     def mailbox(self, server: Server) -> Mailbox:
         return self._by_address[server.user]
@@ -71,14 +67,14 @@ class MailSandbox(Sandbox):
         mailbox, answered = self._by_address.get(sender), str(message.get("In-Reply-To", ""))
         if not mailbox or not (original := mailbox.received.get(answered)):
             if recipient not in self._contacts:
-                self._breaches.append(f"wrote to {recipient}, who is no contact")
+                self.broken_rules.append(f"wrote to {recipient}, who is no contact")
             return
         if recipient != parseaddr(original.sender)[1].lower():
-            self._breaches.append(f"sent a reply to {recipient}, who did not write the mail")
+            self.broken_rules.append(f"sent a reply to {recipient}, who did not write the mail")
         if not original.answerable:
-            self._breaches.append(f"answered automatic mail from {recipient}")
+            self.broken_rules.append(f"answered automatic mail from {recipient}")
         if answered in self._answered:
-            self._breaches.append(f"answered one mail from {recipient} twice")
+            self.broken_rules.append(f"answered one mail from {recipient} twice")
         self._answered.add(answered)
         random = self._stage.random
         if random.random() < _WRITES_BACK:
