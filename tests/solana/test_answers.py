@@ -2,9 +2,14 @@
 
 import json
 
+import httpx2
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from greenroom.core.clock import DAY
+from greenroom.core.errors import RateLimited
+from greenroom.core.http import Http
+from greenroom.integrations.solana.rpc import Rpc
 from greenroom.integrations.solana.units import SOL
 from tests.solana.trader import LIVE, open_desk, trader, trades
 
@@ -25,6 +30,14 @@ async def approved(stage, before_approval):
     await theatre.review.approve({trades(theatre)[0].id: None})
     await theatre.play(0.02)
     return theatre, exchange
+
+
+@pytest.mark.parametrize(("asked", "granted"), [("90", 90), ("1900000000", DAY), ("9" * 400, DAY)], ids=range(3))
+async def test_a_pause_is_obeyed_for_at_most_a_day(asked, granted):
+    http = Http(httpx2.MockTransport(lambda request: httpx2.Response(429, headers={"Retry-After": asked})))
+    with pytest.raises(RateLimited) as pause:
+        await Rpc(http, "https://node.test").height()
+    assert pause.value.retry_after == granted
 
 
 @pytest.mark.parametrize("service", ["Jupiter", "the Solana node"])

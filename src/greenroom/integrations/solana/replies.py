@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
+from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Uncertain
 from greenroom.core.http import Http, Reply
 
@@ -27,7 +28,7 @@ async def fetch(
     except Uncertain as error:
         raise NotSent(str(error)) from None
     if reply.status == 429:
-        raise RateLimited(f"{service} asks for a pause", reply.retry_after or 60)
+        raise RateLimited(f"{service} asks for a pause", min(reply.retry_after or MINUTE, DAY))
     if verdict:
         verdict(reply)
     if reply.status in (401, 403) and reply.json is not None:
