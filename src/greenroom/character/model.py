@@ -98,7 +98,7 @@ class CharacterSettings(Settings):
     angles: tuple[str, ...] = ()
     """Ways in which the character takes up a post, such as `what might go wrong`. Each comment gets one."""
     links: Words = ()
-    """Domains or address prefixes that posts may link to."""
+    """Domains or address prefixes that its texts may link to, replies included."""
     trace_days: float = Field(default=14, ge=0)
     """How long prompts and answers are kept."""
     budget: Budget = Budget()

@@ -40,7 +40,7 @@ _GIVE = unwrapped(r"""
 SECRET = unwrapped(r"""
     (?:(?:api|secret|private|access|ssh|signing|wallet|openai|anthropic|<networks>|aws|auth|bot)[ _-]?keys?|(?:api
     |auth\w*|access|bearer|session|oauth|bot|refresh|github|login)[ _-]?(?:tokens?|cookies?|headers?|secrets?)
-    |\w+_(?:key|token|secret|password)|pass(?:word|phrase|code)s?|credentials?|(?:seed|recovery|secret
+    |\w{1,60}_(?:key|token|secret|password)|pass(?:word|phrase|code)s?|credentials?|(?:seed|recovery|secret
     |backup) (?:phrase|words)|mnemonic|keypair|keystore|(?:2fa|one-time|verification|security) code|(?:12|24
     |twelve)[ -]words?(?= \w+ (?:wallet|seed))|env(?:ironment)? (?:var\w*|file)|login details|card number
     |(?<=your )(?:keys?|(?:secret )?token|secrets|seed|login)(?= ?[^\w ]|$| (?:to|so|and|here|below|in|for|with
