@@ -17,6 +17,10 @@ def offered(request):
     return {option["properties"]["tool"]["enum"][0]: option for option in options}
 
 
+def is_review(request):
+    return "fault" in request.schema["properties"]
+
+
 def prompt_of(request):
     return "\n".join(message["content"] for message in request.messages)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from greenroom.app.pausing import pause
-from tests.support.models import prompt_of
+from tests.support.models import Puppet, is_review, prompt_of
 from tests.x.flood import SETTINGS, flood
 from tests.x.scene import saying
 
@@ -154,3 +154,16 @@ async def test_deleted_posts_are_erased_within_a_day_despite_an_outage_and_the_r
     assert [word for word in ("quokka", "axolotl", "narwhal") if word in stored_text(scene)] == ["narwhal"]
     await scene.play(20)
     assert "narwhal" not in stored_text(scene)
+
+
+async def test_a_deleted_post_is_erased_from_its_review_too(on_x):
+    verdict = {"finding": "It repeats the axolotl's address.", "fault": "leak"}
+    settings = {"approval": "reviewed", "x": {"poll_seconds": 7200, "recheck_hours": 1}, "sessions": {"minutes": 600}}
+    scene = on_x(settings, model=Puppet(lambda request: verdict if is_review(request) else None))
+    doomed = scene.mention("my axolotl's address")
+    await scene.minutes(5)
+    assert "axolotl" in scene.about(doomed).reason
+    doomed.deleted = True
+    await scene.play(3)
+
+    assert "axolotl" not in stored_text(scene)

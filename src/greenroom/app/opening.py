@@ -130,6 +130,8 @@ class OpenHome:
         actor = self.runtime.cast[character_id]
         try:
             self.runtime.models.of(actor.character)
+            if actor.character.is_reviewed:
+                self.runtime.models.reviewer_of(actor.character)
         except GreenroomError as error:
             return str(error)
         if any(channel.is_outlet for channel in actor.channels.values()):

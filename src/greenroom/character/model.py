@@ -86,9 +86,11 @@ class CharacterSettings(Settings):
     """Such as `Spanish`. Defaults to the language of what is answered."""
     requests: Requests = Requests()
     approval: Approval = Approval.MANUAL
-    """`manual`: drafts wait for the owner. `auto`: they go out after `approval_seconds`."""
+    """`manual`: drafts wait for the owner. `auto`: they go out. `reviewed`: those that `reviewer` passes go out."""
+    reviewer: str | None = None
+    """The model that checks texts under `reviewed`. It sees all that the writer saw. Defaults to `model`."""
     approval_seconds: float = Field(default=5, ge=0)
-    """The window in which an `auto` draft can be stopped."""
+    """The window in which a draft that goes out by itself can be stopped."""
     tool_approval: Mapping[str, Approval] = {}
     """Exceptions to `approval`, by tool name."""
     disabled_tools: Words = ()
@@ -130,6 +132,10 @@ class Character:
     def profile(self) -> Profile:
         description = self.settings.description or f"{one_line(self.name, 60)}, an AI character."
         return Profile(self.id, self.name, description, self.settings.interests)
+
+    @property
+    def is_reviewed(self) -> bool:
+        return Approval.REVIEWED in (self.settings.approval, *self.settings.tool_approval.values())
 
     def secret(self, environment: Environment, key: str) -> str | None:
         return self.secrets.get(key) or environment.get(key, character_id=self.id)

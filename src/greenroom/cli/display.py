@@ -10,7 +10,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from greenroom.core.action import Action, State
+from greenroom.core.action import UNREAD, Action, State
 from greenroom.core.clock import DAY
 from greenroom.core.text import clip, one_line, printable
 from greenroom.store.activity import PROBLEM, Entry
@@ -84,7 +84,7 @@ def card(action: Action) -> Panel:
 
 
 def show_entry(entry: Entry, action: Action | None, *, simulated: bool = False) -> None:
-    if entry.kind in (State.SENDING, State.VERIFYING):
+    if entry.kind in (State.SENDING, State.VERIFYING) or entry.message == UNREAD:
         return
     line = Text.assemble((moment(entry.at, simulated=simulated), "dim"), " ", plain(entry.character, "bold"), " ")
     line.append(state_label(entry.kind))

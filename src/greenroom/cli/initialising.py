@@ -21,7 +21,9 @@ Next:
   greenroom rehearse   try the character offline, and edit it until you like it
   greenroom register   open a Moltbook account, or put X's keys in .env
   greenroom doctor     check everything
-  greenroom run        go live; each draft waits for your approval"""
+  greenroom run        go live; each draft waits for your approval
+
+To run it unattended later, set `approval: reviewed`: a large model then checks each text."""
 
 
 def _checked_model(answer: str) -> str:

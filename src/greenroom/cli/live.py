@@ -21,6 +21,7 @@ from greenroom.cli.signals import Stopper
 from greenroom.core.errors import GreenroomError
 from greenroom.drivers.real_time import RealTime
 from greenroom.drivers.units import Units
+from greenroom.loop.reviewing.reviewer import reviewer_warnings
 from greenroom.store.activity import PROBLEM, newest_id
 
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ class Live:
         self._told = await self._runtime.database.read(newest_id)
         problems = self._open_home.prepare_to_run(ids)
         log_to(self._open_home.home.data, self._runtime.redactor, self._settings.log_level)
-        self._introduce([] if self._once else problems)
+        await self._introduce([] if self._once else problems)
         self._stopper.listen()
         async with attended(self._open_home, room, once=self._once):
             await self._drive(ids)
@@ -72,7 +73,7 @@ class Live:
                 await stack.enter_async_context(alongside(self._take_approvals(), "Review at this keyboard"))
             await (self._driver.once(self._cycles) if self._once else self._driver.forever())
 
-    def _introduce(self, problems: Sequence[str]) -> None:
+    async def _introduce(self, problems: Sequence[str]) -> None:
         for problem in problems:
             errors.print(plain(problem, "red"))
         for actor in self._runtime.cast.values():
@@ -80,7 +81,7 @@ class Live:
             approval = "dry run" if self._runtime.dry_run else f"{actor.character.settings.approval} approval"
             model = self._runtime.models.of(actor.character)[0].name
             console.print(plain(f"{actor.id}: {services} · {model} · {approval}"), soft_wrap=True)
-            for notice in actor.notices:
+            for notice in (*actor.notices, *await reviewer_warnings(self._runtime.models, actor.character)):
                 console.print(plain(f"{actor.id}: {notice}", "yellow"), soft_wrap=True)
 
     async def _show_news(self) -> None:

@@ -24,6 +24,7 @@ from greenroom.core.action import Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.reviewing.reviewer import reviewer_warnings
 from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.providers import Model, Providers
@@ -103,7 +104,8 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
     for character in rehearsal.cast:
         model = rehearsal.runtime.models.of(character)[0].name
         errors.print(plain(f"Rehearsing {character.id} for {options.hours:g} simulated hours with {model}."))
-        for notice in rehearsal.runtime.cast[character.id].notices:
+        warnings = await reviewer_warnings(rehearsal.runtime.models, character)
+        for notice in (*rehearsal.runtime.cast[character.id].notices, *warnings):
             errors.print(plain(f"{character.id}: {notice}", "yellow"))
     columns = SpinnerColumn(), BarColumn(), TextColumn("{task.completed:.1f} of {task.total:g} h"), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=options.as_json or not console.is_terminal) as bar:

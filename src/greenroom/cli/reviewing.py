@@ -11,7 +11,7 @@ from prompt_toolkit.keys import Keys
 
 from greenroom.app.review import Review
 from greenroom.cli.display import card, console, plain
-from greenroom.core.action import Action, State
+from greenroom.core.action import UNREAD, Action, State
 from greenroom.core.errors import GreenroomError
 
 _CHOICES = "[a]pprove  [e]dit  [r]eject  [s]kip  [q]uit: "
@@ -53,11 +53,12 @@ async def _typed(label: str, text: str = "") -> str:
 
 
 async def _key_unless_decided(review: Review, action: Action) -> str:
-    """Reads a key, giving up when the draft is decided elsewhere or its window runs out."""
+    """Reads a key, giving up when the draft is decided elsewhere or reviewed, or its window runs out."""
     pressing = asyncio.create_task(_key(action.auto_at))
     try:
         while not (await asyncio.wait([pressing], timeout=0.3))[0]:
-            if (now := await review.get(action.id)).state is not State.WAITING or now.decision:
+            now = await review.get(action.id)
+            if now.state is not State.WAITING or now.decision or action.reason == UNREAD != now.reason:
                 return ""
         return pressing.result()
     finally:

@@ -45,6 +45,20 @@ class Change(StrEnum):
     """The model's answer was unusable, was blocked, or failed before it could be queued."""
 
 
+class Clearance(StrEnum):
+    """Whether a draft may go out without the owner. It has none once the owner has a hand in it."""
+
+    AUTO = "auto"
+    PENDING = "pending"
+    """It, or the text that it came with, is being reviewed."""
+    PASSED = "passed"
+    """By the reviewer, or because it has no text to review."""
+    HELD = "held"
+
+
+UNREAD = "the reviewer has not read it yet"
+HELD = "held for you: "
+"""Begins the reason of a held draft. What follows in brackets may cite the draft or its sources."""
 QUEUED = (State.WAITING, State.APPROVED)
 IN_FLIGHT = (State.SENDING, State.VERIFYING)
 SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)
@@ -141,6 +155,7 @@ class Action(Draft):
     created_at: float
     updated_at: float
     auto_at: float | None = None
+    clearance: Clearance | None = Field(default=None, exclude=True)
     decision: Decision | None = Field(default=None, exclude=True)
     editing_until: float | None = Field(default=None, exclude=True)
     """An open editor keeps moving this on."""

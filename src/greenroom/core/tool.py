@@ -38,6 +38,7 @@ class Role(StrEnum):
 
 class Approval(StrEnum):
     MANUAL = "manual"
+    REVIEWED = "reviewed"
     AUTO = "auto"
 
 
@@ -132,6 +133,11 @@ class Tool:
     @property
     def uses_outbox(self) -> bool:
         return self.effect in (Effect.PUBLISH, Effect.SPEND) or self.approval is Approval.MANUAL
+
+    def typed(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments that were written freely, as a switch or a choice from a list is not."""
+        written = {name: value for name, value in arguments.items() if value and not isinstance(value, bool)}
+        return {name: value for name, value in written.items() if name not in self.chosen}
 
 
 def tools_by_name(groups: Iterable[tuple[str, Iterable[Tool]]]) -> dict[str, Tool]:

@@ -17,7 +17,7 @@ from greenroom.store.tables.outbox import actions
 _LEAST_BURST = 12
 """Short sessions come more often, so they get no smaller a burst than a session of the usual length."""
 _OF_ACCOUNT = actions.c.account == bindparam("account")
-_QUEUED = select(actions.c.character, actions.c.tool, actions.c.kind, actions.c.state, actions.c.limit_class).where(
+_QUEUED = select(*actions.c["character", "tool", "kind", "state", "limit_class", "auto_at"]).where(
     _OF_ACCOUNT, one_of(actions.c.state, QUEUED)
 )
 _UNPROMPTED = (
@@ -36,12 +36,13 @@ def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now
     account, settings = actor.channel_for[tool.name].account, actor.character.settings
     queued = tx.execute(_QUEUED, {"account": account}).all()
 
-    if tool.text and actor.character.approval_for(tool) is Approval.MANUAL:
+    if tool.text and actor.character.approval_for(tool) is not Approval.AUTO:
         lane = _lane(kind)
         texts = {name for name, each in actor.tools.items() if each.text}
         waiting = sum(
             (row.character, row.state, _lane(row.kind)) == (actor.id, State.WAITING, lane) and row.tool in texts
             for row in queued
+            if row.auto_at is None
         )
         if waiting >= getattr(settings.queue, lane):
             return f"the queue of {lane} is full until you review it"

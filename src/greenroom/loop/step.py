@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Change, Draft, State
+from greenroom.core.action import Action, Change, Clearance, Draft, State
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.tool import PASS
@@ -18,12 +18,14 @@ from greenroom.loop.inbox import Inbox, Item, Tries
 from greenroom.loop.offers import Offer, Offers
 from greenroom.loop.prompting.gathering import prompt_for
 from greenroom.loop.prompting.prompt import Prompt
+from greenroom.loop.reviewing.reviewer import doubt_about
 from greenroom.loop.sessions import Session, count_step
 from greenroom.loop.setbacks import MOST_TRIES, Setbacks
 from greenroom.models.asking import Answer, Question
 from greenroom.models.backend import ModelDown
 from greenroom.models.queue import Priority
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
+from greenroom.outbox.clearance import record_verdict
 from greenroom.outbox.journal import Provenance
 from greenroom.store.database import StorageError, Tx
 from greenroom.store.leases import Lease
@@ -44,6 +46,7 @@ class Step:
     _tries: int = field(init=False)
     _asking: str | None = None
     """The service that was asked last, and so is behind a `ServiceError`."""
+    _drafted: Action | None = None
 
     def __post_init__(self) -> None:
         self._tries = self.item.tries
@@ -66,6 +69,7 @@ class Step:
             prompt = await prompt_for(self.engine, self.actor, subject, offers)
             outcome = await self._decide(prompt)
             await self._finish(outcome)
+            await self._review(prompt)
 
     @asynccontextmanager
     async def _confining_failures(self) -> AsyncIterator[None]:
@@ -199,9 +203,15 @@ class Step:
 
         return done
 
+    async def _review(self, prompt: Prompt) -> None:
+        """The draft is stored already, so that nothing here can lose it."""
+        if (action := self._drafted) and action.clearance is Clearance.PENDING:
+            doubt = await doubt_about(self.engine.models, prompt, self.actor.tools[action.tool], action)
+            await self.lease.write(lambda tx: record_verdict(tx, self.engine.journal, self.actor, action, doubt))
+
     def _propose(self, tx: Tx, drafts: Sequence[Draft], provenance: Provenance) -> None:
         engine, actor = self.engine, self.actor
-        action = engine.journal.propose(tx, actor, drafts[0], provenance)
+        action = self._drafted = engine.journal.propose(tx, actor, drafts[0], provenance)
         if action.state is not State.WAITING:
             return
         offers = Offers(engine, actor, tx)

@@ -26,6 +26,7 @@ from greenroom.loop.sessions import (
 from greenroom.loop.step import Step
 from greenroom.models.backend import ModelDown
 from greenroom.outbox.accounts import Account, get_account
+from greenroom.outbox.clearance import hold_unreviewed
 from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake
 from greenroom.store.tables.models import traces
@@ -180,6 +181,7 @@ class Thinking:
 
         def close(tx: Tx) -> Situation:
             close_session(tx, session, now)
+            hold_unreviewed(tx, engine.journal, actor)
             Inbox(engine.journal, actor).drop_unused(tx)
             tx.execute(_PRUNE_TRACES, {"character": actor.id, "before": now - settings.trace_days * DAY})
             return Situation.read(tx, actor)

@@ -86,13 +86,18 @@ class Models:
         specs = {"model": character.settings.model}
         if character.settings.fallback_model:
             specs["fallback_model"] = character.settings.fallback_model
-        found = []
-        for field, spec in specs.items():
-            try:
-                found.append(self._resolve(spec, character.id))
-            except GreenroomError as error:
-                raise GreenroomError(f"{character.path}: {field}: {error}") from error
-        return found
+        return [self._named(character, field, spec) for field, spec in specs.items()]
+
+    def reviewer_of(self, character: Character) -> Model:
+        """Never the fallback, which the owner has not trusted with this."""
+        spec = character.settings.reviewer
+        return self._named(character, "reviewer", spec) if spec else self.of(character)[0]
+
+    def _named(self, character: Character, field: str, spec: str | None) -> Model:
+        try:
+            return self._resolve(spec, character.id)
+        except GreenroomError as error:
+            raise GreenroomError(f"{character.path}: {field}: {error}") from error
 
     async def ask(self, character: Character, question: Question[T], only: Model | None = None) -> Answer[T]:
         """Raises `ModelDown` when no model would answer any prompt, or the budget is spent."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from greenroom.core.action import QUEUED, Action, Change, Decision, State
+from greenroom.core.action import QUEUED, Action, Change, Clearance, Decision, State
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
@@ -56,18 +56,24 @@ class Approvals:
     def _wake(self, tx: Tx, action: Action, delay: float = 0.0) -> None:
         wake(tx, deliver_unit(action.account or ""), self.journal.clock.now() + delay)
 
-    def _release(self, tx: Tx, action: Action, reason: str) -> Action:
+    def _release(self, tx: Tx, action: Action, reason: str, clearance: Clearance | None = None) -> Action:
         now, actor = self.journal.clock.now(), self.journal.cast.get(action.character)
         lifetime = actor.character.settings.queue.expire_hours * HOUR if actor else DAY
         self._wake(tx, action)
-        return self.journal.move(tx, action, State.APPROVED, reason, auto_at=None, expires_at=now + lifetime)
+        return self.journal.move(
+            tx, action, State.APPROVED, reason, auto_at=None, clearance=clearance, expires_at=now + lifetime
+        )
 
     def approve(self, tx: Tx, action_id: int, revision: int | None = None, by: str = "the owner") -> Action:
         return self._release(tx, self._approvable(tx, action_id, revision), f"approved by {by}")
 
+    def end_countdown(self, tx: Tx, action: Action) -> Action:
+        mode = "reviewed" if action.clearance is Clearance.PASSED else "auto"
+        return self._release(tx, action, f"approved by `approval: {mode}`", action.clearance or Clearance.AUTO)
+
     def _stop_countdowns(self, tx: Tx, action: Action) -> None:
         for each in (action, *_companions(tx, action.id)):
-            self.journal.amend(tx, each, auto_at=None)
+            self.journal.amend(tx, each, auto_at=None, clearance=None)
 
     def hold(self, tx: Tx, action_id: int) -> Action:
         """Makes a draft wait for a decision: stops its countdown and its companions', or takes its approval back."""
@@ -111,7 +117,9 @@ class Approvals:
         """Only notes the decision. No listener hears of it before `settle`, so undoing it leaves no trace."""
         decision = Decision(approves=approves, reason=reason, due_at=self.journal.clock.now() + UNDO_SECONDS)
         expires_at = max(action.expires_at or 0, decision.due_at + MINUTE)
-        self.journal.amend(tx, action, decision=decision.model_dump(), auto_at=None, expires_at=expires_at)
+        self.journal.amend(
+            tx, action, decision=decision.model_dump(), auto_at=None, clearance=None, expires_at=expires_at
+        )
         self._wake(tx, action, UNDO_SECONDS)
         return get_action(tx, action.id)
 
@@ -187,4 +195,5 @@ class Approvals:
             original=action.original or action.arguments,
             revision=action.revision + 1,
             auto_at=None,
+            clearance=None,
         )

@@ -6,7 +6,7 @@ from typing import Protocol
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import QUEUED, Action, State
+from greenroom.core.action import HELD, QUEUED, Action, Clearance, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval, Tool
 from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
@@ -63,11 +63,14 @@ class Claims:
                 continue
             if action.character not in journal.cast:
                 waits.append(Wake(now + MINUTE))  # another process may be running that character
+            elif self._has_lapsed(action):
+                reason = f"{HELD}`approval` was changed after it was written"
+                journal.move(tx, action, State.WAITING, reason, auto_at=None, clearance=Clearance.HELD)
             elif action.state is State.APPROVED:
                 approved.append(action)
-            elif action.auto_at is not None and self._is_automatic(action):
+            elif action.auto_at is not None and action.tool in journal.cast[action.character].tools:
                 if action.auto_at <= now:
-                    approved.append(self.approvals.approve(tx, action.id, by="`approval: auto`"))
+                    approved.append(self.approvals.end_countdown(tx, action))
                 else:
                     waits.append(Wake(action.auto_at, "the approval window", busy=True))
         return approved, waits
@@ -93,11 +96,14 @@ class Claims:
             self.approvals.settle(tx, action_id, decision)
         return actions_in(tx, account_id, QUEUED) if due else queued
 
-    def _is_automatic(self, action: Action) -> bool:
-        """The owner may have gone back to `manual` since the draft was made."""
+    def _has_lapsed(self, action: Action) -> bool:
+        """Whether a draft is on its way without the owner, who has chosen a stricter mode since."""
         actor = self.approvals.journal.cast[action.character]
-        tool = actor.tools.get(action.tool)
-        return tool is not None and actor.character.approval_for(tool) is Approval.AUTO
+        is_on_its_way = action.auto_at is not None or (action.state is State.APPROVED and action.clearance)
+        if not is_on_its_way or action.progress or not (tool := actor.tools.get(action.tool)):
+            return False
+        approval = actor.character.approval_for(tool)
+        return approval is not Approval.AUTO and (approval, action.clearance) != (Approval.REVIEWED, Clearance.PASSED)
 
     def _claim(self, tx: Tx, action: Action, now: float) -> Action | Wake:
         journal = self.approvals.journal

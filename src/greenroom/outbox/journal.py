@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select, update
 
 from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
-from greenroom.core.action import Action, Change, Draft, State
+from greenroom.core.action import HELD, UNREAD, Action, Change, Clearance, Draft, State
 from greenroom.core.clock import DAY, HOUR, Clock
 from greenroom.core.labels import Fragment
 from greenroom.core.observation import Observation
@@ -86,6 +86,24 @@ def predates_restore(tx: Tx, subject: Observation, now: float) -> bool:
 def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:
     until = tool.family and load_value(tx, account, unrecorded_key(tool.family))
     return bool(until and (draft.subject.created_at or 0) <= until)
+
+
+def _clearance(tx: Tx, actor: Actor, draft: Draft, provenance: Provenance) -> tuple[Clearance | None, str]:
+    """That of a new draft, with the reason. Only a step's own text is reviewed, and its companions share its fate."""
+    tool = actor.tools[draft.tool]
+    if (approval := actor.character.approval_for(tool)) is Approval.MANUAL:
+        return None, ""
+    is_reviewed = approval is Approval.REVIEWED
+    parent = get_action(tx, provenance.parent_id) if provenance.parent_id else None
+    if is_reviewed and tool.typed(draft.arguments):
+        if provenance.session_id and not parent:
+            return Clearance.PENDING, UNREAD
+        return Clearance.HELD, f"{HELD}the reviewer reads only what the character writes"
+    if parent and parent.clearance is Clearance.PENDING:
+        return Clearance.PENDING, UNREAD
+    if parent and is_reviewed and parent.auto_at is None:
+        return None, ""
+    return Clearance.PASSED if is_reviewed else Clearance.AUTO, ""
 
 
 def _failure_of(
@@ -167,16 +185,17 @@ class Journal:
             )
             return self.record(tx, actor, draft, State.SKIPPED, reason, provenance, Change.PASSED)
         now, settings = self.clock.now(), actor.character.settings
-        is_auto = actor.character.approval_for(tool) is Approval.AUTO
-        auto_at = now + settings.approval_seconds if is_auto else None
+        clearance, reason = _clearance(tx, actor, draft, provenance)
+        auto_at = now + settings.approval_seconds if clearance in (Clearance.AUTO, Clearance.PASSED) else None
         expires_at = now + settings.queue.expire_hours * HOUR
         queueing: Columns = {
             "once_key": key,
             "limit_class": tool.limit or UNCLASSED,
             "auto_at": auto_at,
+            "clearance": clearance,
             "expires_at": expires_at,
         }
-        action = self.record(tx, actor, draft, State.WAITING, "", provenance, Change.DRAFTED, **queueing)
+        action = self.record(tx, actor, draft, State.WAITING, reason, provenance, Change.DRAFTED, **queueing)
         if tool.text:
             duplicates.index(tx, action.id, action.arguments)
         wake(tx, deliver_unit(account), auto_at or expires_at)

@@ -5,7 +5,7 @@ from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import bindparam, update
 
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action, Clearance, State
 from greenroom.store import activity
 from greenroom.store.database import Tx, check_columns
 from greenroom.store.tables.outbox import actions
@@ -41,6 +41,7 @@ class Columns(TypedDict, total=False):
     once_key: str | None
     limit_class: str
     auto_at: float | None
+    clearance: Clearance | None
     decision: Mapping[str, Any] | None
     editing_until: float | None
     expires_at: float

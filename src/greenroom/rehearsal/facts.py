@@ -28,6 +28,8 @@ def facts_of(report: CharacterReport) -> Iterator[tuple[str, str]]:
     yield "published", " · ".join(f"{count} {tool}" for tool, count in report.published.items()) or "nothing"
     for state, reasons in report.not_published.items():
         yield state, "\n".join(f"{count} × {reason}" for reason, count in reasons.items())
+    if report.held:
+        yield "held", "\n".join(f"action {action_id}: {reason}" for action_id, reason in report.held.items())
     if repetition := report.repetition:
         opening = f"{repetition.opening_share:.0%} open with “{repetition.commonest_opening}”"
         yield "repetition", f"{repetition.similarity:.2f} alike (unrelated prose: about 0.45); {opening}"

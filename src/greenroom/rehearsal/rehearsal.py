@@ -141,9 +141,10 @@ class Rehearsal:
                         await self.runtime.database.write(approve)
 
     def _would_approve(self, action: Action) -> bool:
-        """Changes to the character itself are left for a real owner."""
+        """Changes to the character itself, and what the reviewer holds, are left for a real owner."""
         leaves = self.runtime.cast[action.character].tools[action.tool].effect in (Effect.PUBLISH, Effect.SPEND)
-        return self.script.approve and leaves and action.state is State.WAITING and action.auto_at is None
+        is_manual = action.auto_at is None and action.clearance is None
+        return self.script.approve and leaves and action.state is State.WAITING and is_manual
 
     def outage(self, character_id: str) -> str | None:
         """Why a character's model is giving no answers, if it is not."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action, State
+from greenroom.core.action import HELD, Action, State
 from greenroom.core.text import words
 from greenroom.features.style.feature import is_speech
 from greenroom.features.style.settings import StyleSettings
@@ -19,7 +19,7 @@ from greenroom.rehearsal.voice import Adherence, Distinctness, Drift, adherence,
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
 from greenroom.store.tables.models import spending, traces
-from greenroom.store.tables.outbox import actions
+from greenroom.store.tables.outbox import actions, activity
 
 HOURS_A_MONTH = 730
 _COMPARED = 30
@@ -40,6 +40,8 @@ class CharacterReport(BaseModel):
     """By tool."""
     not_published: dict[str, dict[str, int]]
     """By state, then by reason."""
+    held: dict[int, str]
+    """Why the reviewer held each text that it did, by action."""
     repetition: Repetition | None
     style: dict[str, Adherence]
     """By rule."""
@@ -81,6 +83,13 @@ def _reasons(done: Sequence[Action]) -> dict[str, dict[str, int]]:
     return {state: dict(counts.most_common()) for state, counts in reasons.items()}
 
 
+def _held(tx: Tx, done: Sequence[Action]) -> dict[int, str]:
+    """From the activity feed, since a draft that expires loses its reason."""
+    texts = {action.id for action in done if not action.parent_id}
+    entries = tx.execute(select(activity.c.action_id, activity.c.message).where(activity.c.message.startswith(HELD)))
+    return {action_id: message.removeprefix(HELD) for action_id, message in entries if action_id in texts}
+
+
 def _speech(rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> list[Action]:
     return [each for each in done if each.tool in actor.tools and is_speech(actor, actor.tools[each.tool])]
 
@@ -112,6 +121,7 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence
         model=runtime.models.of(actor.character)[0].name,
         published=Counter(action.tool for action in published),
         not_published=_reasons(done),
+        held=_held(tx, done),
         repetition=_repetition([action.content for action in published if action.content]),
         style=adherence(actor.character.section(StyleSettings), _as_written(tx, actor, speech), _spoken(speech)),
         drift=drift(_spoken(speech)),

@@ -1,7 +1,8 @@
-"""Asks each model what a step would ask it."""
+"""Asks each model what a step, or a review, would ask it."""
 
 import asyncio
 from pathlib import Path
+from typing import Any
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.character.actor import Actor
@@ -12,6 +13,7 @@ from greenroom.core.tool import PASS
 from greenroom.loop.offers import Offer
 from greenroom.loop.prompting.gathering import is_open_for
 from greenroom.loop.prompting.prompt import Prompt, Setting
+from greenroom.loop.reviewing.reviewer import question_about, reviewer_warnings
 from greenroom.loop.runtime import Runtime
 from greenroom.models import embeddings
 from greenroom.models.asking import Question
@@ -21,7 +23,7 @@ from greenroom.models.embedded.backend import SPELLINGS, Embedded
 from greenroom.models.endpoint import dig
 from greenroom.models.providers import Model
 
-_ANOTHER = "Name another model with `model:`."
+_ANOTHER = "Name another model with `{}:`."
 _SAMPLE = Observation(
     key="doctor:sample",
     kind=Kind.FIND,
@@ -51,8 +53,8 @@ def _check_embedded(about: str, name: str, home: Path) -> Finding:
     return note(about, f"{name} {state}.", "For a live account, name an 8B or hosted model with `model:`.")
 
 
-async def _step_question(actor: Actor, model: Model, now: float) -> Question[object]:
-    """What a step asks about a sample post, with the first of the character's tools that writes a text."""
+async def _question(actor: Actor, model: Model, now: float, setting: str) -> Question[Any]:
+    """What a step or a review asks about a sample post, with the first of the character's tools that writes a text."""
     tools = (tool for tool in actor.tools.values() if tool.text and not tool.chosen)
     prompt = Prompt(
         actor.character,
@@ -60,6 +62,8 @@ async def _step_question(actor: Actor, model: Model, now: float) -> Question[obj
         [Offer(next(tools, PASS), {})],
         Setting(now, await is_open_for(actor.character, model)),
     )
+    if setting == "reviewer":
+        return question_about(prompt, prompt.offers[0].tool)
     return Question("doctor", prompt.messages(), prompt.schema, prompt.parse, prompt.label, prompt.max_tokens)
 
 
@@ -78,22 +82,23 @@ async def _is_delisted(model: Model) -> bool:
     return not any(each == name or each.startswith((f"{name}-2", f"{name}:")) for each in listed)
 
 
-async def _check(runtime: Runtime, about: str, actor: Actor, model: Model) -> list[Finding]:
+async def _check(runtime: Runtime, about: str, actor: Actor, model: Model, setting: str = "model") -> list[Finding]:
+    another = _ANOTHER.format(setting)
     if isinstance(model.backend, Embedded):
         return [_check_embedded(about, model.name, runtime.surroundings.home)]
     try:
         answer = await runtime.models.ask(
-            actor.character, await _step_question(actor, model, runtime.clock.now()), only=model
+            actor.character, await _question(actor, model, runtime.clock.now(), setting), only=model
         )
         problem = answer.problem and f"{model.name} gave no usable answer: {answer.problem}"
-        found = explained(about, problem, _ANOTHER) if problem else ok(about, f"{model.name} answers.")
+        found = explained(about, problem, another) if problem else ok(about, f"{model.name} answers.")
     except ModelDown as error:
-        found = explained(about, error, "Try again later, or name another model with `model:`.")
+        found = explained(about, error, f"Try again later, or name another model with `{setting}:`.")
     if await _is_delisted(model):
         gone = f"{model.name} is not among the models that the provider lists, so it may be retired or misspelt."
         if found.status == "fail":
-            return [fail(about, f"{gone} {found.message}", _ANOTHER)]
-        return [found, note(about, gone, _ANOTHER)]
+            return [fail(about, f"{gone} {found.message}", another)]
+        return [found, note(about, gone, another)]
     has_own_price = actor.character.settings.budget.dollars_per_million_tokens is not None
     if model.is_paid and not has_own_price and listed_price(model, Usage(1)) is None:
         guess = "{} has no known price, so a million tokens count as ${} read and ${} written."
@@ -106,19 +111,25 @@ async def _check(runtime: Runtime, about: str, actor: Actor, model: Model) -> li
 
 async def check_models(runtime: Runtime) -> list[Finding]:
     """Tries each model once for each temperature, for the character with the longest persona."""
-    users: dict[tuple[int, float | None], tuple[Model, list[Actor]]] = {}
+    users: dict[tuple[int, str, float | None], tuple[Model, list[Actor]]] = {}
+    found = []
     for actor in runtime.cast.values():
+        character = actor.character
         try:
-            models = runtime.models.of(actor.character)
+            models = [("model", model) for model in runtime.models.of(character)]
+            models += [("reviewer", runtime.models.reviewer_of(character))] if character.is_reviewed else []
         except GreenroomError:
             continue  # told as the character's hindrance
-        for model in models:
-            users.setdefault((id(model), actor.character.settings.temperature), (model, []))[1].append(actor)
+        found += [note(actor.id, warning) for warning in await reviewer_warnings(runtime.models, character)]
+        for setting, model in models:
+            users.setdefault((id(model), setting, character.settings.temperature), (model, []))[1].append(actor)
     checks = []
-    for model, actors in users.values():
-        about = f"model of {', '.join(actor.id for actor in actors)}"
-        checks.append(_check(runtime, about, max(actors, key=lambda actor: len(actor.character.persona)), model))
-    found = [finding for findings in await asyncio.gather(*checks) for finding in findings]
+    for (_, setting, _), (model, actors) in users.items():
+        about = f"{setting} of {', '.join(actor.id for actor in actors)}"
+        checks.append(
+            _check(runtime, about, max(actors, key=lambda actor: len(actor.character.persona)), model, setting)
+        )
+    found += [finding for findings in await asyncio.gather(*checks) for finding in findings]
     if runtime.cast and (problem := await in_own_thread(embeddings.fetch)):
         found.append(note("embeddings", problem, embeddings.FIX))
     return found

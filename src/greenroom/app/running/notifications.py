@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import select
 
 from greenroom.app.access import ControlRoomSettings
-from greenroom.core.action import State
+from greenroom.core.action import HELD, State
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_confidential
@@ -169,7 +169,9 @@ class Notifier:
                 problems.setdefault(f"{row.character}: {one_line(row.message, 300)}", row.at)
             elif row.kind == row.state == State.UNKNOWN:
                 problems.setdefault(f"{what} may or may not have been published {link}", row.at)
-            # An entry with a message is the owner's own edit.
-            elif row.kind == row.state and not row.message and row.auto_at is None and row.expires_at > now:
-                drafts.setdefault(f"{what} {link}", row.at)
+            elif row.kind == row.state and row.auto_at is None and row.expires_at > now:
+                if row.message.startswith(HELD):
+                    drafts.setdefault(f"{what}, {row.message.partition(' (')[0]} {link}", row.at)
+                elif not row.message:  # any other is the owner's own doing, or a review under way
+                    drafts.setdefault(f"{what} {link}", row.at)
         return [*problems], [*drafts], min((*problems.values(), *drafts.values()), default=now)

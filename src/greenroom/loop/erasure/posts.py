@@ -19,6 +19,7 @@ from greenroom.loop.erasure.journal import (
     blank,
     drop_waiting_subjects,
     first_unrecorded,
+    strike_findings,
 )
 from greenroom.loop.inbox import Inbox
 from greenroom.outbox.journal import Journal
@@ -139,6 +140,7 @@ class Erasure:
         is_pooled = any(action.tool in eraser.pooled for eraser in self.erasers)
         if action.state in QUEUED and (is_own or holds_it) and not is_pooled:
             journal.move(tx, action, State.EXPIRED, self.reason)
+        strike_findings(tx, action)
         if not holds_it:
             return False
         if is_pooled:

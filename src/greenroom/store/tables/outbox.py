@@ -80,6 +80,7 @@ actions = Table(
     Column("retry_at", Double),
     Column("decision", OptionalJSON),
     Column("editing_until", Double),
+    Column("clearance", Text),
     UniqueConstraint("account", "once_key"),
     Index(None, "account", "state", "created_at"),
     Index(None, "account", "created_at"),

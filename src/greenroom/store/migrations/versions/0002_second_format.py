@@ -37,6 +37,7 @@ def upgrade() -> None:
     op.add_column("observations", sa.Column("problem", sa.Text(), nullable=True))
     op.add_column("actions", sa.Column("decision", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("actions", sa.Column("editing_until", sa.Double(), nullable=True))
+    op.add_column("actions", sa.Column("clearance", sa.Text(), nullable=True))
     op.create_table(
         "derivations",
         sa.Column("source", sa.Text(), nullable=False),
