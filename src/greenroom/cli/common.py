@@ -71,6 +71,11 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
+def print_result(as_json: bool, value: Any, *lines: str) -> None:
+    """Prints a value for a program, or else lines for a person."""
+    print(json.dumps(value, indent=2) if as_json else "\n".join(lines))
+
+
 def print_json_lines(items: Iterable[Any]) -> None:
     sys.stdout.writelines(f"{json.dumps(item)}\n" for item in items)
 

@@ -74,9 +74,8 @@ def card(action: Action) -> Panel:
     source = filter(None, (origin, subject.title, clip(subject.text, 1200)))
     parts += [plain(line, "dim") for line in source]
     if subject.card.parts:
-        parts.append(
-            plain("picked for: " + ", ".join(f"{k} {v:+.2f}" for k, v in subject.card.parts.items() if v), "dim")
-        )
+        merits = ", ".join(f"{name} {value:+.2f}" for name, value in subject.card.parts.items() if value)
+        parts.append(plain(f"picked for: {merits}", "dim"))
     parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
     parts += [plain(action.reason, "italic")] if action.reason else []
     title = Text.assemble(f"{action.id} · ", plain(f"{action.character} · {action.tool} · "), state_label(action.state))

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from greenroom.app.access import ControlRoomSettings
 from greenroom.app.journal import news_after
@@ -41,8 +41,9 @@ class Live:
         self._stopper = Stopper(self._driver.stop)
         self._told = 0
 
-    async def run(self, ids: Sequence[str], room: ControlRoomSettings | None = None) -> None:
-        room = room or ControlRoomSettings.read(self._open_home.home.environment)
+    async def run(self, ids: Sequence[str], no_web: bool, address: Mapping[str, object]) -> None:
+        """Runs the characters. `address` holds the options for where the control room listens."""
+        room = ControlRoomSettings.read(self._open_home.home.environment, enabled=False if no_web else None, **address)
         self._told = await self._runtime.database.read(newest_id)
         problems = self._open_home.prepare_to_run(ids)
         log_to(self._open_home.home.data, self._runtime.redactor, self._settings.log_level)

@@ -1,4 +1,4 @@
-"""`backup` and `restore`."""
+"""`backup`, `restore` and `move-database`."""
 
 import time
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_json
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_result
+from greenroom.core.clock import iso
 
 if TYPE_CHECKING:
     from greenroom.app.storage.restoring import Restoration
@@ -30,14 +31,11 @@ def backup(
     from greenroom.app.storage.backup import back_up
 
     made = back_up(home_at(home), time.time(), folder and folder.expanduser(), with_env=with_env, keep=keep)
-    if as_json:
-        print_json({"file": str(made), "with_env": with_env})
-    else:
-        print(f"Saved {made}" + (", keys included." if with_env else ", without .env. Keep your keys safe elsewhere."))
+    keys = ", keys included." if with_env else ", without .env. Keep your keys safe elsewhere."
+    print_result(as_json, {"file": str(made), "with_env": with_env}, f"Saved {made}{keys}")
 
 
 def _lines(done: "Restoration") -> Iterator[str]:
-    from greenroom.core.clock import iso
 
     if done.taken_at:
         yield f"Restored the database of {iso(done.taken_at)}."
@@ -78,7 +76,15 @@ def restore(
         done = restoring.restore(home_at(home), file.expanduser(), time.time(), nothing_since=nothing_since)
     else:
         done = restoring.restore_in_place(home_at(home), time.time())
-    if as_json:
-        print_json(done.model_dump(mode="json"))
-    else:
-        print(*_lines(done), sep="\n")
+    print_result(as_json, done.model_dump(mode="json"), *_lines(done))
+
+
+@app.command()
+def move_database(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Move a home's SQLite database, whole, into the PostgreSQL that DATABASE_URL names."""
+    from greenroom.app.storage import moving_database
+
+    move = moving_database.move_database(home_at(home))
+    moved = f"Moved {sum(move.rows.values()):,} rows in {len(move.rows)} tables to {move.server}."
+    kept = f"The old file is kept as {move.old_file}, and is no longer used."
+    print_result(as_json, {"server": move.server, "rows": move.rows, "old_file": str(move.old_file)}, moved, kept)

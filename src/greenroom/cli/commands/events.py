@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json
+from greenroom.core.clock import iso
 
 if TYPE_CHECKING:
     from greenroom.features.events.records import Event
@@ -96,7 +97,6 @@ def _show(events: Sequence["Event"], as_json: bool) -> None:
 def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Read what characters have said to each other in private."""
     from greenroom.cli.display import console, moment, plain
-    from greenroom.core.clock import iso
     from greenroom.features.backstage.lines import read_backstage
 
     with opened(home, *ids or ()) as open_home, open_home.runtime.database.reading() as tx:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json, print_result
 
 app = typer.Typer()
 _POSTS_FILE = Path("posts.jsonl")
@@ -23,10 +23,8 @@ def snapshot(
     from greenroom.app import feeds
 
     count = in_home(home, lambda open_home: feeds.snapshot(open_home, character, service, file))
-    if as_json:
-        print_json({"file": str(file), "posts": count})
-    else:
-        print(f"Saved {count} posts. Rehearse on them with `greenroom rehearse --posts {file}`.")
+    told = f"Saved {count} posts. Rehearse on them with `greenroom rehearse --posts {file}`."
+    print_result(as_json, {"file": str(file), "posts": count}, told)
 
 
 @app.command("reset-seen")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, home_at
+from greenroom.core.text import printable
 
 app = typer.Typer()
 
@@ -40,7 +41,6 @@ def register(
     import asyncio
 
     from greenroom.app.setup import registering
-    from greenroom.core.text import printable
 
     print(printable(asyncio.run(registering.register(home_at(home), character_id, service, name))))
 

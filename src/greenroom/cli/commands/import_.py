@@ -1,12 +1,14 @@
 """`import`."""
 
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_json
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_result
+from greenroom.core.text import printable
 
 app = typer.Typer()
 
@@ -34,13 +36,8 @@ def import_(
     """Bring characters and their history from another program."""
     from greenroom.compat.history.transfer import summary
     from greenroom.compat.importing.importer import import_source
-    from greenroom.core.clock import RealClock
-    from greenroom.core.text import printable
 
-    report = import_source(home_at(home), path, RealClock().now(), character_id)
-    if as_json:
-        print_json(report.model_dump())
-        return
+    report = import_source(home_at(home), path, time.time(), character_id)
     lines = [
         f"{report.kind}: {', '.join(report.characters)}",
         *_grouped("Mapped", ((each.what, each.to) for each in report.mapped), "→"),
@@ -51,4 +48,4 @@ def import_(
         *report.notices,
         "Next: stop the old program, then `greenroom rehearse` and `greenroom run`. Drafts wait for your approval.",
     ]
-    print(printable("\n".join(lines)))
+    print_result(as_json, report.model_dump(), *map(printable, lines))

@@ -6,16 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    opened,
-    print_json,
-    print_json_array,
-    print_json_lines,
-)
+from greenroom.cli.common import HERE, HomeOption, JsonOption, opened, print_json, print_json_array, print_json_lines
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text import one_line
 
 if TYPE_CHECKING:
     from greenroom.core.action import Action
@@ -59,9 +52,8 @@ def journal(
         if as_csv:
             # As bytes, so that Windows does not double the line endings.
             sys.stdout.buffer.write(journal.CSV_HEADER.encode())
-            sys.stdout.buffer.writelines(
-                journal.as_csv(each, open_home.runtime.journal.clean).encode() for each in batches
-            )
+            for batch in batches:
+                sys.stdout.buffer.write(journal.as_csv(batch, open_home.runtime.journal.clean).encode())
         elif as_lines:
             print_json_lines(map(journal.as_json, found))
         elif as_json:
@@ -74,7 +66,6 @@ def _show_list(actions: list["Action"]) -> None:
     from rich.table import Table
 
     from greenroom.cli.display import console, moment, plain, state_label
-    from greenroom.core.text import one_line
 
     table = Table("ID", "When", "Who", "Tool", "State", "What", box=None, pad_edge=False)
     for action in actions:

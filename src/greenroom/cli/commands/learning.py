@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_result
 from greenroom.core.text import printable
 
 app = typer.Typer()
@@ -20,10 +20,8 @@ def show(ids: IdsArgument = None, as_json: JsonOption = False, home: HomeOption 
     with opened(home) as open_home, open_home.runtime.database.reading() as tx:
         now = open_home.runtime.clock.now()
         reports = [read_learning(tx, name, now) for name in open_home.cast_files.only(ids or []).ids]
-    if as_json:
-        print_json([report.model_dump(mode="json") for report in reports])
-    else:
-        print(printable("\n\n".join(report.as_text() for report in reports)) or "This home has no characters.")
+    text = printable("\n\n".join(report.as_text() for report in reports)) or "This home has no characters."
+    print_result(as_json, [report.model_dump(mode="json") for report in reports], text)
 
 
 @learning.command()

@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,11 +15,14 @@ from greenroom.cli.common import (
     JsonOption,
     in_home,
     opened,
-    print_json,
     print_json_array,
     print_json_lines,
+    print_result,
 )
+from greenroom.core.clock import DAY, iso
 from greenroom.core.errors import GreenroomError
+from greenroom.core.labels import PUBLIC
+from greenroom.core.text import one_line, printable
 
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
@@ -35,21 +38,18 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="The character.")]
 Person = Annotated[str | None, typer.Option(help="Such as moltbook:ada, or the id of another of your characters.")]
 
 
-def _with_character(home: Path, character_id: str, work: Callable[["Runtime"], Awaitable[None]]) -> None:
-    async def checked(open_home: "OpenHome") -> None:
-        open_home.cast_files.only([character_id]).sound()
-        await work(open_home.runtime)
-
-    in_home(home, checked)
+def _runtime_with(open_home: "OpenHome", character_id: str) -> "Runtime":
+    """The home's runtime, if the character's file has loaded."""
+    open_home.cast_files.only([character_id]).sound()
+    return open_home.runtime
 
 
 @contextmanager
 def _transaction(home: Path, character_id: str, *, writes: bool = False) -> Iterator[tuple["Runtime", "Tx"]]:
     with opened(home) as open_home:
-        open_home.cast_files.only([character_id]).sound()
-        database = open_home.runtime.database
-        with database.writing() if writes else database.reading() as tx:
-            yield open_home.runtime, tx
+        runtime = _runtime_with(open_home, character_id)
+        with runtime.database.writing() if writes else runtime.database.reading() as tx:
+            yield runtime, tx
 
 
 @memory.command()
@@ -75,15 +75,8 @@ def add(
     new_memory({"content": "any", **defaults}, "the options")
     new = [new_memory({"content": text, **defaults}, f"text {at}") for at, text in enumerate(texts or (), 1)]
     new += read_memories(file.expanduser(), defaults) if file else []
-
-    async def work(runtime: "Runtime") -> None:
-        ids = await add_memories(runtime, character_id, new)
-        if as_json:
-            print_json(ids)
-        else:
-            print(f"Remembered as {ids[0]}." if len(ids) == 1 else f"Remembered {len(ids):,} texts.")
-
-    _with_character(home, character_id, work)
+    ids = in_home(home, lambda open_home: add_memories(_runtime_with(open_home, character_id), character_id, new))
+    print_result(as_json, ids, f"Remembered as {ids[0]}." if len(ids) == 1 else f"Remembered {len(ids):,} texts.")
 
 
 @memory.command()
@@ -98,7 +91,6 @@ def search(
 ) -> None:
     """Find memories by words and meaning, archived and private ones included."""
     from greenroom.app import memory as mind
-    from greenroom.core.text import printable
 
     if not queries and sys.stdin.isatty():
         raise GreenroomError("give a query, or pipe in one a line.")
@@ -113,16 +105,13 @@ def search(
             else:
                 _show_matches(query.strip(), matches)
 
-    _with_character(home, character_id, work)
+    in_home(home, lambda open_home: work(_runtime_with(open_home, character_id)))
 
 
 def _show_matches(query: str, matches: list["Match"]) -> None:
     from rich.table import Table
 
     from greenroom.cli.display import console, plain
-    from greenroom.core.clock import iso
-    from greenroom.core.labels import PUBLIC
-    from greenroom.core.text import one_line
 
     table = Table("ID", "When", "Memory", box=None, pad_edge=False)
     for each in (match.memory for match in matches):
@@ -159,7 +148,6 @@ def held(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
     """List the imported notes that stay private until you release them."""
     from greenroom.app import memory as mind
     from greenroom.compat.history.held_notes import held_notes
-    from greenroom.core.text import printable
 
     with _transaction(home, character_id) as (_, tx):
         notes = held_notes(tx, character_id)
@@ -207,21 +195,13 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
     from pydantic_core import to_jsonable_python
 
     from greenroom.app.views.mind import read_intentions, read_mood, read_relationships
-    from greenroom.core.clock import DAY
-    from greenroom.core.text import printable
-    from greenroom.features.planning.plans import plan_in_force
 
     with _transaction(home, character_id) as (runtime, tx):
         intentions, mood = read_intentions(tx, character_id), read_mood(tx, runtime, character_id, DAY)
         people = [bond.relationship for bond in read_relationships(tx, character_id)]
-        in_force = plan_in_force(tx, character_id)
-    if as_json:
-        everything: dict[str, Any] = {**vars(intentions), "mood": mood, "relationships": people}
-        print_json(to_jsonable_python(everything))
-        return
     lines = [f"Mood: {mood.now.words or 'even'}"]
     for plan in intentions.plans[:1]:
-        unapproved = "" if plan == in_force else ", not approved"
+        unapproved = "" if plan == intentions.in_force else ", not approved"
         lines += [f"Plan, version {plan.version}{unapproved}: {plan.objective}", f"Strategy: {plan.strategy or 'none'}"]
         lines += [f"  [{' ' if each.reached_at is None else 'x'}] {each.text}" for each in plan.milestones]
     lines += [f"To do: {item.text}" for item in intentions.todos if item.done_at is None]
@@ -232,4 +212,5 @@ def show(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
         f"trust {each.trust:+.2f}{', followed' if each.following else ''}"
         for each in people
     ]
-    print(printable("\n".join(lines)))
+    everything = to_jsonable_python({**vars(intentions), "mood": mood, "relationships": people})
+    print_result(as_json, everything, *map(printable, lines))

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, in_home, print_json
+from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, T, in_home, print_json, print_result
 from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
@@ -26,10 +27,10 @@ Whose = Annotated[str | None, typer.Option("--character", help="Only this charac
 Work = Callable[["Review"], Awaitable[list["Action"]]]
 
 
-def _at_queue(home: Path, work: Work, whose: str | None) -> list["Action"]:
+def _at_queue(home: Path, work: Callable[["Review"], Awaitable[T]], whose: str | None = None) -> T:
     from greenroom.app.review import Review
 
-    async def checked(open_home: "OpenHome") -> list["Action"]:
+    async def checked(open_home: "OpenHome") -> T:
         open_home.cast_files.only([whose] if whose else [])
         return await work(Review(open_home.runtime))
 
@@ -40,10 +41,8 @@ def _decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> 
     from greenroom.app import journal
 
     decided = _at_queue(home, work, whose)
-    if as_json:
-        print_json([journal.as_json(action) for action in decided])
-    else:
-        print("\n".join(f"{action.id} {action.tool}: {action.state}" for action in decided) or "Nothing is waiting.")
+    states = "\n".join(f"{action.id} {action.tool}: {action.state}" for action in decided)
+    print_result(as_json, [*map(journal.as_json, decided)], states or "Nothing is waiting.")
 
 
 async def _picked(queue: "Review", ids: list[int] | None, everything: bool, whose: str | None) -> list[int]:
@@ -62,10 +61,9 @@ def interactively(context: typer.Context, as_json: JsonOption = False, home: Hom
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         list_waiting(None, as_json, home)
     else:
-        from greenroom.app.review import Review
         from greenroom.cli.reviewing import review_waiting
 
-        if in_home(home, lambda open_home: review_waiting(Review(open_home.runtime), set())):
+        if _at_queue(home, lambda queue: review_waiting(queue, set())):
             print("Nothing more is waiting.")
 
 
@@ -128,7 +126,6 @@ def edit(
     home: HomeOption = HERE,
 ) -> None:
     """Change a draft. The new text passes the same checks, and needs approval."""
-    from greenroom.core.text_files import read_text
 
     given = {"content": read_text(file) if file else content, "title": title}
     if not (changes := {name: text for name, text in given.items() if text is not None}):

@@ -1,16 +1,13 @@
-"""`run`, `pause`, `resume` and `unfreeze`."""
+"""`run`, `worker`, `pause`, `resume` and `unfreeze`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, in_home, opened
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, home_at, in_home, opened
 from greenroom.core.errors import GreenroomError
-
-if TYPE_CHECKING:
-    from greenroom.app.opening import OpenHome
 
 app = typer.Typer()
 
@@ -27,14 +24,31 @@ def run(
     home: HomeOption = HERE,
 ) -> None:
     """Run characters on their networks, and serve the control room."""
-    from greenroom.app.access import ControlRoomSettings
     from greenroom.cli.live import Live
 
-    async def work(open_home: "OpenHome") -> None:
-        options = {"host": host, "port": port, "public_url": public_url, "enabled": False if no_web else None}
-        await Live(open_home, once=once).run(ids or [], ControlRoomSettings.read(open_home.home.environment, **options))
+    room = {"host": host, "port": port, "public_url": public_url}
+    in_home(home, lambda here: Live(here, once=once).run(ids or [], no_web, room), dry_run=dry_run, patient=True)
 
-    in_home(home, work, dry_run=dry_run, patient=True)
+
+@app.command()
+def worker(
+    host: Host = None, port: Port = None, public_url: PublicUrl = None, no_web: NoWeb = False, home: HomeOption = HERE
+) -> None:
+    """Run characters together with other machines, on PostgreSQL and Temporal."""
+    from greenroom.cli.live import Live
+    from greenroom.store.choosing import server_of
+
+    if not server_of(home_at(home)):
+        raise GreenroomError("workers share a database: set DATABASE_URL to PostgreSQL, or use `greenroom run`.")
+    try:
+        from greenroom.drivers.temporal import OnTemporal
+    except ImportError as error:
+        raise GreenroomError(
+            "`worker` needs the Temporal extra. In Greenroom's folder, run: pip install '.[postgres,temporal]'"
+        ) from error
+
+    room = {"host": host, "port": port, "public_url": public_url}
+    in_home(home, lambda here: Live(here, once=False, driver=OnTemporal).run([], no_web, room), patient=True)
 
 
 @app.command()

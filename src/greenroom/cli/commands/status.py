@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, in_home, print_json
+from greenroom.core.clock import span
 
 if TYPE_CHECKING:
     from greenroom.app.views.status import CharacterStatus
@@ -15,8 +16,6 @@ app = typer.Typer()
 
 
 def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
-    from greenroom.core.clock import span
-
     yield status.state, status.why
     if status.next_at:
         yield "next", f"in {span(status.next_at - time.time())}"
