@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from greenroom.app.doctor.services import check_account
+from greenroom.app.doctor.examination import check_account
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import OpenHome
 from greenroom.character.environment import Environment

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Text, and_, case, func, literal, or_, sele
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
 from greenroom.core.text import printable
+from greenroom.features.economy.progress import xp_by_action
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import Entry, entries_after
 from greenroom.store.database import Database, Tx
@@ -101,16 +102,17 @@ def read_all(
         yield found
 
 
-def read_history(tx: Tx, action_id: int) -> list[Entry]:
-    """An action's changes of state, oldest first."""
-    query = select(activity).where(activity.c.action_id == action_id).order_by(activity.c.id)
-    return [Entry(*row) for row in tx.execute(query)]
-
-
 def read_trace(tx: Tx, trace_id: int | None) -> dict[str, Any] | None:
     """An action's prompt and answer, or None once they have passed the retention limit."""
     row = tx.execute(select(traces).where(traces.c.id == trace_id)).first()
     return dict(row._mapping) if row else None
+
+
+def read_details(tx: Tx, action: Action) -> dict[str, Any]:
+    """An action's changes of state, oldest first, with its XP and its trace."""
+    changes = tx.execute(select(activity).where(activity.c.action_id == action.id).order_by(activity.c.id))
+    xp = xp_by_action(tx, [action.id]).get(action.id, 0)
+    return {"history": [Entry(*row) for row in changes], "xp": xp, "trace": read_trace(tx, action.trace_id)}
 
 
 def news_after(tx: Tx, entry_id: int) -> list[tuple[Entry, Action | None]]:

@@ -20,10 +20,9 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings, ProviderChoice
 
 HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
-# No setting declares these: they are secrets, or are read before any setting is.
 _CLOSE = 0.8
 _OF_THE_HOME = "OLLAMA_PROXY_HOST DATABASE_URL GREENROOM_DATABASE_URL GREENROOM_DATABASE_SCHEMA TEMPORAL_API_KEY"
-"""These are read before any setting is."""
+"""No setting declares these: they are secrets, or are read before any setting is."""
 
 
 def _declared(models: Iterable[tuple[str, type[BaseModel]]]) -> set[str]:

@@ -86,6 +86,13 @@ def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
         raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
 
 
+def live_runtime(home: Home, catalogue: Catalogue, data: Path, database: Database, *, dry_run: bool = False) -> Runtime:
+    """An engine with the home's keys, which reaches the real services and models."""
+    environment, http = home.environment, Http(environment=home.environment.values)
+    resolve = Providers(environment, http, home.path).resolve
+    return Runtime(Surroundings(home.path, data, database, environment, catalogue, http, resolve, dry_run=dry_run))
+
+
 @dataclass
 class OpenHome:
     """A home with its database open and its characters loaded into a runtime."""
@@ -98,20 +105,10 @@ class OpenHome:
 
     @classmethod
     def open(cls, home: Home, *, dry_run: bool = False, on_lock: OnLock | None = None) -> "OpenHome":
-        catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
+        catalogue = installed_catalogue()
         cast_files = home_cast_files(home, catalogue)
-        providers = Providers(home.environment, http, home.path)
-        surroundings = Surroundings(
-            home.path,
-            home.data,
-            open_database(home, on_lock),
-            home.environment,
-            catalogue,
-            http,
-            providers.resolve,
-            dry_run=dry_run or RunSettings.read(home.environment).dry_run,
-        )
-        runtime = Runtime(surroundings)
+        dry_run = dry_run or RunSettings.read(home.environment).dry_run
+        runtime = live_runtime(home, catalogue, home.data, open_database(home, on_lock), dry_run=dry_run)
         open_home = cls(home, runtime, cast_files)
         cast_files.problems |= open_home.admit(list(cast_files.characters.values()))
         cast_files.characters = {name: each for name, each in cast_files.characters.items() if name in runtime.cast}
@@ -137,12 +134,12 @@ class OpenHome:
         if any(channel.is_outlet for channel in actor.channels.values()):
             return None
         networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
-        keys = " or ".join(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
+        keys = tuple(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
         if not keys:
             return f"{actor.character.path}: every network is turned off."
-        unfilled = [key for key in self.home.environment.placeholders if key.startswith((*keys.split(" or "),))]
+        unfilled = [key for key in self.home.environment.placeholders if key.startswith(keys)]
         return (
-            f"{character_id} has no account. Set {keys} in {self.home.env_file}, "
+            f"{character_id} has no account. Set {' or '.join(keys)} in {self.home.env_file}, "
             f"or open one with `greenroom register {character_id}`."
         ) + (f" {unfilled[0]} still holds an example's value." if unfilled else "")
 

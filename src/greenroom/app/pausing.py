@@ -55,12 +55,12 @@ def unfreeze(tx: Tx, runtime: Runtime, shown: Mapping[str, str]) -> None:
     for account, cause in shown.items():
         if get_account(tx, account).frozen != cause:
             raise NotPossibleNow(f"the freeze of {account} has changed since it was shown. Look at it again.")
+        users = [actor.id for actor in runtime.cast.values() if actor.uses(account)]
         if cause.startswith(ANOTHER_ACCOUNT):
-            accept(tx, [actor.id for actor in runtime.cast.values() if actor.uses(account)], account)
+            accept(tx, users, account)
         change_account(tx, account, frozen=None, strikes=0, problem=None, check_at=0)
         wake(tx, deliver_unit(account), now)
-        for actor in runtime.cast.values():
-            if actor.uses(account):
-                reschedule(tx, actor.id, rest_until=0)
-                wake(tx, think_unit(actor.id), now)
-                runtime.journal.tell(tx, actor.id, f"the owner lifted the freeze of {account}")
+        for character_id in users:
+            reschedule(tx, character_id, rest_until=0)
+            wake(tx, think_unit(character_id), now)
+            runtime.journal.tell(tx, character_id, f"the owner lifted the freeze of {account}")

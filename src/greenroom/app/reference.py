@@ -99,13 +99,8 @@ def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, ...]]
             yield from _rows(inner, f"{path}.")
             continue
         meaning = field.description or ("Turns the section on or off." if name == "enabled" else "")
-        yield (
-            f"`{path}`",
-            _takes(field),
-            _default(field),
-            code(env_table(model, prefix).get(prefix + name, ())),
-            meaning,
-        )
+        keys = code(env_table(model, prefix).get(prefix + name, ()))
+        yield f"`{path}`", _takes(field), _default(field), keys, meaning
         if (inner := _entries(field.annotation)) and inner is not model:
             yield from _rows(inner, f"{path}[].")
 

@@ -47,13 +47,11 @@ def _vocabulary(character: Character) -> list[str]:
 
 
 def note_files(tx: Tx, cast: Collection[Character]) -> None:
-    stored = dict(
-        tx.execute(select(saved_values.c.owner, saved_values.c.value).where(saved_values.c.key == _FILE.key)).all()
-    )
+    query = select(saved_values.c.owner, saved_values.c.value).where(saved_values.c.key == _FILE.key)
+    stored = dict(tx.execute(query).all())
     for character in cast:
-        if _FILE.decode(stored.get(character.id)) != (
-            file := _File(name=character.path.name, words=_vocabulary(character))
-        ):
+        file = _File(name=character.path.name, words=_vocabulary(character))
+        if _FILE.decode(stored.get(character.id)) != file:
             save(tx, character.id, _FILE, file)
 
 
@@ -163,10 +161,8 @@ def _new_names(tx: Tx, catalogue: Catalogue, old: str, new: str) -> dict[str, st
 
 def _identified_by_id(departures: Departures, character: Character, old: str) -> set[str]:
     """The services whose account is told by the character's id, as a paper wallet is."""
-    secrets, profiles = (
-        partial(character.secret, departures.home.environment),
-        (character.profile, replace(character.profile, id=old)),
-    )
+    secrets = partial(character.secret, departures.home.environment)
+    profiles = character.profile, replace(character.profile, id=old)
     return {
         each.name
         for each in departures.catalogue.integrations

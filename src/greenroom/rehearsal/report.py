@@ -90,7 +90,7 @@ def _held(tx: Tx, done: Sequence[Action]) -> dict[int, str]:
     return {action_id: message.removeprefix(HELD) for action_id, message in entries if action_id in texts}
 
 
-def _speech(rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> list[Action]:
+def _speech(actor: Actor, done: Sequence[Action]) -> list[Action]:
     return [each for each in done if each.tool in actor.tools and is_speech(actor, actor.tools[each.tool])]
 
 
@@ -111,7 +111,7 @@ def _as_written(tx: Tx, actor: Actor, speech: Sequence[Action]) -> list[str]:
 
 def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence[Action]) -> CharacterReport:
     runtime, budget = rehearsal.runtime, actor.character.settings.budget
-    speech = _speech(rehearsal, actor, done)
+    speech = _speech(actor, done)
     published = [action for action in done if action.state is State.PUBLISHED]
     totals = select(*(func.coalesce(func.sum(spending.c[name]), 0) for name in ("calls", "tokens", "dollars")))
     calls, tokens, dollars = tx.execute(totals.where(spending.c.character == actor.id)).one()
@@ -142,7 +142,7 @@ async def report_on(rehearsal: Rehearsal) -> Report:
         for actor in cast:
             done = find_actions(tx, actions.c.character == actor.id, oldest_first=True)
             reports.append(_character_report(tx, rehearsal, actor, done))
-            spoken[actor.id] = _spoken(_speech(rehearsal, actor, done))
+            spoken[actor.id] = _spoken(_speech(actor, done))
     for actor, report in zip(cast, reports, strict=True):
         for channel in actor.channels.values():
             report.details |= await channel.connection.status()

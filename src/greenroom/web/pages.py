@@ -94,12 +94,7 @@ async def export(room: InRoom, wanted: Wanted) -> Response:
 async def entry(request: Request, action_id: Number) -> Response:
     def read(tx: Tx) -> Values:
         action = get_action(tx, action_id)
-        return {
-            "action": action,
-            "history": journal.read_history(tx, action_id),
-            "trace": journal.read_trace(tx, action.trace_id),
-            "xp": xp_by_action(tx, [action_id]).get(action_id, 0),
-        }
+        return {"action": action, **journal.read_details(tx, action)}
 
     return await show(request, "entry", read)
 

@@ -8,25 +8,21 @@ from pathlib import Path
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.app.doctor.models import check_models
-from greenroom.app.doctor.services import check_account
 from greenroom.app.doctor.storage import check_database, check_disk, check_modes
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import HOME_WIDE, advice, known_keys
-from greenroom.app.opening import CastFiles, OpenHome, home_cast_files
+from greenroom.app.opening import CastFiles, OpenHome, home_cast_files, live_runtime
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.character.actor import Channel
 from greenroom.character.compatibility import foreign_keys
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import from_environment
-from greenroom.core.errors import GreenroomError
-from greenroom.core.http import Http
+from greenroom.core.errors import AccountProblem, GreenroomError, RateLimited, Suspended
 from greenroom.core.integration import Connection
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import printable
 from greenroom.loop.catalogue import Catalogue
-from greenroom.loop.runtime import Runtime, Surroundings
-from greenroom.models.providers import Providers
 from greenroom.store.database import Database
 
 _CORRECT = "Correct that, and run `greenroom doctor` again."
@@ -57,15 +53,29 @@ def _is_checked(channel: Channel) -> bool:
     return channel.external and type(channel.connection).check is not Connection.check
 
 
+async def check_account(channel: Channel) -> Finding:
+    """Asks the service who the account is."""
+    try:
+        standing = await channel.connection.check()
+    except Suspended as error:
+        return fail(channel.account, error, "Settle it with the service, then run `greenroom unfreeze`.")
+    except RateLimited as error:
+        return note(channel.account, f"not checked: {error}", "Try again later.")
+    except AccountProblem as error:
+        fix = f"Check the account at the service, and its {channel.name} keys in .env."
+        return explained(channel.account, error, fix)
+    except GreenroomError as error:
+        return fail(channel.account, error, f"Check the network and the {channel.name} address, or try again later.")
+    return ok(channel.account, f"signed in as {standing.handle}." if standing.handle else "ready.")
+
+
 async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> list[Finding]:
     """Checks characters, models and accounts on a throwaway database, so the home's own is never written."""
-    environment, http = home.environment, Http(environment=home.environment.values)
-    providers = Providers(environment, http, home.path)
     with (
         tempfile.TemporaryDirectory(prefix="greenroom-") as name,
         closing(Database.in_folder(folder := Path(name), durable=False)) as database,
     ):
-        runtime = Runtime(Surroundings(home.path, folder, database, environment, catalogue, http, providers.resolve))
+        runtime = live_runtime(home, catalogue, folder, database)
         cast_files.problems |= runtime.admit(list(cast_files.characters.values()))
         found = list(_characters(OpenHome(home, runtime, cast_files)))
         accounts = [check_account(channel) for channel in runtime.accounts.values() if _is_checked(channel)]
@@ -73,7 +83,7 @@ async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles)
             models, standings = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
             return [*found, *models, *standings]
         finally:
-            await http.close()
+            await runtime.surroundings.http.close()
 
 
 async def examine(home: Home) -> list[Finding]:

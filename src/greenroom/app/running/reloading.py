@@ -79,7 +79,7 @@ class Reloader:
         return {actor.character.path: actor.id for actor in self._runtime.cast.values()}
 
     def _read(self, changed: set[Path]) -> None:
-        home, running = self._open_home.home, self._running()
+        home, catalogue, running = self._open_home.home, self._runtime.surroundings.catalogue, self._running()
         self._handled = {path: stamp for path, stamp in self._handled.items() if path not in changed}
         self._handled |= {path: self._seen[path] for path in changed & self._seen.keys()}
         for path in changed:
@@ -92,9 +92,7 @@ class Reloader:
             self._left_out.discard(path)
             self._changes.pop(path, None)
             try:
-                character = (
-                    self._runtime.surroundings.catalogue.load(path, home.environment) if path in self._seen else None
-                )
+                character = catalogue.load(path, home.environment) if path in self._seen else None
             except GreenroomError as error:
                 self._refuse(path, str(error), running)
                 continue

@@ -124,11 +124,8 @@ def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
     given = {name: value for name, value in given.items() if value and not is_placeholder(value)}
     contents.secrets |= {f"{name}_SECRET": value for name, value in given.items() if "USERNAME" not in name}
     names = {key: key for key in _SINGLE_KEYS} | (_X_KEYS if _X_KEYS.keys() <= given.keys() else {})
-    contents.account_for(
-        {f"secrets: {name}": True for name in given},
-        {f"secrets: {name}": ".env" for name in names},
-        {f"secrets: {name}": "only the keys of models, of Moltbook and all four of X are carried" for name in given},
-    )
+    why = "only the keys of models, of Moltbook and all four of X are carried"
+    contents.account_for(given, dict.fromkeys(names, ".env"), dict.fromkeys(given, why), "secrets: ")
     return {ours: given[theirs] for theirs, ours in names.items() if theirs in given}
 
 

@@ -88,13 +88,15 @@ class Inventory:
     dropped: dict[str, str] = field(default_factory=dict)
     """With the reason."""
 
-    def account_for(self, fields: Mapping[str, object], fates: Mapping[str, str], losses: Mapping[str, str]) -> None:
-        """Reports each field that holds something."""
+    def account_for(
+        self, fields: Mapping[str, object], fates: Mapping[str, str], losses: Mapping[str, str], prefix: str = ""
+    ) -> None:
+        """Reports each field that holds something. The prefix says where the fields are."""
         for name in (name for name, value in fields.items() if value):
             if name in fates:
-                self.mapped[name] = fates[name]
+                self.mapped[prefix + name] = fates[name]
             else:
-                self.dropped[name] = losses.get(name, "nothing here corresponds to it")
+                self.dropped[prefix + name] = losses.get(name, "nothing here corresponds to it")
 
     def count(self, what: str, number: int, where: str) -> None:
         if number:

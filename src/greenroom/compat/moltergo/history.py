@@ -168,10 +168,8 @@ def _relationships(state: _State) -> list[Relationship]:
 
 def _read_state(path: Path, inventory: Inventory) -> _State:
     state = parsed_as(_State, values := read_json(path), path)
-    for name in (name for name, value in values.items() if value):
-        is_kept = name in _State.model_fields
-        fate = "the account's history and limits" if is_kept else _WHY_DROPPED.get(name, _KEPT_HERE)
-        (inventory.mapped if is_kept else inventory.dropped)[f"{path.name}: {name}"] = fate
+    fates = dict.fromkeys(_State.model_fields, "the account's history and limits")
+    inventory.account_for(values, fates, dict.fromkeys(values, _KEPT_HERE) | _WHY_DROPPED, f"{path.name}: ")
     return state
 
 

@@ -70,12 +70,9 @@ def read_workspace(folder: Path, contents: SourceContents) -> ImportedCharacter:
     facts = _identity(identity)
     if not (soul or facts):
         raise GreenroomError(f"{folder}: SOUL.md and IDENTITY.md say nothing yet")
-    fates = {f"IDENTITY.md: {label}": "the persona" for label in _LABELS if label != "avatar"}
-    contents.account_for(
-        {"SOUL.md": soul} | {f"IDENTITY.md: {label}": value for label, value in facts.items()},
-        fates | {"SOUL.md": "the persona, whole"},
-        {"IDENTITY.md: avatar": "pictures are not fetched"},
-    )
+    contents.account_for({"SOUL.md": soul}, {"SOUL.md": "the persona, whole"}, {})
+    fates = {label: "the persona" for label in _LABELS if label != "avatar"}
+    contents.account_for(facts, fates, {"avatar": "pictures are not fetched"}, "IDENTITY.md: ")
     contents.dropped |= {name: why for name, why in _LEFT.items() if locate(folder, name, confined=True)}
     name = facts.get("name", "")
     traits = [f"{label.title()}: {facts[label]}" for label in _LABELS if label in facts.keys() - {"name", "avatar"}]

@@ -95,9 +95,8 @@ async def forget_person(room: InRoom, actor: Named, person: Short) -> Json:
 async def read_memory(room: InRoom, actor: Named, q: Short = "", limit: Limit = 50) -> list[Json]:
     """The best matches for `q`, or else the newest memories."""
     if q.strip():
-        return [
-            memory.as_json(match.memory) for match in await memory.search_memories(room.runtime, actor.id, q, limit)
-        ]
+        matches = await memory.search_memories(room.runtime, actor.id, q, limit)
+        return [memory.as_json(match.memory) for match in matches]
     return [memory.as_json(each) for each in await room.read(lambda tx: recent_memories(tx, actor.id, limit))]
 
 
@@ -147,10 +146,8 @@ async def list_events(room: InRoom, character: Short = "", pending: bool = False
 async def inject_event(room: InRoom, body: NewEvent) -> list[Json]:
     """Makes something happen: news, a story, a mood shift or an interaction."""
     injection = body.model_copy(update={"delay_seconds": body.delay_seconds + body.delay / 1000})
-    return [
-        records.event_json(event)
-        for event in await room.write(lambda tx: injecting.inject(tx, room.runtime, injection))
-    ]
+    events = await room.write(lambda tx: injecting.inject(tx, room.runtime, injection))
+    return [records.event_json(event) for event in events]
 
 
 @router.delete("/events/{event_id}")

@@ -6,10 +6,9 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BeforeValidator
 
 from greenroom.app import pausing
-from greenroom.app.journal import JournalFilter, as_json, read_entries, read_history, read_trace
+from greenroom.app.journal import JournalFilter, as_json, read_details, read_entries
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
-from greenroom.features.economy.progress import xp_by_action
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.bodies import Approval, Edit, Editor, Json, Rejection, Unfreezing, Whom
@@ -105,11 +104,7 @@ async def read_action(room: InRoom, action_id: Number) -> Json:
 
     def read(tx: Tx) -> Json:
         action = get_action(tx, action_id)
-        return as_json(action) | {
-            "history": read_history(tx, action_id),
-            "xp": xp_by_action(tx, [action_id]).get(action_id, 0),
-            "trace": read_trace(tx, action.trace_id),
-        }
+        return as_json(action) | read_details(tx, action)
 
     return await room.read(read)
 
