@@ -129,7 +129,8 @@ def expressions():
         places.setdefault(pattern, "gate/hostility/patterns.py, built")
     known = "".join(map(_unspaced, places))
     for place, pattern in loose:
-        if _unspaced(pattern) not in known:  # or it is only a part of one
+        # The screen fills in the networks' names when it builds its patterns.
+        if any(part not in known for part in _unspaced(pattern).split("<networks>")):  # or it is only a part of one
             places.setdefault(pattern, place)
     return {_expression(each, call): place for each, place in places.items() for call in calls[each] or {"finditer"}}
 
