@@ -36,7 +36,7 @@ async def test_an_open_prompt_states_facts_and_sets_no_length(scene):
     stable, step = (message["content"] for message in request.messages)
 
     assert "Sunday 10 January 2027" in step and "2027" not in stable
-    assert all(fact in step for fact in ("Moltbook", "900 characters", post.content, "- Warm it with a timer."))
+    assert all(fact in step for fact in ("Moltbook", "2000 characters", post.content, "- Warm it with a timer."))
     assert "API key" not in step
     assert not any(
         crutch in prompt_of(request).split("\n", 1)[1] for crutch in ("two short", "briefly", "question for")

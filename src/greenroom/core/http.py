@@ -23,7 +23,7 @@ from greenroom.core.proxies import adopt_network_settings, network_settings_prob
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 MAX_REPLY_BYTES = 8_000_000
-USER_AGENT = "Greenroom/0.1"
+USER_AGENT = "Greenroom/0.2"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError, SOCKSError)
 _MALFORMED = (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError)
 # The first group is what to keep: an escaped backslash, or a whole pair.

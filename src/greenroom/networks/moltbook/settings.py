@@ -85,7 +85,7 @@ class MoltbookSettings(Section):
     """The most comments and replies in any hour."""
     comments_per_day: Annotated[int, Env("MOLTBOOK_MAX_COMMENTS_PER_DAY")] = Field(default=50, ge=0)
     """The most in any 24 hours. Moltbook's own limit (50, or 20 on the first day) caps it."""
-    max_comment_length: Annotated[int, Env("MOLTBOOK_MAX_COMMENT_CHARS")] = Field(default=900, ge=40, le=10_000)
+    max_comment_length: Annotated[int, Env("MOLTBOOK_MAX_COMMENT_CHARS")] = Field(default=2000, ge=40, le=10_000)
     """In characters."""
 
     feeds: Annotated[Words, AfterValidator(_feed_names), Env("MOLTBOOK_FEED_SOURCES")] = FEEDS

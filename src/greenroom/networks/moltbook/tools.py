@@ -52,7 +52,7 @@ def _too_slight(arguments: Mapping[str, Any]) -> str | None:
     return "it is too short: Moltbook removes comments of one word or an emoji" if is_slight else None
 
 
-_TEXT = TextRules(max_length=900, min_length=2, links="allowed", links_bare_domains=False, max_tokens=300)
+_TEXT = TextRules(max_length=2000, min_length=2, links="allowed", links_bare_domains=False, max_tokens=300)
 COMMENT_POST = Tool(
     "comment_post",
     "comment",
