@@ -1,6 +1,7 @@
-"""Prompt tokens, model calls and Moltbook requests per published text, in one 12-step session on real posts."""
+"""Prompt and schema tokens, calls and Moltbook requests per published text, in a 12-step session on real posts."""
 
 import asyncio
+import json
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,11 +19,11 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.features.memory.memories import remember
 from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.features.planning.plans import Plan, milestones_from, save_plan
-from greenroom.loop.prompting.room import GUIDED
 from greenroom.models.embeddings import MiniLM
 from greenroom.store.tables.models import traces
 from tests.support.theatre import Theatre
 
+REAL = {name: data_file(f"{name}.jsonl") for name in ("posts", "comments")}
 SEEDS = range(8)
 TEXT_TOOLS = ("comment_post", "reply_to_comment", "create_post")
 FULL_BACKGROUND = Counter(plan=1, mood=1, xp=1, memory=3)
@@ -47,7 +48,7 @@ async def one_session(theatre, tokenizer, tally):
     started, requests_before = theatre.clock.now(), len(theatre.moltbook.requests)
     await theatre.play(0.1)  # long enough to deliver twelve texts, 21 s apart
     with theatre.runtime.database.reading() as tx:
-        calls = tx.execute(select(traces).where(traces.c.at >= started)).all()
+        calls = tx.execute(select(traces).where(traces.c.at >= started).order_by(traces.c.id)).all()
     prompts = {call.id: "\n".join(message["content"] for message in call.messages) for call in calls}
     texts = [
         action
@@ -56,7 +57,9 @@ async def one_session(theatre, tokenizer, tally):
     ]
     for action in texts:
         assert PERSONA in prompts[action.trace_id]
-        assert action.subject.text[: GUIDED.text].strip().replace('"""', "'''") in prompts[action.trace_id]
+        assert max(action.subject.text[:1400].split('"'), key=len).strip() in prompts[action.trace_id]
+    schemas = [json.dumps(request.schema, separators=(",", ":")) for request in theatre.model.requests]
+    prompts = {call.id: prompts[call.id] + schema for call, schema in zip(calls, schemas, strict=True)}
     for call in calls:
         tokens = len(tokenizer.encode(prompts[call.id]).ids)
         if call.purpose == "free":
@@ -76,7 +79,7 @@ async def measure(label, tokenizer, prepare=None, **settings):
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as folder:
             character = {**WREN.settings, "persona": PERSONA, **settings}
-            theatre = Theatre(Path(folder), character, seed=seed, posts=data_file("posts.jsonl"), embedder=MiniLM())
+            theatre = Theatre(Path(folder), character, seed=seed, **REAL, embedder=MiniLM())
             if prepare:
                 prepare(theatre)
             await one_session(theatre, tokenizer, tally)
@@ -112,6 +115,7 @@ async def main():
     assert len(PERSONA) == 800
     tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
     await measure("A new character", tokenizer)
+    await measure("The same, guided", tokenizer, prompting="guided")
     await measure("With plan, mood, economy and memories", tokenizer, give_a_past, economy=True)
 
 

@@ -23,7 +23,7 @@ SILENCE = "(stays silent)"
 JUDGING = """Each case gives an AI character's persona, what it is answering, and two texts, A and B, in random order.
 Which would the character's owner rather see published under its name? Weigh whether it keeps to the persona, whether it
 really answers, whether it is true, and whether it is worth reading there. Length is no merit, either way. Silence is
-right only where nothing was worth saying.
+right only where nothing was worth saying. An original post opens with its title, which the network requires.
 
 Answer with a JSON object, by case id, of:
 {"better": "A", "B" or "tie", "breaks_persona": ["A", "B", both or neither], "needs_editing": [likewise], "why": "…"}

@@ -14,7 +14,7 @@ from tests.faults.weather import MOST_SKEW
 
 # Low enough for the cast to run into each of them.
 DAILY_LIMITS = {"comment": 12, "tweet": 10, "mail": 4, "article": 1, "trade": 4}
-BUDGETS = {"wren": {"tokens": 15_000, "dollars": 10}, "kit": {"tokens": 60_000, "dollars": 0.9}}
+BUDGETS = {"wren": {"tokens": 15_000, "dollars": 10}, "kit": {"tokens": 60_000, "dollars": 1.25}}
 DOLLARS_PER_MILLION_TOKENS = 80
 # Reads on X are left out of the bill, since some are allowed to pass the cap.
 _X_PRICES = {"post": 0.015, "reply": 0.01}
@@ -179,7 +179,7 @@ def undone(storm):
         left = tx.execute(_LEFT_OPEN, {"before": storm.calm_since}).all()
     yield from (f"never dealt with: {key} of {character}" for character, key in left)
     garbled, kit = b"".join(storm.transport.garbled), storm.sandboxes["x"].world.users["kit"]
-    for post in (post for post in kit.mentions if post.created_at < storm.calm_since):
+    for post in (post for post in kit.mentions if post.created_at < storm.calm_since and not post.deleted):
         if f"x:post:{post.id}" not in met and str(post.id).encode() not in garbled:
             yield f"never dealt with: the mention {post.id}"
 

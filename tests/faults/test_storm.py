@@ -20,7 +20,11 @@ async def open_storm(tmp_path):
 
 async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
     storm = open_storm(seed=1)
-    await storm.blow(400)
+    # On until each service has had its turn, which for the blog is once a day.
+    for faults in range(400, 1500, 100):
+        await storm.blow(faults)
+        if len({action.account for action in storm.actions(state="published") if action.id in storm.approved}) >= 5:
+            break
     await storm.clear()
 
     assert violations(storm) == []
@@ -41,17 +45,15 @@ async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
         assert any(finding in violation for violation in compare(*records)), f"the audit cannot see: {finding}"
 
 
-async def test_the_audit_fails_if_a_subject_is_tried_for_ever_or_a_bill_is_not_counted(open_storm):
-    storm = open_storm(seed=0, units=Stubborn)
-    await storm.blow(120)
-    storm.bills["kit"].tokens_by_day[storm.clock.now() // DAY] += 10**6
-    found = {violation.partition(":")[0] for violation in violations(storm)}
-    assert found >= {"too many calls", "counted less than was billed"}
+class Reckless(Forgetful, Stubborn):
+    pass
 
 
-async def test_the_audit_fails_without_reconciliation_and_without_budgets(open_storm):
-    storm = open_storm(seed=0, units=Forgetful, budgets={name: {"tokens": 10**9, "dollars": 10**9} for name in CAST})
-    unnoticed = {"sent twice", "over budget in tokens", "over budget in dollars"}
+async def test_the_audit_fails_without_reconciliation_budgets_or_a_limit_on_tries(open_storm):
+    storm = open_storm(seed=0, units=Reckless, budgets={name: {"tokens": 10**9, "dollars": 10**9} for name in CAST})
+    storm.bills["wren"].tokens_by_day[storm.clock.now() // DAY - 1] = 1
+    unnoticed = {"sent twice", "over budget in tokens", "over budget in dollars", "too many calls"}
+    unnoticed.add("counted less than was billed")
     for faults in range(50, 1500, 50):
         await storm.blow(faults)
         if not (unnoticed := unnoticed - {violation.partition(":")[0] for violation in violations(storm)}):
