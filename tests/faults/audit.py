@@ -166,7 +166,9 @@ def standstills(storm, journal):
     yield from (f"too many calls: {n} on {name}" for name, n in subjects.calls.items() if n > MOST_CALLS)
     for name, action in last.items():
         is_healthy = name in subjects.curses and not (subjects.curses[name] or subjects.mishaps[name])
-        if is_healthy and action.state is State.DROPPED and "planted" not in action.reason:
+        # Three crashes, planted bugs or garbled replies in a row are three tries too.
+        had_its_tries = subjects.calls[name] == MOST_CALLS or re.search("planted|reply lacks", action.reason)
+        if is_healthy and action.state is State.DROPPED and not had_its_tries:
             yield f"a healthy subject was dropped: {name} ({action.reason})"
     if storm.weather.calm:
         yield from undone(storm)
@@ -190,12 +192,13 @@ def avoidable(breaches):
 
 def violations(storm):
     journal, arrivals = [*storm.forgotten, *storm.actions()], storm.witness.look()
+    remembered = [each for each in arrivals if not storm.witness.is_forgiven(each[0])]
     approved = storm.approved | {action.id for action in storm.forgotten}
     return [
         *compare(journal, [landed for _, landed in arrivals], approved),
         *_votes(journal, storm.moltbook, approved),
-        *_excesses(arrivals),
-        *_overspending([each for each in arrivals if not storm.witness.is_forgiven(each[0])], storm.bills),
+        *_excesses(remembered),
+        *_overspending(remembered, storm.bills),
         *_undercounting(storm),
         *standstills(storm, journal),
         *avoidable(storm.breaches()),

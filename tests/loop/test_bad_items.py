@@ -4,7 +4,7 @@ from inspect import iscoroutinefunction
 
 import pytest
 
-from greenroom.core.errors import NotSent, Uncertain
+from greenroom.core.errors import NotSent, Uncertain, Unreadable
 from greenroom.core.observation import Findings, Kind, Observation, Source
 from greenroom.loop.admission import LONGEST_TEXT
 from greenroom.loop.ranking import shortlist
@@ -75,6 +75,20 @@ async def test_a_bug_ends_its_subject_after_three_tries_and_delays_no_other(scen
 @pytest.mark.parametrize("error", [KeyError("colour"), Uncertain("a 502"), NotSent("an error page")])
 async def test_a_failure_that_passes_loses_nothing(scene, place, error):
     curse(scene.connection, place, error, times=2)
+    await scene.play(4)
+    assert answered(scene) == {"ada", "bo"}
+
+
+async def test_an_unreadable_thread_ends_after_three_tries(scene):
+    failures = curse(scene.connection, "expand", Unreadable("it is far too large"))
+    await scene.play(1)
+    assert (len(failures), answered(scene), last_word(scene).state) == (3, {"bo"}, "dropped")
+    assert "far too large" in last_word(scene).reason
+
+
+@pytest.mark.parametrize("kind", [NotSent, Uncertain])
+async def test_an_outage_of_hours_loses_no_reply(scene, kind):
+    curse(scene.connection, "expand", kind("an error page"), times=14)
     await scene.play(4)
     assert answered(scene) == {"ada", "bo"}
 

@@ -36,6 +36,10 @@ class Uncertain(ServiceError):
     """The request may have had its effect: a timeout, a 5xx or an unreadable reply."""
 
 
+class Unreadable(Uncertain):
+    """The service itself answered, but with something too large or of the wrong shape."""
+
+
 class Refused(ServiceError):
     """The service's own, understood and final no. Repeating the request would not help."""
 

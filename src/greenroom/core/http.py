@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from socksio import SOCKSError
 
-from greenroom.core.errors import GreenroomError, NotSent, Uncertain
+from greenroom.core.errors import GreenroomError, NotSent, Uncertain, Unreadable
 from greenroom.core.flaws import first_flaw
 from greenroom.core.proxies import adopt_network_settings, network_settings_problem, proxy_key_for
 
@@ -57,7 +57,8 @@ class Reply:
         try:
             return shape.model_validate(self.json)
         except ValidationError as error:
-            raise Uncertain(f"{service}'s reply lacks {first_flaw(error).field or 'the expected JSON'}") from None
+            kind = Uncertain if self.json is None else Unreadable  # what is not JSON may be anybody's error page
+            raise kind(f"{service}'s reply lacks {first_flaw(error).field or 'the expected JSON'}") from None
 
     @property
     def retry_after(self) -> float | None:
@@ -106,7 +107,7 @@ class Http:
                 async for chunk in response.aiter_bytes():
                     body += chunk
                     if len(body) > max_bytes:
-                        raise Uncertain(f"{host} sent more than the limit of {max_bytes:,} bytes")
+                        raise Unreadable(f"{host} sent more than the limit of {max_bytes:,} bytes")
                 return Reply(response.status_code, response.headers, bytes(body))
         except _NEVER_LEFT as error:
             way = f" through the proxy in {key}" if not is_direct and (key := proxy_key_for(url)) else ""

@@ -11,7 +11,7 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Engine
-from greenroom.loop.precautions import doubt, take_precautions
+from greenroom.loop.precautions import doubt, start_cooldowns, take_precautions
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.bugs import guarded
 from greenroom.outbox.outcomes import Outcomes
@@ -62,6 +62,7 @@ class Inheritance:
             elif tally.has_come_from_elsewhere(tx):
                 queued = find_actions(tx, actions.c.state.in_(QUEUED), actions.c.tool.in_(catalogue.tools))
                 doubt(tx, catalogue, [action for action in queued if not catalogue.tools[action.tool].text], now)
+                start_cooldowns(tx, catalogue, now)
                 for name in engine.cast:
                     engine.journal.tell(tx, name, _MOVED)
             tally.catch_up(tx)

@@ -1,13 +1,13 @@
 """Makes a database from the past safe to run. It knows nothing of what went out after it was copied."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sqlalchemy import select, update
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.observation import Kind
-from greenroom.core.tool import Effect
+from greenroom.core.tool import Effect, Tool
 from greenroom.gate.limits import Quota
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.inbox import Status
@@ -39,14 +39,25 @@ def doubt(tx: Tx, catalogue: Catalogue, doubted: Iterable[Action], now: float) -
     save(tx, HOME, RESTORED_AT, now)
 
 
-def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:
-    """Waits out the cooldowns that may have been forgotten, and with money the daily limits too."""
+def _quotas(tx: Tx, catalogue: Catalogue) -> Iterator[tuple[Quota, Tool]]:
+    """Each rate-limit class of each account, with one of its tools."""
     tools = {integration.name: integration.tools for integration in catalogue.integrations}
     for account in tx.execute(select(accounts.c.id, accounts.c.service)).all():
-        for tool in (tool for tool in tools.get(account.service, ()) if tool.uses_outbox):
-            quota, until = Quota(tx, account.id, tool.limit), now + (DAY if tool.effect is Effect.SPEND else HOUR)
-            if quota.next_slot(now)[0] < until:
-                quota.hold(until, "the quiet time after a restore")
+        by_class = {tool.limit: tool for tool in tools.get(account.service, ()) if tool.uses_outbox}
+        yield from ((Quota(tx, account.id, name), tool) for name, tool in by_class.items())
+
+
+def start_cooldowns(tx: Tx, catalogue: Catalogue, now: float) -> None:
+    """Counts one write of each class, since another copy may have made it a moment ago."""
+    for quota, _ in _quotas(tx, catalogue):
+        quota.reserve(now)
+
+
+def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:
+    """Waits out the cooldowns that may have been forgotten, and with money the daily limits too."""
+    for quota, tool in _quotas(tx, catalogue):
+        if quota.next_slot(now)[0] < (until := now + (DAY if tool.effect is Effect.SPEND else HOUR)):
+            quota.hold(until, "the quiet time after a restore")
 
 
 def take_precautions(tx: Tx, catalogue: Catalogue, now: float, alarm: str | None = None) -> list[Action]:
