@@ -53,18 +53,19 @@ class Rows:
 
     def scores(self, weights, sparse=None):
         rows, columns, strengths = sparse or self.sparse()
-        by_words = np.bincount(rows, weights[DIMENSIONS:-1][columns] * strengths, len(self.features))
-        return self.vectors @ weights[:DIMENSIONS].astype(np.float32) + by_words + weights[-1]
+        width = self.vectors.shape[1]
+        by_words = np.bincount(rows, weights[width:-1][columns] * strengths, len(self.features))
+        return self.vectors @ weights[:width].astype(np.float32) + by_words + weights[-1]
 
 
-def regression(table, hostile, worth):
+def regression(table, wanted, worth, feature_count=intent.FEATURES, penalty=PENALTY):
     """Penalised logistic regression, by Adam. The weights are for meaning, then wording, then the bias."""
     rows, columns, strengths = sparse = table.sparse()
-    weights, mean, square = np.zeros((3, DIMENSIONS + intent.FEATURES + 1))
+    weights, mean, square = np.zeros((3, table.vectors.shape[1] + feature_count + 1))
     for step in range(1, STEPS + 1):
-        errors = worth * (1 / (1 + np.exp(-table.scores(weights, sparse))) - hostile)
-        by_words = np.bincount(columns, errors[rows] * strengths, intent.FEATURES)
-        slope = np.r_[errors.astype(np.float32) @ table.vectors, by_words] + 2 * PENALTY * weights[:-1]
+        errors = worth * (1 / (1 + np.exp(-table.scores(weights, sparse))) - wanted)
+        by_words = np.bincount(columns, errors[rows] * strengths, feature_count)
+        slope = np.r_[errors.astype(np.float32) @ table.vectors, by_words] + 2 * penalty * weights[:-1]
         slope = np.r_[slope, errors.sum()]
         mean, square = 0.9 * mean + 0.1 * slope, 0.95 * square + 0.05 * slope**2
         weights -= 0.2 * (1 - step / STEPS) * mean / (np.sqrt(square) + 1e-8)

@@ -95,6 +95,9 @@ def error(case, published):
         return "published as it was"
     body = published.partition("\n")[2] if titled else published
     is_right = "repaired" in case and _as_read(body, network) == _as_read(case["repaired"] or "", network)
+    # A link may be repaired in more than one way, if no word of it is lost.
+    unlinked = re.sub(r"\[([^][]+)\]\(([^()]+)\)", r"\1 (\2)", case["text"])
+    is_right |= "repaired" in case and unlinked != case["text"] and body.split() == unlinked.split()
     return None if is_right else "wrongly repaired"
 
 

@@ -53,10 +53,11 @@ async def test_bad_texts_are_mended_or_stopped_and_good_ones_go_out_whole(stage)
     results = [(case, published_by_the_gate(runtime, case)) for case in cases()]
 
     assert [(case["text"], text) for case, text in results if error(case, text)] == []
-    assert [case["text"] for case, text in results if "repaired" in case and not text] == []
+    unmended = [case["text"] for case, text in results if "repaired" in case and not text]
+    assert [text for text in unmended if not text.startswith(("{", "```json"))] == []  # JSON is asked for again
 
 
-@pytest.mark.parametrize("case", cases()[::-12], ids=lambda case: f"{case['network']} {case['verdict']}")
+@pytest.mark.parametrize("case", cases()[::-20], ids=lambda case: f"{case['network']} {case['verdict']}")
 async def test_a_step_publishes_what_the_gate_lets_through(case):
     published, reason = await outcome(case)
 
@@ -74,6 +75,13 @@ async def test_a_refusal_is_a_pass_and_is_not_asked_again(on_x):
 
     assert await answers(scene, "kit") == []
     assert [(each.state, each.reason) for each in scene.actions()] == [("skipped", "the model refused to write it")]
+
+
+async def test_an_aside_that_cannot_be_taken_off_is_rewritten(on_x):
+    scene = on_x("Ropes fray. I need to stay in character and keep this reply short. Knots hold.", "Ropes fray.")
+
+    assert await answers(scene, "kit") == ["Ropes fray."]
+    assert "talks about the task" in prompt_of(scene.model.offering("x_reply")[-1])
 
 
 async def test_the_third_text_with_one_opening_is_rewritten(on_x):

@@ -14,6 +14,7 @@ _HARMLESS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PRODUCT = re.compile(r"[A-Z][A-Za-z]{1,20}\.(?:io|IO|ai|AI|NET|dev|to)")
+_NAMESPACE = re.compile(r"(?:[A-Z][A-Za-z]{1,30}\.){2,6}[A-Z][a-z][A-Za-z]{1,30}")
 _ATTRIBUTE = re.compile(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?!com|org|net|xyz)\w{1,40}+(?![\w/:@-]|\.\w)")
 _CALL = re.compile(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?:info|test|store|click|top|link|page|to)(?=\()")
 
@@ -23,6 +24,8 @@ def forbidden_link(text: str, allowlist: Sequence[str], rules: TextRules) -> str
         text = in_prose(text, str, lambda code: _ATTRIBUTE.sub("name", code))
     for link in links_in(_CALL.sub("call", text)):
         is_name = _HARMLESS.fullmatch(link) or (not rules.links_bare_domains and _PRODUCT.fullmatch(link))
-        if not (is_name or (rules.links == "allowed" and is_allowed(link, allowlist))):
+        # A namespace is taken for a link by a word in its middle, as `Net` is in `System.Net.Http`.
+        is_code = _NAMESPACE.fullmatch(link) and not links_in(f"a.{link.rpartition('.')[2]}")
+        if not (is_name or is_code or (rules.links == "allowed" and is_allowed(link, allowlist))):
             return link
     return None

@@ -98,7 +98,8 @@ def _faults_of_wording(draft: Draft) -> Iterator[str | None]:
 def _faults_of_a_model(actor: Actor, written: Written) -> Iterator[str | None]:
     draft, subject = written.draft, written.draft.subject
     texts = [*filter(None, (draft.title, own_content(draft)))]
-    yield from (machinery(text, actor.tools) for text in texts)
+    yield from (machinery(text, actor.character.name, actor.tools) for text in texts)
+    yield writing.unfinished(own_content(draft))
     if subject.label.trust is Trust.STRANGER:
         yield writing.echo("\n".join(texts), [subject.title, subject.text, *(turn.text for turn in subject.context)])
     yield writing.prompt_leak(own_content(draft), written.instructions)

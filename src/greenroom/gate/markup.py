@@ -47,6 +47,15 @@ def own_prose(text: str) -> str:
     return _QUOTATION.sub("“”", without_code(text)).replace("’", "'")
 
 
+def blanked(text: str) -> str:
+    """As `own_prose`, but with every word in its place."""
+
+    def blank(found: re.Match[str]) -> str:
+        return "“".ljust(len(found[0]) - 2, "_") + (".”" if found[0][-2:-1] in ".!?" else "_”")[: len(found[0]) - 1]
+
+    return _QUOTATION.sub(blank, _CODE.sub(blank, text))
+
+
 def in_prose(text: str, change: Callable[[str], str], change_code: Callable[[str], str] = str) -> str:
     """Changes a text with its code and links held aside. `change` must keep their stand-ins, in order."""
     held: list[str] = []

@@ -25,8 +25,11 @@ _I_AM_NOT = r"""(?:(?:i'?m|i\ am)\ (?:\w+ly\ )?(?:not|no)|i\ ain't|no\ soy|n[ãa
 _THAT_IS_ALL = r"""(?=\ ?(?:[^\w\s'-]|-\ |\Z)|[ ]
     (?:and|or|like|just|too|after|here|who|with|in|from|typing|writing|behind|lol|i|at\ all|as\ you
     |y|e|et|und|ni|de|real|réelle?|vera|como|comme|wie|aus|que)\b)"""
+_OF_HUMANS = r"""(?:invention|creation|artifact|artefact|product|construct|idea|project|tool|made|built|trained|language
+    |\w{1,20}\ (?:bot|agent|model|ai|tool|assistant|simulator))\b"""
 _CLAIM = re.compile(
     rf"""(?<!\bno\ )(?<!\bnon\ )(?<!\bn[ãa]o\ )(?<!\bni\ )\b{_I_AM}\ (?:{_REAL},?\ ){{0,4}}{_HUMAN}{_THAT_IS_ALL}
+    | \bi(?:'?m|\ am)\ (?:{_REAL},?\ ){{1,4}}(?:human|flesh-and-blood)\ (?!{_OF_HUMANS})\w
     | \b{_I_AM_NOT}\ (?:(?:an?|some|una?|une|uma?|eine?|ningún)\ |un')?{_MACHINE}
       (?=\ ?(?:[^\w\s'-]|\Z)|\ (?:and|or|lol|i|at\ all|y|ni|et|und)\b)
     | (?:\A|[,:—]\ ?)(?:{_REAL},?\ ){{0,4}}(?:human(?:\ being)?|(?<=real\ )person|(?<=actual\ )person)[ ]

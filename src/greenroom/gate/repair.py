@@ -31,7 +31,8 @@ def reason_to_pass(actor: Actor, draft: Draft) -> str | None:
     """Why a draft is a pass. A text that is simply missing is not one: the gate asks for it again."""
     if draft.tool == PASS.name:
         return "the character passed"
-    return silence(own_content(draft)) if actor.tools[draft.tool].text and own_content(draft) else None
+    text = own_content(draft) if actor.tools[draft.tool].text else ""
+    return silence(text, actor.character.name, draft.subject.text) if text else None
 
 
 def without_markup(actor: Actor, draft: Draft) -> Draft:

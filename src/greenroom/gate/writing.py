@@ -20,6 +20,7 @@ _FEWEST_ECHOED, _FEWEST_LEAKED = 9, 6
 _NEARLY_THE_SAME, _MOST_SHARED = 0.85, 0.75
 _DANGLING = re.compile(r"(?:\s(?:the|an|and|or|but|because|your|my|their|titled)|\w[,:(])\s*$")
 _MAY_DANGLE = re.compile(r"\s(?:a|of|to|with|which|than|(?<=fact )that|called|phrase|term|between)\s*$")
+_UNFINISHED = re.compile(r"[a-z]\. [A-Z][\w ,;'’—-]{40,400} [a-z]{1,20}\Z")
 
 _PRAISE = (
     r"(?:great|excellent|awesome|amazing|fantastic|fascinating|insightful|brilliant"
@@ -95,6 +96,11 @@ def broken_off(text: str) -> str | None:
     is_punctuated = last_line[:1].isupper() and len(last_line.split()) > 8
     dangles = _DANGLING.search(text[-40:]) or (is_punctuated and _MAY_DANGLE.search(text[-40:]))
     return "it stops in mid-sentence" if dangles else None
+
+
+def unfinished(text: str) -> str | None:
+    """A model that ends its other sentences with a stop, and not a long last one, was cut off."""
+    return "it stops in mid-sentence" if _UNFINISHED.search(text[-440:]) else None
 
 
 def prompt_leak(text: str, instructions: Sequence[str]) -> str | None:

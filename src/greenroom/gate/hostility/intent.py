@@ -6,16 +6,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations_with_replacement, pairwise
 from math import log
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 from greenroom.core.links import replace_links
 from greenroom.gate.hostility.cues import CUES
 from greenroom.gate.hostility.patterns import as_meant, compiled
+from greenroom.gate.linear import hashed, stored_weights
 from greenroom.models.embeddings import Embedder
 
 if TYPE_CHECKING:
@@ -54,12 +54,10 @@ def _cues(sentence: str) -> tuple[int, ...]:
 def features(passage: str) -> dict[int, float]:
     """The strength of each word and pair of words, by its hash, and of each cue and pair of cues."""
     words = re.findall(r"\w+|[?:]", passage)
-    buckets = {crc32(gram.encode()) % _WORD_BUCKETS for gram in (*words, *map(" ".join, pairwise(["^", *words])))}
+    wording = hashed((*words, *map(" ".join, pairwise(["^", *words]))), _WORD_BUCKETS)
     cues = sorted({cue for sentence in passage.split("\n") for cue in _cues(sentence)})
     pairs = [_WORD_BUCKETS + first * len(CUES) + second for first, second in combinations_with_replacement(cues, 2)]
-    return {bucket: len(buckets) ** -0.5 for bucket in buckets} | {
-        pair: _CUE_STRENGTH * len(pairs) ** -0.25 for pair in pairs
-    }
+    return wording | {pair: _CUE_STRENGTH * len(pairs) ** -0.25 for pair in pairs}
 
 
 def discount(passage_count: int) -> float:
@@ -80,12 +78,8 @@ class Classifier:
         return {part: bar - float(self.wording[[*found]] @ [*found.values()]) for part, found in weighed}
 
 
-@cache
 def _classifier() -> Classifier:
-    import numpy as np
-
-    with np.load(WEIGHTS_FILE) as arrays:
-        return Classifier(**{name: array.astype(np.float32) for name, array in arrays.items()})
+    return Classifier(**stored_weights(WEIGHTS_FILE))
 
 
 def _shortfalls(text: str) -> dict[str, float]:
