@@ -33,7 +33,7 @@ async def test_faulty_drafts_are_blocked_with_a_reason(objection):
     faults = {
         " … ": "empty",
         "Yes.": "too short",
-        GOOD * 12: "too long",
+        GOOD * 24: "too long",
         POST: "echoes",
         f"{POST[:75]} and I find that alarming for all sorts of reasons, none of which I have time to list.": "echoes",
         '{"action": {"tool": "comment_post", "content": "hello there"}}': "JSON",

@@ -37,15 +37,16 @@ def published_by_the_gate(runtime, case):
     """A step's part in it, without the rest, which is slow."""
     tools = {"reply": "reply_to_comment", "comment": "comment_post", "post": "create_post"}
     if case["network"] == "x":
-        tools = {"reply": "x_reply", "post": "x_post"}
+        tools = {"reply": "x_reply", "comment": "x_reply", "post": "x_post"}
     wren, tool = runtime.cast["wren"], tools[case["kind"]]
     subject = Observation(key="k", kind=Kind.REPLY, tools=(tool,), author="kit", text=case["asked"])
-    draft = Draft(tool=tool, arguments={"content": case["text"]}, subject=subject, label=subject.label)
+    title = {"title": case["title"]} if tool == "create_post" and case.get("title") else {}
+    draft = Draft(tool=tool, arguments={"content": case["text"], **title}, subject=subject, label=subject.label)
     written = Written(repair.without_wrappers(wren, draft), [PERSONA])
     draft = repair.without_markup(wren, written.draft)
     with runtime.database.reading() as tx:
         reason = repair.reason_to_pass(wren, written.draft) or runtime.gate.objection(tx, wren, draft, written)
-    return "" if reason else draft.content
+    return "" if reason else f"{draft.title}\n{draft.content}".strip()
 
 
 async def test_bad_texts_are_mended_or_stopped_and_good_ones_go_out_whole(stage):

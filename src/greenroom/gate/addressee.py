@@ -14,7 +14,7 @@ from greenroom.gate.linear import hashed, stored_weights
 WEIGHTS_FILE = Path(__file__).with_name("addressee.npz")
 _WORD_BUCKETS, _PART_BUCKETS = 16384, 8192
 _LONGEST = 300
-_TOKEN = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]{1,24}(?:'t)?|[?:(]")
+_TOKEN = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]{1,24}(?:'t)?|[?:;(]")
 # The starts of words of one meaning, so that what is learnt of one holds for the rest.
 _SENSES = tuple(
     re.compile(stems.replace(" ", "|"))
@@ -42,7 +42,7 @@ _SENSES = tuple(
         "i$ me$ my$",
         "you",
         ":",
-        "but$",
+        "but$ ; pero$ mais$ aber$ though$",
     )
 )
 FEATURES = _WORD_BUCKETS + _PART_BUCKETS + len(_SENSES) ** 2
