@@ -41,7 +41,7 @@ _QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "„": "�
 _PIECE = r"""(?:repl(?:y|ies)|response|tweet|comment|post|draft|rewrite|article|output|final\ answer
     |respuesta|comentario|tuit|publicación|réponse|commentaire|antwort|kommentar|resposta|risposta)"""
 _LABEL = rf"""\A{_ASSENT}{{0,3}}[*_\#\ \[]{{0,4}}(?:
-      (?:(?:my|NAME['’]s|a|suggested|proposed|possible|draft|final|revised|rewritten|x|twitter)\ ){{0,3}}{_PIECE}
+      (?:(?:my|NAME['’]s|a|suggested|proposed|possible|draft|final|revised|rewritten|x)\ ){{0,3}}{_PIECE}
           (?:\ (?:1(?!.*\ 2:)|text|body|content|draft|(?:to|from|as|by)\ @?\w{{1,30}}))?
     | (?:as\ |@)?NAME(?:\ (?:says|replies|writes|responds|would\ say))? | assistant | answer | content | title
     | here\ (?:you\ go|it\ is)(?=:\s{{1,3}}["“])
