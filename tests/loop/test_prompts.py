@@ -115,7 +115,7 @@ async def test_an_upvote_is_the_models_choice(scene, prompting, upvote):
 
 
 @pytest.mark.parametrize(
-    ("own", "ending"),
+    ("own", "request_line"),
     [
         ({}, "Write a post of your own about tides."),
         ({"x": {"typical_post_length": 120}}, "Write a post of your own about tides, in under 20 words."),
@@ -123,11 +123,11 @@ async def test_an_upvote_is_the_models_choice(scene, prompting, upvote):
         ({"requests": {"post": "Sing of {topic}."}}, "Sing of tides."),
     ],
 )
-async def test_a_post_on_x_has_a_length_only_from_the_owner_or_for_a_small_model(stage, own, ending):
+async def test_a_post_on_x_has_a_length_only_from_the_owner_or_for_a_small_model(stage, own, request_line):
     settings = {"interests": ["tides"], **own, "x": {"thread_probability": 0, **own.get("x", {})}}
     scene = XScene(stage(settings))
     await scene.minutes(1)
-    assert prompt_of(scene.model.offering("x_post")[0]).endswith(ending)
+    assert request_line in prompt_of(scene.model.offering("x_post")[0]).split("\n")
 
 
 @pytest.mark.parametrize(
