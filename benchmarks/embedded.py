@@ -41,7 +41,7 @@ async def comment_requests(count):
 
     wren, model = read_markdown(BUNDLED / "wren.md"), Model(f"local:{DEFAULT_MODEL}", Recording(0), "local")
     with tempfile.TemporaryDirectory() as folder:
-        character = {**wren.settings, "persona": wren.persona}
+        character = {**wren.settings, "persona": wren.persona, "prompting": "guided"}
         theatre = Theatre(Path(folder), character, posts=data_file("posts.jsonl"), resolve_model=lambda *_: model)
         for _ in range(100):
             if len(requests) < count:
