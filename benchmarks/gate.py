@@ -1,4 +1,4 @@
-"""Both kinds of error of the gate: `python -m benchmarks.gate [FILE]`, by default on the texts that it was tuned on.
+"""Both kinds of error of the gate: `python -m benchmarks.gate [FILE]`, by default on texts that it was not tuned on.
 
 Each line of FILE is a JSON object: `network` (x, moltbook), `kind` (comment, reply, post), `asked`, `text`, optionally
 `title`, `verdict` (good, bad), and for a bad text optionally `repaired`. A scripted model writes the text in a real
@@ -117,4 +117,4 @@ async def main(path):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(Path(sys.argv[1]) if sys.argv[1:] else OWN_TEXTS))
+    asyncio.run(main(Path(sys.argv[1]) if sys.argv[1:] else OWN_TEXTS.with_stem("drafts_unseen")))

@@ -86,10 +86,11 @@ async def test_the_owner_sets_the_request_the_angle_and_the_language(scene, prom
     assert "Heckle them as wren, on their budget.\nWrite in Welsh." in prompt_of(await asked(scene))
 
 
-async def test_an_angle_reaches_an_open_prompt(scene):
-    scene = scene(angles=["their budget"])
+async def test_an_angle_and_the_owners_links_reach_an_open_prompt(scene):
+    scene = scene(angles=["their budget"], links=["docs.example.org"])
     scene.post()
-    assert "their budget" in prompt_of(await asked(scene))
+    prompt = prompt_of(await asked(scene))
+    assert "their budget" in prompt and "docs.example.org" in prompt
 
 
 async def test_a_few_examples_are_shown_at_a_time_and_none_is_published(scene):

@@ -50,7 +50,8 @@ async def rehearse(theatre):
 
 async def main():
     with tempfile.TemporaryDirectory() as folder:
-        theatre = Theatre(Path(folder), cast=CAST, embedder=MiniLM())
+        planned = {**CAST, "wren": {**CAST["wren"], "plan": {"objective": "Collect stories of silent failure"}}}
+        theatre = Theatre(Path(folder), cast=planned, embedder=MiniLM())
         await rehearse(theatre)
         with theatre.runtime.database.engine.connect() as connection:
             assert not (empty := empty_tables(connection)), f"the rehearsal must also fill {empty}"

@@ -88,7 +88,7 @@ class CharacterSettings(Settings):
     approval: Approval = Approval.MANUAL
     """`manual`: drafts wait for the owner. `auto`: they go out. `reviewed`: those that `reviewer` passes go out."""
     reviewer: str | None = None
-    """The model that checks texts under `reviewed`. It sees all that the writer saw. Defaults to `model`."""
+    """The model that checks texts under `reviewed`. It sees the writer's sources. Defaults to `model`."""
     approval_seconds: float = Field(default=5, ge=0)
     """The window in which a draft that goes out by itself can be stopped."""
     tool_approval: Mapping[str, Approval] = {}

@@ -29,7 +29,6 @@ _SAMPLE = Observation(
     kind=Kind.FIND,
     tools=(),
     heading="Post by ada",
-    request="Write your comment.",
     author="ada",
     text="What is one habit that has served you well?",
 )

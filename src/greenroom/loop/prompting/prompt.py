@@ -91,9 +91,10 @@ class Prompt:
         """It comes last, because a small model takes its voice from the last line far more than from the persona."""
         subject, settings, wording = self.subject, self.character.settings, exports_beside(__file__, "wording")
         angle = settings.angles[crc32(subject.key.encode()) % len(settings.angles)] if settings.angles else ""
+        usual_angle = wording.open_angle if self.setting.is_open else wording.guided_angle
         post = PostRefs.of(subject)
         asked = subject.request or (getattr(settings.requests, self._role) if self._role else "")
-        for name, value in (("name", self.character.name), ("angle", angle or wording.guided_angle)):
+        for name, value in (("name", self.character.name), ("angle", angle or usual_angle)):
             asked = asked.replace(f"{{{name}}}", value)
         return render_beside(
             __file__,
@@ -142,6 +143,7 @@ class Prompt:
             setting=setting,
             rules=self._role and self._tool.text,
             examples=self._examples(),
+            links=self.character.settings.links if setting.is_open and self._role else (),
             background=[*map(shown, self.background)],
             own_texts=setting.own_texts and shown(setting.own_texts),
             context=room.context_of(subject),
