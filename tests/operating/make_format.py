@@ -37,8 +37,12 @@ async def rehearse(theatre):
     await theatre.play(14)
     theatre.script = replace(theatre.script, approve=False)
     await theatre.play(2)
+    waiting = theatre.actions(state=State.WAITING)
     first, second, *_ = theatre.actions(state=State.WAITING, tool="comment_post")
     with theatre.runtime.database.writing() as tx:
+        # The test that opens this puts each queued draft's post back into its sandbox.
+        for other in (action for action in waiting if "post_id" not in action.subject.refs and not action.parent_id):
+            theatre.runtime.approvals.reject(tx, other.id)
         theatre.runtime.approvals.reject(tx, first.id, "too vague")
         theatre.runtime.approvals.edit(
             tx, second.id, {"content": "Un café, 一杯茶 and a restore that nobody has tried."}
