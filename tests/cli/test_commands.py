@@ -1,5 +1,6 @@
 """The commands, as an owner types them."""
 
+import shutil
 import stat
 import sys
 from contextlib import closing
@@ -52,6 +53,19 @@ def test_a_dry_run_queues_nothing_and_uses_nothing_up(tmp_path, serve):
 
     home.command("run", "--once")
     assert tried & {action["source"]["title"] for action in home.texts() if action["state"] == "published"}
+
+
+def test_a_single_run_of_a_copy_tells_that_the_original_has_run_on(tmp_path, serve, monkeypatch):
+    home = LiveHome(tmp_path / "original", serve, **SHORT)
+    home.command("run", "--once")
+    home.command("review", "approve", home.command.json("review", "list")[0]["id"])
+    copy = Command(shutil.copytree(home.path, tmp_path / "copy"))
+    home.command("run", "--once")
+    shutil.rmtree(home.path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # another machine, where only the service can tell
+
+    assert "this home is a copy" in " ".join(copy("run", "--once").stdout.split())
+    assert len(home.written) == 1
 
 
 def test_init_register_claim_and_status(tmp_path, serve):

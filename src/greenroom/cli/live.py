@@ -18,11 +18,12 @@ from greenroom.cli.companions import alongside
 from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry
 from greenroom.cli.signals import Stopper
+from greenroom.core.action import Action
 from greenroom.core.errors import GreenroomError
 from greenroom.drivers.real_time import RealTime
 from greenroom.drivers.units import Units
 from greenroom.loop.reviewing.reviewer import reviewer_warnings
-from greenroom.store.activity import PROBLEM, newest_id
+from greenroom.store.activity import PROBLEM, Entry, newest_id
 
 logger = logging.getLogger(__name__)
 _REFRESH_SECONDS = 0.3
@@ -40,6 +41,7 @@ class Live:
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty() and not self._once
         self._stopper = Stopper(self._driver.stop)
         self._told = 0
+        self._held: list[tuple[Entry, Action | None]] = []
 
     async def run(self, ids: Sequence[str], no_web: bool, address: Mapping[str, object]) -> None:
         """Runs the characters. `address` holds the options for where the control room listens."""
@@ -61,6 +63,9 @@ class Live:
         if waiting := await self._runtime.database.read(lambda tx: count_waiting(tx, self._runtime.clock.now())):
             console.print(f"{waiting} waiting for approval: `greenroom review`")
         problems += [outcome.problem for outcome in self._driver.outcomes.values() if outcome.problem]
+        for entry, action in self._held:
+            if entry.message not in problems:
+                show_entry(entry, action)
         if self._once and problems:
             raise GreenroomError(self._runtime.redactor.scrub("\n".join(dict.fromkeys(problems))))
 
@@ -93,7 +98,9 @@ class Live:
                 level = logging.WARNING if entry.kind == PROBLEM else logging.INFO
                 logger.log(level, "%s %s%s %s", entry.character, entry.kind, about, entry.message)
                 # With --once, problems are given together at the end.
-                if not (self._once and entry.kind == PROBLEM):
+                if self._once and entry.kind == PROBLEM:
+                    self._held.append((entry, action))
+                else:
                     show_entry(entry, action)
 
     async def _follow(self) -> None:
