@@ -81,6 +81,7 @@ class _Engine:
     def _read(self) -> Any:
         assert self.process.stdout
         if (line := self.process.stdout.readline()).endswith(b"\n"):
+            self._log.write_bytes(b"")  # only after an answer, or the reason for an early end would be lost
             return json.loads(line)
         status = self.process.wait()
         said = self._log.read_text(errors="replace").strip()
@@ -89,7 +90,6 @@ class _Engine:
 
     def ask(self, body: dict[str, Any]) -> Any:
         assert self.process.stdin
-        self._log.write_bytes(b"")
         with suppress(BrokenPipeError):
             self.process.stdin.write(json.dumps(body).encode() + b"\n")
             self.process.stdin.flush()
