@@ -133,6 +133,11 @@ class Receipt(Record):
     note: str = ""
 
 
+def uncited(reason: str) -> str:
+    """A reason without what it cites of a draft or its sources, which follows in brackets."""
+    return reason.partition(" (")[0]
+
+
 class Decision(Record):
     """The owner's approval or rejection, during the seconds in which it can be undone."""
 

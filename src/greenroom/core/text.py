@@ -19,6 +19,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(normalized("NFKC", text).casefold())
 
 
+def runs_of(tokens: list[str], length: int) -> list[tuple[str, ...]]:
+    """Each so many words in a row."""
+    return [*zip(*(tokens[start:] for start in range(length)), strict=False)]
+
+
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length].rstrip() + "…"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from greenroom.core.text import words
+from greenroom.core.text import runs_of, words
 from greenroom.gate.duplicates import similarity
 from greenroom.gate.markup import own_prose, without_code
 
@@ -56,16 +56,12 @@ class _Copied(NamedTuple):
         return (self.share >= _MOST_COPIED and self.words >= fewest) or self.longest >= _LONGEST_COPY
 
 
-def _runs(tokens: list[str]) -> list[tuple[str, ...]]:
-    return [tuple(tokens[start : start + _RUN]) for start in range(len(tokens) - _RUN + 1)]
-
-
 def _copying(text: str, originals: Iterable[str]) -> _Copied:
     tokens, sources = words(text), map(words, originals)
-    known = {run for source in sources for run in _runs(source)}
+    known = {run for source in sources for run in runs_of(source, _RUN)}
     lifted: set[int] = set()
     longest = streak = 0
-    for start, run in enumerate(_runs(tokens)):
+    for start, run in enumerate(runs_of(tokens, _RUN)):
         streak = streak + 1 if run in known else 0
         if streak:
             lifted.update(range(start, start + _RUN))
@@ -125,6 +121,6 @@ def filler(text: str) -> str | None:
     prose = own_prose(text).strip()
     if found := _FLATTERY.search(prose) or _MERE_PRAISE.fullmatch(prose):
         return f"it has filler or flattery (“{found.group().strip(' .!?')}”): go straight to the point"
-    runs = _runs(words(without_code(text)))
+    runs = runs_of(words(without_code(text)), _RUN)
     is_verse = prose.count("\n") >= 2  # with a refrain, perhaps
     return "it repeats itself" if len(set(runs)) < (0.45 if is_verse else 0.7) * len(runs) else None

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import HELD, Action, State
+from greenroom.core.action import HELD, Action, State, uncited
 from greenroom.core.text import words
 from greenroom.features.style.feature import is_speech
 from greenroom.features.style.settings import StyleSettings
@@ -79,7 +79,7 @@ def _reasons(done: Sequence[Action]) -> dict[str, dict[str, int]]:
     reasons: dict[str, Counter[str]] = {}
     for action in done:
         if action.state not in (State.PUBLISHED, State.DONE):
-            reasons.setdefault(action.state, Counter())[action.reason.partition(" (")[0] or action.tool] += 1
+            reasons.setdefault(action.state, Counter())[uncited(action.reason) or action.tool] += 1
     return {state: dict(counts.most_common()) for state, counts in reasons.items()}
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import select
 
 from greenroom.app.access import ControlRoomSettings
-from greenroom.core.action import HELD, State
+from greenroom.core.action import HELD, State, uncited
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_confidential
@@ -171,7 +171,7 @@ class Notifier:
                 problems.setdefault(f"{what} may or may not have been published {link}", row.at)
             elif row.kind == row.state and row.auto_at is None and row.expires_at > now:
                 if row.message.startswith(HELD):
-                    drafts.setdefault(f"{what}, {row.message.partition(' (')[0]} {link}", row.at)
+                    drafts.setdefault(f"{what}, {uncited(row.message)} {link}", row.at)
                 elif not row.message:  # any other is the owner's own doing, or a review under way
                     drafts.setdefault(f"{what} {link}", row.at)
         return [*problems], [*drafts], min((*problems.values(), *drafts.values()), default=now)

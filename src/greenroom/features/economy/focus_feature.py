@@ -94,7 +94,7 @@ def _default_quiet_hours(actor: Actor) -> float:
 
 
 def _with_navigation(screens: Mapping[Mode, Screen], mode: Mode) -> Observation:
-    """FocusConnection comes last, and leads only to modes in which something can be done."""
+    """Navigation comes last, and leads only to modes in which something can be done."""
     subject, elsewhere = screens[mode].subject, tuple(other.value for other in screens if other != mode)
     shopping = (VISIT_SHOP.name,) if Mode.SHOP in elsewhere else ()
     return subject.but(

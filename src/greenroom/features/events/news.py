@@ -80,20 +80,18 @@ def _is_welcome(character: Character, headline: Headline, now: float) -> bool:
     return now - (headline.published_at or now) < _FRESH_FOR and not avoided and not without_hostility(as_read).skip
 
 
-def _interest(character: Character, headline: Headline) -> float:
-    return Keywords(character.settings.interests).points(headline.title, headline.summary)
-
-
 def _candidates(engine: Engine, character: Character, read: Mapping[str, list[Headline]]) -> list[Event]:
     """The best first."""
     now, candidates = engine.clock.now(), []
     welcome = [(feed, each) for feed, found in read.items() for each in found if _is_welcome(character, each, now)]
-    welcome.sort(key=lambda pair: (_interest(character, pair[1]), pair[1].published_at or 0), reverse=True)
+    keywords = Keywords(character.settings.interests)
+    interest = {each: keywords.points(each.title, each.summary) for _, each in welcome}
+    welcome.sort(key=lambda pair: (interest[pair[1]], pair[1].published_at or 0), reverse=True)
     for feed, each in welcome:
         # An item without a link must not bring the feed's own address, which can hold a token, into a post.
         told = {"text": each.title, "description": each.summary, "url": each.url or f"https://{host_of(feed)}"}
         with suppress(ValidationError):
-            data = Happening(**engine.journal.clean(told), importance=0.6 if _interest(character, each) else 0.4)
+            data = Happening(**engine.journal.clean(told), importance=0.6 if interest[each] else 0.4)
             key = key_of(each.url or each.title)
             candidates.append(Event(character.id, key, EventType.NEWS, data, Origin.FEED, now, label=FROM_STRANGER))
     return candidates

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from sqlalchemy import bindparam, func, select
 
 from greenroom.character.model import Character
-from greenroom.core.action import HELD, IN_FLIGHT, QUEUED, Action, State
+from greenroom.core.action import HELD, IN_FLIGHT, QUEUED, Action, State, uncited
 from greenroom.core.text import one_line
 from greenroom.loop.templates import render_beside
 from greenroom.store.actions import find_actions
@@ -83,7 +83,7 @@ class Line:
         about = one_line(action.subject.author, 80) or one_line(action.subject.place, 40)
         reason = "" if action.state is State.APPROVED else action.reason
         if reason.startswith(HELD):
-            reason = reason.partition(" (")[0]
+            reason = uncited(reason)
         if action.state in (*_UNSENT, *TROUBLE):
             reason = f"{action.state}: {reason}".removesuffix(": ")
         return cls(

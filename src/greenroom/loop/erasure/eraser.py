@@ -7,15 +7,11 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action
 from greenroom.core.keywords import terms
 from greenroom.core.labels import Trust
-from greenroom.core.text import words
+from greenroom.core.text import runs_of, words
 from greenroom.store.database import Tx
 
 ERASED = "[erased]"
 _RUN = 4
-
-
-def _runs(found: list[str], length: int) -> Iterable[tuple[str, ...]]:
-    return zip(*(found[start:] for start in range(length)), strict=False)
 
 
 @dataclass(frozen=True)
@@ -28,14 +24,14 @@ class Echo:
     @classmethod
     def of(cls, texts: Collection[str], common: Collection[int] = (), run: int = _RUN) -> "Echo":
         """Terms that are `common` point to nobody."""
-        runs = {each for found in map(words, texts) for each in _runs(found, min(len(found), run))}
+        runs = {each for found in map(words, texts) for each in runs_of(found, min(len(found), run))}
         used = {term for text in texts for term in terms(text)}
         telling = frozenset(each for each in runs if terms(" ".join(each)))
         return cls(telling, frozenset(map(len, telling)), frozenset(used.difference(common)))
 
     def is_quoted_in(self, text: str) -> bool:
         found = words(text)
-        return any(not self.runs.isdisjoint(_runs(found, length)) for length in self.lengths)
+        return any(not self.runs.isdisjoint(runs_of(found, length)) for length in self.lengths)
 
     def is_heard_in(self, text: str) -> bool:
         return not self.terms.isdisjoint(terms(text)) or self.is_quoted_in(text)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import delete, select, update
 
-from greenroom.core.action import HELD, SENT, Action
+from greenroom.core.action import HELD, SENT, Action, uncited
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import map_strings
 from greenroom.gate import duplicates
@@ -49,7 +49,7 @@ def strike_findings(tx: Tx, action: Action) -> None:
     """Takes out the reviewer's own words, which may cite anything that the writer was shown."""
     held = select(activity.c.id, activity.c.message).where(activity.c.action_id == action.id)
     for entry_id, message in tx.execute(held.where(activity.c.message.startswith(HELD))).all():
-        bare = message.partition(" (")[0]
+        bare = uncited(message)
         change_row(tx, activity, {"id": entry_id}, {"message": bare})
         tx.execute(update(actions).where(actions.c.id == action.id, actions.c.reason == message), {"reason": bare})
 

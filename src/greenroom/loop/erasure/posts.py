@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import delete, select, update
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import QUEUED, SENT, Action, State
+from greenroom.core.action import QUEUED, SENT, Action, State, uncited
 from greenroom.core.observation import Observation
 from greenroom.core.quoting import MARK
 from greenroom.loop.erasure.eraser import ERASED, Echo, Eraser, Unwanted
@@ -148,7 +148,7 @@ class Erasure:
             return True
         blank(tx, self.erasers, action)
         if action.state is State.BLOCKED and "(" in action.reason:  # the gate cites a draft in brackets
-            reason = action.reason.partition(" (")[0]
+            reason = uncited(action.reason)
             change_row(tx, actions, {"id": action.id}, {"reason": reason})
             tx.execute(update(activity).where(activity.c.action_id == action.id), {"message": reason})
         return True
