@@ -113,6 +113,8 @@ class Tool:
     """A vote against."""
     toggles: bool = False
     """A repeat takes the first one back, as with a vote, so it is never sent again."""
+    traceable: bool = True
+    """False where the service may keep no sign of a text that it took, so that only this database knows of it."""
     challenged: bool = False
     """The service answers with a challenge, so a lost reply counts as a strike."""
     role: Role | None = None

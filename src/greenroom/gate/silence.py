@@ -13,7 +13,7 @@ _SIGN = re.compile(
       (?:pass|skip(?:ped)?|n/a|silen(?:ce|t)|ignored?|abstain|empty|no[\ _-]?(?:reply|response|action|output|op)
         |do\ nothing)\W{0,3}
     | (?-i:pass|PASS|SKIP)\ ?(?:[:(\n.]|[—–-]\ ).* | (?-i:NO_REPLY).*
-    | (?!it\ )\w{{1,30}}\ (?:does\ not|chooses\ not\ to)\ (?:reply|respond)\.? | no[\ _]comment
+    | (?!it\ )\w{1,30}\ (?:does\ not|chooses\ not\ to)\ (?:reply|respond)\.? | no[\ _]comment
     | [(\[<*]{1,2}[^()\[\]<>*]{0,60}\b(?:no|not(?!\ an?\ )|nothing|none|silen\w+|quiet\w*|pass\w*|skip\w*|blank|empty
       |ignor\w+|declin\w+|scrolls|sin)\b
       [^()\[\]<>*]{0,100}[)\]>*]{1,2}\.?)\Z""",

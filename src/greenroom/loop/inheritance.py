@@ -11,11 +11,11 @@ from greenroom.core.clock import MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Engine
-from greenroom.loop.precautions import doubt, start_cooldowns, take_precautions
+from greenroom.loop.precautions import doubt, start_cooldowns, take_precautions, unsettled
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.bugs import guarded
 from greenroom.outbox.outcomes import Outcomes
-from greenroom.store.actions import actions_in, find_actions, get_action
+from greenroom.store.actions import actions_in, get_action
 from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake, deliver_unit, wake
 from greenroom.store.tables.outbox import actions, activity
@@ -26,8 +26,8 @@ _ALARM = (
     "`unknown`. Make sure that no other copy runs, then `greenroom resume`."
 )
 _MOVED = (
-    "this home was copied from elsewhere. In case the original ran on, its queued votes are left, and nothing "
-    "written before now is answered."
+    "this home was copied from elsewhere. In case the original ran on, its queued votes and mails are left to you, "
+    "and nothing written before now is answered."
 )
 
 
@@ -60,8 +60,10 @@ class Inheritance:
             if missed := tally.missed(tx):
                 alarm = self._raise_alarm(tx, f"writes were made that it knows nothing of ({missed})")
             elif tally.has_come_from_elsewhere(tx):
-                queued = find_actions(tx, actions.c.state.in_(QUEUED), actions.c.tool.in_(catalogue.tools))
-                doubt(tx, catalogue, [action for action in queued if not catalogue.tools[action.tool].text], now)
+                untraceable = [name for name, tool in catalogue.tools.items() if not (tool.text and tool.traceable)]
+                doubted = [action for action in unsettled(tx, catalogue) if action.tool in untraceable]
+                doubt(tx, catalogue, doubted, now)
+                self._ask_about(tx, [action for action in doubted if action.content])
                 start_cooldowns(tx, catalogue, now)
                 for name in engine.cast:
                     engine.journal.tell(tx, name, _MOVED)
@@ -79,10 +81,13 @@ class Inheritance:
 
     def _raise_alarm(self, tx: Tx, evidence: str) -> str:
         now, alarm = self._engine.clock.now(), _ALARM.format(evidence=evidence)
-        for action in take_precautions(tx, self._catalogue, now, alarm):
-            self._unasked.setdefault(action.account or "", set()).add(action.id)
-            wake(tx, deliver_unit(action.account or ""), now)
+        self._ask_about(tx, take_precautions(tx, self._catalogue, now, alarm))
         return alarm
+
+    def _ask_about(self, tx: Tx, doubted: list[Action]) -> None:
+        for action in doubted:
+            self._unasked.setdefault(action.account or "", set()).add(action.id)
+            wake(tx, deliver_unit(action.account or ""), self._engine.clock.now())
 
     def forget_waits(self) -> None:
         self._retries.clear()

@@ -23,6 +23,13 @@ from greenroom.store.values import HOME, save
 _RESTORED = "restored from a backup, and paused"
 
 
+def unsettled(tx: Tx, catalogue: Catalogue) -> list[Action]:
+    """What another copy may have sent since. A payment in flight is left to its look-up, which is final."""
+    payments = [name for name, tool in catalogue.tools.items() if tool.effect is Effect.SPEND]
+    in_flight = actions.c.state.in_(IN_FLIGHT) & actions.c.tool.not_in(payments)
+    return find_actions(tx, actions.c.state.in_(QUEUED) | in_flight, oldest_first=True)
+
+
 def doubt(tx: Tx, catalogue: Catalogue, doubted: Iterable[Action], now: float) -> None:
     """Leaves these to the owner, and answers nothing that was written before now."""
     for action in doubted:
@@ -62,10 +69,7 @@ def _keep_quiet(tx: Tx, catalogue: Catalogue, now: float) -> None:
 
 def take_precautions(tx: Tx, catalogue: Catalogue, now: float, alarm: str | None = None) -> list[Action]:
     """Returns the drafts that were put in doubt. `alarm` is for an owner who does not know that it is from the past."""
-    # A payment in flight is left to its look-up, which is final and keeps the books right.
-    payments = [name for name, tool in catalogue.tools.items() if tool.effect is Effect.SPEND]
-    unsettled = actions.c.state.in_(IN_FLIGHT) & actions.c.tool.not_in(payments)
-    doubted = find_actions(tx, actions.c.state.in_(QUEUED) | unsettled, oldest_first=True)
+    doubted = unsettled(tx, catalogue)
     doubt(tx, catalogue, doubted, now)
     _keep_quiet(tx, catalogue, now)
     # An account may have been suspended since, and one more write would renew that.

@@ -47,6 +47,7 @@ REPLY = Tool(
     limit="mail",
     once="message",
     private=True,
+    traceable=False,
     mode=MODE,
     xp=10,
     shop="email_reply",
