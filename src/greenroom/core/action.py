@@ -8,6 +8,7 @@ from pydantic import Field
 
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record
+from greenroom.core.pictures import Picture
 
 
 class State(StrEnum):
@@ -74,7 +75,8 @@ class Draft(Record):
     summary: str = ""
     """For the approval card, where the arguments do not speak for themselves."""
     image: str | None = None
-    """A file name in the home's `data/media` folder, approved with the text."""
+    """An article's header: a file name in the home's `data/media` folder, approved with the text."""
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def content(self) -> str:
@@ -164,6 +166,8 @@ class Action(Draft):
     decision: Decision | None = Field(default=None, exclude=True)
     editing_until: float | None = Field(default=None, exclude=True)
     """An open editor keeps moving this on."""
+    send_at: float | None = None
+    """The time that the owner chose for it."""
     expires_at: float | None = None
     sent_at: float | None = None
     deadline: float | None = None

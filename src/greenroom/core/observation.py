@@ -53,6 +53,8 @@ class Content(Record):
     author: str = ""
     title: str = ""
     text: str = ""
+    pictures: tuple[str, ...] = ()
+    """Their addresses. What their author says of them belongs in the text, where it is screened with the rest."""
     context: tuple[Turn, ...] = ()
     """What was said before, oldest first."""
     others: tuple[Turn, ...] = Field(default=(), exclude=True)

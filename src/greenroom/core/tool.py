@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.pictures import PictureRules
 
 
 class Effect(StrEnum):
@@ -97,6 +98,8 @@ class Tool:
     chosen: tuple[str, ...] = ()
     """Arguments that are picked from the subject's `choices`. Without any, the tool is not offered."""
     text: TextRules | None = None
+    pictures: PictureRules | None = None
+    """Without them, no picture can be attached."""
     example: Example | None = None
     limit: str | None = None
     once: str | None = None

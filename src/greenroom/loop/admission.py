@@ -12,6 +12,8 @@ _LONGEST_TURN = 8000
 _LONGEST_LINE = 500
 _MOST_TURNS = 12
 _MOST_OTHERS = 3
+_MOST_PICTURES = 4
+_LONGEST_ADDRESS = 2000
 
 
 def admitted(observation: Observation) -> Observation:
@@ -45,6 +47,7 @@ def _bounded(observation: Observation) -> Observation:
         **{name: _line(getattr(observation, name)) for name in ("heading", "author", "title", "place")},
         thread=observation.thread and _line(observation.thread),
         text=printable(ends(observation.text, LONGEST_TEXT)),
+        pictures=tuple(printable(url) for url in observation.pictures if len(url) < _LONGEST_ADDRESS)[:_MOST_PICTURES],
         context=tuple(map(_bounded_turn, turns)),
         others=tuple(
             islice((turn for turn in map(_bounded_turn, observation.others) if not hostility(turn.text)), _MOST_OTHERS)

@@ -145,7 +145,7 @@ class Journal:
         """Stores a new action, and announces `change` or else its state."""
         check_columns(actions, columns)
         now, channel = self.clock.now(), actor.channel_for.get(draft.tool)
-        texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary"}))
+        texts = self.clean(draft.model_dump(mode="json", include={"arguments", "subject", "summary", "pictures"}))
         row = {
             **texts,
             "arguments": self.redactor.scrub_across(texts["arguments"]),

@@ -20,13 +20,15 @@ from greenroom.social.retention import Retention
 def subject_for(account: Account, post: Post, heading: str = "{author} wrote to you:") -> Observation:
     rules, author = account.rules, post.author.handle
     parent_id = post.parent_id or post.quoted_id
+    described = [f"[Picture: {each.alt}]" if each.alt.strip() else "[Picture]" for each in post.pictures]
     return Observation(
         key=f"{rules.name}:post:{post.id}",
         kind=Kind.REPLY,
         tools=(account.tools.reply.name,),
         heading=heading.format(author=author or "Someone"),
         author=author,
-        text=rules.without_addressees(post.text) or post.text,
+        text="\n".join([rules.without_addressees(post.text) or post.text, *described]),
+        pictures=tuple(picture.url for picture in post.pictures),
         url=rules.post_url(post.id),
         thread=f"{rules.name}:{post.root_id}",
         refs=Target(post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id).refs,

@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from greenroom.core.integration import Reception, Standing
 from greenroom.core.observation import Cursor, Observation, Record
+from greenroom.core.pictures import LinkedPicture, PictureFile
 from greenroom.core.saved import Refs
 from greenroom.core.tool import Role
 from greenroom.social.rules import Rules
@@ -42,6 +42,7 @@ class Post:
     addressee_id: str = ""
     """Whom it answers."""
     is_repost: bool = False
+    pictures: tuple[LinkedPicture, ...] = ()
     created_at: float | None = None
     reception: Reception = field(default_factory=Reception)
 
@@ -84,8 +85,11 @@ class Network(Protocol):
     async def ancestors(self, post: Target) -> Sequence[Post] | None:
         """The posts above one that are worth reading before answering it. None if it has been deleted."""
 
-    async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[Path], key: str) -> str:
-        """Makes one post, and returns its id. `key` is the same on every try of it."""
+    async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[PictureFile], key: str) -> str:
+        """Makes one post, and returns its id. `key` is the same on every try of it.
+
+        The pictures are within `rules.pictures`. An upload posts nothing, so wrap it in `before_sending`.
+        """
 
     async def find_sent(self, key: str, text: str, since: float) -> Sequence[Post]:
         """The account's posts among which a lost one would be. All since that time will do: the kit compares."""
@@ -117,6 +121,12 @@ class Likes(Protocol):
 @runtime_checkable
 class Follows(Protocol):
     async def follow(self, person: Person) -> None: ...
+
+
+@runtime_checkable
+class Deletes(Protocol):
+    async def delete(self, post_id: str) -> None:
+        """Deletes one of the account's posts. Safe to repeat: a post that is gone already counts as deleted."""
 
 
 @runtime_checkable

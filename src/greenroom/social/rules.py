@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from greenroom.core.links import replace_links
+from greenroom.core.pictures import PictureRules
 from greenroom.core.sentences import sentence_ends
 from greenroom.core.text import words
 from greenroom.core.tool import Limit
@@ -41,7 +42,9 @@ class Rules:
     objection: Callable[[str], str | None] = lambda text: None
     """What else the network would refuse one post for."""
     limits: Mapping[str, Limit]
-    """For the classes `post` (with replies and quotes), `like` and `follow`."""
+    """For the classes `post` (with replies and quotes), `like`, `follow` and `delete`."""
+    pictures: PictureRules | None = None
+    """None where the network takes no pictures."""
     shop: Mapping[str, str] = field(default_factory=dict)
     """Shop entries shared with other networks, for `post`, `reply` and `like`. By default each has its own."""
     mentions_listed: int | None = None

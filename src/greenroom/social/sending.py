@@ -66,7 +66,7 @@ class Sending:
         network = self.account.network
         if part.quoted and isinstance(network, Quotes):
             return await network.quote(part.text, part.quoted, part.key)
-        pictures = [self.account.context.data / "media" / action.image] if action.image and not part.sent else []
+        pictures = [] if part.sent else [picture.read(self.account.context.data) for picture in action.pictures]
         return await network.publish(part.text, part.reply_to, pictures, part.key)
 
     async def _gesture(self, action: Action) -> Receipt:

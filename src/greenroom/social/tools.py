@@ -55,6 +55,7 @@ class Tools:
             Effect.PUBLISH,
             Text,
             text=thread,
+            pictures=rules.pictures,
             limit="post",
             xp=15,
             shop=rules.shop.get("post", f"{name}_post"),
@@ -66,6 +67,7 @@ class Tools:
             Effect.PUBLISH,
             Text,
             text=one_post,
+            pictures=rules.pictures,
             limit="post",
             once="post_id",
             family=f"{name}_answer",
@@ -75,7 +77,12 @@ class Tools:
         )
         self.comment = replace(self.reply, name=f"{name}_comment", description="comment", role=Role.COMMENT)
         self.quote = replace(
-            self.reply, name=f"{name}_quote", description="answer in a quote post", boosts=True, shop=self.post.shop
+            self.reply,
+            name=f"{name}_quote",
+            description="answer in a quote post",
+            boosts=True,
+            shop=self.post.shop,
+            pictures=None,
         )
         like = Tool(f"{name}_like", "like", Effect.PUBLISH, limit="like", once="post_id", boosts=True, role=Role.VOTE)
         self.like = replace(like, xp=3, shop=rules.shop.get("like", like.name))

@@ -134,7 +134,7 @@ class Erasure:
         change: dict[str, Any] = {"background": kept}
         is_made_here = not subject.author or any(subject.place in eraser.places for eraser in self.erasers)
         if is_own or (is_made_here and any(map(gone.shows_in, _said(subject)))):
-            erased = subject.but(title="", text=f"[erased: {self.reason}]", context=())
+            erased = subject.but(title="", text=f"[erased: {self.reason}]", pictures=(), context=())
             change["subject"] = erased.model_dump(mode="json")
         change_row(tx, actions, {"id": action.id}, change)
         is_pooled = any(action.tool in eraser.pooled for eraser in self.erasers)

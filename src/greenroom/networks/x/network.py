@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from greenroom.core.clock import HOUR
@@ -10,6 +9,7 @@ from greenroom.core.errors import Refused
 from greenroom.core.integration import Context, Standing
 from greenroom.core.links import find_links
 from greenroom.core.observation import Cursor, Record
+from greenroom.core.pictures import PictureFile
 from greenroom.networks.x.allowance import ANCESTORS, FEWEST, Allowance
 from greenroom.networks.x.billing import Meter
 from greenroom.networks.x.client import Client
@@ -109,7 +109,7 @@ class XNetwork:
                 posts |= {each.id: each for each in (await self.look_up([parent_id])).posts}
         return [*posts.values()]
 
-    async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[Path], key: str) -> str:
+    async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[PictureFile], key: str) -> str:
         # The account's own post, in a thread, comes without an author.
         price = self._prices.reply if reply_to and reply_to.author_id else self._prices.post
         return await self._create(

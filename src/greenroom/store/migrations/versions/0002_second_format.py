@@ -27,7 +27,14 @@ def _gather_score_cards(table_name: str, name: str, *key_names: str) -> None:
         batch = first.where(sa.tuple_(*keys) > sa.tuple_(*rows[-1][1:]))
 
 
+def _add_directing() -> None:
+    op.add_column("actions", sa.Column("pictures", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("actions", sa.Column("send_at", sa.Double(), nullable=True))
+    op.add_column("actions", sa.Column("takes", sa.JSON(), nullable=False, server_default="[]"))
+
+
 def upgrade() -> None:
+    _add_directing()
     _gather_score_cards("actions", "subject", "id")
     _gather_score_cards("observations", "body", "character", "key")
     op.add_column("actions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0"))
