@@ -8,22 +8,17 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Change, Clearance, Draft, State
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.tool import PASS
-from greenroom.gate import repair
-from greenroom.gate.checks import Written
 from greenroom.loop.admission import admitted
+from greenroom.loop.composing import Composer, Composition
 from greenroom.loop.feature import Engine
 from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.inbox import Inbox, Item, Tries
 from greenroom.loop.offers import Offer, Offers
-from greenroom.loop.prompting.gathering import prompt_for
 from greenroom.loop.prompting.prompt import Prompt
 from greenroom.loop.reviewing.reviewer import doubt_about
 from greenroom.loop.sessions import Session, count_step
 from greenroom.loop.setbacks import MOST_TRIES, Setbacks
-from greenroom.models.asking import Answer, Question
 from greenroom.models.backend import ModelDown
-from greenroom.models.queue import Priority
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.outbox.clearance import record_verdict
 from greenroom.outbox.journal import Provenance
@@ -43,13 +38,20 @@ class Step:
     lease: Lease
     session: Session
     item: Item
-    _tries: int = field(init=False)
+    _composer: Composer = field(init=False)
     _asking: str | None = None
     """The service that was asked last, and so is behind a `ServiceError`."""
     _drafted: Action | None = None
 
     def __post_init__(self) -> None:
-        self._tries = self.item.tries
+        tally = Tries(self.actor.id, self.item.subject.key)
+        self._composer = Composer(
+            self.engine, self.actor, self.item.tries, self.session.id, tally, on_blocked=self._record_blocked
+        )
+
+    @property
+    def _tries(self) -> int:
+        return self._composer.tries
 
     @property
     def _inbox(self) -> Inbox:
@@ -66,10 +68,9 @@ class Step:
             if subject.skip or not offers:
                 await self._call_off(subject, offers)
                 return
-            prompt = await prompt_for(self.engine, self.actor, subject, offers)
-            outcome = await self._decide(prompt)
-            await self._finish(outcome)
-            await self._review(prompt)
+            written = await self._composer.compose(subject, offers)
+            await self._finish(await self._outcome(written))
+            await self._review(written.prompt)
 
     @asynccontextmanager
     async def _confining_failures(self) -> AsyncIterator[None]:
@@ -133,57 +134,27 @@ class Step:
         except Refused as error:
             return self.item.subject.but(skip=str(error))
 
-    async def _ask(self, prompt: Prompt, objection: str | None) -> Answer[Draft]:
-        question = Question(
-            purpose=prompt.subject.kind,
-            messages=prompt.messages(objection),
-            schema=prompt.schema,
-            parse=prompt.parse,
-            label=prompt.label,
-            max_tokens=prompt.max_tokens,
-            priority=Priority.REPLY if prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
-            session_id=self.session.id,
-            calls=min(2, MOST_TRIES - self._tries),
-            tally=Tries(self.actor.id, self.item.subject.key),
-        )
-        answer = await self.engine.models.ask(self.actor.character, question)
-        self._tries += answer.calls
-        if answer.may_pass:
-            raise GreenroomError(answer.problem)
-        return answer
+    def _provenance(self, written: Composition) -> Provenance:
+        return Provenance(self.session.id, written.trace_id, written.prompt.background)
 
-    async def _decide(self, prompt: Prompt, earlier_objection: str | None = None) -> Outcome:
-        """Asks, and asks once more if the gate objects."""
-        engine, actor = self.engine, self.actor
-        answer = await self._ask(prompt, earlier_objection)
-        provenance = Provenance(self.session.id, answer.trace_id, prompt.background)
-        draft = answer.value or Draft(tool=PASS.name, subject=prompt.subject, label=prompt.label)
+    def _ending(self, written: Composition, state: State, reason: str) -> Outcome:
+        journal, provenance = self.engine.journal, self._provenance(written)
+        change = Change.PASSED if state is State.SKIPPED else Change.SPOILT
+        return lambda tx: journal.record(tx, self.actor, written.draft, state, reason, provenance, change)
 
-        def ends_as(state: State, reason: str) -> Outcome:
-            change = Change.PASSED if state is State.SKIPPED else Change.SPOILT
-            return lambda tx: engine.journal.record(tx, actor, draft, state, reason, provenance, change)
+    async def _record_blocked(self, written: Composition) -> None:
+        await self.lease.write(self._ending(written, State.BLOCKED, written.reason))
 
-        if answer.problem:
-            return ends_as(State.DROPPED, answer.problem)
-        written = Written(repair.without_wrappers(actor, draft), prompt.instructions)
-        if reason := repair.reason_to_pass(actor, written.draft):
-            return ends_as(State.SKIPPED, reason)
-        draft = repair.without_markup(actor, written.draft)
-        for feature in engine.features.of(actor.character):
-            draft = feature.polish(actor, draft, actor.tools[draft.tool])
-        objection = await engine.database.glance(lambda tx: engine.gate.objection(tx, actor, draft, written))
-        if objection and (earlier_objection or self._tries >= MOST_TRIES):
-            return ends_as(State.BLOCKED, objection)
-        if objection:
-            await self.lease.write(ends_as(State.BLOCKED, objection))
-            return await self._decide(prompt, objection)
-        if engine.dry_run:
-            return ends_as(State.SKIPPED, DRY_RUN)
+    async def _outcome(self, written: Composition) -> Outcome:
+        if written.ending:
+            return self._ending(written, written.ending, written.reason)
+        if self.engine.dry_run:
+            return self._ending(written, State.SKIPPED, DRY_RUN)
         try:
-            return await self._act(draft, provenance)
+            return await self._act(written.draft, self._provenance(written))
         except ServiceError as error:
-            if isinstance(error, Refused) or prompt.subject.kind is Kind.FREE or self._tries >= MOST_TRIES:
-                return ends_as(State.FAILED, str(error))
+            if isinstance(error, Refused) or written.prompt.subject.kind is Kind.FREE or self._tries >= MOST_TRIES:
+                return self._ending(written, State.FAILED, str(error))
             raise
 
     async def _act(self, draft: Draft, provenance: Provenance) -> Outcome:
