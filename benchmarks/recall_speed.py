@@ -19,7 +19,7 @@ from greenroom.features.memory.recall import Query
 from greenroom.features.memory.search.index import Indexes
 from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.tables import memories
-from greenroom.models.embeddings import DIMENSIONS
+from greenroom.models.embeddings import DIMENSIONS, MODEL
 from greenroom.store.database import Database
 
 VOCABULARY, QUERIES = 30_000, 200
@@ -27,6 +27,8 @@ random = np.random.default_rng(0)
 
 
 class RandomVectors:
+    name = MODEL
+
     async def embed(self, texts):
         vectors = random.standard_normal((len(texts), DIMENSIONS), np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

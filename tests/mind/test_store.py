@@ -26,6 +26,8 @@ async def found(searcher, text, audience=OWNER_ONLY, character="wren", now=0, **
 
 
 class ByLastWord:
+    name = "last word"
+
     async def embed(self, texts):
         seeds = [zlib.crc32(text.split()[-1].replace("hound", "dog").encode()) for text in texts]
         rows = np.array([np.random.default_rng(seed).standard_normal(DIMENSIONS) for seed in seeds], np.float32)

@@ -17,9 +17,10 @@ from greenroom.core.proxies import NETWORK_KEYS
 from greenroom.drivers.temporal_settings import WorkerSettings
 from greenroom.drivers.units import DriverSettings
 from greenroom.loop.catalogue import Catalogue
+from greenroom.models.embedding_choice import EmbeddingSettings
 from greenroom.models.providers import PROVIDERS, PROXY_KEY, ModelSettings, ProviderChoice
 
-HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, DriverSettings, WorkerSettings)
+HOME_WIDE = (RunSettings, ControlRoomSettings, ModelSettings, EmbeddingSettings, DriverSettings, WorkerSettings)
 _CLOSE = 0.8
 _OF_THE_HOME = "OLLAMA_PROXY_HOST DATABASE_URL GREENROOM_DATABASE_URL GREENROOM_DATABASE_SCHEMA TEMPORAL_API_KEY"
 """No setting declares these: they are secrets, or are read before any setting is."""

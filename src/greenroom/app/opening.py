@@ -18,6 +18,7 @@ from greenroom.core.http import Http
 from greenroom.features.memory.tables import memories
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
+from greenroom.models.embedding_choice import chosen_embedder
 from greenroom.models.providers import Providers
 from greenroom.store.choosing import database_of
 from greenroom.store.database import Database, OnLock, Tx
@@ -90,7 +91,8 @@ def live_runtime(home: Home, catalogue: Catalogue, data: Path, database: Databas
     """An engine with the home's keys, which reaches the real services and models."""
     environment, http = home.environment, Http(environment=home.environment.values)
     resolve = Providers(environment, http, home.path).resolve
-    return Runtime(Surroundings(home.path, data, database, environment, catalogue, http, resolve, dry_run=dry_run))
+    outside = (environment, catalogue, http, resolve, chosen_embedder(environment))
+    return Runtime(Surroundings(home.path, data, database, *outside, dry_run=dry_run))
 
 
 @dataclass

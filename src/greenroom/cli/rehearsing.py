@@ -27,6 +27,7 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.reviewing.reviewer import reviewer_warnings
 from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
+from greenroom.models.embedding_choice import chosen_embedder
 from greenroom.models.providers import Model, Providers
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
@@ -75,6 +76,7 @@ async def rehearse(home: Home, options: Options) -> None:
         options.seed,
         options.posts,
         options.comments,
+        chosen_embedder(home.environment),
     )
     async with AsyncExitStack() as stack:
         stack.push_async_callback(http.close)

@@ -5,7 +5,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
+"""Of every embedder's vectors, whichever model is chosen."""
 FIX = "Let this machine reach Hugging Face once, or copy a cache that holds the model to HF_HOME."
 _RETRY_SECONDS = 900
 _MODEL_FILE = "onnx/model_quantized.onnx"
@@ -33,6 +35,10 @@ logger = logging.getLogger(__name__)
 
 
 class Embedder(Protocol):
+    name: str
+    """Keep it with stored vectors. Those of another name cannot be compared, and are made again."""
+    standard: "Embedder"
+    """The model to which the gate's classifier was fitted, whichever is chosen."""
     problem: str | None
     """Why the model is missing, for the owner."""
 
@@ -40,25 +46,25 @@ class Embedder(Protocol):
         """One unit-length row per text. None when no model is to be had; callers then go by words alone."""
 
 
-def _folder() -> str:
+def folder_of(model: str, files: Sequence[str]) -> str:
     """The hub is asked only for what is missing, so that a start-up needs no network."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    is_cached = all(isinstance(try_to_load_from_cache(MODEL, name), str) for name in _FILES)
-    return str(snapshot_download(MODEL, allow_patterns=[*_FILES], local_files_only=is_cached))
+    is_cached = all(isinstance(try_to_load_from_cache(model, name), str) for name in files)
+    return str(snapshot_download(model, allow_patterns=[*files], local_files_only=is_cached))
 
 
-def _explain(error: Exception) -> str:
+def _explain(model: str, error: Exception) -> str:
     cause = network_settings_problem() or one_line(str(error), 200)
-    return f"{MODEL} could not be loaded, so ranking, recall and screening go by words alone: {cause.rstrip('.')}."
+    return f"{model} could not be loaded, so what needs it goes by words alone: {cause.rstrip('.')}."
 
 
 def fetch() -> str | None:
     """Downloads the model unless it is here, and returns what kept it away."""
     try:
-        _folder()
+        folder_of(MODEL, _FILES)
     except Exception as error:  # noqa: BLE001 (the hub's client raises errors of many kinds)
-        return _explain(error)
+        return _explain(MODEL, error)
     return None
 
 
@@ -73,7 +79,7 @@ def _engine() -> Any:
 
 @cache
 def _model() -> Any:
-    folder = _folder()
+    folder = folder_of(MODEL, _FILES)
     # One thread: idle workers spin, which starves a language model on the same cores.
     return _engine()(MODEL, cache_dir=folder, specific_model_path=folder, threads=1)
 
@@ -87,23 +93,29 @@ def embed_now(texts: Sequence[str]) -> "Vectors":
     return np.array(list(model.embed(list(texts), batch_size=1)), dtype=np.float32).reshape(-1, DIMENSIONS)
 
 
-class MiniLM:
-    def __init__(self) -> None:
+class LocalEmbedder(ABC):
+    """Loads a model on first use, and runs it on threads."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.problem: str | None = None
         self._retry_at = 0.0
+
+    @abstractmethod
+    def _load(self) -> Callable[[Sequence[str]], "Vectors"]: ...
 
     def _embed_if_loaded(self, texts: Sequence[str]) -> "Vectors | None":
         with _loading:
             if time.monotonic() < self._retry_at:
                 return None
             try:
-                _model()
+                run = self._load()
             except Exception as error:  # noqa: BLE001 (a failed download or a damaged file raises errors of many kinds)
-                self.problem, self._retry_at = _explain(error), time.monotonic() + _RETRY_SECONDS
+                self.problem, self._retry_at = _explain(self.name, error), time.monotonic() + _RETRY_SECONDS
                 logger.warning("%s", self.problem)
                 return None
         self.problem = None
-        return embed_now(texts)
+        return run(texts)
 
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         import numpy as np
@@ -118,8 +130,23 @@ class MiniLM:
         return np.concatenate(whole) if len(whole) == len(parts) else None
 
 
+class MiniLM(LocalEmbedder):
+    """The standard model, which knows English."""
+
+    def __init__(self) -> None:
+        super().__init__(MODEL)
+        self.standard: Embedder = self
+
+    def _load(self) -> Callable[[Sequence[str]], "Vectors"]:
+        _model()
+        return embed_now
+
+
 class NoEmbedder:
-    problem: str | None = None
+    def __init__(self) -> None:
+        self.name = ""
+        self.problem: str | None = None
+        self.standard: Embedder = self
 
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         return None

@@ -131,4 +131,6 @@ async def check_models(runtime: Runtime) -> list[Finding]:
     found += [finding for findings in await asyncio.gather(*checks) for finding in findings]
     if runtime.cast and (problem := await in_own_thread(embeddings.fetch)):
         found.append(note("embeddings", problem, embeddings.FIX))
+    if (chosen := runtime.embedder) is not chosen.standard and await chosen.embed(["Hello."]) is None:
+        found.append(note("embeddings", chosen.problem or "", "Check GREENROOM_EMBEDDING_MODEL in .env."))
     return found

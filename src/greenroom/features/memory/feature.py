@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _EXCHANGE_CHARACTERS = 1000
 _SEEDS = 8
+_BATCHES_A_SESSION = 16
 _RETRIEVED = 5
 _FEWEST_TERMS = 3
 _KEEPING_TOOLS = ("pin_to_workspace", "todo_add")  # by name, since planning builds on memory
@@ -195,6 +196,7 @@ class MemoryFeature(Feature):
         if session.steps:
             limit = actor.character.section(MemorySettings).per_category
             await self.engine.database.write(lambda tx: archive_overflow(tx, actor.id, limit))
+            await self.searcher.embed_all(actor.id, _BATCHES_A_SESSION)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         counts = select(memories.c.archived, func.count()).where(memories.c.character == actor.id)

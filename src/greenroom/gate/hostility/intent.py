@@ -95,6 +95,6 @@ async def seems_hostile(embedder: Embedder, text: str) -> bool:
     doubtful = {part: shortfall for part, shortfall in _shortfalls(text).items() if shortfall < MOST_MEANING}
     if not doubtful:
         return False
-    if (vectors := await embedder.embed([*doubtful])) is None:
+    if (vectors := await embedder.standard.embed([*doubtful])) is None:
         return min(doubtful.values()) < ASSUMED_MEANING
     return bool((vectors @ _classifier().meaning > [*doubtful.values()]).any())

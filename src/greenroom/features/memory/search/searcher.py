@@ -1,5 +1,6 @@
 """Finds memories by words, meaning, person, importance and recency."""
 
+import sys
 from collections.abc import Collection
 
 import numpy as np
@@ -14,7 +15,14 @@ from greenroom.features.memory.recall import Match, Query
 from greenroom.features.memory.search import scoring
 from greenroom.features.memory.search.index import Index, Indexes, code
 from greenroom.features.memory.search.scoring import Positions, Scores
-from greenroom.features.memory.search.vectors import EMBEDDED_CHARACTERS, cosines, embed, signs_of, unembedded
+from greenroom.features.memory.search.vectors import (
+    EMBEDDED_CHARACTERS,
+    cosines,
+    embed,
+    is_embedded_by,
+    signs_of,
+    unembedded,
+)
 from greenroom.features.memory.tables import memories, memory_vectors
 from greenroom.models.embeddings import Embedder
 from greenroom.store.database import Database, Tx
@@ -33,15 +41,16 @@ class Searcher:
         self._database, self._embedder = database, embedder
         self._indexes = indexes or Indexes()
 
-    async def embed_all(self, character_id: str) -> None:
-        while pending := await self._database.glance(lambda tx: unembedded(tx, character_id)):
+    async def embed_all(self, character_id: str, most_batches: int = sys.maxsize) -> None:
+        for _ in range(most_batches):
+            pending = await self._database.glance(lambda tx: unembedded(tx, character_id, self._embedder))
             if not await embed(self._database, self._embedder, character_id, pending):
                 return
 
     async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
         """The matches, best first. Embeds just one batch of new memories, so that a backlog holds up no step."""
         has_any, pending = await self._database.glance(
-            lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id))
+            lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id, self._embedder))
         )
         if not (has_any and query.text.strip()):
             return []
@@ -49,8 +58,10 @@ class Searcher:
         vectors = await self._embedder.embed([query.text[:EMBEDDED_CHARACTERS]])
 
         def find(tx: Tx) -> list[Match]:
+            # Another process may run with another model.
+            vector = vectors[0] if vectors is not None and is_embedded_by(tx, character_id, self._embedder) else None
             with self._indexes.using(tx, character_id) as index:
-                return _Search(tx, index, query, None if vectors is None else vectors[0], now).run()
+                return _Search(tx, index, query, vector, now).run()
 
         return await self._database.read(find)
 

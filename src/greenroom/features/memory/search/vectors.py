@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sqlalchemy import Row, bindparam, func, select
+from sqlalchemy import Row, bindparam, delete, func, select
 
+from greenroom.core.saved import Saved
 from greenroom.features.memory.tables import memories, memory_vectors
-from greenroom.models.embeddings import Embedder
+from greenroom.models.embeddings import MODEL, Embedder
 from greenroom.store.database import Database, Tx, add_rows
+from greenroom.store.values import load, save
 
 if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
@@ -16,15 +18,17 @@ if TYPE_CHECKING:
 BATCH = 64
 EMBEDDED_CHARACTERS = 500
 """The opening tells what a text is about. The rest is found by its words."""
+_EMBEDDED_BY = Saved("memory:embedded_by", str, MODEL)
 _THROUGH = select(func.coalesce(func.max(memory_vectors.c.memory_id), 0)).where(
     memory_vectors.c.character == bindparam("character")
 )
-_PENDING = (
+_FIRST = (
     select(memories.c.id, memories.c.text)
-    .where(memories.c.character == bindparam("character"), memories.c.id > _THROUGH.scalar_subquery())
+    .where(memories.c.character == bindparam("character"))
     .order_by(memories.c.id)
     .limit(BATCH)
 )
+_PENDING = _FIRST.where(memories.c.id > _THROUGH.scalar_subquery())
 
 
 def signs_of(vector: "Vectors") -> bytes:
@@ -43,9 +47,14 @@ def cosines(compacted: list[bytes], query: "Vectors") -> "Vectors":
     return found
 
 
-def unembedded(tx: Tx, character_id: str) -> Sequence[Row[int, str]]:
-    """The next batch of memories without an embedding."""
-    return tx.execute(_PENDING, {"character": character_id}).all()
+def is_embedded_by(tx: Tx, character_id: str, embedder: Embedder) -> bool:
+    return load(tx, character_id, _EMBEDDED_BY) == embedder.name
+
+
+def unembedded(tx: Tx, character_id: str, embedder: Embedder) -> Sequence[Row[int, str]]:
+    """The next batch of memories without an embedding by this model."""
+    query = _PENDING if is_embedded_by(tx, character_id, embedder) else _FIRST
+    return tx.execute(query, {"character": character_id}).all()
 
 
 async def embed(database: Database, embedder: Embedder, character_id: str, rows: Sequence[Row[int, str]]) -> bool:
@@ -55,6 +64,10 @@ async def embed(database: Database, embedder: Embedder, character_id: str, rows:
         return False
 
     def store(tx: Tx) -> None:
+        # Only now, so that a model which never loads costs no index.
+        if not is_embedded_by(tx, character_id, embedder):
+            tx.execute(delete(memory_vectors).where(memory_vectors.c.character == character_id))
+            save(tx, character_id, _EMBEDDED_BY, embedder.name)
         # Meanwhile another process may have embedded or forgotten some.
         wanted = set(tx.scalars(_PENDING, mine))
         values = [
