@@ -42,7 +42,7 @@ async def test_charts_count_what_the_journal_holds(open_house):
     theatre = (await open_house({"approval": "auto"}, hours=2)).theatre
     with theatre.runtime.database.reading() as tx:
         hourly, daily = (charts.read_trends(tx, ["wren"], theatre.clock.now(), days * 86400) for days in (1, 7))
-        nobody = charts.read_trends(tx, ["quill"], theatre.clock.now(), 86400)
+        nobody = charts.read_trends(tx, ["quill"], theatre.clock.now(), 86400, only="quill")
 
     for trends in (hourly, daily):
         assert sum(trends.outcomes["published"]) == len(theatre.actions(state="published")) > 0

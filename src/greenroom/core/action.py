@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from greenroom.core.deciding import OWNER
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record
 from greenroom.core.pictures import Picture
@@ -146,6 +147,7 @@ class Decision(Record):
     approves: bool
     reason: str = ""
     due_at: float
+    by: str = OWNER
 
 
 class Action(Draft):
@@ -164,6 +166,10 @@ class Action(Draft):
     auto_at: float | None = None
     clearance: Clearance | None = Field(default=None, exclude=True)
     decision: Decision | None = Field(default=None, exclude=True)
+    decided_by: str | None = None
+    """Who last approved, edited or rejected it. None if no person has."""
+    dismissed: bool = Field(default=False, exclude=True)
+    """The owner has seen that it did not go out, or may not have."""
     editing_until: float | None = Field(default=None, exclude=True)
     """An open editor keeps moving this on."""
     send_at: float | None = None

@@ -35,6 +35,8 @@ class Standing(Record):
     handle: str = ""
     remote_id: str = ""
     created_at: float | None = None
+    url: str = ""
+    """Its page on the service, where the owner can see what it has sent."""
 
 
 class Reception(Record):

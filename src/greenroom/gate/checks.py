@@ -107,10 +107,10 @@ def _faults_of_a_model(actor: Actor, written: Written) -> Iterator[str | None]:
 
 
 def _repetition(tx: Tx, draft: Draft, rules: TextRules) -> str | None:
-    # A stored draft has been compared with the queue already; what counts now is what has left since.
     stored = draft.id if isinstance(draft, Action) else None
-    rejected = () if draft.subject.is_requested else (State.REJECTED,)
-    states = SENT if stored else (*SENT, *QUEUED, *rejected)
+    rejected = () if stored or draft.subject.is_requested else (State.REJECTED,)
+    # An approved draft has been compared with the queue already; what counts now is what has left since.
+    states = SENT if isinstance(draft, Action) and draft.state is State.APPROVED else (*SENT, *QUEUED, *rejected)
     earlier = duplicate_of(tx, draft, states, stored, spare="" if rules.punishes_repeats else draft.subject.author)
     return f"it is nearly the same as an earlier text (action {earlier})" if earlier else None
 

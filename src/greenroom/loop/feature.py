@@ -14,7 +14,7 @@ from greenroom.core.http import Http
 from greenroom.core.integration import Connection
 from greenroom.core.labels import Fragment, Label
 from greenroom.core.observation import Observation
-from greenroom.core.saved import T
+from greenroom.core.saved import Saved, T
 from greenroom.core.settings import Section
 from greenroom.core.tool import Tool
 from greenroom.gate.checks import Gate
@@ -27,6 +27,10 @@ from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.journal import Journal
 from greenroom.store import activity
 from greenroom.store.database import Database, Tx
+from greenroom.store.values import HOME, save
+
+EMBEDDER_PROBLEM = Saved("embedder problem", str, "")
+"""The home's: why the embedding model was missing at the latest step."""
 
 
 class Engine(Protocol):
@@ -140,7 +144,7 @@ class Features:
     def __init__(self, engine: Engine, kinds: Sequence[type[Feature]]) -> None:
         self._engine = engine
         self._all = [kind(engine) for kind in kinds]
-        self._is_embedder_reported = False
+        self._embedder_problem: str | None = None
 
     def __iter__(self) -> Iterator[Feature]:
         return iter(self._all)
@@ -167,10 +171,15 @@ class Features:
         engine, features = self._engine, self.of(actor.character)
         briefs = await engine.database.glance(lambda tx: [feature.brief(tx, actor, subject) for feature in features])
         found = [await feature.search(actor, subject) for feature in features]
-        if engine.embedder.problem and not self._is_embedder_reported:
-            self._is_embedder_reported, message = True, f"{engine.embedder.problem} {FIX}"
-            await engine.database.write(lambda tx: engine.journal.tell(tx, actor.id, message, activity.PROBLEM))
+        if (problem := f"{engine.embedder.problem} {FIX}" if engine.embedder.problem else "") != self._embedder_problem:
+            self._embedder_problem = problem
+            await engine.database.write(lambda tx: self._note_embedder(tx, actor, problem))
         return [fragment for group in (*briefs, *found) for fragment in group]
+
+    def _note_embedder(self, tx: Tx, actor: Actor, problem: str) -> None:
+        save(tx, HOME, EMBEDDER_PROBLEM, self._engine.journal.clean(problem))
+        if problem:
+            self._engine.journal.tell(tx, actor.id, problem, activity.PROBLEM)
 
     async def free_subject(self, actor: Actor, session: Session) -> Observation | None:
         for feature in self.of(actor.character):

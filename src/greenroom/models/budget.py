@@ -1,13 +1,14 @@
 """The daily cap on tokens and dollars. A call is reserved against it first, and settled afterwards."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, null, select
 
 from greenroom.character.model import Budget, Character
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, HOUR
 from greenroom.core.text import estimate_tokens
 from greenroom.models.backend import Completion, ModelDown, Request
 from greenroom.models.providers import Model
@@ -21,6 +22,7 @@ _FRAMING_TOKENS = 20
 _SPENT = select(spending.c.calls, spending.c.tokens, spending.c.dollars).where(
     spending.c.character == bindparam("character"), spending.c.day == bindparam("day")
 )
+_HOURS = _SPENT.with_only_columns(spending.c.hours)
 
 
 class OverBudget(ModelDown):
@@ -54,7 +56,24 @@ def spend(tx: Tx, character: Character, now: float, cost: Cost, *, force: bool =
     if exceeded and not force:
         message = f"{OVER_BUDGET} of {exceeded} in {character.path.name}, or wait for midnight UTC."
         raise OverBudget(message, retry_after=DAY - now % DAY)
-    upsert(tx, spending, {"character": character.id, "day": int(now // DAY)}, vars(total))
+    key, hour = {"character": character.id, "day": int(now // DAY)}, str(int(now % DAY // HOUR))
+    hours = tx.scalar(_HOURS, key) or {}
+    hours[hour] = astuple(Cost(*hours.get(hour, ())) + cost)
+    upsert(tx, spending, key, {**vars(total), "hours": hours})
+
+
+def spent_between(
+    tx: Tx, character_id: str | None, since: float, until: float, *, hourly: bool
+) -> Iterator[tuple[float, Cost]]:
+    """The start and cost of each hour or day. What a day's hours do not account for counts in its first."""
+    whose = [spending.c.character == character_id] if character_id else []
+    first, last = int(since // DAY), int(until // DAY)
+    days = select(*spending.c["day", "calls", "tokens", "dollars"], spending.c.hours if hourly else null())
+    for day, *total, hours in tx.execute(days.where(spending.c.day.between(first, last), *whose)):
+        parts = [(day * DAY + int(hour) * HOUR, Cost(*cost)) for hour, cost in (hours or {}).items()]
+        rest = sum((-cost for _, cost in parts), Cost(*total))
+        parts.append((day * DAY, replace(rest, dollars=round(rest.dollars, 9))))
+        yield from ((at, cost) for at, cost in parts if since <= at <= until)
 
 
 @dataclass(frozen=True)

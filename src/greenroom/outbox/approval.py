@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from greenroom.core.action import QUEUED, Action, Change, Clearance, Decision, State
 from greenroom.core.clock import DAY, HOUR, MINUTE
+from greenroom.core.deciding import decider, deciding_as
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import printable
 from greenroom.gate import duplicates
 from greenroom.gate.checks import Gate
 from greenroom.outbox.journal import Journal
-from greenroom.outbox.moves import change_action
+from greenroom.outbox.moves import Columns, change_action
 from greenroom.store.actions import actions_in, find_actions, get_action
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import deliver_unit, wake
@@ -60,12 +61,14 @@ class Approvals:
         now, actor = self.journal.clock.now(), self.journal.cast.get(action.character)
         lifetime = actor.character.settings.queue.expire_hours * HOUR if actor else DAY
         self._wake(tx, action)
-        return self.journal.move(
-            tx, action, State.APPROVED, reason, auto_at=None, clearance=clearance, expires_at=now + lifetime
-        )
+        columns = Columns(auto_at=None, clearance=clearance, expires_at=now + lifetime)
+        if not clearance:
+            columns["decided_by"] = decider()
+        return self.journal.move(tx, action, State.APPROVED, reason, **columns)
 
-    def approve(self, tx: Tx, action_id: int, revision: int | None = None, by: str = "the owner") -> Action:
-        return self._release(tx, self._approvable(tx, action_id, revision), f"approved by {by}")
+    def approve(self, tx: Tx, action_id: int, revision: int | None = None, by: str = "") -> Action:
+        with deciding_as(by or decider()):
+            return self._release(tx, self._approvable(tx, action_id, revision), f"approved by {decider()}")
 
     def end_countdown(self, tx: Tx, action: Action) -> Action:
         mode = "reviewed" if action.clearance is Clearance.PASSED else "auto"
@@ -80,7 +83,7 @@ class Approvals:
         action = self._unsent(tx, action_id, None)
         self._stop_countdowns(tx, action)
         if action.state is State.APPROVED:
-            return self.journal.move(tx, action, State.WAITING, "held by the owner")
+            return self.journal.move(tx, action, State.WAITING, f"held by {decider()}")
         self.journal.amend(tx, action, decision=None)
         return get_action(tx, action_id)
 
@@ -115,7 +118,8 @@ class Approvals:
 
     def _defer(self, tx: Tx, action: Action, *, approves: bool, reason: str = "") -> Action:
         """Only notes the decision. No listener hears of it before `settle`, so undoing it leaves no trace."""
-        decision = Decision(approves=approves, reason=reason, due_at=self.journal.clock.now() + UNDO_SECONDS)
+        due_at = self.journal.clock.now() + UNDO_SECONDS
+        decision = Decision(approves=approves, reason=reason, due_at=due_at, by=decider())
         expires_at = max(action.expires_at or 0, decision.due_at + MINUTE)
         self.journal.amend(
             tx, action, decision=decision.model_dump(), auto_at=None, clearance=None, expires_at=expires_at
@@ -136,7 +140,8 @@ class Approvals:
         if (action := get_action(tx, action_id)).decision != decision:
             return
         self.journal.amend(tx, action, decision=None)
-        with suppress(NotPossibleNow):  # it expired, or a restore put it in doubt, while nothing was running
+        # It may have expired, or a restore may have put it in doubt, while nothing was running.
+        with suppress(NotPossibleNow), deciding_as(decision.by):
             if decision.approves:
                 self.approve(tx, action_id)
             else:
@@ -166,8 +171,8 @@ class Approvals:
     def reject(self, tx: Tx, action_id: int, reason: str = "") -> Action:
         action = self._get(tx, action_id, None, *QUEUED)
         for companion in _companions(tx, action_id):
-            self.journal.move(tx, companion, State.REJECTED, f"it came with action {action_id}")
-        return self.journal.move(tx, action, State.REJECTED, reason)
+            self.journal.move(tx, companion, State.REJECTED, f"it came with action {action_id}", decided_by=decider())
+        return self.journal.move(tx, action, State.REJECTED, reason, decided_by=decider())
 
     def edit(self, tx: Tx, action_id: int, changes: Mapping[str, str], revision: int | None = None) -> Action:
         """Makes a new revision, which waits for approval whatever the old one had."""
@@ -179,7 +184,7 @@ class Approvals:
             raise NotPossibleNow(f"the character {action.character} is not loaded, so the edit cannot be checked.")
         edited = {name: printable(text).strip() for name, text in changes.items()}
         arguments = {**action.arguments, **edited}
-        if objection := self.gate.objection(tx, actor, action.but(arguments=arguments)):
+        if objection := self.gate.objection(tx, actor, action.but(arguments=arguments, state=State.WAITING)):
             raise NotPossibleNow(f"the edit was not saved: {objection}.")
         rules = actor.tools[action.tool].text
         duplicates.unindex(tx, action.id, action.arguments)
@@ -188,12 +193,13 @@ class Approvals:
             tx,
             action,
             State.WAITING,
-            "edited by the owner",
+            f"edited by {decider()}",
             Change.EDITED,
             arguments=arguments,
             summary=rules.summarise(arguments) if rules and rules.summarise else action.summary,
             original=action.original or action.arguments,
             revision=action.revision + 1,
+            decided_by=decider(),
             auto_at=None,
             clearance=None,
         )

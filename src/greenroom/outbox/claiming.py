@@ -9,7 +9,7 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import HELD, QUEUED, Action, Clearance, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval, Tool
-from greenroom.outbox.accounts import NO_BOOSTING, get_account, has_unchecked_accounts, is_castmate
+from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.store.actions import actions_in
@@ -105,6 +105,14 @@ class Claims:
         approval = actor.character.approval_for(tool)
         return approval is not Approval.AUTO and (approval, action.clearance) != (Approval.REVIEWED, Clearance.PASSED)
 
+    def wait_of(self, tx: Tx, actor: Actor, account: Account, action: Action) -> Wake | None:
+        """What an approved action waits for. This only reads, so that the owner can be shown it too."""
+        now = self.approvals.journal.clock.now()
+        if held := account.trouble or self.holds.hold(tx, actor, action) or _own_wait(action, now):
+            return held
+        opens_at, cause = account.quota(tx, actor.channel_for[action.tool], actor.tools[action.tool]).next_slot(now)
+        return Wake(opens_at, cause, busy=True) if opens_at > now else None
+
     def _claim(self, tx: Tx, action: Action, now: float) -> Action | Wake:
         journal = self.approvals.journal
         actor, account = journal.cast[action.character], get_account(tx, action.account or "")
@@ -114,13 +122,9 @@ class Claims:
         if not channel:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
-        if held := account.trouble or self.holds.hold(tx, actor, action) or _own_wait(action, now):
+        if held := self.wait_of(tx, actor, account, action):
             return held
         tool = actor.tools[action.tool]
-        quota = account.quota(tx, channel, tool)
-        opens_at, cause = quota.next_slot(now)
-        if opens_at > now:
-            return Wake(opens_at, cause, busy=True)
         try:
             with bugs_as_errors():
                 objection = self.approvals.gate.objection(tx, actor, action)
@@ -137,5 +141,5 @@ class Claims:
             return Wake(NEVER)
         # Reserved at the deadline: if this process dies, that is the latest that the write can arrive.
         deadline = now + channel.connection.send_seconds
-        quota.reserve(deadline)
+        account.quota(tx, channel, tool).reserve(deadline)
         return journal.move(tx, action, State.SENDING, sent_at=now, deadline=deadline, attempts=action.attempts + 1)

@@ -43,6 +43,8 @@ class Columns(TypedDict, total=False):
     auto_at: float | None
     clearance: Clearance | None
     decision: Mapping[str, Any] | None
+    decided_by: str
+    dismissed: bool
     editing_until: float | None
     expires_at: float
     sent_at: float
@@ -70,5 +72,5 @@ def move_action(tx: Tx, action: Action, state: State, reason: str, now: float, *
     """Makes a legal move and logs it. Nothing learns from it: `Journal.move` does that too."""
     if state not in LEGAL_MOVES.get(action.state, ()):
         raise ValueError(f"action {action.id} cannot go from {action.state} to {state}")
-    change_action(tx, action, now, {"state": state, "reason": reason, "decision": None, **columns})
+    change_action(tx, action, now, {"state": state, "reason": reason, "decision": None, "dismissed": False, **columns})
     activity.log(tx, now, action.character, state, reason, action.id)

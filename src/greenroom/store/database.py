@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import copy_context
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -126,7 +127,8 @@ class Database:
         return self._within(self.reading, work) if self.is_sqlite else await self.read(work)
 
     async def write(self, work: Callable[[Tx], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._writer, self._within, self.writing, work)
+        loop, context = asyncio.get_running_loop(), copy_context()  # which says who is deciding
+        return await loop.run_in_executor(self._writer, context.run, self._within, self.writing, work)
 
     def _within(self, transaction: Callable[[], AbstractContextManager[Tx]], work: Callable[[Tx], T]) -> T:
         retried = False

@@ -75,7 +75,7 @@ class Shift:
         for row in tx.execute(select(spending).where(touched)).mappings().all():
             key = {"character": row["character"], "day": row["day"] + (days if row["day"] >= first else 0)}
             total = merged.setdefault((key["character"], key["day"]), key)
-            total |= {name: total.get(name, 0) + row[name] for name in row if name not in ("character", "day")}
+            total |= {name: total.get(name, 0) + row[name] for name in row if name not in ("character", "day", "hours")}
         tx.execute(delete(spending).where(touched))
         add_rows(tx, spending, *merged.values())
 

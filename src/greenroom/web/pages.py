@@ -116,11 +116,11 @@ async def charts(
     character: Short = "",
     period: Literal["day", "week", "month", "quarter"] | None = None,
 ) -> Response:
-    cast = [room.actor(character)] if character else [*room.runtime.cast.values()]
+    only = room.actor(character).id if character else None
     chosen = period or ("day" if room.mode == "rehearsal" else "week")
 
     def read(tx: Tx) -> Values:
-        trends = read_trends(tx, [actor.id for actor in cast], room.now, _PERIODS[chosen])
+        trends = read_trends(tx, [*room.runtime.cast], room.now, _PERIODS[chosen], only=only)
         drawn = trend_charts(trends)
         return {"charts": drawn, "trends": trends, "character": character, "period": chosen, "periods": _PERIODS}
 

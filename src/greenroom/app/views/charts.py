@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.features.economy.scores import scores_of
+from greenroom.models.budget import spent_between
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.loop import sessions
-from greenroom.store.tables.models import spending, traces
 from greenroom.store.tables.outbox import actions
 
 MOST_COUNTED = 40_000
@@ -57,8 +57,8 @@ def _sampled_scores(tx: Tx, character_id: str, since: float, most: int) -> list[
     return [(each.started_at, each.outcomes.score) for each in sampled if each.outcomes.score is not None]
 
 
-def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: float) -> Trends:
-    """The figures for the charts, over a period widened to whole hours or days."""
+def read_trends(tx: Tx, cast: Sequence[str], until: float, seconds: float, *, only: str | None = None) -> Trends:
+    """The figures over a period widened to whole hours or days. Those of everyone include who has left the cast."""
     step = HOUR if seconds <= 3 * DAY else DAY
     first, last = int((until - seconds) // step), int(until // step)
     starts = [index * step for index in range(first, last + 1)]
@@ -67,25 +67,16 @@ def read_trends(tx: Tx, character_ids: Sequence[str], until: float, seconds: flo
     since = max(starts[0], tx.scalar(edge.limit(1)) or 0)
     outcomes = {name: [0.0] * len(starts) for name in OUTCOMES}
     calls, tokens, dollars = ([0.0] * len(starts) for _ in range(3))
-    theirs = unindexed(actions.c.character).in_(character_ids)
+    theirs = unindexed(actions.c.character) == only if only else true()
     state = unindexed(actions.c.state).label("outcome")
     for index, start in enumerate(starts):
         if start + step > since:
             within = actions.c.created_at >= max(start, since), actions.c.created_at < start + step
             for name, count in tx.execute(select(state, func.count()).where(*within, theirs).group_by(state)):
                 outcomes[_OUTCOME_OF[State(name)]][index] += count
-    if step == DAY:
-        used = select(spending.c.day * DAY, spending.c.calls, spending.c.tokens, spending.c.dollars).where(
-            spending.c.character.in_(character_ids), spending.c.day.between(first, last)
-        )
-    else:
-        length = traces.c.prompt_tokens + traces.c.answer_tokens
-        used = select(traces.c.at, length > 0, length, traces.c.dollars).where(
-            traces.c.character.in_(character_ids), traces.c.at.between(starts[0], until)
-        )
-    for at, *amounts in tx.execute(used):
-        for series, amount in zip((calls, tokens, dollars), amounts, strict=True):
+    for at, cost in spent_between(tx, only, starts[0], until, hourly=step == HOUR):
+        for series, amount in zip((calls, tokens, dollars), (cost.calls, cost.tokens, cost.dollars), strict=True):
             series[int(at // step) - first] += amount
-    scored = character_ids[:_MOST_SCORED]
+    scored = [only] if only else cast[:_MOST_SCORED]
     scores = {name: _sampled_scores(tx, name, starts[0], _SAMPLED_SESSIONS // len(scored)) for name in scored}
     return Trends(step, starts, outcomes, since if since > starts[0] else None, calls, tokens, dollars, scores)

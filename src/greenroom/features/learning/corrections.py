@@ -7,6 +7,7 @@ from sqlalchemy import Column, Double, Index, Table, Text, bindparam, delete, se
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
+from greenroom.core.deciding import OWNER
 from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.core.text import one_line
@@ -62,6 +63,8 @@ def describe_edit(before: str, after: str) -> str | None:
 
 def note_correction(tx: Tx, action: Action) -> None:
     """Keeps an approved edit, or a rejection's reason. A rejected text is left out, so that it is not repeated."""
+    if action.decided_by not in (None, OWNER):  # a colleague decides on one draft, and shapes no later one
+        return
     if action.state is State.REJECTED:
         tx.execute(delete(corrections).where(corrections.c.action_id == action.id))
         reason = one_line(action.reason, _REASON_LENGTH) if action.parent_id is None else ""

@@ -21,7 +21,7 @@ from greenroom.networks.moltbook.occasions import Occasions
 from greenroom.networks.moltbook.preparing import Preparing
 from greenroom.networks.moltbook.replies import Replies
 from greenroom.networks.moltbook.routing import NOWHERE
-from greenroom.networks.moltbook.settings import MoltbookSettings
+from greenroom.networks.moltbook.settings import SITE, MoltbookSettings
 from greenroom.networks.moltbook.subjects import Targets
 from greenroom.networks.moltbook.threads import Threads
 from greenroom.networks.moltbook.tools import limits_for, tools_for
@@ -60,7 +60,7 @@ class MoltbookConnection(Connection):
         me = None if status == "pending_claim" else await self._client.me()
         if not me or (status is None and me.is_claimed is False):
             raise AccountProblem(UNCLAIMED, retry_after=300)
-        return Standing(handle=me.name, remote_id=me.id, created_at=me.created_at)
+        return Standing(handle=me.name, remote_id=me.id, created_at=me.created_at, url=f"{SITE}/u/{me.name}")
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         age = self._context.clock.now() - (standing.created_at or 0)

@@ -46,7 +46,7 @@ class XNetwork:
         async with self._meter.reading(f"me {self._context.profile.id}", self._prices.read_user, reserved=False):
             user = (await self._client.call("GET", "/users/me", Me)).data
         await self._meter.bill((), [user.id])
-        return Standing(handle=user.username, remote_id=user.id)
+        return Standing(handle=user.username, remote_id=user.id, url=f"https://x.com/{user.username}/with_replies")
 
     async def mentions(self, cursor: Cursor) -> MentionPage:
         context, place = self._context, Place.model_validate(cursor)

@@ -33,6 +33,7 @@ spending = Table(
     Column("calls", Integer, nullable=False, default=0),
     Column("tokens", BigInteger, nullable=False, default=0),
     Column("dollars", Double, nullable=False, default=0),
+    Column("hours", JSON(none_as_null=True)),
 )
 derivations = Table(
     "derivations",

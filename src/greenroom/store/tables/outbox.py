@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint, false
 
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
 
@@ -81,6 +81,8 @@ actions = Table(
     Column("decision", OptionalJSON),
     Column("editing_until", Double),
     Column("clearance", Text),
+    Column("decided_by", Text),
+    Column("dismissed", Boolean, nullable=False, server_default=false()),
     Column("pictures", JSON, nullable=False, server_default="[]"),
     Column("send_at", Double),
     Column("takes", JSON, nullable=False, server_default="[]"),

@@ -33,7 +33,14 @@ def _add_directing() -> None:
     op.add_column("actions", sa.Column("takes", sa.JSON(), nullable=False, server_default="[]"))
 
 
+def _add_deciders_and_hours() -> None:
+    op.add_column("actions", sa.Column("decided_by", sa.Text(), nullable=True))
+    op.add_column("actions", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("spending", sa.Column("hours", sa.JSON(none_as_null=True), nullable=True))
+
+
 def upgrade() -> None:
+    _add_deciders_and_hours()
     _add_directing()
     _gather_score_cards("actions", "subject", "id")
     _gather_score_cards("observations", "body", "character", "key")
