@@ -67,8 +67,12 @@ async def test_an_edit_that_fails_the_gate_is_refused_and_the_draft_kept(theatre
 
 async def test_the_gate_is_applied_again_when_a_draft_is_claimed(theatre):
     one, other = theatre.actions(tool="comment_post")[:2]
-    for draft in (one, other):
-        await theatre.review.edit(draft.id, {"content": MINE}, approve=True)
+    await theatre.review.edit(one.id, {"content": MINE}, approve=True)
+    with pytest.raises(GreenroomError, match=f"nearly the same as an earlier text .action {one.id}"):
+        await theatre.review.edit(other.id, {"content": MINE})
+    with theatre.runtime.database.writing() as tx:
+        theatre.runtime.journal.amend(tx, other, arguments={"content": MINE})
+    await theatre.review.approve({other.id: None})
     await theatre.play(0.1)
 
     assert [(await theatre.review.get(each.id)).state for each in (one, other)] == ["published", "blocked"]
