@@ -1,4 +1,4 @@
-"""What every network must do, whatever its API."""
+"""What every network must do, whatever its API: on its sandbox, and on a real server where one is running."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ async def test_an_opt_out_is_not_answered_and_lasts_until_it_is_taken_back(netwo
     await on.minutes(2)
 
     assert all("opted out" in on.about(message).reason for message in (before, stop, after))
-    assert [answer.parent for answer in on.published()] == [other]
+    assert len(on.published()) == len(on.answers(other)) == 1
     on.say("start")
     later = on.say("and queues?")
     await on.minutes(2)
@@ -103,14 +103,13 @@ async def test_approved_drafts_outlast_an_error_without_a_verdict(network, kind,
 
 async def test_a_429_is_waited_out_to_its_reset(network):
     on = network()
-    message = on.say()
+    message, began = on.say(), on.theatre.clock.now()
     on.fault("rate_limit", seconds=400)
     await on.minutes(6)
     assert (on.published(), len(on.writes())) == ([], 1)
 
     await on.minutes(2)
-    (answer,) = on.answers(message)
-    assert 400 <= answer.created_at - message.created_at <= 405
+    assert len(on.answers(message)) == 1 and 400 <= on.about(message).sent_at - began <= 405
 
 
 @pytest.mark.parametrize("kind", ["error", "garbage", "hang"])

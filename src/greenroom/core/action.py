@@ -61,6 +61,8 @@ class Clearance(StrEnum):
 UNREAD = "the reviewer has not read it yet"
 HELD = "held for you: "
 """Begins the reason of a held draft. What follows in brackets may cite the draft or its sources."""
+STAGED = "staged"
+"""The key of `progress` that may hold a copy of the text, and is erased with it."""
 QUEUED = (State.WAITING, State.APPROVED)
 IN_FLIGHT = (State.SENDING, State.VERIFYING)
 SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)

@@ -17,6 +17,10 @@ class NotSent(ServiceError):
         self.retry_after = retry_after
 
 
+class NeverArrived(NotSent):
+    """A look-up shows that a lost write can safely be made again."""
+
+
 class RateLimited(NotSent):
     """The service asked for a pause in this class of request."""
 

@@ -126,6 +126,8 @@ class Connection:
     sources: Sequence[Source] = ()
     send_seconds: float = 30.0
     """How long a claim lasts. After that, the service is asked what happened."""
+    is_conclusive: bool = False
+    """The service can always tell whether a write landed, so it is asked for as long as that takes."""
     acts: bool = True
     """False where it gives the character nothing to do, as when it only mails reports."""
     venue: str = ""
@@ -167,7 +169,10 @@ class Connection:
         raise Refused(f"{action.tool} cannot be sent here")
 
     async def look_up(self, action: Action) -> Receipt | None:
-        """Whether a write landed. None: no trace, which proves nothing. `Refused`: it surely never will."""
+        """Whether a write landed. None: no trace, which proves nothing.
+
+        `Refused`: it surely never will. `NeverArrived`: it is to be sent again.
+        """
         return None
 
     async def solve(self, challenge: Challenge) -> str:

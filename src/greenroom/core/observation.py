@@ -142,6 +142,9 @@ class Findings:
     """Saved in the transaction that saves the observations, and handed to the next read."""
     again_in: float | None = None
     """Overrides the source's interval once."""
+    proposals: Sequence[Observation] = ()
+    """From a polled source. Each becomes a draft of its first tool, which takes no arguments, without the model.
+    Its `heading` is the draft's summary."""
 
 
 @dataclass(frozen=True)

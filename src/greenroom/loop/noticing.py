@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor, Channel
+from greenroom.core.action import Draft
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
@@ -81,6 +82,9 @@ class Noticing:
                 found = [each for each in findings.observations if (each.recipient or self.actor.id) == recipient]
                 actor = self.engine.cast.get(recipient, self.actor)
                 Inbox(self.engine.journal, actor).add(tx, watch.channel.name, found)
+            for subject in () if self.engine.dry_run else findings.proposals:
+                draft = Draft(tool=subject.tools[0], subject=subject, label=subject.label, summary=subject.heading)
+                self.engine.journal.propose(tx, self.actor, draft)
             wait = interval if findings.again_in is None else findings.again_in
             watch.save(tx, self.engine.clock.now() + wait, findings.cursor)
 

@@ -11,6 +11,7 @@ from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import (
     AccountProblem,
+    NeverArrived,
     NotSent,
     RateLimited,
     Refused,
@@ -166,10 +167,14 @@ class Delivery:
         except Refused as error:
             await self.lease.write(self.outcomes.journal.move, action, State.FAILED, str(error))
             return self._go_on()
+        except NeverArrived as error:
+            await self.lease.write(self.outcomes.not_sent, action, NotSent(f"{cause}, and {error}", error.retry_after))
+            return self._go_on()
         except ServiceError as error:
             if isinstance(error, AccountProblem):
                 await self.lease.write(self.outcomes.monitor.note_failure, self.channel.account, error)
-            if self._now() < deadline + _PATIENCE and not isinstance(error, InternalError):
+            is_patient = channel.connection.is_conclusive or self._now() < deadline + _PATIENCE
+            if is_patient and not isinstance(error, InternalError):
                 wait = error.retry_after if isinstance(error, RateLimited | AccountProblem) else _LOOK_UP_RETRY
                 return Wake(self._now() + wait, f"looking up action {action.id}: {error}", busy=True)
             receipt = None

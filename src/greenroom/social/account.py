@@ -47,7 +47,8 @@ class Account:
     async def hear(self, mentions: Sequence[Post]) -> set[str]:
         """Records the wishes in them, and returns the ids of the opt-outs."""
         me, said = await self.engine.standing(), [post for post in mentions if not post.is_repost]
-        return {post.id for post in said if await self._policy.hear(post.author, post.text, post.position, me.handle)}
+        text, hear = self.rules.with_short_handles, self._policy.hear
+        return {post.id for post in said if await hear(post.author, text(post.text), post.position, me.handle)}
 
     async def objection(self, subject: Observation) -> str | None:
         return await self._policy.objection(author_of(subject), subject, self._caps)

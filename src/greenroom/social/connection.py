@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from greenroom.core.action import Action, Draft, Receipt
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.core.tool import Limit, Role
@@ -14,7 +14,7 @@ from greenroom.social.account import Account
 from greenroom.social.answering import Answering
 from greenroom.social.drafting import Drafting
 from greenroom.social.mentions import Mentions
-from greenroom.social.network import Feeds, Follows, LooksUp, Network, Target
+from greenroom.social.network import Feeds, Follows, Likes, LooksUp, MarksBots, Network, Quotes, Target, WritesOnce
 from greenroom.social.retention import MOST_AT_ONCE, RETRY_SECONDS, Retention
 from greenroom.social.sending import Sending
 
@@ -31,10 +31,12 @@ class SocialConnection(Connection):
             (tools.like, account.may_like),
             (tools.comment, isinstance(network, Feeds)),
             (tools.follow, isinstance(network, Follows)),
+            (tools.bot_label, isinstance(network, MarksBots)),
         ]
         self.tools = [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
         # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
         self.send_seconds = 1.5 * settings.timeout_seconds
+        self.is_conclusive = isinstance(network, WritesOnce)
         self.venue = account.rules.title
         self.notices = tuple(filter(None, self._notices()))
         self.sources = tuple(self._sources(accounts))
@@ -42,8 +44,13 @@ class SocialConnection(Connection):
     def _notices(self) -> Iterator[str]:
         rules, settings = self.account.rules, self.account.settings
         yield rules.notice
-        for chance, permission in (("quote_probability", "may_quote"), ("like_probability", "may_like")):
-            if chance in settings.model_fields_set and getattr(settings, chance) and not getattr(settings, permission):
+        for verb, protocol in (("quote", Quotes), ("like", Likes)):
+            chance, permission = f"{verb}_probability", f"may_{verb}"
+            is_wanted = chance in settings.model_fields_set and getattr(settings, chance)
+            if not isinstance(self.account.network, protocol):
+                if is_wanted or getattr(settings, permission):
+                    yield f"{rules.name}.{permission} has no effect: a character cannot {verb} on {rules.title}."
+            elif is_wanted and not getattr(settings, permission):
                 yield (
                     f"{rules.name}.{chance} has no effect by itself. "
                     f"If {rules.title} allows your account this, set {rules.name}.{permission}: true."
@@ -55,6 +62,9 @@ class SocialConnection(Connection):
         if account.rules.must_erase and isinstance(network, LooksUp):
             recheck = partial(Retention(account).recheck, network)
             yield Source("deletions", Kind.TASK, recheck, every=RETRY_SECONDS, always=True)
+        if isinstance(network, MarksBots):
+            label = partial(Drafting(account).bot_label, network)
+            yield Source("profile", Kind.TASK, label, tool=tools.bot_label.name, every=6 * HOUR, shared=True)
         mentions = Mentions(account, accounts)
         yield Source("mentions", Kind.REPLY, mentions.read, every=account.settings.poll_seconds, shared=True)
         yield Source("post slot", Kind.POST, Drafting(account).occasion, tool=tools.post.name)
@@ -88,16 +98,18 @@ class SocialConnection(Connection):
         return await Drafting(self.account).prepare(draft)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        return await Sending(self.account).send(action)
+        return await Sending(self.account).send(action, save)
 
     async def look_up(self, action: Action) -> Receipt | None:
         return await Sending(self.account).look_up(action)
 
     async def measure(self, published: Sequence[Action]) -> Mapping[int, Reception]:
-        """Only fresh original posts, since a network may bill each for every day on which it is read."""
+        """A network that bills a post for each day on which it is read is asked about fresh original posts only."""
         network, since = self.account.network, self.account.context.clock.now() - _MEASURED_FOR
-        posts = (each for each in published if each.tool == self.account.tools.post.name and each.created_at > since)
-        fresh = {each.remote_id: each.id for each in posts if each.remote_id}
+        if self.account.meter:
+            post = self.account.tools.post.name
+            published = [each for each in published if each.tool == post and each.created_at > since]
+        fresh = {each.remote_id: each.id for each in published if each.remote_id}
         if not fresh or not isinstance(network, LooksUp):
             return {}
         found = await network.look_up([*fresh][:MOST_AT_ONCE])

@@ -1,8 +1,8 @@
 """What a network gives the kit: five calls, and any of the optional protocols. Each call raises `ServiceError`s."""
 
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from greenroom.core.integration import Reception, Standing
 from greenroom.core.observation import Cursor, Observation, Record
@@ -71,9 +71,7 @@ class Heard(Record):
     has_backlog: bool = False
 
 
-class Network(Protocol):
-    """One character's client for a network."""
-
+class Reads(Protocol):
     @property
     def rules(self) -> Rules: ...
 
@@ -85,14 +83,53 @@ class Network(Protocol):
     async def ancestors(self, post: Target) -> Sequence[Post] | None:
         """The posts above one that are worth reading before answering it. None if it has been deleted."""
 
+    async def find_sent(self, key: str, text: str, since: float) -> Sequence[Post]:
+        """The account's posts among which a lost one would be. All since that time will do: the kit compares."""
+
+
+class Publishes(Reads, Protocol):
     async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[PictureFile], key: str) -> str:
         """Makes one post, and returns its id. `key` is the same on every try of it.
 
         The pictures are within `rules.pictures`. An upload posts nothing, so wrap it in `before_sending`.
         """
 
-    async def find_sent(self, key: str, text: str, since: float) -> Sequence[Post]:
-        """The account's posts among which a lost one would be. All since that time will do: the kit compares."""
+
+class Staged(Record):
+    """A post as it will be sent."""
+
+    body: Mapping[str, Any]
+    version: str = ""
+    """Of the account's posts just before: whatever changes when one is made or deleted."""
+
+
+@runtime_checkable
+class WritesOnce(Reads, Protocol):
+    """In place of `publish`, where the client names its posts: a repeat is harmless, and `find_sent` is conclusive."""
+
+    async def stage(
+        self, text: str, reply_to: Target | None, pictures: Sequence[PictureFile], key: str, earlier: Staged | None
+    ) -> Staged:
+        """Checks, uploads and composes, and posts nothing. `earlier` is what a lost try sent."""
+
+    async def commit(self, staged: Staged) -> str:
+        """Makes the post unless it is there, and returns its id."""
+
+    async def version(self) -> str: ...
+
+
+Network = Publishes | WritesOnce
+"""One character's client for a network."""
+
+
+@runtime_checkable
+class MarksBots(Protocol):
+    """A network whose profiles can say that they are automated."""
+
+    async def is_marked_as_bot(self) -> bool: ...
+
+    async def mark_as_bot(self) -> None:
+        """Keeps the rest of the profile. Safe to repeat."""
 
 
 @runtime_checkable

@@ -62,6 +62,10 @@ class Rules:
         """Drops the run of handles with which a reply opens."""
         return re.sub(rf"\A\s*(?:[@＠]{self.handle}[\s,:]*)+", "", text)
 
+    def with_short_handles(self, text: str) -> str:
+        """Drops the domain of each handle, whose dots would be taken for the ends of sentences."""
+        return re.sub(f"[@＠]({self.handle})", lambda found: "@" + re.split("[.@]", found[1])[0], text)
+
     def gist(self, text: str) -> list[str]:
         """What survives posting: a network may shorten links, escape `&` and put handles in front of a reply."""
         return words(replace_links(self.without_addressees(html.unescape(text)), lambda link: " ", any_ending=True))

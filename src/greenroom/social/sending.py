@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from greenroom.core.action import Action, Receipt
+from greenroom.core.action import Action, Receipt, State
 from greenroom.core.clock import MINUTE
-from greenroom.core.errors import Refused, ServiceError, Uncertain
+from greenroom.core.errors import NeverArrived, NotSent, Refused, ServiceError, Uncertain
+from greenroom.core.integration import SaveProgress
 from greenroom.core.observation import Record
 from greenroom.social.account import Account, author_of, writer_of
-from greenroom.social.failures import Duplicate
-from greenroom.social.network import Follows, Likes, Post, Quotes, Target
+from greenroom.social.failures import Duplicate, before_sending
+from greenroom.social.network import Follows, Likes, MarksBots, Post, Quotes, Staged, Target, WritesOnce
 
 _CLOCK_SKEW = 2 * MINUTE
 
@@ -16,6 +17,10 @@ _CLOCK_SKEW = 2 * MINUTE
 class Progress(Record):
     sent: tuple[str, ...] = ()
     """The ids of the parts that are out."""
+    staged: Staged | None = None
+    """The next part, from just before it is sent."""
+    staged_in: float | None = None
+    """When the claim that sent it was made."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,16 @@ class Sending:
     def _is_gesture(self, action: Action) -> bool:
         return action.tool in (self.account.tools.like.name, self.account.tools.follow.name)
 
-    async def send(self, action: Action) -> Receipt:
+    async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        if action.tool == self.account.tools.bot_label.name and isinstance(self.account.network, MarksBots):
+            await self.account.network.mark_as_bot()
+            return Receipt()
         if self._is_gesture(action):
             return await self._gesture(action)
         part = self._next_part(action)
         try:
             await self.account.confirm(action)
-            post_id = await self._publish(action, part)
+            post_id = await self._publish(action, part, save)
         except Refused as refusal:
             if isinstance(refusal, Duplicate) and (receipt := await self._earlier_attempt(action)):
                 return receipt
@@ -62,12 +70,22 @@ class Sending:
             raise
         return await self._landed(action, part, post_id)
 
-    async def _publish(self, action: Action, part: Part) -> str:
+    async def _publish(self, action: Action, part: Part, save: SaveProgress) -> str:
         network = self.account.network
         if part.quoted and isinstance(network, Quotes):
             return await network.quote(part.text, part.quoted, part.key)
         pictures = [] if part.sent else [picture.read(self.account.context.data) for picture in action.pictures]
-        return await network.publish(part.text, part.reply_to, pictures, part.key)
+        if not isinstance(network, WritesOnce):
+            return await network.publish(part.text, part.reply_to, pictures, part.key)
+        progress = Progress.model_validate(action.progress)
+        async with before_sending(self.account.settings.timeout_seconds):
+            staged = await network.stage(part.text, part.reply_to, pictures, part.key, progress.staged)
+        await save(progress.but(staged=staged, staged_in=action.sent_at).model_dump(mode="json"))
+        try:
+            return await network.commit(staged)
+        except (NotSent, Refused):
+            await save(action.progress)  # nothing is out, so the owner may still edit it
+            raise
 
     async def _gesture(self, action: Action) -> Receipt:
         network, target = self.account.network, Target.of(action)
@@ -88,7 +106,7 @@ class Sending:
             url=self.account.rules.post_url(sent[0]),
             unfinished=len(sent) < part.total,
             note=f"{len(sent)} of its {part.total} posts are out" if len(sent) < part.total else "",
-            progress=Progress(sent=sent).model_dump(mode="json"),
+            progress=Progress(sent=sent).model_dump(mode="json", exclude_none=True),
         )
 
     async def _earlier_attempt(self, action: Action) -> Receipt | None:
@@ -102,8 +120,33 @@ class Sending:
     async def look_up(self, action: Action) -> Receipt | None:
         if self._is_gesture(action):
             return None  # a repeat changes nothing
+        network = self.account.network
+        if action.tool == self.account.tools.bot_label.name and isinstance(network, MarksBots):
+            return Receipt() if await network.is_marked_as_bot() else self._send_again(action)
+        if isinstance(network, WritesOnce):
+            return await self._settle(network, action)
         is_first_try = action.attempts == len(Progress.model_validate(action.progress).sent) + 1
         return await self._find(action, action.sent_at if action.sent_at and is_first_try else action.created_at)
+
+    def _send_again(self, action: Action) -> Receipt | None:
+        if action.state is State.SENDING:
+            raise NeverArrived(f"it has not reached {self.account.rules.title}", retry_after=5)
+        return None
+
+    async def _settle(self, network: WritesOnce, action: Action) -> Receipt | None:
+        """A post that is absent never arrived, or was deleted. Only an unchanged account rules out the second."""
+        part, progress = self._next_part(action), Progress.model_validate(action.progress)
+        sent = progress.staged if progress.staged_in == action.sent_at else None
+        # In this order, so that a post which arrives between the two is not taken for a deleted one.
+        has_changed = sent and sent.version and await network.version() != sent.version
+        for post in await network.find_sent(part.key, part.text, action.created_at):
+            return await self._landed(action, part, post.id)
+        if not has_changed:
+            return self._send_again(action)
+        why = "it is not there, but the account was changed meanwhile, so it may have been deleted"
+        if part.sent:
+            return Receipt(note=f"only {len(part.sent)} of its {part.total} posts are out. As for the next, {why}")
+        raise Refused(f"{why}. `greenroom review resend {action.id}` sends it again")
 
     def _is(self, part: Part, post: Post) -> bool:
         is_placed = post.parent_id == (part.reply_to and part.reply_to.post_id)

@@ -89,6 +89,7 @@ class Tools:
         self.follow = replace(
             like, name=f"{name}_follow", description="follow", limit="follow", once="author_id", role=Role.FOLLOW
         )
+        self.bot_label = Tool(f"{name}_bot_label", "label the account as a bot", Effect.PUBLISH)
         self.answers = (self.reply.name, self.comment.name, self.quote.name)
 
     def parts(self, arguments: Mapping[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import delete, select, update
 
-from greenroom.core.action import HELD, SENT, Action, uncited
+from greenroom.core.action import HELD, SENT, STAGED, Action, uncited
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import map_strings
 from greenroom.gate import duplicates
@@ -37,6 +37,7 @@ def blank(tx: Tx, erasers: Sequence[Eraser], action: Action) -> None:
     if action.state not in SENT or asks_for_change(erasers, action):
         duplicates.unindex(tx, action.id, action.arguments)
         change["arguments"] = map_strings(action.arguments, lambda text: ERASED)
+        change["progress"] = {key: value for key, value in action.progress.items() if key != STAGED}
     if action.result:
         change |= {"reason": ERASED, "result": {"summary": ERASED, "earns": action.result.earns}}
         tx.execute(update(activity).where(activity.c.action_id == action.id), {"message": ERASED})
