@@ -2,12 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
-from greenroom.core.text import words
+from greenroom.core.scripts import letters
+from greenroom.core.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN, words
 
 _COMMON = frozenset(
     """a about actually after again all also am an and any are as at be because been before being both but by can could
@@ -18,9 +19,10 @@ _COMMON = frozenset(
     with would you your yours yourself""".split()
 )
 _TITLE_POINTS = 4
-_CHINESE_OR_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
-# Scripts that are written without spaces, so that a topic has to be sought inside a run of letters.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_JOINED = re.compile(f"[{HAN}{KANA}{HANGUL}{SOUTH_EAST_ASIAN}]")
+# Japanese writes its grammar in hiragana, so a change of script is where most of its words end.
+_ONE_SCRIPT = re.compile("[\u3041-\u309f]+|[\u30a1-\u30ff]+|[^\u3041-\u30ff]+")
+_PARTICLE = re.compile("[\u3041-\u309f]{1,2}")
 
 
 @cache
@@ -56,7 +58,7 @@ class Keywords:
         total = 0.0
         for terms in self._topics:
             phrase = " ".join(terms)
-            phrase = phrase if _UNSPACED.search(phrase) else f" {phrase} "
+            phrase = phrase if _JOINED.search(phrase) else f" {phrase} "
             if phrase in head:
                 total += _TITLE_POINTS
             elif count := body.count(phrase):
@@ -66,12 +68,18 @@ class Keywords:
         return total
 
 
-def _in_pairs(run: re.Match[str]) -> str:
-    """Chinese and Japanese mark no words, so each two neighbours stand for one."""
-    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+def _parts(word: str) -> Iterator[str]:
+    """Where a script joins its words, each two neighbouring letters stand for one."""
+    if not _JOINED.match(word):
+        yield stem(word[:40])
+        return
+    for run in (runs := _ONE_SCRIPT.findall(word)):
+        if len(runs) == 1 or not _PARTICLE.fullmatch(run):
+            yield from [*map("".join, pairwise(letters(run)))] or [run]
 
 
 def terms(text: str) -> list[int]:
     """A number for each word that says something, the same for all its inflections."""
-    spaced = _CHINESE_OR_JAPANESE.sub(_in_pairs, text)
-    return [zlib.crc32(stem(word[:40]).encode()) for word in telling_words(spaced)]
+    found = telling_words(text)
+    parts = (stem(word[:40]) for word in found) if text.isascii() else chain.from_iterable(map(_parts, found))
+    return [zlib.crc32(part.encode()) for part in parts]

@@ -1,5 +1,6 @@
 """Building blocks for the settings of a character and of its integrations."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -35,7 +36,7 @@ class Env:
 
 def _split_commas(value: Any) -> Any:
     if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
+        return [part.strip() for part in re.split("[,，、،]", value) if part.strip()]
     return value
 
 

@@ -10,6 +10,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import QUEUED, SENT, Action, Draft, State
 from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.scripts import spelt_length
 from greenroom.core.tool import Effect, TextRules, Tool
 from greenroom.gate import writing
 from greenroom.gate.addresses import forbidden_link
@@ -119,7 +120,7 @@ def _form(draft: Draft, rules: TextRules) -> str | None:
     length = rules.measure(draft.content.strip())
     if rules.min_length and not any(each.isalnum() or unicodedata.category(each) == "So" for each in draft.content):
         return "it is empty"
-    if length < rules.min_length:
+    if max(length, spelt_length(draft.content.strip())) < rules.min_length:
         return f"it is too short ({length} characters, and the least is {rules.min_length})"
     if length > rules.max_length:
         return f"it is too long ({length} characters, and the most is {rules.max_length})"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from greenroom.core.text import runs_of, words
+from greenroom.core.scripts import pieces, word_count, word_runs
+from greenroom.core.text import words
 from greenroom.gate.duplicates import similarity
 from greenroom.gate.markup import own_prose, without_code
 
@@ -48,25 +49,25 @@ _MERE_PRAISE = re.compile(
 class _Copied(NamedTuple):
     """How much of a text was lifted from others in runs of words."""
 
-    words: int
+    words: float
     share: float
-    longest: int
+    longest: float
 
     def is_much(self, fewest: int) -> bool:
         return (self.share >= _MOST_COPIED and self.words >= fewest) or self.longest >= _LONGEST_COPY
 
 
 def _copying(text: str, originals: Iterable[str]) -> _Copied:
-    tokens, sources = words(text), map(words, originals)
-    known = {run for source in sources for run in runs_of(source, _RUN)}
+    tokens, sources = pieces(text), map(pieces, originals)
+    known = {run for source in sources for run in word_runs(source, _RUN)}
     lifted: set[int] = set()
-    longest = streak = 0
-    for start, run in enumerate(runs_of(tokens, _RUN)):
-        streak = streak + 1 if run in known else 0
-        if streak:
-            lifted.update(range(start, start + _RUN))
-            longest = max(longest, streak + _RUN - 1)
-    return _Copied(len(lifted), len(lifted) / max(len(tokens), 1), longest)
+    longest = streak = 0.0
+    for start, run in enumerate(word_runs(tokens, _RUN)):
+        if run in known:
+            lifted.update(range(start, start + len(run)))
+            longest = max(longest, streak + word_count(run))
+        streak = streak + word_count(run[:1]) if run in known else 0
+    return _Copied(word_count(tokens[at] for at in lifted), len(lifted) / max(len(tokens), 1), longest)
 
 
 def _opens_with(text: str, source: str) -> bool:
@@ -121,6 +122,6 @@ def filler(text: str) -> str | None:
     prose = own_prose(text).strip()
     if found := _FLATTERY.search(prose) or _MERE_PRAISE.fullmatch(prose):
         return f"it has filler or flattery (“{found.group().strip(' .!?')}”): go straight to the point"
-    runs = runs_of(words(without_code(text)), _RUN)
+    runs = word_runs(pieces(without_code(text)), _RUN)
     is_verse = prose.count("\n") >= 2  # with a refrain, perhaps
     return "it repeats itself" if len(set(runs)) < (0.45 if is_verse else 0.7) * len(runs) else None

@@ -7,8 +7,8 @@ from statistics import mean
 
 from pydantic import BaseModel
 
+from greenroom.core.scripts import pieces, word_count
 from greenroom.core.sentences import sentences
-from greenroom.core.text import words
 from greenroom.features.style.settings import StyleSettings
 
 _FEWEST_TEXTS = 9
@@ -70,9 +70,9 @@ def _distance(one: Pieces, other: Pieces) -> float:
 
 
 def _habits(texts: Sequence[str]) -> Habits:
-    lengths = [length for text in texts for each in sentences(text) if (length := len(words(each)))]
+    lengths = [length for text in texts for each in sentences(text) if (length := word_count(pieces(each)))]
     return Habits(
-        words_a_text=mean(len(words(text)) for text in texts),
+        words_a_text=mean(word_count(pieces(text)) for text in texts),
         words_a_sentence=mean(lengths or [0]),
         asking=mean("?" in text for text in texts),
         exclaiming=mean("!" in text for text in texts),

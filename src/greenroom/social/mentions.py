@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Profile, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.scripts import has_phrase
 from greenroom.core.text import words
 from greenroom.social.account import HEARD, Account, writer_of
 from greenroom.social.failures import OverBudget
@@ -50,7 +51,7 @@ def not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | 
 
 
 def _has(text: str, phrase: str) -> bool:
-    return bool(words(phrase)) and f" {' '.join(words(phrase))} " in f" {' '.join(words(text))} "
+    return has_phrase(words(text), words(phrase))
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def describe(
         "category": category if category in set(Category) else Category.OBSERVATIONS,
         "person": person and person.casefold(),
         "role": role,
-        "asks": "?" in text,
+        "asks": any(mark in text for mark in "?？؟"),
         "speaker": next(iter(terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
         "terms": wording.packed(terms(text)),

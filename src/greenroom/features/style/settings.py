@@ -11,6 +11,7 @@ from pydantic import Field
 
 from greenroom.core.links import find_links
 from greenroom.core.masks import merged
+from greenroom.core.scripts import has_phrase
 from greenroom.core.sentences import sentence_ends
 from greenroom.core.settings import Section, Words
 from greenroom.core.text import printable, words
@@ -19,7 +20,7 @@ _PASSES = 5
 # Addresses, handles, tickers and wallet keys mean something else once they are changed.
 _VERBATIM = re.compile(r"[@$]\w+|\b[0-9A-Za-z]{32,}\b")
 _HASHTAG = re.compile(r"(?<![\w&#＃])[#＃]+(?=[\d_]*[^\W\d_])(\w+)")
-_LAST_HASHTAGS = re.compile(r"(?<=[^\w\s,])(?:\s+[#＃][\d_]*[^\W\d_]\w*+)++\s*$")
+_LAST_HASHTAGS = re.compile(r"(?<=[^\w\s,])(?:(?:\s+|(?<=[。！？]))[#＃][\d_]*[^\W\d_]\w*+)++\s*$")
 _EMOJI = re.compile(
     "(?:[0-9#*]\ufe0f?\u20e3|[\u00a9-\u3299]\ufe0f"
     "|[\U0001f000-\U0001faff\u2600-\u27bf\u231a\u231b\u23e9-\u23fa\u2b1b\u2b1c\u2b50\u2b55])"
@@ -60,8 +61,8 @@ def _sentence_case(text: str) -> str:
     return "".join(_FIRST_LETTER.sub(lambda found: found[1] + found[2].upper(), part) for part in parts)
 
 
-def _numberless(text: str) -> str:
-    return f" {' '.join(map(_without_number, words(text)))} "
+def _numberless(text: str) -> list[str]:
+    return [*map(_without_number, words(text))]
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def _avoiding(name: str, told: str, phrases: Words) -> Rule:
     def fault(text: str) -> str | None:
         text = _DECLINING.sub("", text) if name == "topics" else text
         said = _numberless(text)
-        found = (each for each in phrases if (_numberless(each) in said if words(each) else each in text))
+        found = (each for each in phrases if (has_phrase(said, _numberless(each)) if words(each) else each in text))
         return next((f"it mentions “{phrase}”, which is to be avoided" for phrase in found), None)
 
     return Rule(name, f"{told} {', '.join(phrases)}.", fault)

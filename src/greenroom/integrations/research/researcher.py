@@ -10,6 +10,7 @@ from greenroom.core.integration import Connection, Context
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Observation
 from greenroom.core.saved import Saved
+from greenroom.core.scripts import pieces, word_count
 from greenroom.core.text import one_line, words
 from greenroom.core.tool import Tool
 from greenroom.integrations.research import screens
@@ -149,7 +150,7 @@ class Researcher(Connection):
     async def _complete(self, inquiry: Inquiry, draft: Draft) -> Result:
         if not inquiry.read:
             return Result(summary="nothing has been read, so there are no findings to keep", earns=False)
-        if len(words(draft.content)) < _FEWEST_WORDS:
+        if word_count(pieces(draft.content)) < _FEWEST_WORDS:
             return Result(summary="the findings were empty, so the research stays open", earns=False)
         topic = one_line(draft.arguments["topic"], 80) or inquiry.read[0].title
         sources = tuple(page.url for page in inquiry.read)

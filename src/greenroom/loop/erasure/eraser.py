@@ -7,7 +7,8 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Action
 from greenroom.core.keywords import terms
 from greenroom.core.labels import Trust
-from greenroom.core.text import runs_of, words
+from greenroom.core.scripts import pieces, word_runs
+from greenroom.core.text import runs_of
 from greenroom.store.database import Tx
 
 ERASED = "[erased]"
@@ -24,13 +25,13 @@ class Echo:
     @classmethod
     def of(cls, texts: Collection[str], common: Collection[int] = (), run: int = _RUN) -> "Echo":
         """Terms that are `common` point to nobody."""
-        runs = {each for found in map(words, texts) for each in runs_of(found, min(len(found), run))}
+        runs = {each for found in map(pieces, texts) for each in word_runs(found, run) or [tuple(found)]}
         used = {term for text in texts for term in terms(text)}
         telling = frozenset(each for each in runs if terms(" ".join(each)))
         return cls(telling, frozenset(map(len, telling)), frozenset(used.difference(common)))
 
     def is_quoted_in(self, text: str) -> bool:
-        found = words(text)
+        found = pieces(text)
         return any(not self.runs.isdisjoint(runs_of(found, length)) for length in self.lengths)
 
     def is_heard_in(self, text: str) -> bool:

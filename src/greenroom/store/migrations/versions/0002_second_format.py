@@ -5,6 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from greenroom.core.keywords import terms
+
 revision = "0002"
 down_revision = "0001"
 
@@ -39,7 +41,17 @@ def _add_deciders_and_hours() -> None:
     op.add_column("spending", sa.Column("hours", sa.JSON(none_as_null=True), nullable=True))
 
 
+def _index_other_scripts() -> None:
+    """Words are now told apart in more scripts, so memories that are not plain ASCII get their terms afresh."""
+    table, connection = sa.table("memories", *map(sa.column, ("id", "text", "terms"))), op.get_bind()
+    for memory_id, text in connection.execute(sa.select(table.c.id, table.c.text)).all():
+        if not text.isascii():
+            packed = b"".join(term.to_bytes(4, "little") for term in terms(text))
+            connection.execute(sa.update(table).where(table.c.id == memory_id).values(terms=packed))
+
+
 def upgrade() -> None:
+    _index_other_scripts()
     _add_deciders_and_hours()
     _add_directing()
     _gather_score_cards("actions", "subject", "id")
