@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom.social.wishes import wish_in
+from greenroom.core.wishes import wish_in
 
 OPT_OUTS = """@wren STOP
 @wren please stop.

@@ -130,6 +130,8 @@ class Connection:
     """The service can always tell whether a write landed, so it is asked for as long as that takes."""
     acts: bool = True
     """False where it gives the character nothing to do, as when it only mails reports."""
+    keeps_opt_outs: bool = False
+    """It has `opt_out`, so the model may say that whoever addressed the character wants no more answers."""
     venue: str = ""
     """Completes "You are on …" in a prompt, such as `a library's guestbook`."""
     own_links: Sequence[str] = ()
@@ -151,6 +153,9 @@ class Connection:
     async def expand(self, subject: Observation) -> Observation:
         """Fetches what the step needs, just before it. Setting `skip` calls the step off."""
         return subject
+
+    async def opt_out(self, subject: Observation) -> None:
+        """Records that the subject's author must not be written to again."""
 
     async def screen(self, mode: str) -> Observation | None:
         """What a free step in this mode sees and may do."""

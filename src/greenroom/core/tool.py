@@ -158,3 +158,5 @@ def tools_by_name(groups: Iterable[tuple[str, Iterable[Tool]]]) -> dict[str, Too
 
 
 PASS = Tool("pass", "do nothing", Effect.LOCAL, private=True)
+OPT_OUT = Tool("opt_out", "if they ask you never to write to them", Effect.LOCAL, private=True)
+"""A pass that lasts. It has no target: it concerns the subject's author, and nobody else."""

@@ -7,11 +7,13 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import Draft, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.tool import PASS
+from greenroom.core.opt_outs import OPTED_OUT
+from greenroom.core.tool import OPT_OUT, PASS
 from greenroom.gate import repair
 from greenroom.gate.checks import Written
 from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offer
+from greenroom.loop.opting_out import without_bystanders
 from greenroom.loop.prompting.gathering import prompt_for
 from greenroom.loop.prompting.prompt import Prompt
 from greenroom.loop.setbacks import MOST_TRIES
@@ -30,6 +32,10 @@ class Composition:
     ending: State | None = None
     """`dropped`, `skipped` or `blocked`. None for a draft that may be used."""
     reason: str = ""
+
+    @property
+    def is_opt_out(self) -> bool:
+        return self.ending is State.SKIPPED and self.reason == OPTED_OUT
 
 
 @dataclass
@@ -70,7 +76,7 @@ class Composer:
             max_tokens=prompt.max_tokens,
             priority=Priority.REPLY if self.purpose or prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
             session_id=self.session_id,
-            calls=min(2, MOST_TRIES - self.tries),
+            calls=min(2, max(MOST_TRIES - self.tries, 1)),
             tally=self.tally,
         )
         answer = await self.engine.models.ask(self.actor.character, question)
@@ -79,11 +85,22 @@ class Composer:
             raise GreenroomError(answer.problem)
         return answer
 
+    async def _is_their_own_wish(self, prompt: Prompt) -> bool:
+        """Whether the model names the opt-out also when it is shown nobody's words but the author's."""
+        if not (alone := without_bystanders(prompt)):
+            return True
+        draft = (await self._ask(alone, None)).value
+        return draft is not None and draft.tool == OPT_OUT.name
+
     async def _checked(self, prompt: Prompt, answer: Answer[Draft]) -> Composition:
         engine, actor = self.engine, self.actor
         draft = answer.value or Draft(tool=PASS.name, subject=prompt.subject, label=prompt.label)
         if answer.problem:
             return Composition(prompt, draft, answer.trace_id, State.DROPPED, answer.problem)
+        if draft.tool == OPT_OUT.name:
+            draft = draft.but(tool=PASS.name)
+            if await self._is_their_own_wish(prompt):
+                return Composition(prompt, draft, answer.trace_id, State.SKIPPED, OPTED_OUT)
         written = Written(repair.without_wrappers(actor, draft), prompt.instructions)
         if reason := repair.reason_to_pass(actor, written.draft):
             return Composition(prompt, draft, answer.trace_id, State.SKIPPED, reason)

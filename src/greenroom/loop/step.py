@@ -146,6 +146,8 @@ class Step:
         await self.lease.write(self._ending(written, State.BLOCKED, written.reason))
 
     async def _outcome(self, written: Composition) -> Outcome:
+        if written.is_opt_out:
+            await self.actor.channel_for[written.prompt.offers[0].tool.name].connection.opt_out(written.prompt.subject)
         if written.ending:
             return self._ending(written, written.ending, written.reason)
         if self.engine.dry_run:

@@ -50,6 +50,9 @@ class Account:
         text, hear = self.rules.with_short_handles, self._policy.hear
         return {post.id for post in said if await hear(post.author, text(post.text), post.position, me.handle)}
 
+    async def opt_out(self, subject: Observation) -> None:
+        await self._policy.opt_outs.keep(author_of(subject).id, True, Target.of(subject).position)
+
     async def objection(self, subject: Observation) -> str | None:
         return await self._policy.objection(author_of(subject), subject, self._caps)
 

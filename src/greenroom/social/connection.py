@@ -22,6 +22,8 @@ _MEASURED_FOR = 2 * DAY
 
 
 class SocialConnection(Connection):
+    keeps_opt_outs = True
+
     def __init__(self, context: Context[Any], network: Network, accounts: MutableMapping[str, Account]) -> None:
         """`accounts` is one mapping for all the integration's connections, in which each enters itself."""
         account = self.account = accounts[context.profile.id] = Account(context, network)
@@ -93,6 +95,9 @@ class SocialConnection(Connection):
         elif meter:
             await meter.afford(Role.POST)
         return subject
+
+    async def opt_out(self, subject: Observation) -> None:
+        await self.account.opt_out(subject)
 
     async def prepare(self, draft: Draft) -> Sequence[Draft]:
         return await Drafting(self.account).prepare(draft)

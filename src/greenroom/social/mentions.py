@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Profile, Standing
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
+from greenroom.core.opt_outs import OPTED_OUT
 from greenroom.core.scripts import has_phrase
 from greenroom.core.text import words
 from greenroom.social.account import HEARD, Account, writer_of
 from greenroom.social.failures import OverBudget
 from greenroom.social.network import Heard, MentionPage, Person, Post, Target
-from greenroom.social.policy import OPTED_OUT
 from greenroom.social.reading import UNREADABLE
 from greenroom.social.retention import Retention
 
@@ -32,7 +32,9 @@ def subject_for(account: Account, post: Post, heading: str = "{author} wrote to 
         pictures=tuple(picture.url for picture in post.pictures),
         url=rules.post_url(post.id),
         thread=f"{rules.name}:{post.root_id}",
-        refs=Target(post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id).refs,
+        refs=Target(
+            post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id, position=post.position
+        ).refs,
         forbidden={rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"},
         created_at=post.created_at,
         expires_at=account.context.clock.now() + account.settings.recheck_days * DAY,

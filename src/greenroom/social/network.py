@@ -26,6 +26,7 @@ class Target(Refs):
     author_id: str = ""
     parent_id: str | None = None
     root_id: str | None = None
+    position: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,20 +8,13 @@ from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.errors import Withheld
 from greenroom.core.integration import Context
 from greenroom.core.observation import Observation
-from greenroom.core.saved import Saved
-from greenroom.core.text import printable
+from greenroom.core.opt_outs import OptOuts
+from greenroom.core.wishes import wish_in
 from greenroom.social.network import Person, Target
-from greenroom.social.wishes import wish_in
 
-OPTED_OUT = "its author has opted out of replies"
 GONE_OUT = (*IN_FLIGHT, State.PUBLISHED, State.UNVERIFIED, State.UNKNOWN)
 COUNTED = (*QUEUED, *GONE_OUT)
 """The states of what was sent, or is on its way."""
-
-
-def _wish_of(person: Person) -> Saved[tuple[str, bool]]:
-    """The position of their latest wish, and whether it is an opt-out."""
-    return Saved(f"wish:{printable(person.id)[:100]}", tuple[str, bool], ("-1", False))
 
 
 @dataclass(frozen=True)
@@ -41,6 +34,10 @@ class Policy:
     """Handles, as the owner wrote them."""
     why_blocked: str
 
+    @property
+    def opt_outs(self) -> OptOuts:
+        return OptOuts(self.context.engine)
+
     async def hear(self, person: Person, text: str, position: int, me: str) -> bool:
         """Keeps a person's latest wish, and says whether the text is an opt-out.
 
@@ -48,17 +45,14 @@ class Policy:
         """
         if (me and person.handle == me) or (is_out := wish_in(text, me)) is None:
             return False
-        latest, was_out = await _wish_of(person).fetch(self.context.engine)
-        if person.id and (position, is_out) > (int(latest), was_out):
-            await _wish_of(person).store(self.context.engine, (str(position), is_out))
+        await self.opt_outs.keep(person.id, is_out, position)
         return is_out
 
     async def bar(self, person: Person) -> str | None:
         """Why nothing may be aimed at this person."""
         if person.handle and person.handle.casefold() in (name.lstrip("@").casefold() for name in self.blocked):
             return self.why_blocked
-        _, is_out = await _wish_of(person).fetch(self.context.engine)
-        return OPTED_OUT if is_out else None
+        return await self.opt_outs.bar(person.id)
 
     async def answered(self, cap: Cap, subject: Observation, states: Collection[State] = COUNTED) -> set[str]:
         """The keys of the author's other subjects whose answers count against a cap."""

@@ -6,8 +6,10 @@ from greenroom.core.action import Action, Draft, Receipt, Result
 from greenroom.core.errors import GreenroomError
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
+from greenroom.core.opt_outs import OptOuts
 from greenroom.core.tool import Limit
 from greenroom.integrations.mail.composing import Envelope
+from greenroom.integrations.mail.consent import Consent
 from greenroom.integrations.mail.imap import ImapMailbox
 from greenroom.integrations.mail.post_office import Mailbox, PostOffice
 from greenroom.integrations.mail.reading import MailReader
@@ -65,11 +67,14 @@ class ReportsConnection(_Mail):
 
 
 class MailboxConnection(_Mail):
+    keeps_opt_outs = True
+
     def __init__(self, context: Context[MailSettings], office: PostOffice) -> None:
         super().__init__(settings := context.settings)
         mailbox = office.mailbox(Servers(context).imap())
-        self._reading = MailReader(context, mailbox)
-        self._writing = MailWriter(context, mailbox, office.courier(Servers(context).smtp()))
+        self._consent = Consent(OptOuts(context.engine), mailbox)
+        self._reading = MailReader(context, mailbox, self._consent)
+        self._writing = MailWriter(context, mailbox, office.courier(Servers(context).smtp()), self._consent)
         self._reporting = _reporting(context, office, mailbox) if settings.reports else None
         self.tools = (*MAILBOX_TOOLS, REPORT) if settings.reports else MAILBOX_TOOLS
         self.sources = (
@@ -83,6 +88,9 @@ class MailboxConnection(_Mail):
 
     async def expand(self, subject: Observation) -> Observation:
         return await self._reading.expand(subject)
+
+    async def opt_out(self, subject: Observation) -> None:
+        await self._consent.keep(subject.author, True, subject.created_at)
 
     async def screen(self, mode: str) -> Observation | None:
         return await self._reading.screen() if mode == MODE else None

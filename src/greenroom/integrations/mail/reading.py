@@ -10,6 +10,7 @@ from greenroom.core.integration import Context
 from greenroom.core.labels import FOR_OWNERS_EYES, FROM_OWNER, OWNER_ONLY, Label, Trust
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Turn
 from greenroom.core.text import one_line, printable
+from greenroom.integrations.mail.consent import Consent
 from greenroom.integrations.mail.letters import Letter
 from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Mailbox, MailRefs, StoredLetter
 from greenroom.integrations.mail.settings import MailSettings
@@ -30,6 +31,7 @@ def audience_of(address: str) -> str:
 class MailReader:
     context: Context[MailSettings]
     mailbox: Mailbox
+    consent: Consent
 
     async def arrivals(self, cursor: Cursor) -> Findings:
         since = self.context.clock.now() - self.context.settings.answer_days * DAY
@@ -52,7 +54,11 @@ class MailReader:
     async def screen(self) -> Observation:
         """The mail menu. It holds nothing from any message, so what is written from it may go to a contact."""
         book = self.context.settings.address_book
-        free = [name for name, address in book.items() if not await self._written_today(SEND.name, address)]
+        free = [
+            name
+            for name, address in book.items()
+            if not (await self._written_today(SEND.name, address) or await self.consent.opt_outs.bar(address))
+        ]
         return Observation(
             key=self._fresh_key("screen"),
             kind=Kind.FREE,
@@ -160,6 +166,9 @@ class MailReader:
 
     async def _why_no_reply(self, filed: StoredLetter) -> str | None:
         if reason := self._never_answered(filed.letter):
+            return reason
+        await self.consent.hear(filed)
+        if reason := await self.consent.opt_outs.bar(filed.letter.sender):
             return reason
         if ANSWERED in filed.flags:
             return "it has been answered already"

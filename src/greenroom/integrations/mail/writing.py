@@ -8,6 +8,7 @@ from greenroom.core.errors import AccountProblem, NotSent, Refused, ServiceError
 from greenroom.core.integration import Context, SaveProgress
 from greenroom.core.labels import Label, Trust
 from greenroom.integrations.mail.composing import Envelope
+from greenroom.integrations.mail.consent import Consent
 from greenroom.integrations.mail.post_office import ANSWERED, SEEN, Courier, Folder, Mailbox, MailRefs
 from greenroom.integrations.mail.reading import BLOCKED, GONE, audience_of
 from greenroom.integrations.mail.settings import MailSettings
@@ -72,6 +73,7 @@ class MailWriter:
     context: Context[MailSettings]
     mailbox: Mailbox
     courier: Courier
+    consent: Consent
 
     def prepare(self, draft: Draft) -> Draft:
         if draft.tool == SEND.name:
@@ -96,12 +98,17 @@ class MailWriter:
             return _NO_CONTACT
         return BLOCKED if settings.blocks(recipient) else None
 
+    async def _opted_out(self, action: Action) -> str | None:
+        recipient = MailRefs.of(action).to
+        await self.consent.catch_up(recipient, action.subject.created_at or action.created_at)
+        return await self.consent.opt_outs.bar(recipient)
+
     def _envelope(self, draft: Draft) -> Envelope:
         return Envelope(self.context.profile.name, self.context.settings.address or "", MailRefs.of(draft).to)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
         if action.tool in _MAILS:
-            if objection := self._objection(action):
+            if objection := self._objection(action) or await self._opted_out(action):
                 raise Withheld(objection)
             return await self._sent(action, await _post(self.courier, self._envelope(action), action, save))
         place, folder = MailRefs.of(action).place, _FOLDERS.get(action.tool)

@@ -7,7 +7,7 @@ from typing import Any
 
 from greenroom.core.labels import Trust
 from greenroom.core.quoting import quoted_inline
-from greenroom.core.tool import PASS, Tool
+from greenroom.core.tool import OPT_OUT, PASS, Tool
 from greenroom.loop.offers import Offer
 from greenroom.models.schema import strict_object, strict_schema
 
@@ -19,14 +19,20 @@ class Choices:
     offers: Sequence[Offer]
     trust: Trust
     """That of the subject, from which the values to choose among come."""
+    may_opt_out: bool = False
+
+    @property
+    def _passes(self) -> Sequence[Tool]:
+        return (PASS, OPT_OUT) if self.may_opt_out else (PASS,)
 
     @property
     def _with_pass(self) -> Sequence[Offer]:
-        return (*self.offers, Offer(PASS, {}))
+        return (*self.offers, *(Offer(tool, {}) for tool in self._passes))
 
     @property
     def schema(self) -> dict[str, Any]:
-        return strict_object({"action": {"anyOf": [*map(self._option, self._with_pass)]}})
+        passing = strict_object({"tool": {"type": "string", "enum": [tool.name for tool in self._passes]}})
+        return strict_object({"action": {"anyOf": [*map(self._option, self.offers), passing]}})
 
     def _option(self, offer: Offer) -> dict[str, Any]:
         chosen = {name: {"type": "string", "enum": [*self._worded(values)]} for name, values in offer.choices.items()}

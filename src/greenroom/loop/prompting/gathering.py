@@ -14,6 +14,7 @@ from greenroom.core.text import one_line
 from greenroom.core.tool import Role
 from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offer
+from greenroom.loop.opting_out import with_opt_out
 from greenroom.loop.prompting.prompt import SPEECH, Prompt, Setting
 from greenroom.loop.prompting.room import GUIDED, OPEN, admit
 from greenroom.models.providers import Model
@@ -49,7 +50,7 @@ async def prompt_for(engine: Engine, actor: Actor, subject: Observation, offers:
         offers = [offer for offer in offers if offer.tool.role is not Role.VOTE]  # one way to vote is enough for it
     for feature in engine.features.of(character):
         character = replace(character, persona=feature.persona(actor, subject, character.persona))
-    return Prompt(character, subject, offers, setting, background)
+    return with_opt_out(actor, Prompt(character, subject, offers, setting, background))
 
 
 def _own_texts(tx: Tx, actor: Actor) -> Fragment | None:

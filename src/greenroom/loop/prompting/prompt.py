@@ -19,7 +19,7 @@ from greenroom.core.observation import Observation
 from greenroom.core.quoting import plain, quoted, quoted_inline
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
-from greenroom.core.tool import Example, Role, Tool
+from greenroom.core.tool import OPT_OUT, Example, Role, Tool
 from greenroom.loop.offers import Offer
 from greenroom.loop.prompting.choices import Choices
 from greenroom.loop.prompting.room import GUIDED, OPEN, Room, shown
@@ -42,6 +42,7 @@ class Setting:
     venue: str = ""
     own_texts: Fragment | None = None
     """How the character's latest texts began."""
+    may_opt_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,7 @@ class Prompt:
             text=text and (plain if subject.label.trust is Trust.OWNER else quoted)(text),
             others="\n".join(f"- {one_line(turn.text, room.turn)}" for turn in room.others_of(subject)),
             tools=[offer.tool for offer in self.offers],
+            opt_out=setting.may_opt_out and OPT_OUT,
             request=self._request,
             objection=objection,
             wording=exports_beside(__file__, "wording"),
@@ -158,7 +160,7 @@ class Prompt:
 
     @cached_property
     def _choices(self) -> Choices:
-        return Choices(self.offers, self.subject.label.trust)
+        return Choices(self.offers, self.subject.label.trust, self.setting.may_opt_out)
 
     @property
     def schema(self) -> dict[str, Any]:

@@ -32,12 +32,14 @@ from greenroom.networks.moltbook.writing import Writing
 class MoltbookConnection(Connection):
     venue = VENUE
     own_links = ("moltbook.com",)
+    keeps_opt_outs = True
 
     def __init__(self, context: Context[MoltbookSettings], client: Client, shared_reads: SharedReads) -> None:
         listings, settings = Listings(context, client, shared_reads), context.settings
         discovery, consent = Discovery(listings), Consent(context, client)
         self._context = context
         self._client = client
+        self._consent = consent
         self._threads = Threads(context, client, consent)
         self._occasions = Occasions(listings)
         self._browsing = Browsing(discovery, self._threads)
@@ -78,6 +80,9 @@ class MoltbookConnection(Connection):
         if Targets.of(subject).comment_id:
             return await self._threads.expand_reply(subject)
         return await self._threads.expand_post(subject)
+
+    async def opt_out(self, subject: Observation) -> None:
+        await self._consent.opt_out(subject)
 
     async def screen(self, mode: str) -> Observation | None:
         return await self._browsing.screen() if mode == "social" else None

@@ -8,8 +8,9 @@ from greenroom.core.action import Action
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
-from greenroom.core.observation import Record
+from greenroom.core.observation import Observation, Record
 from greenroom.core.saved import Saved
+from greenroom.core.wishes import wish_in
 from greenroom.networks.moltbook.client import MAX_PAGES, Client
 from greenroom.networks.moltbook.failures import NoRoute
 from greenroom.networks.moltbook.notifications import notifications_since
@@ -20,7 +21,6 @@ from greenroom.networks.moltbook.tools import COMMENTS, REPLY_TO_COMMENT
 from greenroom.networks.moltbook.wording import FOLLOW_UP
 from greenroom.social.network import Person
 from greenroom.social.policy import Cap, Policy
-from greenroom.social.wishes import wish_in
 
 Path = tuple[Comment, ...]
 _REMEMBERED = 500
@@ -75,8 +75,13 @@ class Consent:
 
     async def hear(self, item: Content, me: str) -> None:
         """Records any wish in a text that is addressed to the account."""
-        at = item.created_at or self.context.clock.now()
-        await self.policy.hear(agent(item.author), item.content, int(at * 1000), me)
+        await self.policy.hear(agent(item.author), item.content, self._position(item.created_at), me)
+
+    async def opt_out(self, subject: Observation) -> None:
+        await self.policy.opt_outs.keep(agent(subject.author).id, True, self._position(subject.created_at))
+
+    def _position(self, created_at: float | None) -> int:
+        return int((created_at or self.context.clock.now()) * 1000)
 
     async def thread(self, post_id: str, pages: int = MAX_PAGES) -> list[Path]:
         """Reads a thread, and hears every comment in it that is addressed to the account."""

@@ -77,7 +77,7 @@ def comment_subject(post_id: str, comment_id: str) -> Observation:
 def turns(items: Iterable[Content], me: str) -> tuple[Turn, ...]:
     return tuple(
         Turn(
-            author="you" if item.author == me else item.author,
+            author="you" if item.author == me else "@you" if item.author == "you" else item.author,
             text=f"{item.title}. {item.content}" if isinstance(item, Post) else item.content,
         )
         for item in items

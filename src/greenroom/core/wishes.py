@@ -40,11 +40,13 @@ _CONTACT = _any(
     contact(?:ing)?, ping(?:ing)?, talk(?:ing)?, speak(?:ing)?, tweet(?:ing)?, bother(?:ing)?, spam(?:ming)?,
     writ(?:e|ing)(?: back)?, comment(?:ing)?, engag(?:e|ing), interact(?:ing)?, follow(?:ing)?, harass(?:ing)?,
     pester(?:ing)?, bug(?:ging)?, quot(?:e|ing), address(?:ing)?, post(?:ing)?, reach(?:ing)? out,
-    (?:show|pop)\\w* up, at(?: ing)?"""
+    (?:e ?)?mail(?:ing)?, (?:show|pop)\\w* up, at(?: ing)?"""
 )
 _CONTACTS = f"{_CONTACT}(?:(?:(?:to )?n?or )?{_CONTACT}){{0,2}}"
 _MESSAGES = _any("the, your, these, those, any, more, further, all, bot, ai, auto, automated") + "*"
-_MESSAGES += _any("replies, responses, mentions, messages, comments, notifications, pings, tags, contact, interaction")
+_MESSAGES += _any(
+    "replies, responses, mentions, messages, comments, notifications, pings, tags, contact, interaction, (?:e ?)?mails?"
+)
 _ME = _any(
     """me, us, this account, (?:any|every)(?:thing| post| comment| tweet) i \\w+,
     (?:(?:any|all) (?:of )?)?my (?:posts?|tweets|comments|threads?|stuff|mentions|replies|account)"""
@@ -79,7 +81,7 @@ _STATEMENTS = (
     f"(?:(?:of|from) (?:this |{_MESSAGES}))?",
     f"{_UNWANTED}(?:to )?(?:get |receive |getting )?{_MESSAGES}(?:from (?:bots|this bot) )?",
     f"{_UNWANTED}(?:you|this bot|bots) (?:to )?{_CONTACTS}(?:{_AT_ME})?",
-    f"{_UNWANTED}to be(?:ing)? (?:contacted|mentioned|tagged|messaged|replied to)(?: by (?:you|bots))? ",
+    f"{_UNWANTED}to be(?:ing)? (?:contacted|e ?mailed|mentioned|tagged|messaged|replied to)(?: by (?:you|bots))? ",
     f"{_UNWANTED}(?:to )?(?:hear(?:ing)? from|(?:talk|speak)(?:ing)? (?:to|with)) you ",
 )
 _REQUEST = re.compile(f"(?:{_LEAD}(?:{'|'.join(_DEMANDS)})|{_FILLER}*+(?:{'|'.join(_STATEMENTS)})){_END}")
