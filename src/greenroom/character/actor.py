@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from greenroom.character.model import Character
-from greenroom.core.integration import Connection
+from greenroom.core.integration import Connection, Standing
 from greenroom.core.tool import Role, Tool, tools_by_name
 
 
@@ -47,6 +47,11 @@ class Actor:
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for channel in self.channels.values() for tool in channel.connection.tools}
+
+    def adapt(self, service: str, standing: Standing) -> None:
+        """Lets a service's tools follow the limits that its server has stated."""
+        if self.channels[service].connection.adapt(standing):
+            self.__dict__.pop("tools", None)
 
     @property
     def notices(self) -> list[str]:

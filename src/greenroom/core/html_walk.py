@@ -1,9 +1,13 @@
 """Walks a stranger's HTML in linear time."""
 
+import re
 from collections.abc import Mapping
 
 _DEEPEST = 256
 _PIECE_BYTES = 1024
+_HIDDEN_TAGS = frozenset(("head", "script", "style", "template"))
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
 
 
 class HtmlWalk:
@@ -33,3 +37,40 @@ class HtmlWalk:
             if self.depth > _DEEPEST:
                 return
         parser.close()
+
+
+class _VisibleText(HtmlWalk):
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._hidden_depth = self._quote_depth = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
+        hidden = tag in _HIDDEN_TAGS or "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
+        self._hidden_depth += bool(hidden or self._hidden_depth)
+        self._quote_depth += tag == "blockquote"
+        self._separate(tag)
+
+    def end(self, tag: str) -> None:
+        super().end(tag)
+        self._hidden_depth -= bool(self._hidden_depth)
+        self._quote_depth -= tag == "blockquote"
+        if tag != "br":
+            self._separate(tag)
+
+    def _separate(self, tag: str) -> None:
+        if tag in _BLOCKS:
+            self.pieces.append("\n> " if self._quote_depth else "\n")
+        elif tag in ("td", "th"):
+            self.pieces.append(" ")
+
+    def data(self, text: str) -> None:
+        if not self._hidden_depth:
+            self.pieces.append(re.sub(r"\s+", " ", text))
+
+
+def visible_text(html: str) -> str:
+    """What HTML shows, with its lines and paragraphs, and with quotations marked as in plain text."""
+    (walk := _VisibleText()).through(html)
+    lines = (line.strip() for line in "".join(walk.pieces).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line for line in lines if line != ">")).strip()

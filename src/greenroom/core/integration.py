@@ -37,6 +37,10 @@ class Standing(Record):
     created_at: float | None = None
     url: str = ""
     """Its page on the service, where the owner can see what it has sent."""
+    terms: Mapping[str, Any] = {}
+    """Limits that differ from server to server, in the integration's own form. `Connection.adapt` is given them."""
+    notices: tuple[str, ...] = ()
+    """What `doctor` tells the owner about the account, such as its server's rules."""
 
 
 class Reception(Record):
@@ -142,6 +146,10 @@ class Connection:
     async def check(self) -> Standing:
         """Confirms, read-only, that the account can be used."""
         return Standing()
+
+    def adapt(self, standing: Standing) -> bool:
+        """Takes what the last check found, in this process or another. True if its `tools` have changed with that."""
+        return False
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         return {}

@@ -81,6 +81,8 @@ class Wording(Record):
     """The same, for a small model only."""
     footer: str = ""
     """Added by code to the end of any text written about it, and required to stay there."""
+    reserved: int = 0
+    """How much of a tool's length is taken by what code sends with such a text, such as its addressee's handle."""
     forbidden: Mapping[str, str] = Field(default_factory=dict)
     """Patterns that such a text may not match, each with the objection to give."""
 

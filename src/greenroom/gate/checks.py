@@ -122,8 +122,8 @@ def _form(draft: Draft, rules: TextRules) -> str | None:
         return "it is empty"
     if max(length, spelt_length(draft.content.strip())) < rules.min_length:
         return f"it is too short ({length} characters, and the least is {rules.min_length})"
-    if length > rules.max_length:
-        return f"it is too long ({length} characters, and the most is {rules.max_length})"
+    if length > (most := rules.max_length - draft.subject.reserved):
+        return f"it is too long ({length} characters, and the most is {most})"
     if rules.markup == "plain" and _TABLE_RULE.search(draft.content):
         return "it has a table, which would be shown as typed: use sentences"
     if "title" in draft.arguments and not 0 < len(draft.title.strip()) <= rules.max_title:

@@ -26,7 +26,7 @@ from greenroom.loop.posting import PostTimer, too_soon
 from greenroom.loop.services import AccountServices
 from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
-from greenroom.outbox.accounts import AccountMonitor, assign_accounts
+from greenroom.outbox.accounts import AccountMonitor, assign_accounts, standings
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
 from greenroom.store.database import Database, Tx, add_rows
@@ -149,10 +149,19 @@ class Runtime:
         self._recast({})
 
     def _recast(self, actors: Mapping[str, Actor]) -> None:
+        self._recall_standings(actors.values())
         self.cast.update(actors)
         self.accounts = {
             channel.account: channel for actor in self.cast.values() for channel in actor.channels.values()
         }
+
+    def _recall_standings(self, actors: Iterable[Actor]) -> None:
+        """An account is not checked at each start, so new connections are told what the last check found."""
+        if outside := [(actor, each) for actor in actors for each in actor.channels.values() if each.external]:
+            with self.database.reading() as tx:
+                known = {service: standings(tx, service) for service in {channel.name for _, channel in outside}}
+            for actor, channel in outside:
+                actor.adapt(channel.name, known[channel.name][channel.account])
 
     def _identities(self, integration: Integration[Any], cast: Iterable[Character]) -> dict[str, str]:
         return {

@@ -184,7 +184,7 @@ class AccountMonitor:
         now = self.journal.clock.now()
         is_due = now >= account.check_at or (self.is_unconfirmed(account.id) and not account.problem)
         if account.frozen or not is_due:
-            return account
+            return self._adapt(channel, account)
         outcome: Standing | ServiceError
         try:
             outcome = await guarded(channel.connection.check())
@@ -203,4 +203,10 @@ class AccountMonitor:
         checked = await self.database.write(save)
         if not checked.trouble:
             self._unconfirmed.discard(account.id)
-        return checked
+        return self._adapt(channel, checked)
+
+    def _adapt(self, channel: Channel, account: Account) -> Account:
+        for name in self._keys.get(account.id, ()):
+            if (actor := self.journal.cast.get(name)) and actor.uses(account.id):
+                actor.adapt(channel.name, account.standing)
+        return account

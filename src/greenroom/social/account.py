@@ -1,15 +1,16 @@
 """One character's account on a network, and whom it may write to there."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from typing import Any
 
 from greenroom.core.action import Action
 from greenroom.core.clock import DAY
 from greenroom.core.errors import Withheld
-from greenroom.core.integration import Context
+from greenroom.core.integration import Context, Standing
 from greenroom.core.observation import Cursor, Observation
 from greenroom.core.saved import Saved
 from greenroom.social.failures import before_sending
-from greenroom.social.network import Heard, Likes, MentionPage, Metered, Network, Person, Post, Quotes, Target
+from greenroom.social.network import Heard, Likes, MentionPage, Metered, Network, Person, Post, Quotes, Target, Varies
 from greenroom.social.policy import Cap, Policy
 from greenroom.social.settings import SocialSettings
 from greenroom.social.tools import Prepared, Tools
@@ -30,6 +31,7 @@ class Account:
     def __init__(self, context: Context[SocialSettings], network: Network) -> None:
         self.context, self.engine, self.settings = context, context.engine, context.settings
         self.network, self.rules = network, network.rules
+        self._terms: Mapping[str, Any] = {}
         self.meter = network if isinstance(network, Metered) else None
         self.may_quote = self.settings.may_quote and isinstance(network, Quotes)
         self.may_like = self.settings.may_like and isinstance(network, Likes)
@@ -43,6 +45,15 @@ class Account:
             Cap(answers, settings.max_replies_per_conversation, too_deep),
             Cap(answers, settings.max_replies_per_person, too_many, DAY),
         )
+
+    def adapt(self, standing: Standing) -> bool:
+        """Follows the server's own limits, and says whether they have changed."""
+        if not isinstance(self.network, Varies) or standing.terms == self._terms:
+            return False
+        self.network.adopt(standing.terms)
+        self.rules, self._terms = self.network.rules, standing.terms
+        self.tools = Tools(self.rules, self.settings.max_thread_length)
+        return True
 
     async def hear(self, mentions: Sequence[Post]) -> set[str]:
         """Records the wishes in them, and returns the ids of the opt-outs."""

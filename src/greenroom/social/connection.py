@@ -9,7 +9,7 @@ from greenroom.core.action import Action, Draft, Receipt
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
-from greenroom.core.tool import Limit, Role
+from greenroom.core.tool import Limit, Role, Tool
 from greenroom.social.account import Account
 from greenroom.social.answering import Answering
 from greenroom.social.drafting import Drafting
@@ -27,21 +27,25 @@ class SocialConnection(Connection):
     def __init__(self, context: Context[Any], network: Network, accounts: MutableMapping[str, Account]) -> None:
         """`accounts` is one mapping for all the integration's connections, in which each enters itself."""
         account = self.account = accounts[context.profile.id] = Account(context, network)
-        settings, tools = account.settings, account.tools
+        self.tools = self._tools()
+        # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
+        self.send_seconds = 1.5 * account.settings.timeout_seconds
+        self.is_conclusive = isinstance(network, WritesOnce)
+        self.venue = account.rules.title
+        self.notices = tuple(filter(None, self._notices()))
+        self.sources = tuple(self._sources(accounts))
+
+    def _tools(self) -> list[Tool]:
+        account, network, tools = self.account, self.account.network, self.account.tools
         optional = [
+            (tools.private_reply, account.rules.has_private_posts),
             (tools.quote, account.may_quote),
             (tools.like, account.may_like),
             (tools.comment, isinstance(network, Feeds)),
             (tools.follow, isinstance(network, Follows)),
             (tools.bot_label, isinstance(network, MarksBots)),
         ]
-        self.tools = [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
-        # An answer is preceded by a look for opt-outs, which has half a timeout of its own.
-        self.send_seconds = 1.5 * settings.timeout_seconds
-        self.is_conclusive = isinstance(network, WritesOnce)
-        self.venue = account.rules.title
-        self.notices = tuple(filter(None, self._notices()))
-        self.sources = tuple(self._sources(accounts))
+        return [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
 
     def _notices(self) -> Iterator[str]:
         rules, settings = self.account.rules, self.account.settings
@@ -75,6 +79,11 @@ class SocialConnection(Connection):
 
     async def check(self) -> Standing:
         return await self.account.network.me()
+
+    def adapt(self, standing: Standing) -> bool:
+        if has_changed := self.account.adapt(standing):
+            self.tools = self._tools()
+        return has_changed
 
     def limits(self, standing: Standing) -> Mapping[str, Limit]:
         limits, daily = self.account.rules.limits, (DAY, self.account.settings.posts_per_day)

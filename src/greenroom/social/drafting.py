@@ -62,7 +62,12 @@ class Drafting:
             return [draft]
         if not (content := rules.without_addressees(draft.content)):
             raise Refused("it holds nothing but a handle")
-        answer = draft.but(arguments={"content": content})
+        target, arguments = Target.of(draft), {"content": content}
+        if target.has_warning:
+            arguments["content_warning"] = rules.warning_to_repeat(draft.subject.title)
+        answer = draft.but(arguments=arguments)
+        if target.is_private:
+            return [answer.but(summary=f"A private reply, to {draft.subject.author} alone.")]
         likes = self.account.may_like and self.account.context.random.random() < settings.like_probability
         return [answer, draft.but(tool=tools.like.name, arguments={})] if likes else [answer]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from greenroom.core.clock import DAY
 from greenroom.core.integration import Profile, Standing
+from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.opt_outs import OPTED_OUT
 from greenroom.core.scripts import has_phrase
@@ -18,23 +19,30 @@ from greenroom.social.reading import UNREADABLE
 from greenroom.social.retention import Retention
 
 
-def subject_for(account: Account, post: Post, heading: str = "{author} wrote to you:") -> Observation:
-    rules, author = account.rules, post.author.handle
+def subject_for(account: Account, post: Post, heading: str = "{author} wrote to you") -> Observation:
+    rules, tools, author = account.rules, account.tools, post.author.handle
+    heading += " privately" * post.is_private + ", behind this content warning" * bool(post.warning) + ":"
+    added = f"@{author} " * rules.names_addressee + rules.warning_to_repeat(post.warning)
     parent_id = post.parent_id or post.quoted_id
+    target = Target(post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id)
+    target = target.but(
+        position=post.position, is_private=post.is_private or None, has_warning=bool(post.warning) or None
+    )
     described = [f"[Picture: {each.alt}]" if each.alt.strip() else "[Picture]" for each in post.pictures]
     return Observation(
         key=f"{rules.name}:post:{post.id}",
         kind=Kind.REPLY,
-        tools=(account.tools.reply.name,),
+        tools=((tools.private_reply if post.is_private else tools.reply).name,),
+        label=Label(Trust.STRANGER, f"{rules.name}:{post.author.id}" if post.is_private else PUBLIC),
         heading=heading.format(author=author or "Someone"),
+        title=post.warning,
+        reserved=rules.measure(added),
         author=author,
         text="\n".join([rules.without_addressees(post.text) or post.text, *described]),
         pictures=tuple(picture.url for picture in post.pictures),
         url=rules.post_url(post.id),
         thread=f"{rules.name}:{post.root_id}",
-        refs=Target(
-            post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id, position=post.position
-        ).refs,
+        refs=target.refs,
         forbidden={rf"^\s*@(?!{re.escape(author)}\b)" if author else r"^\s*@": "it opens with an uninvited @mention"},
         created_at=post.created_at,
         expires_at=account.context.clock.now() + account.settings.recheck_days * DAY,
@@ -44,6 +52,8 @@ def subject_for(account: Account, post: Post, heading: str = "{author} wrote to 
 def not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | None:
     if post.author.id == me.remote_id:
         return "it is the account's own post"
+    if post.off_limits:
+        return post.off_limits
     if post.is_repost:
         return "it is a repost"
     is_castmate = any(post.author.id == mate.remote_id for mate in cast.values())

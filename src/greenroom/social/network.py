@@ -27,6 +27,11 @@ class Target(Refs):
     parent_id: str | None = None
     root_id: str | None = None
     position: int | None = None
+    is_private: bool | None = None
+    has_warning: bool | None = None
+    """The subject's title is the post's content warning."""
+    warning: str | None = None
+    """The content warning that an answer carries. It is set only for `publish`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +40,7 @@ class Post:
     author: Person
     text: str
     root_id: str
-    """The first post of its thread, which may be itself."""
+    """The first post of its thread, which may be itself. If a listing does not say, its parent: `ancestors` tells."""
     position: int
     """Higher for a later post."""
     parent_id: str | None = None
@@ -43,6 +48,12 @@ class Post:
     addressee_id: str = ""
     """Whom it answers."""
     is_repost: bool = False
+    is_private: bool = False
+    """Not for everybody. Its answer is for its author alone, and so is whatever is learnt from it."""
+    warning: str = ""
+    """Its content warning, which an answer repeats."""
+    off_limits: str = ""
+    """Why it must be neither answered nor shown to the model. An opt-out in it still counts."""
     pictures: tuple[LinkedPicture, ...] = ()
     created_at: float | None = None
     reception: Reception = field(default_factory=Reception)
@@ -138,6 +149,22 @@ class LooksUp(Protocol):
     """Gives deletion checks, the measuring of posts, and replies that the owner asks for."""
 
     async def look_up(self, ids: Collection[str], *, with_authors: bool = False) -> Found: ...
+
+
+@runtime_checkable
+class ListsAnswers(Protocol):
+    """For a network whose `find_sent` can miss an answer, as it may a private one."""
+
+    async def answers_to(self, post: Target) -> Sequence[Post]:
+        """The account's own answers to a post."""
+
+
+@runtime_checkable
+class Varies(Protocol):
+    """A network whose servers each have their own limits, which `me` returns as its standing's `terms`."""
+
+    def adopt(self, terms: Mapping[str, Any]) -> None:
+        """Changes its `rules` to fit."""
 
 
 @runtime_checkable

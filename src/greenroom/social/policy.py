@@ -50,7 +50,8 @@ class Policy:
 
     async def bar(self, person: Person) -> str | None:
         """Why nothing may be aimed at this person."""
-        if person.handle and person.handle.casefold() in (name.lstrip("@").casefold() for name in self.blocked):
+        names = {person.handle.casefold(), person.id.casefold()} - {""}
+        if any(name.lstrip("@").casefold() in names for name in self.blocked):
             return self.why_blocked
         return await self.opt_outs.bar(person.id)
 

@@ -31,7 +31,7 @@ _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|[-+.\deE]{100,}', re.DOTAL
 
 def pruned(reply: Reply) -> Reply:
     """The reply, with null in place of any nesting or number that is too much for the JSON parser."""
-    if reply.json is not None or not reply.body.lstrip().startswith(b"{"):
+    if reply.json is not None or not reply.body.lstrip().startswith((b"{", b"[")):
         return reply
     body = reply.body.decode(errors="replace").encode()
     kept, start, depth = [], 0, 0

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from greenroom.core.links import replace_links
+from greenroom.core.links import links_in, replace_links
 from greenroom.core.pictures import PictureRules
 from greenroom.core.sentences import sentence_ends
-from greenroom.core.text import words
+from greenroom.core.text import printable, words
 from greenroom.core.tool import Limit
 
 _PICTURE = "[\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f1e5\U0001f200-\U0001faff]"
@@ -19,6 +19,7 @@ EMOJI = re.compile(f"[\U0001f1e6-\U0001f1ff]{{2}}|[0-9#*]\ufe0f?\u20e3|{_ADORNED
 ADDRESS = re.compile(r"\A(?:https?://)?[a-z0-9.-]++(?::\d+)?(?:[/?][!#-'*-;=?-Z_a-z~]*[\w/=#&+-]|/)?", re.I | re.A)
 """The part of a link that any network takes for one."""
 _BREAKS = (re.compile(r"\s+"), re.compile(f"{EMOJI.pattern}|.(?![\u0300-\u036f])"))
+_LONGEST_WARNING = 100
 _MOST_CHARACTERS_TO_A_UNIT = 9
 """Only long links and joined emoji make a post longer than its measure."""
 
@@ -47,6 +48,10 @@ class Rules:
     """None where the network takes no pictures."""
     shop: Mapping[str, str] = field(default_factory=dict)
     """Shop entries shared with other networks, for `post`, `reply` and `like`. By default each has its own."""
+    has_private_posts: bool = False
+    """Gives it the tool `NAME_private_reply`."""
+    names_addressee: bool = False
+    """`publish` opens an answer with its addressee's handle, which counts towards the length."""
     mentions_listed: int | None = None
     must_erase: bool = False
     """Whether a post that is deleted there must be erased here within a day. Needs `LooksUp`."""
@@ -65,6 +70,12 @@ class Rules:
     def with_short_handles(self, text: str) -> str:
         """Drops the domain of each handle, whose dots would be taken for the ends of sentences."""
         return re.sub(f"[@＠]({self.handle})", lambda found: "@" + re.split("[.@]", found[1])[0], text)
+
+    def warning_to_repeat(self, warning: str) -> str:
+        """A stranger's content warning goes out under the account's name only if it is a mere label."""
+        label = " ".join(printable(warning).split())
+        is_label = self.measure(label) <= min(_LONGEST_WARNING, self.max_length // 4) and not links_in(label)
+        return label if is_label and not re.search(r"[@＠<]\w", label) else "content warning"
 
     def gist(self, text: str) -> list[str]:
         """What survives posting: a network may shorten links, escape `&` and put handles in front of a reply."""

@@ -9,7 +9,8 @@ from greenroom.core.integration import SaveProgress
 from greenroom.core.observation import Record
 from greenroom.social.account import Account, author_of, writer_of
 from greenroom.social.failures import Duplicate, before_sending
-from greenroom.social.network import Follows, Likes, MarksBots, Post, Quotes, Staged, Target, WritesOnce
+from greenroom.social.network import Follows, Likes, ListsAnswers, MarksBots, Post, Quotes, Staged, Target, WritesOnce
+from greenroom.social.tools import Prepared
 
 _CLOCK_SKEW = 2 * MINUTE
 
@@ -42,7 +43,8 @@ class Sending:
     def _next_part(self, action: Action) -> Part:
         tools = self.account.tools
         parts, sent = tools.parts(action.arguments), Progress.model_validate(action.progress).sent
-        target = Target.of(action) if action.tool in tools.answers else None
+        warning = Prepared.model_validate(action.arguments).content_warning
+        target = Target.of(action).but(warning=warning) if action.tool in tools.answers else None
         reply_to, quoted = (None, target) if action.tool == tools.quote.name else (target, None)
         if sent:
             reply_to = Target(post_id=sent[-1], root_id=sent[0])
@@ -156,7 +158,10 @@ class Sending:
     async def _find(self, action: Action, since: float) -> Receipt | None:
         """Follows a thread as far as it is out. An answer in other words counts, since a post gets only one."""
         part, receipt = self._next_part(action), None
-        posts = await self.account.network.find_sent(part.key, part.text, since - _CLOCK_SKEW)
+        network = self.account.network
+        posts = await network.find_sent(part.key, part.text, since - _CLOCK_SKEW)
+        if part.reply_to and isinstance(network, ListsAnswers):
+            posts = [*posts, *await network.answers_to(part.reply_to)]
         while post := next((post for post in posts if self._is(part, post)), None):
             if not (receipt := await self._landed(action, part, post.id)).unfinished:
                 break

@@ -9,6 +9,9 @@ from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool
 from greenroom.social.rules import Rules
 from greenroom.social.settings import USUAL_THREAD
 
+_MOST_TOKENS = 500
+"""For one post. A server may allow more than any model will write."""
+
 
 class Text(Arguments):
     content: str
@@ -22,13 +25,14 @@ class Prepared(Record):
     """How many posts the text is spread over."""
     mention: str | None = None
     """A handle that it is allowed to name."""
+    content_warning: str | None = None
 
 
 class Tools:
     def __init__(self, rules: Rules, longest_thread: int = USUAL_THREAD) -> None:
         self._rules, self._longest = rules, longest_thread
         self._uninvited = f"it has an @mention, and {rules.title} allows none that was not invited"
-        name, tokens = rules.name, rules.max_length * 13 // 28
+        name, tokens = rules.name, min(rules.max_length * 13 // 28, _MOST_TOKENS)
         one_post = TextRules(
             rules.max_length,
             min_length=1,
@@ -75,6 +79,9 @@ class Tools:
             shop=rules.shop.get("reply", f"{name}_reply"),
             role=Role.REPLY,
         )
+        self.private_reply = replace(
+            self.reply, name=f"{name}_private_reply", description="reply to them alone", private=True
+        )
         self.comment = replace(self.reply, name=f"{name}_comment", description="comment", role=Role.COMMENT)
         self.quote = replace(
             self.reply,
@@ -90,7 +97,7 @@ class Tools:
             like, name=f"{name}_follow", description="follow", limit="follow", once="author_id", role=Role.FOLLOW
         )
         self.bot_label = Tool(f"{name}_bot_label", "label the account as a bot", Effect.PUBLISH)
-        self.answers = (self.reply.name, self.comment.name, self.quote.name)
+        self.answers = (self.reply.name, self.private_reply.name, self.comment.name, self.quote.name)
 
     def parts(self, arguments: Mapping[str, Any]) -> list[str]:
         """The posts that a text goes out as. They are never stored apart from it, so an edit cannot be missed."""

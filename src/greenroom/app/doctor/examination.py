@@ -4,6 +4,7 @@ import asyncio
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
@@ -53,20 +54,21 @@ def _is_checked(channel: Channel) -> bool:
     return channel.external and type(channel.connection).check is not Connection.check
 
 
-async def check_account(channel: Channel) -> Finding:
+async def check_account(channel: Channel) -> list[Finding]:
     """Asks the service who the account is."""
     try:
         standing = await channel.connection.check()
     except Suspended as error:
-        return fail(channel.account, error, "Settle it with the service, then run `greenroom unfreeze`.")
+        return [fail(channel.account, error, "Settle it with the service, then run `greenroom unfreeze`.")]
     except RateLimited as error:
-        return note(channel.account, f"not checked: {error}", "Try again later.")
+        return [note(channel.account, f"not checked: {error}", "Try again later.")]
     except AccountProblem as error:
         fix = f"Check the account at the service, and its {channel.name} keys in .env."
-        return explained(channel.account, error, fix)
+        return [explained(channel.account, error, fix)]
     except GreenroomError as error:
-        return fail(channel.account, error, f"Check the network and the {channel.name} address, or try again later.")
-    return ok(channel.account, f"signed in as {standing.handle}." if standing.handle else "ready.")
+        return [fail(channel.account, error, f"Check the network and the {channel.name} address, or try again later.")]
+    found = ok(channel.account, f"signed in as {standing.handle}." if standing.handle else "ready.")
+    return [found, *(note(channel.account, notice) for notice in standing.notices)]
 
 
 async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> list[Finding]:
@@ -81,7 +83,7 @@ async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles)
         accounts = [check_account(channel) for channel in runtime.accounts.values() if _is_checked(channel)]
         try:
             models, standings = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
-            return [*found, *models, *standings]
+            return [*found, *models, *chain(*standings)]
         finally:
             await runtime.surroundings.http.close()
 

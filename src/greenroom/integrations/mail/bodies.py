@@ -1,54 +1,15 @@
 """The text that a person would see in a message, and the names of its attachments."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from email.message import Message
 
 from greenroom.core.charsets import decoded
-from greenroom.core.html_walk import HtmlWalk
+from greenroom.core.html_walk import visible_text
 from greenroom.core.text import clip, printable
 
 TEXT_CHARACTERS = 1500
 _MOST_ATTACHMENTS = 8
 _DECODED_BYTES = 500_000
-_HIDDEN_TAGS = frozenset(("head", "script", "style", "template"))
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
-
-
-class _VisibleText(HtmlWalk):
-    """Collects what an HTML message shows, with quotations marked as in plain text."""
-
-    def __init__(self) -> None:
-        self._pieces: list[str] = []
-        self._hidden_depth = self._quote_depth = 0
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        super().start(tag, attributes)
-        hidden = tag in _HIDDEN_TAGS or "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
-        self._hidden_depth += bool(hidden or self._hidden_depth)
-        self._quote_depth += tag == "blockquote"
-        self._separate(tag)
-
-    def end(self, tag: str) -> None:
-        super().end(tag)
-        self._hidden_depth -= bool(self._hidden_depth)
-        self._quote_depth -= tag == "blockquote"
-        self._separate(tag)
-
-    def _separate(self, tag: str) -> None:
-        if tag in _BLOCKS:
-            self._pieces.append("\n> " if self._quote_depth else "\n")
-        elif tag in ("td", "th"):
-            self._pieces.append(" ")
-
-    def data(self, text: str) -> None:
-        if not self._hidden_depth:
-            self._pieces.append(re.sub(r"\s+", " ", text))
-
-    def of(self, html: str) -> str:
-        self.through(html)
-        return "".join(self._pieces)
 
 
 def _parts(message: Message) -> Iterator[Message]:
@@ -69,7 +30,7 @@ def _is_body(part: Message) -> bool:
 def _text(part: Message) -> str:
     data = part.get_payload(decode=True)
     text = printable(decoded(data[:_DECODED_BYTES], part.get_content_charset())) if isinstance(data, bytes) else ""
-    return _VisibleText().of(text) if part.get_content_subtype() == "html" else text
+    return visible_text(text) if part.get_content_subtype() == "html" else text
 
 
 def _tidy(text: str) -> str:

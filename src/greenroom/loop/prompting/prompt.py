@@ -143,6 +143,7 @@ class Prompt:
             today=f"{today:%A} {today.day} {today:%B %Y}",
             setting=setting,
             rules=self._role and self._tool.text,
+            reserved=subject.reserved,
             examples=self._examples(),
             links=self.character.settings.links if setting.is_open and self._role else (),
             background=[*map(shown, self.background)],
