@@ -43,6 +43,9 @@ class ForeignCharacters(Protocol):
 
     def why_no_persona(self, environment: Environment) -> str | None: ...
 
+    def plain_json(self, text: str) -> str:
+        """A JSON character's text with spaces for its comments, so that everything keeps its place."""
+
     def read(self, path: Path, environment: Environment, known: Collection[str]) -> RawCharacter:
         """Reads a character file of any format, with other programs' fields turned into the `known` settings."""
 

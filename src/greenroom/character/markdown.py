@@ -1,7 +1,7 @@
 """The Markdown character format: optional YAML front matter, then the persona."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +13,69 @@ from greenroom.core.text_files import read_text
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_HASHTAG = re.compile(r" +#[^\s#]")
+_SWITCH_OR_NUMBER = re.compile(r"[a-z0-9_.:/-]+")
+_HASH = "a # after a space begins a comment, which hides the rest of the line. Put quotes around the value."
+
+
+def front_matter_of(path: Path, text: str) -> tuple[int, int] | None:
+    """Where the settings start and end, without the lines round them."""
+    if not (opening := _OPENING.match(text)):
+        return None
+    if not (closing := _CLOSING.search(text, opening.end())):
+        raise GreenroomError(f"{path}, line {opening.group().count(chr(10))}: the front matter has no closing --- line")
+    return opening.end(), closing.start()
+
+
+def as_yaml(front_matter: str) -> str:
+    """Without the tabs and no-break spaces that people type, and YAML refuses."""
+    return front_matter.replace("\u00a0", " ").expandtabs(2)
 
 
 def read_markdown(path: Path) -> RawCharacter:
     text = read_text(path)
-    opening = _OPENING.match(text)
-    if not opening:
+    if not (span := front_matter_of(path, text)):
         return RawCharacter(path.stem, text.strip(), {})
-    closing = _CLOSING.search(text, opening.end())
-    if not closing:
-        raise GreenroomError(f"{path}: the front matter has no closing --- line")
+    start, end = span
     # Blank lines stand in for the opening, so that errors give the file's own line numbers.
-    front_matter = "\n" * opening.group().count("\n") + text[opening.end() : closing.start()]
-    return RawCharacter(path.stem, text[closing.end() :].strip(), _parse(path, front_matter))
+    front_matter = "\n" * text.count("\n", 0, start) + as_yaml(text[start:end])
+    persona, settings = text[end:].partition("\n")[2].strip(), _parse(path, front_matter)
+    return RawCharacter(path.stem, persona, settings, notices=[*_cut_short(path, front_matter)])
+
+
+def _cut_short(path: Path, front_matter: str) -> Iterator[str]:
+    """Points out each text that a hashtag ends early. It is sound YAML, and a comment may be meant."""
+    lines = front_matter.split("\n")
+    for event in yaml.parse(front_matter, yaml.CSafeLoader) if "#" in front_matter else ():
+        if isinstance(event, yaml.ScalarEvent) and not event.style and (end := event.end_mark):
+            line = "".join(lines[end.line : end.line + 1])
+            if _HASHTAG.match(line, end.column) and not _SWITCH_OR_NUMBER.fullmatch(event.value):
+                yield f"{path}, line {end.line + 1}: {_HASH}"
+
+
+def _explained(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> str:
+    """The line at fault, and what to do. YAML notices an unclosed bracket or quote only further down."""
+    problem, is_unclosed = error.problem or "", bool(re.search("flow|quoted", error.context or ""))
+    mark = (error.context_mark if is_unclosed else None) or error.problem_mark
+    where, line = (f", line {mark.line + 1}", "".join(lines[mark.line : mark.line + 1])) if mark else ("", "")
+    if is_unclosed and " #" in line and "flow" in str(error.context):
+        return f"{where}: {_HASH}"
+    if problem.startswith("mapping values are not allowed"):
+        return (
+            f"{where}: a colon and a space begin a new setting. Put quotes around a value that holds them, "
+            "or indent a setting as its neighbours are."
+        )
+    if is_unclosed and "escape" not in problem:
+        return f"{where}: a bracket or quote is left open, or a comma is missing ({problem})."
+    return f"{where}: {problem}. Put quotes around a value that holds a colon, or starts with a quote or a symbol."
 
 
 def _parse(path: Path, front_matter: str) -> Mapping[str, Any]:
-    front_matter = front_matter.replace("\u00a0", " ").expandtabs(2)
     try:
         _check_structure(path, front_matter)
         settings = yaml.load(front_matter, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = "Put quotes around a value that holds a colon or starts with a symbol."
-        raise GreenroomError(f"{path}{line}: {error.problem}. {hint}") from error
+        raise GreenroomError(str(path) + _explained(error, front_matter.split("\n"))) from error
     except (yaml.YAMLError, ValueError) as error:
         raise GreenroomError(f"{path}: the front matter is not valid YAML ({error})") from error
     if settings is not None and not isinstance(settings, dict):

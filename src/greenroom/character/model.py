@@ -1,12 +1,13 @@
 """A character: persona text plus typed settings."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
@@ -21,12 +22,25 @@ class Prompting(StrEnum):
     GUIDED = "guided"
 
 
+_PLACEHOLDER = re.compile(r"\{{1,2} *[\w.-]{1,40} *\}{1,2}")
+_FILLED_IN = ("{name}", "{angle}", "{topic}")
+
+
+def _only_known_placeholders(request: str) -> str:
+    for unknown in (each for each in _PLACEHOLDER.findall(request) if each not in _FILLED_IN):
+        raise ValueError(f"`{unknown}` would reach the model as it is. Only {', '.join(_FILLED_IN)} are filled in")
+    return request
+
+
+Request = Annotated[str, AfterValidator(_only_known_placeholders)]
+
+
 class Requests(Settings):
-    comment: str = ""
+    comment: Request = ""
     """Replaces the request for a comment. `{name}` and `{angle}` are filled in."""
-    reply: str = ""
+    reply: Request = ""
     """The same for a reply."""
-    post: str = ""
+    post: Request = ""
     """The same for an original post. `{topic}` is filled in too."""
 
 

@@ -68,6 +68,8 @@ def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str]) -> str
         for name in flaw.location[:-1]:
             owner = owner and nested_model(owner, name)
         return "not a setting." + suggestion(flaw.location[-1], [*(owner.model_fields if owner else ()), *siblings])
+    if flaw.kind == "string_type":
+        return "expected text. Put quotes around one that holds a colon, starts with # or a bracket, or is yes or no."
     return "expected indented `setting: value` lines below it." if flaw.kind == "model_type" else f"{flaw.problem}."
 
 

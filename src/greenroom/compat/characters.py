@@ -8,6 +8,7 @@ from greenroom.character.files import BUNDLED
 from greenroom.character.home import Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.unvalidated import RawCharacter
+from greenroom.compat.commented_json import without_comments
 from greenroom.compat.folders import predecessor_of
 from greenroom.compat.puppet.translation import read_puppet, translated
 
@@ -19,6 +20,10 @@ def personas(environment: Environment) -> list[Path]:
 def why_no_persona(environment: Environment) -> str | None:
     found = predecessor_of(environment)
     return f"there is no persona for {found.program}'s agent. {' '.join(found.notices)}" if found else None
+
+
+def plain_json(text: str) -> str:
+    return without_comments(text)
 
 
 def read(path: Path, environment: Environment, known: Collection[str]) -> RawCharacter:

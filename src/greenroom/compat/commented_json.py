@@ -41,8 +41,12 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
     return found
 
 
+def without_comments(text: str) -> str:
+    return _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, text))
+
+
 def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
-    text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, read_text(path, max_bytes)))
+    text = without_comments(read_text(path, max_bytes))
     if line := too_deep_at(text):
         raise GreenroomError(f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING}")
     try:

@@ -17,7 +17,7 @@ from greenroom.core.http import Http
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record, Source
 from greenroom.core.saved import SavedValues
-from greenroom.core.settings import Section
+from greenroom.core.settings import Leeway, Section
 from greenroom.core.tool import Limit, Tool
 
 SectionT = TypeVar("SectionT", bound=Section)
@@ -279,6 +279,8 @@ class Integration(ABC, Generic[SectionT]):
     """A social network, rather than a means such as mail."""
     default_stage: ClassVar[bool] = False
     """Rehearses the characters that name no network."""
+    leeway: ClassVar[Mapping[str, Leeway]] = {}
+    """The settings of its section that the page may change, which are those that permit nothing new."""
 
     def identity(self, profile: Profile, settings: SectionT, secrets: Secrets) -> str | None:
         """What tells one account from another; only its hash is kept. None turns the integration off."""

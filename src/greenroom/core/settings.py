@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -32,6 +33,15 @@ class Env:
 
     def __init__(self, *keys: str) -> None:
         object.__setattr__(self, "keys", keys)
+
+
+class Leeway(Enum):
+    """How a setting may be changed from the page. One that has none is changed only in its file."""
+
+    ANY = auto()
+    LESS = auto()
+    """A smaller number, a switch turned off, or a list with nothing added."""
+    MORE = auto()
 
 
 def _split_commas(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """What is installed: integrations and features, with their settings and tools."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,9 +45,10 @@ class Catalogue:
             trial = Path(folder, file_name)
             trial.write_text(text, encoding="utf-8")
             try:
-                return self.load(trial, environment)
+                character = self.load(trial, environment)
             except GreenroomError as error:
                 raise GreenroomError(str(error).replace(str(trial), called)) from None
+        return replace(character, notices=[notice.replace(str(trial), called) for notice in character.notices])
 
     def load(self, path: Path, environment: Environment) -> Character:
         character = load_character(path, environment, self.sections)

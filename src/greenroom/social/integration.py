@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import TYPE_CHECKING, TypeVar
 
 from greenroom.core.integration import Connection, Context, Integration
+from greenroom.core.settings import Leeway
 from greenroom.social.settings import SocialSettings
 
 if TYPE_CHECKING:
@@ -15,6 +16,11 @@ SettingsT = TypeVar("SettingsT", bound=SocialSettings)
 
 class SocialIntegration(Integration[SettingsT]):
     network = True
+    leeway = {
+        **dict.fromkeys(("typical_post_length", "thread_probability", "max_thread_length"), Leeway.ANY),
+        **dict.fromkeys(("posts_per_day", "may_quote", "may_like", "may_mention_castmates"), Leeway.LESS),
+        "never_answer": Leeway.MORE,
+    }
 
     def __init__(self) -> None:
         self.reset()

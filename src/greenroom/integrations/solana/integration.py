@@ -2,6 +2,7 @@
 
 from greenroom.core import base58
 from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
+from greenroom.core.settings import Leeway
 from greenroom.integrations.solana.settings import KEY, SolanaSettings
 from greenroom.integrations.solana.tools import TOOLS
 
@@ -12,6 +13,7 @@ class Solana(Integration[SolanaSettings]):
     tools = TOOLS
     credentials = (KEY,)
     other_keys = ("JUPITER_API_KEY",)
+    leeway = {"live": Leeway.LESS, "autonomous": Leeway.LESS, "max_daily_trades": Leeway.LESS, "blacklist": Leeway.MORE}
     env_example = """
         # --- Solana. Trading is on paper, and needs no key, until the character file says otherwise.
         # SOLANA_PRIVATE_KEY=

@@ -7,6 +7,7 @@ from greenroom.core.clock import RealClock
 from greenroom.core.errors import GreenroomError, Uncertain
 from greenroom.core.http import Http, check_key
 from greenroom.core.integration import Connection, Context, Integration, Profile, Registration, Sandbox, Stage
+from greenroom.core.settings import Leeway
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.connection import MoltbookConnection
 from greenroom.networks.moltbook.listings import SharedReads
@@ -26,6 +27,11 @@ class Moltbook(Integration[MoltbookSettings]):
         # MOLTBOOK_API_KEY="""
     network = True
     default_stage = True
+    leeway = {
+        **dict.fromkeys(("submolts", "searches", "archetypes", "max_comment_length"), Leeway.ANY),
+        **dict.fromkeys(("posts_per_day", "comments_per_day", "comments_per_hour", "links_to_share"), Leeway.LESS),
+        "blocked_authors": Leeway.MORE,
+    }
 
     def __init__(self) -> None:
         self._clients: dict[tuple[str | None, str, float], Client] = {}
