@@ -14,11 +14,11 @@ from greenroom.core.action import Action, Challenge, Draft, Note, Receipt, Resul
 from greenroom.core.clock import Clock
 from greenroom.core.errors import GreenroomError, Refused
 from greenroom.core.http import Http
-from greenroom.core.labels import Label
-from greenroom.core.observation import Observation, Record, Source
+from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.observation import Content, Kind, Observation, Record, Source
 from greenroom.core.saved import SavedValues
 from greenroom.core.settings import Leeway, Section
-from greenroom.core.tool import Limit, Tool
+from greenroom.core.tool import Limit, Role, Tool
 
 SectionT = TypeVar("SectionT", bound=Section)
 AnswerT = TypeVar("AnswerT", bound=BaseModel)
@@ -157,6 +157,16 @@ class Connection:
     def subject_of(self, post_id: str) -> Observation | None:
         """A post that the owner names by its id, with the tool that answers it. `expand` will read it."""
         return None
+
+    async def imagine(self, role: Role, post: Content) -> Observation:
+        """A subject for a take: a made-up post as a source would yield it, or an occasion to post. Makes no request."""
+        tools = tuple(tool.name for tool in self.tools if tool.role is role)[:1]
+        if not tools:
+            raise GreenroomError(f"this network has no tool for a {role}.")
+        if role is Role.POST:
+            return Observation(key="", kind=Kind.POST, tools=tools, label=FROM_OWNER)
+        kind = Kind.REPLY if role is Role.REPLY else Kind.FIND
+        return Observation(key="", kind=kind, tools=tools, heading=f"{post.author} wrote:", **dict(post))
 
     async def expand(self, subject: Observation) -> Observation:
         """Fetches what the step needs, just before it. Setting `skip` calls the step off."""

@@ -24,12 +24,16 @@ def _showable(earlier: Sequence[Post], target: Target, me: str) -> list[Post]:
 class Answering:
     account: Account
 
+    def find(self, post: Post) -> Observation:
+        tools = self.account.tools
+        offered = (tools.comment.name, tools.like.name, tools.follow.name)
+        return subject_for(self.account, post, "{author} wrote").but(kind=Kind.FIND, tools=offered)
+
     async def finds(self, feeds: Feeds) -> Findings:
-        account, tools = self.account, self.account.tools
+        account = self.account
         me, cast = await account.engine.standing(), await account.engine.castmates()
         posts = [post for post in await feeds.feed() if not (post.is_private or not_for_us(post, me, cast))]
-        offered = (tools.comment.name, tools.like.name, tools.follow.name)
-        found = [subject_for(account, post, "{author} wrote").but(kind=Kind.FIND, tools=offered) for post in posts]
+        found = [*map(self.find, posts)]
         await Retention(account).track({post.id: each.key for post, each in zip(posts, found, strict=True)})
         return Findings(found)
 

@@ -8,13 +8,25 @@ from typing import Any
 from greenroom.core.action import Action, Draft, Receipt
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
-from greenroom.core.observation import Kind, Observation, Source
+from greenroom.core.observation import Content, Kind, Observation, Source
 from greenroom.core.tool import Limit, Role, Tool
 from greenroom.social.account import Account
 from greenroom.social.answering import Answering
 from greenroom.social.drafting import Drafting
-from greenroom.social.mentions import Mentions
-from greenroom.social.network import Feeds, Follows, Likes, LooksUp, MarksBots, Network, Quotes, Target, WritesOnce
+from greenroom.social.mentions import Mentions, subject_for
+from greenroom.social.network import (
+    Feeds,
+    Follows,
+    Likes,
+    LooksUp,
+    MarksBots,
+    Network,
+    Person,
+    Post,
+    Quotes,
+    Target,
+    WritesOnce,
+)
 from greenroom.social.retention import MOST_AT_ONCE, RETRY_SECONDS, Retention
 from greenroom.social.sending import Sending
 
@@ -92,6 +104,13 @@ class SocialConnection(Connection):
     def subject_of(self, post_id: str) -> Observation:
         key, tools = f"{self.account.rules.name}:{post_id}", (self.account.tools.reply.name,)
         return Observation(key=key, kind=Kind.TASK, tools=tools, refs=Target(post_id=post_id).refs)
+
+    async def imagine(self, role: Role, post: Content) -> Observation:
+        if role is Role.POST:
+            return (await Drafting(self.account).occasion({})).observations[0]
+        text = f"{post.title}\n{post.text}".strip()
+        made_up = Post(id="0", author=Person("0", post.author), text=text, root_id="0", position=0)
+        return (Answering(self.account).find if role is Role.COMMENT else partial(subject_for, self.account))(made_up)
 
     async def expand(self, subject: Observation) -> Observation:
         account, meter = self.account, self.account.meter

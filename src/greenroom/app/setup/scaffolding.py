@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from inspect import cleandoc
 from pathlib import Path
 
+from greenroom.app.workshop.versions import Versions
 from greenroom.character.environment import suffix
 from greenroom.character.files import BUNDLED, character_files, files_in
 from greenroom.character.home import KEPT_OUT_OF_GIT, PRIVATE_FILE, Home
@@ -108,4 +109,6 @@ def initialise(home: Home, character: NewCharacter | None) -> list[str]:
     missing = [path for path in files if not path.exists()]
     for path in missing:
         _create(path, *files[path])
+    if character and texts:
+        Versions(home, home.characters / f"{character.id}.md").note()
     return [*(f"made {path}" for path in missing), *filter(None, [_ignore_secrets(home.path / ".gitignore")])]

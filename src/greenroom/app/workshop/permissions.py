@@ -83,22 +83,35 @@ def _approvals(saved: Character, wanted: Character, catalogue: Catalogue) -> Ite
             yield f"tool_approval.{tool.name}: this would let more go out unread"
 
 
+def _against_model(saved: Character, spec: str | None) -> str | None:
+    if not spec or spec in (saved.settings.model, saved.settings.fallback_model):
+        return None
+    provider, _, name = (part.strip() for part in spec.partition(":"))
+    if not provider_named(provider).base_url and name:
+        return "this would load files from the disk or the internet"
+    if saved.settings.budget.dollars_per_million_tokens is not None:
+        return "another model would be charged at the price that `budget` gives for this one"
+    return None
+
+
+def check_model(saved: Character, spec: str) -> None:
+    """For a model that is only tried."""
+    if reason := _against_model(saved, spec):
+        raise NotFromThePage(f"{spec}: {reason}, so it can be tried only with `greenroom compare`.")
+
+
 def _models(saved: Character, wanted: Character) -> Iterator[str]:
-    known = [getattr(saved.settings, setting) for setting in _MODELS]
-    for setting, before in zip(_MODELS, known, strict=True):
-        if (spec := getattr(wanted.settings, setting)) == before:
+    for setting in _MODELS:
+        if (spec := getattr(wanted.settings, setting)) == getattr(saved.settings, setting):
             continue
-        provider, _, name = (part.strip() for part in (spec or "").partition(":"))
         try:
-            is_from_files = bool(spec) and not provider_named(provider).base_url and name
+            reason = _against_model(saved, spec)
         except GreenroomError as error:
             raise GreenroomError(f"{wanted.path.name}: {setting}: {error}") from None
-        if is_from_files and spec not in known:
-            yield f"{setting}: this would load files from the disk or the internet"
+        if reason:
+            yield f"{setting}: {reason}"
         elif setting == "model" and wanted.is_reviewed and not wanted.settings.reviewer:
             yield "model: without a `reviewer`, this would also change who approves its texts"
-        elif spec and wanted.settings.budget.dollars_per_million_tokens is not None:
-            yield f"{setting}: another model would be charged at the price that `budget` gives for this one"
 
 
 def raised_permissions(saved: Character, wanted: Character, catalogue: Catalogue) -> list[str]:

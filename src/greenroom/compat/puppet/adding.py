@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from greenroom.app.opening import OpenHome
+from greenroom.app.workshop.creating import check_room_for
 from greenroom.character.environment import suffix
-from greenroom.character.files import character_files, is_character_file
+from greenroom.character.files import is_character_file
 from greenroom.core.errors import GreenroomError
 from greenroom.core.whole_files import create_whole
 from greenroom.outbox.approval import NotPossibleNow
 
-MOST_CHARACTERS = 1000
 PERSONA_FIELDS = """id name description interests angles custom_system_prompt rotating_system_prompts personality
 style_guide initial_memory behavior""".split()
 _PROVIDERS = ("openai", "grok")
@@ -42,17 +42,7 @@ def add_character(open_home: OpenHome, persona: Mapping[str, Any]) -> AddedChara
     if _SECRET_FIELD.search(given) or runtime.redactor.finds(given):
         example = f"TWITTER_API_KEY_{suffix(character_id)}"
         raise GreenroomError(f"the persona holds a secret. Leave it out, and put it in .env, such as {example}.")
-    files = character_files(home)
-    if any(each.parent != home.characters for each in files):
-        # The first file in `characters/` would take the place of them all.
-        raise NotPossibleNow(
-            "this home still runs a predecessor's personas. First `greenroom import` it into a new one."
-        )
-    taken = {*open_home.cast_files.characters, *(each.stem for each in files)}
-    if suffix(character_id) in map(suffix, taken):
-        raise NotPossibleNow(f"there is already a character with an id like {character_id}.")
-    if len(taken) >= MOST_CHARACTERS:
-        raise NotPossibleNow(f"the home has {len(taken)} characters. Add more as files.")
+    check_room_for(open_home, character_id)
     allowed = [*PERSONA_FIELDS, *(["llm_provider"] if persona.get("llm_provider") in _PROVIDERS else [])]
     kept = {name: value for name, value in persona.items() if name in allowed}
     # It would otherwise inherit the home's mailbox, blog and wallet along with their keys.

@@ -6,8 +6,8 @@ from greenroom.core.action import Action, Challenge, Draft, Receipt, Result
 from greenroom.core.clock import DAY
 from greenroom.core.errors import AccountProblem
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
-from greenroom.core.observation import Kind, Observation, Source
-from greenroom.core.tool import Limit
+from greenroom.core.observation import Content, Kind, Observation, Source
+from greenroom.core.tool import Limit, Role
 from greenroom.networks.moltbook.browsing import Browsing
 from greenroom.networks.moltbook.challenge.answering import answer
 from greenroom.networks.moltbook.client import Client
@@ -22,10 +22,11 @@ from greenroom.networks.moltbook.preparing import Preparing
 from greenroom.networks.moltbook.replies import Replies
 from greenroom.networks.moltbook.routing import NOWHERE
 from greenroom.networks.moltbook.settings import SITE, MoltbookSettings
-from greenroom.networks.moltbook.subjects import Targets
+from greenroom.networks.moltbook.shapes import Post
+from greenroom.networks.moltbook.subjects import Targets, comment_subject, post_subject
 from greenroom.networks.moltbook.threads import Threads
 from greenroom.networks.moltbook.tools import limits_for, tools_for
-from greenroom.networks.moltbook.wording import VENUE
+from greenroom.networks.moltbook.wording import REPLY_HEADING, VENUE
 from greenroom.networks.moltbook.writing import Writing
 
 
@@ -71,6 +72,14 @@ class MoltbookConnection(Connection):
     def subject_of(self, post_id: str) -> Observation:
         refs = Targets(post_id=post_id).refs
         return Observation(key=f"moltbook:{post_id}", kind=Kind.TASK, tools=("comment_post",), refs=refs)
+
+    async def imagine(self, role: Role, post: Content) -> Observation:
+        if role is Role.POST:
+            return await self._occasions.occasion(())
+        if role is Role.COMMENT:
+            return post_subject(Post(id="0", author=post.author, title=post.title, content=post.text))
+        heading, text = REPLY_HEADING.format(author=post.author), f"{post.title}\n{post.text}".strip()
+        return comment_subject("0", "0").but(heading=heading, author=post.author, text=text)
 
     async def expand(self, subject: Observation) -> Observation:
         if subject.kind is Kind.POST:

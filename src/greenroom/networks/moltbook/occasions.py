@@ -43,10 +43,10 @@ class Occasions:
         posts = [post for post in await self.listings.feed("new", last.at) if post.author != me and not post.is_hidden]
         new = [post for post in posts if post.id not in last.ids]
         has_news = any(not (last.at and last.at < (post.created_at or 0) < now - HOUR) for post in new)
-        occasions = [await self._occasion(posts)] if has_news else []
+        occasions = [await self.occasion(posts)] if has_news else []
         return Findings(occasions, _LastLook(at=now, ids=[post.id for post in posts]).model_dump())
 
-    async def _occasion(self, posts: Sequence[Post]) -> Observation:
+    async def occasion(self, posts: Sequence[Post]) -> Observation:
         context = self.listings.context
         now, settings, homeless = context.clock.now(), context.settings, self.homeless_topics()
         occasion = Observation(
