@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
+from greenroom.character.quiet_hours import QuietHours
 from greenroom.core.integration import Profile, SectionT
 from greenroom.core.settings import Section, Settings, Words
 from greenroom.core.text import one_line
@@ -115,6 +116,8 @@ class CharacterSettings(Settings):
     """Ways in which the character takes up a post, such as `what might go wrong`. Each comment gets one."""
     links: Words = ()
     """Domains or address prefixes that its texts may link to, replies included."""
+    quiet_hours: QuietHours = ()
+    """Such as `23:00-07:00`, in `posting.time_zone`. Nothing is sent then, except what the owner has scheduled."""
     trace_days: float = Field(default=14, ge=0)
     """How long prompts and answers are kept."""
     budget: Budget = Budget()

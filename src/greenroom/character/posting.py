@@ -49,7 +49,7 @@ class Posting(Settings):
     peak_weight: float = Field(default=4, ge=1, le=100)
     """How many times as likely a peak hour is as another."""
     time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
-    """The character's time zone, for peak hours, the daily target and scheduled events."""
+    """The character's time zone, for peak and quiet hours, the daily target and scheduled events."""
     daily_target: int = Field(default=0, ge=0)
     """Until a day has this many posts, each comes as soon as the network and any `min_hours` allow."""
     retry_seconds: float = Field(default=900, ge=1)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from greenroom.core.clock import HOUR, NEVER
 from greenroom.core.deciding import OWNER
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record
@@ -18,6 +19,8 @@ class State(StrEnum):
     SENDING = "sending"
     VERIFYING = "verifying"
     PUBLISHED = "published"
+    DELETED = "deleted"
+    """It went out, and the owner has had it taken off its service."""
     BLOCKED = "blocked"
     REJECTED = "rejected"
     EXPIRED = "expired"
@@ -25,7 +28,7 @@ class State(StrEnum):
     UNVERIFIED = "unverified"
     UNKNOWN = "unknown"
     DONE = "done"
-    """A local or read tool ran."""
+    """A local or read tool ran, or a deletion was carried out."""
     SKIPPED = "skipped"
     """The character passed, or the subject was screened out."""
     DROPPED = "dropped"
@@ -65,7 +68,7 @@ STAGED = "staged"
 """The key of `progress` that may hold a copy of the text, and is erased with it."""
 QUEUED = (State.WAITING, State.APPROVED)
 IN_FLIGHT = (State.SENDING, State.VERIFYING)
-SENT = (*IN_FLIGHT, State.PUBLISHED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)
+SENT = (*IN_FLIGHT, State.PUBLISHED, State.DELETED, State.FAILED, State.UNVERIFIED, State.UNKNOWN)
 
 
 class Draft(Record):
@@ -150,6 +153,20 @@ class Decision(Record):
     reason: str = ""
     due_at: float
     by: str = OWNER
+    send_at: float | None = None
+    advises: bool = False
+
+
+class Take(Record):
+    """One of the texts that a draft has had, with what was prepared for it."""
+
+    arguments: Mapping[str, Any]
+    original: Mapping[str, Any] | None = None
+    refs: Mapping[str, str]
+    summary: str
+    image: str | None
+    note: str = ""
+    """What the owner asked of it."""
 
 
 class Action(Draft):
@@ -161,6 +178,10 @@ class Action(Draft):
     reason: str = ""
     original: Mapping[str, Any] | None = None
     """The model's arguments, once the owner has edited them."""
+    takes: tuple[Take, ...] = ()
+    """Oldest first. Empty until the owner asks for another."""
+    advises: bool = Field(default=False, exclude=True)
+    """The owner made the reason for its rejection standing advice."""
     background: tuple[tuple[str, str], ...] = ()
     """The (origin, text) of each fragment that was in the prompt."""
     created_at: float
@@ -192,3 +213,8 @@ class Action(Draft):
     parent_id: int | None = None
     session_id: int | None = None
     trace_id: int | None = None
+
+    @property
+    def expiry(self) -> float:
+        """Setting the clock back moves `expires_at`, but not the time that the owner chose."""
+        return max(self.expires_at or NEVER, self.send_at + HOUR if self.send_at else 0)

@@ -11,11 +11,11 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from pydantic import BaseModel
 
 from greenroom.core.action import Action, Challenge, Draft, Note, Receipt, Result, State
-from greenroom.core.clock import Clock
+from greenroom.core.clock import NEVER, Clock
 from greenroom.core.errors import GreenroomError, Refused
 from greenroom.core.http import Http
 from greenroom.core.labels import FROM_OWNER, Label
-from greenroom.core.observation import Content, Kind, Observation, Record, Source
+from greenroom.core.observation import Content, Kind, Menu, Observation, Record, Source
 from greenroom.core.saved import SavedValues
 from greenroom.core.settings import Leeway, Section
 from greenroom.core.tool import Limit, Role, Tool
@@ -25,6 +25,8 @@ AnswerT = TypeVar("AnswerT", bound=BaseModel)
 
 Secrets = Callable[[str], str | None]
 """Looks up an `.env` key, preferring the one with the character's suffix."""
+Painter = Callable[[str], Awaitable[bytes]]
+"""Turns a prompt into an image file of any common format."""
 SaveProgress = Callable[[Mapping[str, Any]], Awaitable[None]]
 """Commits an action's `progress`. Raises if the claim was lost, so nothing more is sent."""
 
@@ -198,6 +200,14 @@ class Connection:
         """
         return None
 
+    def deletion_of(self, published: Action) -> Menu | None:
+        """The `deletion_tool` and the refs with which `send` would take a text off the service, if it can."""
+        return None
+
+    def keeps_until(self, draft: Draft) -> float:
+        """The latest that a draft can be scheduled for, where the service has what it answers erased in time."""
+        return NEVER
+
     async def solve(self, challenge: Challenge) -> str:
         """Always gives an answer, and in time."""
         raise Refused("this service sets no challenges")
@@ -300,6 +310,10 @@ class Integration(ABC, Generic[SectionT]):
     @abstractmethod
     def connect(self, context: Context[SectionT]) -> Connection:
         """Makes no request."""
+
+    def painter(self, context: Context[SectionT]) -> Painter | None:
+        """What makes pictures for the character, if that is set up. It needs no account, and counts its own cost."""
+        return None
 
     def reset(self) -> None:
         """Drops what its connections share in memory. The clock has jumped, and each will be made anew."""

@@ -44,6 +44,11 @@ class PostRefs(Refs):
     """Its form, such as a question or a lesson learnt."""
 
 
+class DeletionRefs(Refs):
+    deletes: int | None = None
+    """The action whose text is taken off its service."""
+
+
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)

@@ -157,6 +157,12 @@ def tools_by_name(groups: Iterable[tuple[str, Iterable[Tool]]]) -> dict[str, Too
     return {name: tool for name, (_, tool) in found.items()}
 
 
+def deletion_tool(name: str, service: str) -> Tool:
+    """A service's tool for `Connection.deletion_of`. Only the owner uses it, and sending it must be safe to repeat."""
+    description = f"delete one of its texts from {service}, at the owner's request"
+    return Tool(name, description, Effect.PUBLISH, limit="delete", once="deletes", approval=Approval.MANUAL)
+
+
 PASS = Tool("pass", "do nothing", Effect.LOCAL, private=True)
 OPT_OUT = Tool("opt_out", "if they ask you never to write to them", Effect.LOCAL, private=True)
 """A pass that lasts. It has no target: it concerns the subject's author, and nobody else."""

@@ -39,7 +39,14 @@ _SHARED = (
     .limit(4 * _CANDIDATES)
 )
 _TEXTS = select(
-    actions.c.id, actions.c.arguments, actions.c.state, actions.c.audience, actions.c.url, actions.c.author
+    actions.c.id,
+    actions.c.arguments,
+    actions.c.state,
+    actions.c.audience,
+    actions.c.url,
+    actions.c.author,
+    actions.c.tool,
+    actions.c.subject_key,
 ).where(actions.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -109,6 +116,8 @@ def duplicate_of(
         if not (is_spared and row.author and row.author != author_key(spare))
         # A link post may well have the title of the article that it links to.
         if not (row.url and row.url == draft.refs.get("url"))
+        # One post that the owner has asked for on several networks.
+        if not (draft.subject.is_requested and row.subject_key == draft.subject.key and row.tool != draft.tool)
     ]
     rows.sort(key=lambda row: ids.index(row.id))
     return next((row.id for row in rows[:_CANDIDATES] if are_alike(draft.arguments, row.arguments)), None)

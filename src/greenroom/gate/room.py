@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
+from greenroom.character.quiet_hours import quiet_until
 from greenroom.core.action import QUEUED, SENT, State
 from greenroom.core.clock import DAY, HOUR, span
 from greenroom.core.observation import Kind
@@ -17,7 +18,7 @@ from greenroom.store.tables.outbox import actions
 _LEAST_BURST = 12
 """Short sessions come more often, so they get no smaller a burst than a session of the usual length."""
 _OF_ACCOUNT = actions.c.account == bindparam("account")
-_QUEUED = select(*actions.c["character", "tool", "kind", "state", "limit_class", "auto_at"]).where(
+_QUEUED = select(*actions.c["character", "tool", "kind", "state", "limit_class", "auto_at", "send_at"]).where(
     _OF_ACCOUNT, one_of(actions.c.state, QUEUED)
 )
 _UNPROMPTED = (
@@ -34,18 +35,17 @@ def _lane(kind: str) -> str:
 
 def lack_of_room(tx: Tx, actor: Actor, tool: Tool, kind: Kind, quota: Quota, now: float) -> str | None:
     account, settings = actor.channel_for[tool.name].account, actor.character.settings
-    queued = tx.execute(_QUEUED, {"account": account}).all()
+    queued = [row for row in tx.execute(_QUEUED, {"account": account}) if (row.send_at or now) < now + HOUR]
 
+    lane, texts = _lane(kind), {name for name, each in actor.tools.items() if each.text}
+    in_lane = [row for row in queued if (row.character, _lane(row.kind)) == (actor.id, lane) and row.tool in texts]
     if tool.text and actor.character.approval_for(tool) is not Approval.AUTO:
-        lane = _lane(kind)
-        texts = {name for name, each in actor.tools.items() if each.text}
-        waiting = sum(
-            (row.character, row.state, _lane(row.kind)) == (actor.id, State.WAITING, lane) and row.tool in texts
-            for row in queued
-            if row.auto_at is None
-        )
+        waiting = sum(row.state == State.WAITING and row.auto_at is None for row in in_lane)
         if waiting >= getattr(settings.queue, lane):
             return f"the queue of {lane} is full until you review it"
+    until = settings.quiet_hours and quiet_until(settings.quiet_hours, settings.posting.local(now))
+    if until and len(in_lane) >= max(getattr(settings.queue, lane), 1):
+        return f"the queue of {lane} is full until quiet hours end, at {until:%H:%M %Z}"
 
     ahead = sum(row.limit_class == quota.name for row in queued)
     sent = quota.sent_times(now)

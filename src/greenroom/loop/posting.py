@@ -77,6 +77,7 @@ class Slot:
             actions.c.state.in_((*QUEUED, *IN_FLIGHT)),
             actions.c.character == self.actor.id,
             actions.c.tool == self.channel.post_tool,
+            actions.c.send_at.is_(None),
         )
         return self.tx.execute(pending).first() is not None
 
@@ -176,6 +177,8 @@ class PostTimer:
 
 def too_soon(engine: Engine, tx: Tx, actor: Actor, action: Action) -> Wake | None:
     """Holds an approved post for the minimum gap. A gap that the owner set binds free posts and follow-ups too."""
+    if action.send_at:
+        return None
     is_bound = actor.character.settings.posting.min_hours and action.subject.kind is not Kind.TASK
     slot = _slot_of(engine, tx, actor, action) if is_bound or is_paced(action.subject) else None
     if slot and (earliest := slot.earliest) > engine.clock.now():

@@ -172,7 +172,11 @@ class Runtime:
         }
 
     def _channel(self, integration: Integration[Any], character: Character, account: str) -> Channel:
-        context = Context(
+        connection = integration.connect(self.context_for(integration, character, account))
+        return Channel(integration.name, account, connection, network=integration.network)
+
+    def context_for(self, integration: Integration[Any], character: Character, account: str = "") -> Context[Any]:
+        return Context(
             profile=character.profile,
             settings=character.sections[integration.name],
             secrets=partial(self.secret, character),
@@ -183,4 +187,3 @@ class Runtime:
             home=self.home,
             data=self.surroundings.data,
         )
-        return Channel(integration.name, account, integration.connect(context), network=integration.network)

@@ -1,5 +1,6 @@
 """Chooses an account's next write. It all happens in one transaction, so a claim is a compare-and-set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,9 +10,12 @@ from greenroom.character.actor import Actor
 from greenroom.core.action import HELD, QUEUED, Action, Clearance, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.tool import Approval, Tool
+from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
+from greenroom.outbox.deletion import is_deletion
+from greenroom.outbox.quiet import note_release, outlast_quiet, quiet_wait
 from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
@@ -22,6 +26,8 @@ _IS_PAUSED = select(characters.c.paused).where(characters.c.id == bindparam("cha
 
 
 def _own_wait(action: Action, now: float) -> Wake | None:
+    if action.send_at and action.send_at > now:
+        return Wake(action.send_at, f"the time for which action {action.id} is scheduled")
     if action.editing_until and action.editing_until > now:
         return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
     return Wake(action.retry_at, action.reason, busy=True) if action.retry_at and action.retry_at > now else None
@@ -51,15 +57,15 @@ class Claims:
         waits = [Wake(NEVER)]
         approved = []
         for action in queued:
-            if (action.expires_at or NEVER) <= now:
+            if action.expiry <= now:
                 waited = "nobody reviewed it" if action.state is State.WAITING else "it could not be sent"
                 journal.move(tx, action, State.EXPIRED, f"{waited} in time")
                 continue
-            waits.append(Wake(action.expires_at or NEVER))
+            waits.append(Wake(action.expiry))
             if action.decision:
                 waits.append(Wake(action.decision.due_at, "the owner can still undo a decision", busy=True))
                 continue
-            if action.character in paused:
+            if action.character in paused and not is_deletion(action):  # an owner pauses first, and then cleans up
                 continue
             if action.character not in journal.cast:
                 waits.append(Wake(now + MINUTE))  # another process may be running that character
@@ -79,8 +85,9 @@ class Claims:
         """An action that is now `sending`, or else when to look again."""
         now = self.approvals.journal.clock.now()
         approved, waits = self._sort_queue(tx, account_id, now)
-        approved.sort(key=lambda action: action.setbacks)
-        for outcome in (self._claim(tx, action, now) for action in approved):
+        approved.sort(key=lambda action: (action.setbacks, action.send_at or NEVER))
+        upcoming = [action for action in approved if (action.send_at or 0) > now]
+        for outcome in (self._claim(tx, action, now, upcoming) for action in approved):
             if isinstance(outcome, Action):
                 return outcome
             waits.append(outcome)
@@ -108,12 +115,21 @@ class Claims:
     def wait_of(self, tx: Tx, actor: Actor, account: Account, action: Action) -> Wake | None:
         """What an approved action waits for. This only reads, so that the owner can be shown it too."""
         now = self.approvals.journal.clock.now()
-        if held := account.trouble or self.holds.hold(tx, actor, action) or _own_wait(action, now):
+        held = account.trouble or _own_wait(action, now) or quiet_wait(tx, actor, action, now)
+        if held := held or self.holds.hold(tx, actor, action):
             return held
         opens_at, cause = account.quota(tx, actor.channel_for[action.tool], actor.tools[action.tool]).next_slot(now)
         return Wake(opens_at, cause, busy=True) if opens_at > now else None
 
-    def _claim(self, tx: Tx, action: Action, now: float) -> Action | Wake:
+    def _makes_way(self, action: Action, quota: Quota, upcoming: Sequence[Action], now: float) -> Wake | None:
+        """Holds a write whose cooldown would make a scheduled one late."""
+        for each in () if action.send_at or action.progress else upcoming:
+            tool, at = self.approvals.journal.cast[each.character].tools.get(each.tool), each.send_at or NEVER
+            if tool and tool.limit == quota.name and at < now + quota.limit.gap:
+                return Wake(at, f"action {each.id}, which is scheduled, to go first")
+        return None
+
+    def _claim(self, tx: Tx, action: Action, now: float, upcoming: Sequence[Action]) -> Action | Wake:
         journal = self.approvals.journal
         actor, account = journal.cast[action.character], get_account(tx, action.account or "")
         channel = actor.channel_for.get(action.tool)
@@ -122,9 +138,12 @@ class Claims:
         if not channel:
             journal.move(tx, action, State.BLOCKED, f"{actor.id} no longer has {action.tool} on {account.id}")
             return Wake(NEVER)
+        outlast_quiet(tx, journal, actor, action)
         if held := self.wait_of(tx, actor, account, action):
             return held
-        tool = actor.tools[action.tool]
+        quota = account.quota(tx, channel, tool := actor.tools[action.tool])
+        if held := self._makes_way(action, quota, upcoming, now):
+            return held
         try:
             with bugs_as_errors():
                 objection = self.approvals.gate.objection(tx, actor, action)
@@ -141,5 +160,6 @@ class Claims:
             return Wake(NEVER)
         # Reserved at the deadline: if this process dies, that is the latest that the write can arrive.
         deadline = now + channel.connection.send_seconds
-        account.quota(tx, channel, tool).reserve(deadline)
+        quota.reserve(deadline)
+        note_release(tx, actor, action, now)
         return journal.move(tx, action, State.SENDING, sent_at=now, deadline=deadline, attempts=action.attempts + 1)

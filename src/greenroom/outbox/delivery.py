@@ -24,6 +24,7 @@ from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.claiming import Claims
+from greenroom.outbox.deletion import is_deletion
 from greenroom.outbox.outcomes import Outcomes
 from greenroom.store.actions import actions_in, get_action, unknown_to_look_for
 from greenroom.store.database import Tx
@@ -162,6 +163,9 @@ class Delivery:
         deadline, cause = action.deadline or 0, action.reason or "the process stopped while sending"
         if self._now() < deadline:
             return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
+        if is_deletion(action):
+            await self.lease.write(self.outcomes.repeat, action, cause)
+            return self._go_on()
         try:
             receipt = await guarded(channel.connection.look_up(action))
         except Refused as error:

@@ -1,6 +1,6 @@
 """The states that an action may move between, and the only statements that move it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import bindparam, update
@@ -16,11 +16,15 @@ _ON_A_RECEIPT = {State.PUBLISHED, State.UNVERIFIED, State.FAILED, State.APPROVED
 LEGAL_MOVES: Mapping[State, set[State]] = {
     State.WAITING: {State.WAITING, State.UNKNOWN, *_WITHDRAWN, *_ON_A_RECEIPT},
     State.APPROVED: {State.WAITING, State.SENDING, State.UNKNOWN, *_WITHDRAWN, *_ON_A_RECEIPT},
-    State.SENDING: {State.VERIFYING, State.BLOCKED, State.UNKNOWN, *_ON_A_RECEIPT},
+    State.SENDING: {State.VERIFYING, State.BLOCKED, State.UNKNOWN, State.DONE, *_ON_A_RECEIPT},
     State.VERIFYING: {State.VERIFYING, State.UNKNOWN, *_ON_A_RECEIPT},
     State.UNKNOWN: {State.VERIFYING, *_ON_A_RECEIPT},
-    State.FAILED: {State.APPROVED},  # the owner resends it
-    State.EXPIRED: {State.WAITING},  # the clock was wrong
+    State.PUBLISHED: {State.DELETED},
+    # These may have left something behind, such as the first posts of a thread.
+    State.UNVERIFIED: {State.DELETED},
+    State.REJECTED: {State.DELETED},
+    State.FAILED: {State.APPROVED, State.DELETED},  # the owner resends it
+    State.EXPIRED: {State.WAITING, State.DELETED},  # the clock was wrong
 }
 """Every other state is final."""
 _CHANGE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.state == bindparam("expected"))
@@ -35,8 +39,18 @@ class Columns(TypedDict, total=False):
 
     account: str
     arguments: Mapping[str, Any]
-    original: Mapping[str, Any]
+    original: Mapping[str, Any] | None
+    refs: Mapping[str, str]
     summary: str
+    image: str | None
+    pictures: Sequence[Mapping[str, Any]]
+    takes: Sequence[Mapping[str, Any]]
+    background: Sequence[tuple[str, str]]
+    trust: str
+    audience: str
+    trace_id: int
+    advises: bool
+    send_at: float | None
     revision: int
     once_key: str | None
     limit_class: str

@@ -10,6 +10,7 @@ from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import AccountMonitor, add_strike, change_account
 from greenroom.outbox.approval import HELD_ALREADY
+from greenroom.outbox.deletion import is_deletion, record_deletion
 from greenroom.outbox.journal import Journal
 from greenroom.outbox.moves import Columns
 from greenroom.store import activity
@@ -42,6 +43,8 @@ class Outcomes:
         return self.receipt(tx, action, outcome)
 
     def receipt(self, tx: Tx, action: Action, receipt: Receipt) -> Action:
+        if is_deletion(action) and not receipt.unfinished:
+            return record_deletion(tx, self.journal, action)
         account = action.account or ""
         # The first part of a thread is what the action stands for.
         found: Columns = {"remote_id": action.remote_id or receipt.remote_id, "url": action.url or receipt.url}
@@ -77,6 +80,11 @@ class Outcomes:
         columns = self._setback(tx, action, error) if is_its_own else Columns()
         columns["attempts"] = action.attempts - 1
         return self.journal.move(tx, action, State.APPROVED, f"not sent yet: {error}", **columns)
+
+    def repeat(self, tx: Tx, action: Action, cause: str) -> Action:
+        """Queues a write again whose outcome is unknown, and which does no harm twice."""
+        columns = self._setback(tx, action, NotSent(cause))
+        return self.journal.move(tx, action, State.APPROVED, f"not confirmed yet: {cause}", **columns)
 
     def _setback(self, tx: Tx, action: Action, error: NotSent) -> Columns:
         """The fault may be this draft's alone, so it waits ever longer and the others go first."""

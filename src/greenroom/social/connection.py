@@ -6,15 +6,17 @@ from functools import partial
 from typing import Any
 
 from greenroom.core.action import Action, Draft, Receipt
-from greenroom.core.clock import DAY, HOUR
+from greenroom.core.clock import DAY, HOUR, NEVER
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
-from greenroom.core.observation import Content, Kind, Observation, Source
+from greenroom.core.observation import Content, Kind, Menu, Observation, Source
 from greenroom.core.tool import Limit, Role, Tool
 from greenroom.social.account import Account
 from greenroom.social.answering import Answering
+from greenroom.social.deleting import Doomed, delete_next
 from greenroom.social.drafting import Drafting
 from greenroom.social.mentions import Mentions, subject_for
 from greenroom.social.network import (
+    Deletes,
     Feeds,
     Follows,
     Likes,
@@ -56,6 +58,7 @@ class SocialConnection(Connection):
             (tools.comment, isinstance(network, Feeds)),
             (tools.follow, isinstance(network, Follows)),
             (tools.bot_label, isinstance(network, MarksBots)),
+            (tools.delete, isinstance(network, Deletes)),
         ]
         return [tools.post, tools.reply, *(tool for tool, is_there in optional if is_there)]
 
@@ -131,7 +134,17 @@ class SocialConnection(Connection):
         return await Drafting(self.account).prepare(draft)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
+        if action.tool == self.account.tools.delete.name and isinstance(self.account.network, Deletes):
+            return await delete_next(self.account.network, action)
         return await Sending(self.account).send(action, save)
+
+    def deletion_of(self, published: Action) -> Menu | None:
+        tool = self.account.tools.delete
+        return Menu(tools=(tool.name,), refs=Doomed.posts_of(published).refs) if tool in self.tools else None
+
+    def keeps_until(self, draft: Draft) -> float:
+        is_erased = self.account.rules.must_erase and draft.tool != self.account.tools.post.name
+        return (is_erased and draft.subject.expires_at) or NEVER
 
     async def look_up(self, action: Action) -> Receipt | None:
         return await Sending(self.account).look_up(action)

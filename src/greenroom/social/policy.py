@@ -12,7 +12,7 @@ from greenroom.core.opt_outs import OptOuts
 from greenroom.core.wishes import wish_in
 from greenroom.social.network import Person, Target
 
-GONE_OUT = (*IN_FLIGHT, State.PUBLISHED, State.UNVERIFIED, State.UNKNOWN)
+GONE_OUT = (*IN_FLIGHT, State.PUBLISHED, State.DELETED, State.UNVERIFIED, State.UNKNOWN)
 COUNTED = (*QUEUED, *GONE_OUT)
 """The states of what was sent, or is on its way."""
 

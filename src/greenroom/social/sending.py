@@ -120,7 +120,7 @@ class Sending:
             raise Uncertain(f"{title} called it a duplicate, and the first could not be looked up ({error})") from error
 
     async def look_up(self, action: Action) -> Receipt | None:
-        if self._is_gesture(action):
+        if self._is_gesture(action) or action.tool == self.account.tools.delete.name:
             return None  # a repeat changes nothing
         network = self.account.network
         if action.tool == self.account.tools.bot_label.name and isinstance(network, MarksBots):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from greenroom.core.observation import Record
-from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool
+from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool, deletion_tool
 from greenroom.social.rules import Rules
 from greenroom.social.settings import USUAL_THREAD
 
@@ -97,6 +97,7 @@ class Tools:
             like, name=f"{name}_follow", description="follow", limit="follow", once="author_id", role=Role.FOLLOW
         )
         self.bot_label = Tool(f"{name}_bot_label", "label the account as a bot", Effect.PUBLISH)
+        self.delete = deletion_tool(f"{name}_delete", rules.title)
         self.answers = (self.reply.name, self.private_reply.name, self.comment.name, self.quote.name)
 
     def parts(self, arguments: Mapping[str, Any]) -> list[str]:

@@ -20,7 +20,7 @@ OUTCOMES: Mapping[str, Sequence[State]] = {
     "published": (State.PUBLISHED,),
     "own work": (State.DONE,),
     "open": (*QUEUED, *IN_FLIGHT),
-    "rejected": (State.REJECTED,),
+    "rejected": (State.REJECTED, State.DELETED),
     "blocked": (State.BLOCKED, State.DROPPED),
     "failed": (State.FAILED, State.UNVERIFIED, State.UNKNOWN),
     "skipped": (State.SKIPPED, State.EXPIRED),

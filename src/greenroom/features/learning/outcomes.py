@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Column, Double, Float, Index, Integer, Table, Text, cast, func, select
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import Action
+from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Reception
 from greenroom.core.saved import PostRefs
@@ -79,7 +79,7 @@ def still_followed(tx: Tx, character_id: str, service: str, now: float) -> list[
         receptions.c.published_at.between(now - _FOLLOWED_FOR, now - _TIME_TO_BE_SEEN),
         receptions.c.service == service,
     )
-    return find_actions(tx, actions.c.id.in_(recent), limit=_MOST_FOLLOWED)
+    return find_actions(tx, actions.c.id.in_(recent), actions.c.state != State.DELETED, limit=_MOST_FOLLOWED)
 
 
 def save_measures(tx: Tx, measured: Mapping[int, Reception]) -> None:

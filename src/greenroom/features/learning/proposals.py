@@ -42,7 +42,10 @@ def facts(drafts: Sequence[Action], outcomes: Sequence[Outcome]) -> list[str]:
             found.append(f"Best {ranked[0]}. Worst {ranked[-1]}.")
     for state, phrase in _SETBACKS.items():
         # What is in brackets differs from draft to draft, and may quote one.
-        reasons = Counter(one_line(re.sub(r" \(.*", "", each.reason), 80) for each in drafts if each.state is state)
+        given = (
+            each.reason if each.advises or state is not State.REJECTED else "" for each in drafts if each.state is state
+        )
+        reasons = Counter(one_line(re.sub(r" \(.*", "", reason), 80) for reason in given)
         for reason, count in reasons.most_common(2):
             found.append(f"Of {len(drafts)} drafts {phrase} {count}: {reason or 'no reason was given'}.")
     if edited := sum(each.original is not None for each in drafts):

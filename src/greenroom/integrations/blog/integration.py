@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
-from greenroom.core.integration import Connection, Context, Integration, Profile, Sandbox, Secrets, Stage
+from greenroom.core.integration import Connection, Context, Integration, Painter, Profile, Sandbox, Secrets, Stage
 from greenroom.integrations.blog.settings import API_KEY, BlogSettings
 from greenroom.integrations.blog.tools import TOOLS
 
@@ -34,11 +34,20 @@ class Blog(Integration[BlogSettings]):
 
     def connect(self, context: Context[BlogSettings]) -> Connection:
         from greenroom.integrations.blog.connection import BlogConnection
-        from greenroom.integrations.blog.images.local import Diffuser
 
         if not context.settings.folder and not (context.secrets(API_KEY) or "").isascii():
             raise GreenroomError(f"{API_KEY} holds a character that no key has. Copy it again.")
-        return BlogConnection(context, lambda model: self._diffusers.setdefault(model, Diffuser(model)))
+        return BlogConnection(context, self._diffuser_for)
+
+    def painter(self, context: Context[BlogSettings]) -> Painter | None:
+        from greenroom.integrations.blog.images.illustrator import Illustrator
+
+        return Illustrator(context, self._diffuser_for).painter
+
+    def _diffuser_for(self, model: str) -> "Diffuser":
+        from greenroom.integrations.blog.images.local import Diffuser
+
+        return self._diffusers.setdefault(model, Diffuser(model))
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.integrations.blog.sandbox.server import BlogSandbox

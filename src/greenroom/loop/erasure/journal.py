@@ -33,7 +33,7 @@ def asks_for_change(erasers: Sequence[Eraser], action: Action) -> bool:
 
 def blank(tx: Tx, erasers: Sequence[Eraser], action: Action) -> None:
     """Takes out what the model wrote. What has been published is on record as it went out."""
-    change: dict[str, Any] = {"summary": "", "original": None}
+    change: dict[str, Any] = {"summary": "", "original": None, "takes": []}
     if action.state not in SENT or asks_for_change(erasers, action):
         duplicates.unindex(tx, action.id, action.arguments)
         change["arguments"] = map_strings(action.arguments, lambda text: ERASED)

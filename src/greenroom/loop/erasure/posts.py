@@ -39,7 +39,8 @@ def _said(subject: Observation) -> list[str]:
 
 
 def _written(action: Action) -> str:
-    return "\n".join(map(str, (*action.arguments.values(), *(action.original or {}).values(), action.summary)))
+    versions = [each for version in (action, *action.takes) for each in (version.arguments, version.original or {})]
+    return "\n".join(map(str, (*(value for each in versions for value in each.values()), action.summary)))
 
 
 @dataclass(frozen=True)

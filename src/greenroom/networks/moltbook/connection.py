@@ -6,12 +6,13 @@ from greenroom.core.action import Action, Challenge, Draft, Receipt, Result
 from greenroom.core.clock import DAY
 from greenroom.core.errors import AccountProblem
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
-from greenroom.core.observation import Content, Kind, Observation, Source
+from greenroom.core.observation import Content, Kind, Menu, Observation, Source
 from greenroom.core.tool import Limit, Role
 from greenroom.networks.moltbook.browsing import Browsing
 from greenroom.networks.moltbook.challenge.answering import answer
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent
+from greenroom.networks.moltbook.deleting import delete, deletion_of
 from greenroom.networks.moltbook.discovery import Discovery
 from greenroom.networks.moltbook.failures import UNCLAIMED
 from greenroom.networks.moltbook.finding import Finding
@@ -25,7 +26,7 @@ from greenroom.networks.moltbook.settings import SITE, MoltbookSettings
 from greenroom.networks.moltbook.shapes import Post
 from greenroom.networks.moltbook.subjects import Targets, comment_subject, post_subject
 from greenroom.networks.moltbook.threads import Threads
-from greenroom.networks.moltbook.tools import limits_for, tools_for
+from greenroom.networks.moltbook.tools import DELETE, limits_for, tools_for
 from greenroom.networks.moltbook.wording import REPLY_HEADING, VENUE
 from greenroom.networks.moltbook.writing import Writing
 
@@ -103,10 +104,13 @@ class MoltbookConnection(Connection):
         return await self._preparing.prepare(draft)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        return await self._writing.send(action, save)
+        return await (delete(self._client, action) if action.tool == DELETE.name else self._writing.send(action, save))
+
+    def deletion_of(self, published: Action) -> Menu | None:
+        return deletion_of(published)
 
     async def look_up(self, action: Action) -> Receipt | None:
-        return await self._finding.look_up(action)
+        return None if action.tool == DELETE.name else await self._finding.look_up(action)
 
     async def solve(self, challenge: Challenge) -> str:
         return await answer(challenge, self._context.engine, self._context.clock.now())

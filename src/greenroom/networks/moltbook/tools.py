@@ -7,7 +7,7 @@ from typing import Any
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.text import words
-from greenroom.core.tool import Arguments, Effect, Limit, Role, TextRules, Tool
+from greenroom.core.tool import Arguments, Effect, Limit, Role, TextRules, Tool, deletion_tool
 from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.social.tools import Text
@@ -164,10 +164,11 @@ CREATE_SUBMOLT = Tool(
 )
 READ_POST = Tool("read_post", "open a post", Effect.READ, PostNumber, chosen=("number",))
 REFRESH_FEED = Tool("refresh_feed", "show others", Effect.READ)
+DELETE = deletion_tool("moltbook_delete", "Moltbook")
 TOOLS = (
     *(COMMENT_POST, REPLY_TO_COMMENT, CREATE_POST, SHARE_LINK, READ_POST, REFRESH_FEED),
     *(UPVOTE_POST, DOWNVOTE_POST, UPVOTE_COMMENT, DOWNVOTE_COMMENT),
-    *(FOLLOW_AGENT, UNFOLLOW_AGENT, SUBSCRIBE_SUBMOLT, CREATE_SUBMOLT),
+    *(FOLLOW_AGENT, UNFOLLOW_AGENT, SUBSCRIBE_SUBMOLT, CREATE_SUBMOLT, DELETE),
 )
 COMMENTS = (COMMENT_POST.name, REPLY_TO_COMMENT.name)
 POSTS = (CREATE_POST.name, SHARE_LINK.name)
@@ -201,6 +202,7 @@ def limits_for(settings: MoltbookSettings, *, first_day: bool) -> Mapping[str, L
         "submolt": Limit(DAY if first_day else HOUR + _MARGIN, ((7 * DAY, settings.new_submolts_per_week),)),
         # These leave comments and posts their part of the 30 writes a minute.
         "vote": Limit(windows=((MINUTE, 15), (DAY, 100))),
+        "delete": Limit(windows=((MINUTE, 3),)),
         "follow": Limit(windows=((MINUTE, 3), (DAY, settings.follows_per_day))),
         "subscription": Limit(windows=((MINUTE, 3), (DAY, 10))),
     }

@@ -20,6 +20,11 @@ def _fields(names: str, *, with_authors: bool) -> dict[str, str]:
     return {"tweet.fields": f"{plain},{pointers}"} | ({"expansions": "author_id"} if with_authors else {})
 
 
+def _with_pictures(fields: dict[str, str]) -> dict[str, str]:
+    expansions = f"{fields['expansions']},attachments.media_keys"
+    return fields | {"expansions": expansions, "media.fields": "url,preview_image_url,alt_text"}
+
+
 class Meter:
     def __init__(self, client: Client) -> None:
         self._client, self._context, self._app = client, client.context, client.app
@@ -31,11 +36,15 @@ class Meter:
         names, prices = self._context.settings.field_names, self._context.settings.prices
         post, user = prices.read_post, prices.read_user
         most = posts * (2 * (post + user) if names == "post" else post + user * with_authors)
-        query = {**query, **_fields(names, with_authors=with_authors)}
+        fields = _fields(names, with_authors=with_authors)
+        query = {**query, **(_with_pictures(fields) if with_authors else fields)}  # only a post that may be answered
         async with self.reading(f"{path} {query}", most, reserved=reserved):
             page = await self._client.call("GET", path, Page, query)
         post_ids = [each.id for each in (*page.data, *page.includes.posts)]
         await self.bill(post_ids, [each.id for each in page.includes.users], unreadable=page.size - len(page.data))
+        pictures = self.unbilled("picture", [each.media_key for each in page.includes.media])
+        self._app.billed |= pictures
+        await self._settle(len(pictures) * prices.picture)
         return page
 
     async def listing(
@@ -59,9 +68,9 @@ class Meter:
             await self._settle(-dollars)
 
     @asynccontextmanager
-    async def paying(self, dollars: float) -> AsyncIterator[None]:
+    async def paying(self, dollars: float, *, force: bool = False) -> AsyncIterator[None]:
         """X bills no failed request, so only a success or a doubt keeps the charge."""
-        if dollars and not await self._context.engine.charge(dollars):
+        if dollars and not await self._context.engine.charge(dollars, force=force):
             raise OverBudget("X")
         try:
             yield

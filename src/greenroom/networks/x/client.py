@@ -38,8 +38,15 @@ class Client:
     app: App
 
     async def call(
-        self, method: Method, path: str, shape: type[ShapeT], query: Mapping[str, Any] | None = None, body: Any = None
+        self,
+        method: Method,
+        path: str,
+        shape: type[ShapeT],
+        query: Mapping[str, Any] | None = None,
+        body: Any = None,
+        **form: Any,
     ) -> ShapeT:
+        """`form` is the `data` and `files` of an upload."""
         app, settings, now = self.app, self.context.settings, self.context.clock.now()
         endpoint = (self.credentials.token, f"{method} {re.sub('[0-9]+', '', path)}")
         if now < app.stopped_until:
@@ -49,7 +56,7 @@ class Client:
         url = f"{settings.base_url}/2{path}" + (f"?{urlencode(query, quote_via=quote)}" if query else "")
         headers = {"Authorization": self.credentials.authorization(method, url, now)}
         reply = await self.context.http.request(
-            method, url, headers=headers, json=body, seconds=settings.timeout_seconds, max_bytes=MAX_REPLY_BYTES
+            method, url, headers=headers, json=body, seconds=settings.timeout_seconds, max_bytes=MAX_REPLY_BYTES, **form
         )
         reply = pruned(reply)
         now = self.context.clock.now()

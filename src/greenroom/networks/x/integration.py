@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class X(SocialIntegration[XSettings]):
     name = "x"
     section = XSettings
-    tools = (TOOLS.post, TOOLS.reply, TOOLS.quote, TOOLS.like)
+    tools = (TOOLS.post, TOOLS.reply, TOOLS.quote, TOOLS.like, TOOLS.delete)
     credentials = KEYS
     other_keys = ("TWITTER_API_SECRET",)
     env_example = """

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from greenroom.core.clock import HOUR
-from greenroom.core.errors import Refused
+from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, Unreadable
 from greenroom.core.integration import Context, Standing
 from greenroom.core.links import find_links
 from greenroom.core.observation import Cursor, Record
@@ -15,9 +15,10 @@ from greenroom.networks.x.billing import Meter
 from greenroom.networks.x.client import Client
 from greenroom.networks.x.rules import MENTIONS_LISTED, RULES
 from greenroom.networks.x.settings import XSettings
-from greenroom.networks.x.shapes import Created, Liked, Me
-from greenroom.social.failures import Declined
+from greenroom.networks.x.shapes import Created, Deleted, Liked, Me, Uploaded
+from greenroom.social.failures import Declined, before_sending
 from greenroom.social.network import Found, Heard, MentionPage, Post, Target
+from greenroom.social.reading import Shape
 
 _FEW, _MOST_PAGES = 20, 25
 
@@ -112,15 +113,44 @@ class XNetwork:
     async def publish(self, text: str, reply_to: Target | None, pictures: Sequence[PictureFile], key: str) -> str:
         # The account's own post, in a thread, comes without an author.
         price = self._prices.reply if reply_to and reply_to.author_id else self._prices.post
-        return await self._create(
-            text, price, {"reply": {"in_reply_to_tweet_id": reply_to.post_id}} if reply_to else {}
-        )
+        extras: dict[str, Any] = {"reply": {"in_reply_to_tweet_id": reply_to.post_id}} if reply_to else {}
+        if pictures:
+            await self._meter.require(self._price_of(text, price) + len(pictures) * self._prices.picture)
+            async with before_sending(self._context.settings.timeout_seconds):
+                extras["media"] = {"media_ids": [await self._upload(picture) for picture in pictures]}
+        return await self._create(text, price, extras)
+
+    async def _upload(self, picture: PictureFile) -> str:
+        form = {
+            "data": {"media_category": "tweet_image"},
+            "files": {"media": ("picture", picture.data, picture.media_type)},
+        }
+        media_id = (await self._client.call("POST", "/media/upload", Uploaded, None, None, **form)).id
+        async with self._meter.paying(self._prices.picture):
+            described = {"id": media_id, "metadata": {"alt_text": {"text": picture.alt}}}
+            await self._client.call("POST", "/media/metadata", Shape, body=described)
+        return media_id
+
+    async def delete(self, post_id: str) -> None:
+        """X is asked for a post that it did not delete, since it has several ways of saying that one is gone."""
+        try:
+            async with self._meter.paying(self._prices.delete, force=True):
+                if not (await self._client.call("DELETE", f"/tweets/{post_id}", Deleted)).deleted:
+                    raise NotSent("X did not delete the post")
+        except (RateLimited, AccountProblem):
+            raise
+        except (NotSent, Refused, Unreadable):
+            if post_id not in (await self._meter.page("/tweets", {"ids": post_id}, 1)).gone:
+                raise
 
     async def quote(self, text: str, post: Target, key: str) -> str:
         return await self._create(text, self._prices.post, {"quote_tweet_id": post.post_id})
 
+    def _price_of(self, text: str, usual: float) -> float:
+        return self._prices.post_with_link if any(find_links(text, any_ending=True)) else usual
+
     async def _create(self, text: str, price: float, target: dict[str, Any]) -> str:
-        async with self._meter.paying(self._prices.post_with_link if any(find_links(text, any_ending=True)) else price):
+        async with self._meter.paying(self._price_of(text, price)):
             return (await self._client.call("POST", "/tweets", Created, body={"text": text, **target})).data.id
 
     async def like(self, post: Target) -> None:

@@ -4,6 +4,7 @@ import re
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.links import find_links
+from greenroom.core.pictures import PictureRules
 from greenroom.core.text import normalized
 from greenroom.core.tool import Limit
 from greenroom.social.rules import ADDRESS, EMOJI, Rules
@@ -35,7 +36,11 @@ RULES = Rules(
     measure=weighted_length,
     post_id=r"[0-9]+",
     objection=lambda text: _CASHTAGS if len(_CASHTAG.findall(text)) > 1 else None,
-    limits={"post": Limit(2.0, ((15 * MINUTE, 100), (3 * HOUR, 300))), "like": Limit(2.0, ((15 * MINUTE, 50),))},
+    limits={
+        "post": Limit(2.0, ((15 * MINUTE, 100), (3 * HOUR, 300))),
+        **dict.fromkeys(("like", "delete"), Limit(2.0, ((15 * MINUTE, 50),))),
+    },
+    pictures=PictureRules(max_bytes=5_000_000),
     shop={"post": "create_post", "reply": "comment_post", "like": "upvote_post"},
     mentions_listed=MENTIONS_LISTED,
     must_erase=True,

@@ -29,6 +29,10 @@ class Prices(Settings):
     """A reply to a mention."""
     like: Dollars = 0.015
     """A like."""
+    picture: Dollars = 0.005
+    """A picture's alt text when it is sent, and each picture on a post that is read."""
+    delete: Dollars = 0.01
+    """The deletion of a post. It goes ahead even when the day's budget is spent."""
     read_post: Dollars = 0.005
     """Each post that is read."""
     read_user: Dollars = 0.01

@@ -1,12 +1,14 @@
 """X's replies. It is renaming `tweet` to `post`, so both spellings are read."""
 
 import html
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, AwareDatetime, Field, model_validator
 
 from greenroom.core.errors import Uncertain
 from greenroom.core.integration import Reception
+from greenroom.core.pictures import LinkedPicture
 from greenroom.social import network
 from greenroom.social.reading import Count, Items, Lenient, Shape, Text
 
@@ -28,6 +30,12 @@ class Metrics(Lenient):
     reply_count: Count = 0
 
 
+class Media(Lenient):
+    media_key: str
+    url: str = Field(default="", validation_alias=AliasChoices("url", "preview_image_url"))
+    alt_text: Text = ""
+
+
 class Post(Lenient):
     id: Id
     opening: Annotated[Text, AfterValidator(html.unescape)] = Field(default="", validation_alias="text")
@@ -42,8 +50,9 @@ class Post(Lenient):
         default=[], validation_alias=AliasChoices("referenced_tweets", "referenced_posts")
     )
     public_metrics: Metrics = Metrics()
+    media_keys: Items[str] = Field(default=[], validation_alias=AliasPath("attachments", "media_keys"))
 
-    def translated(self, handle: str) -> network.Post:
+    def translated(self, handle: str, media: Mapping[str, LinkedPicture]) -> network.Post:
         refers_to = {reference.type: reference.id for reference in self.references}
         return network.Post(
             id=self.id,
@@ -55,6 +64,7 @@ class Post(Lenient):
             quoted_id=refers_to.get("quoted"),
             addressee_id=self.in_reply_to_user_id,
             is_repost="retweeted" in refers_to,
+            pictures=tuple(media[key] for key in self.media_keys if key in media),
             created_at=self.created_at.timestamp() if self.created_at else None,
             reception=Reception(votes=self.public_metrics.like_count, replies=self.public_metrics.reply_count),
         )
@@ -62,6 +72,7 @@ class Post(Lenient):
 
 class Includes(Lenient):
     users: Items[User] = []
+    media: Items[Media] = []
     posts: Items[Post] = Field(default=[], validation_alias=AliasChoices("tweets", "posts"))
 
 
@@ -102,7 +113,8 @@ class Page(Shape):
     @property
     def posts(self) -> list[network.Post]:
         handles = {user.id: user.username for user in self.includes.users}
-        return [post.translated(handles.get(post.author_id, "")) for post in self.data]
+        media = {each.media_key: LinkedPicture(each.url, each.alt_text) for each in self.includes.media}
+        return [post.translated(handles.get(post.author_id, ""), media) for post in self.data]
 
     @property
     def newest_id(self) -> str | None:
@@ -121,6 +133,14 @@ class Me(Shape):
 
 class Created(Shape):
     data: Post
+
+
+class Uploaded(Shape):
+    id: Id = Field(validation_alias=AliasPath("data", "id"))
+
+
+class Deleted(Shape):
+    deleted: bool = Field(validation_alias=AliasPath("data", "deleted"))
 
 
 class Liked(Shape):

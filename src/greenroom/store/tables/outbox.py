@@ -84,7 +84,8 @@ actions = Table(
     Column("decided_by", Text),
     Column("dismissed", Boolean, nullable=False, server_default=false()),
     Column("pictures", JSON, nullable=False, server_default="[]"),
-    Column("send_at", Double),
+    Column("send_at", Double, info={"by_calendar": True}),  # it stays when the clock is set back
+    Column("advises", Boolean, nullable=False, server_default=false()),
     Column("takes", JSON, nullable=False, server_default="[]"),
     UniqueConstraint("account", "once_key"),
     Index(None, "account", "state", "created_at"),

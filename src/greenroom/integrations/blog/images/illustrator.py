@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_confidential
-from greenroom.core.integration import Context
+from greenroom.core.integration import Context, Painter
 from greenroom.core.text import one_line
 from greenroom.core.whole_files import create_whole
 from greenroom.integrations.blog.images import pictures
@@ -40,7 +40,7 @@ class Illustrator:
             return [f"The proxy refuses images without a key. Set {PROXY_KEY} in .env."]
         return []
 
-    def _painter(self) -> pictures.Painter | None:
+    def _source(self) -> Painter | None:
         settings = self.context.settings.images
         if settings.local:
             return self._paint_here
@@ -55,20 +55,31 @@ class Illustrator:
         # SD-Turbo was trained at 512 by 512, and repeats its subject on a much larger canvas.
         return await diffuser.paint(Order(prompt=prompt, width=768, height=432))
 
-    async def _painted(self, prompt: str) -> tuple[bytes | None, str]:
-        if not (painter := self._painter()):
-            return None, "Plain image: no painter is set up."
+    @property
+    def painter(self) -> Painter | None:
+        """It fails only with a `GreenroomError`."""
+        return partial(self._paint, source) if (source := self._source()) else None
+
+    async def _paint(self, source: Painter, prompt: str) -> bytes:
         seconds = self.context.settings.images.timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                file = await painter(prompt)
-            return await asyncio.to_thread(pictures.as_header, file), f"Image of: {prompt}"
+                file = await source(prompt)
+            return await asyncio.to_thread(pictures.as_header, file)
         except TimeoutError:
-            return None, f"Plain image: painting took longer than {seconds:g} s."
-        except Exception as error:  # noqa: BLE001 - drivers and decoders fail in many ways, and none may cost the article
-            known = isinstance(error, GreenroomError)
-            cause = one_line(str(error), 300) if known else f"the painter failed ({type(error).__name__})"
-            return None, f"Plain image: {cause}"
+            raise GreenroomError(f"painting took longer than {seconds:g} s.") from None
+        except GreenroomError:
+            raise
+        except Exception as error:  # drivers and decoders fail in many ways, and none may cost the article
+            raise GreenroomError(f"the painter failed ({type(error).__name__})") from error
+
+    async def _painted(self, prompt: str) -> tuple[bytes | None, str]:
+        if not (painter := self.painter):
+            return None, "Plain image: no painter is set up."
+        try:
+            return await painter(prompt), f"Image of: {prompt}"
+        except GreenroomError as error:
+            return None, f"Plain image: {one_line(str(error), 300)}"
 
     async def illustrate(self, prompt: str, title: str) -> Illustration:
         painted, remark = await self._painted(one_line(prompt or title, 500))

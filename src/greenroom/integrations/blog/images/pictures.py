@@ -3,7 +3,6 @@
 import base64
 import colorsys
 import io
-from collections.abc import Awaitable, Callable
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -14,9 +13,6 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 1024, 576
 _MOST_PIXELS = 4096 * 4096
-
-Painter = Callable[[str], Awaitable[bytes]]
-"""Turns a prompt into an image file of any common format."""
 
 
 def encoded(picture: "Image", kind: str = "JPEG") -> bytes:

@@ -238,6 +238,15 @@ def unfollow(call: Call, name: str) -> Json:
     return {"action": "unfollowed"}
 
 
+@route("DELETE", "/(posts|comments)/{}")
+def delete(call: Call, kind: str, item_id: str) -> Json:
+    own: Sequence[Item] = call.agent.posts if kind == "posts" else call.agent.comments
+    if not (item := next((each for each in own if each.id == item_id and not each.is_deleted), None)):
+        raise ApiError(404, f"{kind[:-1].title()} not found")
+    item.is_deleted = True
+    return {"message": "Deleted"}
+
+
 @route("POST", "/submolts")
 def create_submolt(call: Call) -> Json:
     body = call.fields({"name": 30, "display_name": 100}, {"description": 1000})

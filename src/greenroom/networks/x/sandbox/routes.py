@@ -1,12 +1,15 @@
 """The endpoints, each with its limit for one user in 15 minutes."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from email import message_from_bytes
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 from starlette.requests import Request
 
-from greenroom.networks.x.sandbox.world import PROBLEMS, XWorld, problem, show_post, show_user
+from greenroom.networks.x.sandbox.world import PROBLEMS, Upload, XWorld, problem, show_post, show_user
 from greenroom.social.sandbox.server import Json, Strict
 from greenroom.social.sandbox.world import Post, User
 
@@ -18,6 +21,7 @@ class Selection(Strict):
     tweet_fields: str = Field(default="", alias="tweet.fields")
     post_fields: str = Field(default="", alias="post.fields")
     expansions: str = ""
+    media_fields: str = Field(default="", alias="media.fields")
 
     def show(self, posts: Sequence[Post]) -> Json:
         if wrong := _ONLY_EXPANDED.intersection(self.post_fields.split(",")):
@@ -66,8 +70,18 @@ class InReply(Strict):
     in_reply_to_tweet_id: str
 
 
+class Attached(Strict):
+    media_ids: list[str] = Field(min_length=1, max_length=4)
+
+
+class Description(Strict):
+    id: str
+    metadata: dict[Literal["alt_text"], dict[Literal["text"], Annotated[str, Field(max_length=1000)]]]
+
+
 class NewPost(Strict):
     text: str
+    media: Attached | None = None
     reply: InReply | None = None
     quote_tweet_id: str | None = None
     made_with_ai: bool = False
@@ -83,6 +97,7 @@ class Call:
     user: User
     query: Mapping[str, str]
     body: bytes
+    request: Request
 
 
 def _me(call: Call) -> Json:
@@ -116,7 +131,37 @@ def _create(call: Call) -> Json:
     new, world = NewPost.model_validate_json(call.body), call.world
     parent = world.target(new.reply.in_reply_to_tweet_id) if new.reply else None
     quoted = world.target(new.quote_tweet_id) if new.quote_tweet_id else None
-    return {"data": show_post(world.publish(call.user, new.text, parent, quoted))}
+    pictures = [world.upload(each) for each in new.media.media_ids] if new.media else []
+    post = world.publish(call.user, new.text, parent, quoted)
+    world.attached[post.id] = pictures
+    return {"data": show_post(post)}
+
+
+def _upload(call: Call) -> Json:
+    form = message_from_bytes(f"Content-Type: {call.request.headers.get('content-type')}\r\n\r\n".encode() + call.body)
+    parts = {
+        part.get_param("name", header="content-disposition"): part.get_payload(decode=True) for part in form.walk()
+    }
+    data = parts.get("media")
+    if parts.get("media_category") != b"tweet_image" or not isinstance(data, bytes) or len(data) > 5 * 2**20:
+        raise call.world.refuse(call.user, "sent a bad upload", problem(400, "Invalid media", "invalid-request"))
+    call.world.uploads[media_id := str(len(call.world.uploads) + 1)] = Upload(data)
+    return {"data": {"id": media_id, "media_key": f"3_{media_id}"}}
+
+
+def _describe(call: Call) -> Json:
+    description = Description.model_validate_json(call.body)
+    call.world.upload(description.id).alt = description.metadata["alt_text"]["text"]
+    return {"data": {"id": description.id}}
+
+
+def _delete(call: Call) -> Json:
+    post = call.world.visible(call.request.url.path.rpartition("/")[2])
+    if post and post.author is not call.user:
+        raise call.world.refuse(call.user, "tried to delete another's post", problem(403, "Forbidden"))
+    if post:
+        post.deleted = True
+    return {"data": {"deleted": bool(post)}}
 
 
 def _like(call: Call) -> Json:
@@ -138,6 +183,9 @@ _ENDPOINTS = {
     "GET /2/tweets": Endpoint(_look_up, 900),
     "GET /2/tweets/search/recent": Endpoint(_search, 300),
     "POST /2/tweets": Endpoint(_create, 100, 201),
+    "DELETE /2/tweets/:id": Endpoint(_delete, 50),
+    "POST /2/media/upload": Endpoint(_upload, 500),
+    "POST /2/media/metadata": Endpoint(_describe, 500),
     "POST /2/users/:id/likes": Endpoint(_like, 50),
 }
 
@@ -145,6 +193,7 @@ _ENDPOINTS = {
 def endpoint_for(request: Request, user: User) -> tuple[str, Endpoint]:
     """The endpoint and its name. Only the caller's own timelines are served."""
     name = f"{request.method} {request.url.path}".replace(f"/users/{user.id}/", "/users/:id/")
+    name = re.sub(r"/tweets/\d+$", "/tweets/:id", name)
     if name not in _ENDPOINTS:
         raise problem(404, "Not Found")
     return name, _ENDPOINTS[name]

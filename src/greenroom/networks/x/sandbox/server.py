@@ -57,7 +57,7 @@ class XSandbox(MicroblogSandbox):
         name, endpoint = endpoint_for(request, user)
         if not self.world.spend(user, name, endpoint.limit, 15 * MINUTE):
             raise problem(429, "Too Many Requests", reset=user.windows[name].reset)
-        call = Call(self.world, user, dict(request.query_params), body)
+        call = Call(self.world, user, dict(request.query_params), body, request)
         headers = {"x-rate-limit-limit": str(endpoint.limit), **pace(user.windows[name])}
         return lambda: JSONResponse(endpoint.handler(call), endpoint.status, headers)
 

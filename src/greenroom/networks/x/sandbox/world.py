@@ -5,6 +5,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
 
 from greenroom.core.clock import HOUR, iso
 from greenroom.social.sandbox.server import HttpError, Json
@@ -57,7 +59,27 @@ def show_post(post: Post, fields: Collection[str] = ()) -> Json:
     return {"id": post.id, "text": html.escape(text[:_LONGEST] if is_long else text, quote=False), **asked}
 
 
+@dataclass
+class Upload:
+    data: bytes
+    alt: str = ""
+
+
 class XWorld(World):
+    @cached_property
+    def uploads(self) -> dict[str, Upload]:
+        return {}
+
+    @cached_property
+    def attached(self) -> dict[str, list[Upload]]:
+        """By post id."""
+        return {}
+
+    def upload(self, media_id: str) -> Upload:
+        if media_id not in self.uploads:
+            raise problem(400, "Your media IDs are invalid.", "invalid-request")
+        return self.uploads[media_id]
+
     def refuse(self, user: User, what: str, error: HttpError) -> HttpError:
         self.breach(user, what)
         return error

@@ -32,6 +32,7 @@ def _gather_score_cards(table_name: str, name: str, *key_names: str) -> None:
 def _add_directing() -> None:
     op.add_column("actions", sa.Column("pictures", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("actions", sa.Column("send_at", sa.Double(), nullable=True))
+    op.add_column("actions", sa.Column("advises", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("actions", sa.Column("takes", sa.JSON(), nullable=False, server_default="[]"))
 
 
