@@ -138,6 +138,8 @@ def as_json(action: Action) -> dict[str, Any]:
         "reason": action.reason,
         "summary": action.summary,
         "image": action.image,
+        "pictures": [picture.model_dump() for picture in action.pictures],
+        "takes": [take.model_dump(include={"arguments", "note"}) for take in action.takes],
         "arguments": action.arguments,
         "original": action.original,
         "target": action.refs,
@@ -152,6 +154,7 @@ def as_json(action: Action) -> dict[str, Any]:
         "created_at": iso(action.created_at),
         "updated_at": iso(action.updated_at),
         "auto_at": iso(action.auto_at) if action.auto_at else None,
+        "send_at": iso(action.send_at) if action.send_at else None,
         "expires_at": iso(action.expires_at) if action.expires_at else None,
         "trace_id": action.trace_id,
     }

@@ -16,7 +16,7 @@ from greenroom.core.labels import FROM_OWNER, FROM_STRANGER
 from greenroom.core.observation import REQUESTED, Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
-from greenroom.core.tool import Role
+from greenroom.core.tool import Role, Tool
 from greenroom.gate.hostility.screen import without_hostility
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
@@ -48,6 +48,20 @@ class PostOrder:
     network: str | None = None
 
 
+def request_subject(runtime: Runtime, tool: str, refs: Mapping[str, str]) -> Observation:
+    key = f"{REQUESTED}{runtime.clock.now():.0f}:{runtime.random.getrandbits(48):x}"
+    return Observation(key=key, kind=Kind.TASK, tools=(tool,), label=FROM_OWNER, refs=refs)
+
+
+def typed_draft(runtime: Runtime, tool: Tool, subject: Observation, texts: Mapping[str, str]) -> Draft:
+    """A draft in the owner's own words."""
+    try:
+        arguments = tool.arguments.model_validate(runtime.journal.clean(texts)).model_dump(mode="json")
+    except ValidationError as failure:
+        raise GreenroomError(f"{first_flaw(failure)}.") from None
+    return Draft(tool=tool.name, arguments=arguments, subject=subject, label=subject.label, refs=subject.refs)
+
+
 @dataclass(frozen=True)
 class Requests:
     runtime: Runtime
@@ -62,7 +76,7 @@ class Requests:
         parts = order.thread_length if order.thread_length > 1 else None
         topic = one_line(order.topic, 500) or None
         refs = PostRefs(paced=None if order.force else network, thread_length=parts, topic=topic).refs
-        subject = self._subject(tool, refs)
+        subject = request_subject(self.runtime, tool, refs)
         if order.content:
             return await self._propose(subject, {"title": order.title, "content": order.content}, Kind.POST)
 
@@ -81,7 +95,7 @@ class Requests:
         # Unless a network is named, one where an answer is a reply comes before one where it is a comment.
         replying = dict(sorted(tools.items(), key=lambda each: actor.tools[each[1]].role is not Role.REPLY))
         network, tool = self._choose(replying, network, "reply")
-        subject = self._subject(tool, found[network].refs).but(title=f"Post {post_id}", place=network)
+        subject = request_subject(self.runtime, tool, found[network].refs).but(title=f"Post {post_id}", place=network)
         # First, so that nothing is read for an account that is frozen, or for a reply that could not be queued.
         await self.runtime.database.read(lambda tx: self._check(tx, subject, Kind.TASK))
         subject = await self._read(subject.but(label=FROM_STRANGER), self.actor.channel_for[tool])
@@ -109,10 +123,6 @@ class Requests:
                 f"{self.actor.id} cannot {verb} {f'on {network}' if network else 'anywhere'}. {where}."
             )
         return chosen, usable[chosen]
-
-    def _subject(self, tool: str, refs: Mapping[str, str]) -> Observation:
-        key = f"{REQUESTED}{self.runtime.clock.now():.0f}:{self.runtime.random.getrandbits(48):x}"
-        return Observation(key=key, kind=Kind.TASK, tools=(tool,), label=FROM_OWNER, refs=refs)
 
     def _check(self, tx: Tx, subject: Observation, kind: Kind) -> None:
         runtime, actor, tool = self.runtime, self.actor, self.actor.tools[subject.tools[0]]
@@ -142,11 +152,7 @@ class Requests:
 
     async def _propose(self, subject: Observation, texts: Mapping[str, str], kind: Kind) -> Action:
         runtime, actor, tool = self.runtime, self.actor, self.actor.tools[subject.tools[0]]
-        try:
-            arguments = tool.arguments.model_validate(runtime.journal.clean(texts)).model_dump(mode="json")
-        except ValidationError as failure:
-            raise GreenroomError(f"{first_flaw(failure)}.") from None
-        draft = Draft(tool=tool.name, arguments=arguments, subject=subject, label=subject.label, refs=subject.refs)
+        draft = typed_draft(runtime, tool, subject, texts)
 
         def screen(tx: Tx) -> str | None:
             self._check(tx, subject, kind)

@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
 
+from greenroom.app.directing.week import zone_of
 from greenroom.core.action import Action, State
+from greenroom.core.times import read_time
+from greenroom.features.learning.corrections import check_advice
 from greenroom.loop.runtime import Runtime
-from greenroom.outbox.approval import EDITOR_SECONDS, RESENDABLE
+from greenroom.outbox.approval import EDITOR_SECONDS, RESENDABLE, NotPossibleNow
+from greenroom.outbox.deletion import means_of_deleting, propose_deletion
 from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.outbox import actions
@@ -51,8 +55,46 @@ class Review:
         approve = self.runtime.approvals.approve
         return await self._all_or_none([*revisions], lambda tx, each: approve(tx, each, revisions[each]))
 
-    async def reject(self, ids: Sequence[int], reason: str = "") -> list[Action]:
-        return await self._all_or_none(ids, lambda tx, each: self.runtime.approvals.reject(tx, each, reason))
+    async def schedule(self, revisions: Mapping[int, int | None], when: str) -> list[Action]:
+        """Approves drafts for a time, or moves approved ones to it."""
+        schedule = self.runtime.approvals.schedule
+        return await self._all_or_none(
+            [*revisions], lambda tx, each: schedule(tx, each, self.time_for(tx, each, when), revisions[each])
+        )
+
+    def time_for(self, tx: Tx, action_id: int, when: str) -> float:
+        return read_time(when, self.runtime.clock.now(), zone_of(self.runtime, get_action(tx, action_id).character))
+
+    async def withdraw(self, ids: Sequence[int]) -> list[Action]:
+        return await self._all_or_none(ids, self.runtime.approvals.withdraw)
+
+    async def reject(self, ids: Sequence[int], reason: str = "", *, advises: bool = False) -> list[Action]:
+        """With `advises`, the reason becomes standing advice."""
+
+        def reject(tx: Tx, action_id: int) -> Action:
+            if advises:
+                self.check_advice(tx, action_id, reason)
+            return self.runtime.approvals.reject(tx, action_id, reason, advises=advises)
+
+        return await self._all_or_none(ids, reject)
+
+    def check_advice(self, tx: Tx, action_id: int, reason: str) -> None:
+        action = get_action(tx, action_id)
+        check_advice(tx, self.runtime.approvals.actor_of(action).character, reason)
+
+    async def delete(self, ids: Sequence[int]) -> list[Action]:
+        """Queues the deletion of published texts, and returns the deletions."""
+
+        def delete(tx: Tx, action_id: int) -> Action:
+            deletion = propose_deletion(tx, self.runtime.journal, action_id)
+            return self.runtime.approvals.approve(tx, deletion.id) if deletion.state is State.WAITING else deletion
+
+        return await self._all_or_none(ids, delete)
+
+    def may_delete(self, action: Action) -> bool:
+        with suppress(NotPossibleNow):
+            return bool(means_of_deleting(self.runtime.journal, action))
+        return False
 
     async def hold(self, action_id: int) -> Action:
         return await self.runtime.database.write(lambda tx: self.runtime.approvals.hold(tx, action_id))

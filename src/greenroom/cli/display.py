@@ -13,6 +13,7 @@ from rich.text import Text
 from greenroom.core.action import UNREAD, Action, State
 from greenroom.core.clock import DAY
 from greenroom.core.text import clip, one_line, printable
+from greenroom.core.times import show_time
 from greenroom.store.activity import PROBLEM, Entry
 
 console = Console(highlight=False, soft_wrap=False)
@@ -26,6 +27,7 @@ _COLOURS: dict[str, str] = {
     State.BLOCKED: "yellow",
     State.DROPPED: "yellow",
     State.REJECTED: "magenta",
+    State.DELETED: "magenta",
     State.FAILED: "red",
     State.UNVERIFIED: "red",
     State.UNKNOWN: "red",
@@ -61,6 +63,7 @@ def wording(action: Action) -> Text:
     lines = [plain(action.title, "bold"), *map(plain, (action.content, *others))]
     lines.append(plain(f"→ {action.summary}" if action.content and action.summary else action.summary, "italic"))
     lines += [plain(f"image: data/media/{action.image}")] if action.image else []
+    lines += [plain(f"picture {n}: data/media/{each.name} ({each.alt})") for n, each in enumerate(action.pictures, 1)]
     return Text("\n").join(line for line in lines if line)
 
 
@@ -77,6 +80,7 @@ def card(action: Action) -> Panel:
         merits = ", ".join(f"{name} {value:+.2f}" for name, value in subject.card.parts.items() if value)
         parts.append(plain(f"picked for: {merits}", "dim"))
     parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
+    parts += [plain(f"for {show_time(action.send_at, None)}", "bold")] if action.send_at else []
     parts += [plain(action.reason, "italic")] if action.reason else []
     title = Text.assemble(f"{action.id} · ", plain(f"{action.character} · {action.tool} · "), state_label(action.state))
     return Panel(Group(*parts), title=title, title_align="left")

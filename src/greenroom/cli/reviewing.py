@@ -9,12 +9,13 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
+from greenroom.app.directing.takes import Takes
 from greenroom.app.review import Review
 from greenroom.cli.display import card, console, plain
 from greenroom.core.action import UNREAD, Action, State
 from greenroom.core.errors import GreenroomError
 
-_CHOICES = "[a]pprove  [e]dit  [r]eject  [s]kip  [q]uit: "
+_CHOICES = "[a]pprove  [e]dit  [n]ew take  [r]eject  [s]kip  [q]uit: "
 _QUIET_SECONDS = 0.5
 
 
@@ -24,7 +25,7 @@ async def _key(goes_out_at: float | None = None) -> str:
 
     def choose(event: KeyPressEvent) -> None:
         nonlocal ready_at
-        if time.monotonic() >= ready_at and event.data.lower() in ("a", "e", "r", "s", "q"):
+        if time.monotonic() >= ready_at and event.data.lower() in ("a", "e", "n", "r", "s", "q"):
             event.app.exit(result=event.data.lower())
         else:
             ready_at = time.monotonic() + _QUIET_SECONDS
@@ -96,6 +97,12 @@ async def decide(review: Review, action: Action) -> str:
                 with suppress(KeyboardInterrupt):
                     async with review.editing(action.id):
                         await review.reject([action.id], await _typed("reason (optional): "))
+            case "n":
+                with suppress(KeyboardInterrupt):
+                    async with review.editing(action.id):
+                        note = await _typed("note (optional): ")
+                        with console.status("writing"):
+                            await Takes(review.runtime, action.id, action.revision).redo(note)
             case "e":
                 with suppress(KeyboardInterrupt):
                     async with review.editing(action.id) as held:

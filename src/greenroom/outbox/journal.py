@@ -52,6 +52,8 @@ class Provenance:
     trace_id: int | None = None
     background: Sequence[Fragment] = ()
     parent_id: int | None = None
+    is_held: bool = False
+    """The owner is still at work on it, so it waits whatever `approval` says."""
 
 
 NO_PROVENANCE = Provenance()
@@ -91,7 +93,7 @@ def _may_be_done(tx: Tx, account: str, tool: Tool, draft: Draft) -> bool:
 def _clearance(tx: Tx, actor: Actor, draft: Draft, provenance: Provenance) -> tuple[Clearance | None, str]:
     """That of a new draft, with the reason. Only a step's own text is reviewed, and its companions share its fate."""
     tool = actor.tools[draft.tool]
-    if (approval := actor.character.approval_for(tool)) is Approval.MANUAL:
+    if (approval := actor.character.approval_for(tool)) is Approval.MANUAL or provenance.is_held:
         return None, ""
     is_reviewed = approval is Approval.REVIEWED
     parent = get_action(tx, provenance.parent_id) if provenance.parent_id else None

@@ -27,7 +27,7 @@ Whose = Annotated[str | None, typer.Option("--character", help="Only this charac
 Work = Callable[["Review"], Awaitable[list["Action"]]]
 
 
-def _at_queue(home: Path, work: Callable[["Review"], Awaitable[T]], whose: str | None = None) -> T:
+def at_queue(home: Path, work: Callable[["Review"], Awaitable[T]], whose: str | None = None) -> T:
     from greenroom.app.review import Review
 
     async def checked(open_home: "OpenHome") -> T:
@@ -37,12 +37,22 @@ def _at_queue(home: Path, work: Callable[["Review"], Awaitable[T]], whose: str |
     return in_home(home, checked)
 
 
-def _decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> None:
+def decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> None:
     from greenroom.app import journal
 
-    decided = _at_queue(home, work, whose)
-    states = "\n".join(f"{action.id} {action.tool}: {action.state}" for action in decided)
-    print_result(as_json, [*map(journal.as_json, decided)], states or "Nothing is waiting.")
+    async def told(queue: "Review") -> None:
+        decided = await work(queue)
+        states = "\n".join(f"{action.id} {action.tool}: {action.state}{when(queue, action)}" for action in decided)
+        print_result(as_json, [*map(journal.as_json, decided)], states or "Nothing is waiting.")
+
+    at_queue(home, told, whose)
+
+
+def when(queue: "Review", action: "Action") -> str:
+    from greenroom.app.directing.week import zone_of
+    from greenroom.core.times import show_time
+
+    return f" for {show_time(action.send_at, zone_of(queue.runtime, action.character))}" if action.send_at else ""
 
 
 async def _picked(queue: "Review", ids: list[int] | None, everything: bool, whose: str | None) -> list[int]:
@@ -63,7 +73,7 @@ def interactively(context: typer.Context, as_json: JsonOption = False, home: Hom
     else:
         from greenroom.cli.reviewing import review_waiting
 
-        if _at_queue(home, lambda queue: review_waiting(queue, set())):
+        if at_queue(home, lambda queue: review_waiting(queue, set())):
             print("Nothing more is waiting.")
 
 
@@ -72,7 +82,7 @@ def list_waiting(whose: Whose = None, as_json: JsonOption = False, home: HomeOpt
     """Show the waiting drafts, each with what it answers."""
     from greenroom.app import journal
 
-    waiting = _at_queue(home, lambda queue: queue.waiting(whose), whose)
+    waiting = at_queue(home, lambda queue: queue.waiting(whose), whose)
     if as_json:
         print_json([journal.as_json(action) for action in waiting])
         return
@@ -87,15 +97,20 @@ def approve(
     everything: Everything = False,
     whose: Whose = None,
     revision: Annotated[int | None, typer.Option(help="Approve only if this is still the revision.")] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Send then, or move it: `18:30`, `fri 9am`, `in 2h`, a date and time."),
+    ] = None,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
 ) -> None:
     """Approve drafts. A running Greenroom sends them, or else the next `run`."""
 
     async def work(queue: "Review") -> list["Action"]:
-        return await queue.approve(dict.fromkeys(await _picked(queue, ids, everything, whose), revision))
+        revisions = dict.fromkeys(await _picked(queue, ids, everything, whose), revision)
+        return await (queue.approve(revisions) if at is None else queue.schedule(revisions, at))
 
-    _decide(home, as_json, work, whose)
+    decide(home, as_json, work, whose)
 
 
 @review.command()
@@ -103,16 +118,17 @@ def reject(
     ids: Numbers = None,
     everything: Everything = False,
     whose: Whose = None,
-    reason: Annotated[str, typer.Option(help="Why. The character learns from it.")] = "",
+    reason: Annotated[str, typer.Option(help="Why, for the journal.")] = "",
+    advice: Annotated[bool, typer.Option("--advice", help="Make the reason standing advice for later drafts.")] = False,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
 ) -> None:
     """Reject drafts, including approved ones that have not left yet."""
 
     async def work(queue: "Review") -> list["Action"]:
-        return await queue.reject(await _picked(queue, ids, everything, whose), reason)
+        return await queue.reject(await _picked(queue, ids, everything, whose), reason, advises=advice)
 
-    _decide(home, as_json, work, whose)
+    decide(home, as_json, work, whose)
 
 
 @review.command()
@@ -134,7 +150,7 @@ def edit(
     async def work(queue: "Review") -> list["Action"]:
         return [await queue.edit(action_id, changes, approve=then_approve)]
 
-    _decide(home, as_json, work)
+    decide(home, as_json, work)
 
 
 @review.command()
@@ -142,4 +158,4 @@ def resend(
     ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: JsonOption = False, home: HomeOption = HERE
 ) -> None:
     """Send a `failed` action again, or an `unknown` one that you have seen is not on the network. Never a vote."""
-    _decide(home, as_json, lambda queue: queue.resend(ids))
+    decide(home, as_json, lambda queue: queue.resend(ids))

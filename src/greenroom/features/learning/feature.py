@@ -52,7 +52,8 @@ class LearningFeature(Feature):
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         if not actor.character.section(LearningSettings).examples:
             return ()
-        return corrections.examples_for(tx, actor.id, subject, self.engine.clock.now())
+        writes = any(name in actor.tools and actor.tools[name].text for name in subject.tools)
+        return corrections.examples_for(tx, actor.id, subject, self.engine.clock.now()) if writes else ()
 
     def interests(self, tx: Tx, actor: Actor) -> Sequence[str]:
         return keywords.learned_keywords(tx, actor.id)
@@ -63,7 +64,7 @@ class LearningFeature(Feature):
             keywords.save_keywords(
                 tx, actor.id, [*keywords.learned_keywords(tx, actor.id), suggestions.text_of(action)]
             )
-        elif tool and tool.text:
+        elif tool and (tool.text or action.advises):
             corrections.note_correction(tx, action)
             if is_published and _is_public_text(actor, action):
                 outcomes.track(tx, actor, action)

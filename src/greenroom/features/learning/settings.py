@@ -9,7 +9,7 @@ class LearningSettings(Section):
     measure_hours: float = Field(default=6, ge=1)
     """Time between readings of the votes and replies on recent texts."""
     examples: bool = True
-    """Whether your edits, and your reasons for rejections, are shown to the model for later drafts."""
+    """Whether your edits, and your standing advice, are shown to the model for later drafts."""
     keywords: bool = True
     """Whether new keywords are suggested. This costs no model call."""
     keyword_min_titles: int = Field(default=15, ge=1)

@@ -7,7 +7,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.http import check_key
 from greenroom.core.integration import Secrets
 
-Method = Literal["GET", "POST"]
+Method = Literal["GET", "POST", "DELETE"]
 KEYS = ("TWITTER_API_KEY", "TWITTER_API_KEY_SECRET", "TWITTER_ACCESS_TOKEN", "TWITTER_ACCESS_TOKEN_SECRET")
 _OTHER_NAMES = {"TWITTER_API_KEY_SECRET": "TWITTER_API_SECRET"}
 

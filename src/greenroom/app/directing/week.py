@@ -1,0 +1,29 @@
+"""Scheduled drafts: the time that the owner means, and what is coming."""
+
+from datetime import tzinfo
+from zoneinfo import ZoneInfo
+
+from greenroom.core.action import QUEUED, Action
+from greenroom.loop.runtime import Runtime
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx, one_of, unindexed
+from greenroom.store.tables.outbox import actions
+
+
+def zone_of(runtime: Runtime, character_id: str) -> tzinfo | None:
+    """The character's own, if its file names one. None is this machine's, which is likelier meant than UTC."""
+    posting = actor.character.settings.posting if (actor := runtime.cast.get(character_id)) else None
+    return ZoneInfo(posting.time_zone) if posting and "time_zone" in posting.model_fields_set else None
+
+
+def scheduled(tx: Tx, character_id: str | None = None) -> list[Action]:
+    """The drafts that have a time, soonest first. One that was revised since waits for approval again."""
+    whose = [unindexed(actions.c.character) == character_id] if character_id else []
+    timed = actions.c.send_at.is_not(None) | actions.c.decision.is_not(None)
+    found = find_actions(tx, one_of(actions.c.state, QUEUED), timed, *whose, oldest_first=True)
+    return sorted(filter(planned_time, found), key=lambda action: planned_time(action) or 0)
+
+
+def planned_time(action: Action) -> float | None:
+    """A time that can still be undone counts already."""
+    return (action.decision and action.decision.send_at) or action.send_at
