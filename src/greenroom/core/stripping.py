@@ -18,7 +18,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
 
 def stripped(file: bytes, rules: PictureRules, alt: str = "", *, most_pixels: int = _MOST_PIXELS) -> PictureFile:
     """A JPEG or PNG within the rules, the right way up. Of an animation, it is the first frame."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     if len(file) > MOST_BYTES:
         raise GreenroomError(f"the picture is larger than {MOST_BYTES // 10**6} MB.")
@@ -30,7 +30,7 @@ def stripped(file: bytes, rules: PictureRules, alt: str = "", *, most_pixels: in
             picture = _pixels(opened, rules.max_side)
     except Image.DecompressionBombError:
         raise GreenroomError(f"the picture has more than {most_pixels // 10**6} million pixels.") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise GreenroomError("that is not a JPEG, PNG, WebP, GIF or AVIF picture. Export it as one.") from None
     except Exception as error:  # decoders fail in many ways
         raise GreenroomError("the picture is damaged, and cannot be read.") from error

@@ -71,7 +71,7 @@ def describe_edit(before: str, after: str) -> str | None:
 
 
 def note_correction(tx: Tx, action: Action) -> None:
-    """Keeps an approved edit, or a reason that is meant as advice. A rejected text is left out, so that it is not repeated."""
+    """Keeps an approved edit, or a reason given as advice. A rejected text is left out, lest it be repeated."""
     if action.decided_by not in (None, OWNER):  # a colleague decides on one draft, and shapes no later one
         return
     if action.state is State.REJECTED:

@@ -39,7 +39,8 @@ def _said(subject: Observation) -> list[str]:
 
 
 def _written(action: Action) -> str:
-    versions = [each for version in (action, *action.takes) for each in (version.arguments, version.original or {})]
+    versions = [action.arguments, action.original or {}, *(take.arguments for take in action.takes)]
+    versions += [take.original or {} for take in action.takes]
     return "\n".join(map(str, (*(value for each in versions for value in each.values()), action.summary)))
 
 
