@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from greenroom.core.action import Draft
+from greenroom.core.action import Draft, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import Label, Trust
 from greenroom.core.observation import Kind, Observation
-from greenroom.features.learning.corrections import describe_edit, examples_for
+from greenroom.features.learning.corrections import describe_edit, examples_for, note_correction
 from greenroom.features.learning.keywords import candidates, learned_keywords
 from greenroom.features.learning.report import read_learning
 from greenroom.models.backend import Completion
@@ -97,17 +97,17 @@ async def test_a_bad_answer_costs_one_call_and_an_idle_day_none(stage):
     assert idle.model.requests == []
 
 
-async def test_edits_and_reasons_reach_later_drafts_but_a_rejected_text_does_not(stage):
+async def test_edits_and_advice_reach_later_drafts_but_a_rejected_text_does_not(stage):
     theatre = stage(QUIET, approve=False)
     await theatre.play(1)
     edited, rejected, *_ = theatre.actions(tool="comment_post", state="waiting")
     await theatre.review.edit(edited.id, {"content": f"Frankly, my dear: {edited.content}"}, approve=True)
-    await theatre.review.reject([rejected.id], "too many metaphors")
+    await theatre.review.reject([rejected.id], "too many metaphors", advises=True)
     theatre.model.requests.clear()
     await theatre.play(4)
 
     prompts = [prompt_of(request) for request in theatre.model.offering("comment_post")]
-    lesson = "Your owner added “Frankly, my dear:” to a draft.\nYour owner rejected a draft: too many metaphors"
+    lesson = "Your owner advises: too many metaphors\nYour owner added “Frankly, my dear:” to a draft."
     assert prompts
     assert all(lesson in prompt for prompt in prompts)
     assert not any(rejected.content[:30] in json.dumps(request.messages) for request in theatre.model.requests)
@@ -119,12 +119,17 @@ async def test_a_correction_keeps_its_audience_and_fades(stage):
     subject = Observation(key="k", kind=Kind.REPLY, tools=("comment_post",), label=private)
     draft = Draft(tool="comment_post", arguments={"content": "Dear Ada"}, subject=subject, label=private)
     with runtime.database.writing() as tx:
-        runtime.approvals.reject(tx, runtime.journal.propose(tx, runtime.cast["wren"], draft).id, "Ada is ill")
+        stored = runtime.journal.propose(tx, runtime.cast["wren"], draft)
+        note_correction(tx, stored.but(state=State.APPROVED, original={"content": "Dear madam"}))
 
         assert examples_for(tx, "wren", subject, now)[0].label.audience == private.audience
         assert examples_for(tx, "wren", subject.but(label=Label(Trust.STRANGER)), now) == []
         assert examples_for(tx, "wren", subject.but(tools=("create_post",)), now) == []
         assert examples_for(tx, "wren", subject, now + 15 * DAY) == []
+
+        runtime.approvals.reject(tx, stored.id, "Ada is ill", advises=True)
+        assert examples_for(tx, "wren", subject, now + 15 * DAY)[0].label.audience == private.audience
+        assert examples_for(tx, "wren", subject.but(label=Label(Trust.STRANGER)), now) == []
 
 
 @pytest.mark.parametrize(

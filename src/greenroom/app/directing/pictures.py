@@ -17,7 +17,7 @@ from greenroom.loop.runtime import Runtime
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 
-_NO_PAINTER = "no painter is set up. Put FAL_API_KEY in .env, or set blog.images.local or blog.images.proxy."
+_NO_PAINTER = "no painter is set up. Set one up as for the header images of articles: see `images` in the settings."
 
 
 def painter_for(runtime: Runtime, actor: Actor) -> Painter | None:

@@ -135,13 +135,14 @@ def forget_advice(tx: Tx, action_id: int) -> None:
 
 
 def examples_for(tx: Tx, character_id: str, subject: Observation, now: float) -> list[Fragment]:
-    """All standing advice, and the latest edit of this kind of text that the subject's audience may see."""
+    """Standing advice and the latest edit of this kind of text, as far as the subject's audience may see them."""
     wanted = {"character": character_id, "since": now - _KEPT_FOR, "tools": [*subject.tools]}
     edits = tx.execute(_LATEST_EDIT, {**wanted, "audiences": [PUBLIC, subject.label.audience]})
     return [
         *(
             Fragment.led(f"{_LEAD} advises:", each.text, each.label, "your advice", _ADVICE_PRIORITY)
             for each in standing_advice(tx, character_id)
+            if each.label.audience in (PUBLIC, subject.label.audience)
         ),
         *(Fragment(row.text, Label.of(row), "your corrections", _PRIORITY, _LEAD) for row in edits),
     ]
