@@ -7,7 +7,6 @@ from greenroom.core.action import Action, Draft, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import Label, Trust
 from greenroom.core.quoting import plain, quoted
-from greenroom.core.tool import PASS
 from greenroom.loop.composing import Composition
 from greenroom.loop.prompting.prompt import Prompt
 from greenroom.loop.templates import render_beside
@@ -43,7 +42,7 @@ class DirectedPrompt(Prompt):
     def parse(self, answer: Any) -> Draft:
         """A new take is checked as the stored draft, or the gate would call it a repeat of itself."""
         draft = super().parse(answer)
-        if self.is_adapting or draft.tool == PASS.name:
+        if self.is_adapting or draft.tool != self.earlier.tool:
             return draft
         return self.earlier.but(arguments=draft.arguments, label=draft.label, refs=draft.refs)
 
