@@ -7,8 +7,6 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
-import pytest
-
 from greenroom.cli.reference import write_reference
 from tests.operating.props import ROOT
 from tests.support.servers import Command
@@ -45,36 +43,40 @@ def test_no_source_file_needs_posix():
     assert [path for path in SOURCE.rglob("*.py") if re.search(posix, path.read_text("utf-8"))] == []
 
 
-@pytest.fixture
-def tutorial():
-    """The files on the page, by name."""
-    page = (ROOT / "docs" / "writing-an-integration.md").read_text("utf-8")
-    return dict(re.findall(r"(?ms)^`([\w./]+)`:\n\n```\w+\n(.*?)^```", page))
-
-
-def test_the_tutorial_is_installed_by_its_entry_point_and_rehearsed(tutorial, tmp_path, monkeypatch):
-    for name, text in tutorial.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text, "utf-8")
+def write_tutorial(part, example, folder):
+    """Saves the files in one part of the page, which must be those of the example."""
+    page = (ROOT / "docs" / "writing-an-integration.md").read_text("utf-8").split("## Adding a network")[part]
+    for name, text in re.findall(r"(?ms)^`([\w./]+)`:\n\n```\w+\n(.*?)^```", page):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
         if not name.startswith("characters/"):
-            assert text == (ROOT / "examples" / "greenroom-guestbook" / name).read_text("utf-8")
-    install_and_rehearse(tmp_path, monkeypatch)
+            assert text == (ROOT / "examples" / example / name).read_text("utf-8")
+
+
+def test_the_tutorial_is_installed_by_its_entry_point_and_rehearsed(tmp_path, monkeypatch):
+    write_tutorial(0, "greenroom-guestbook", tmp_path)
+    assert install_and_rehearse(tmp_path, monkeypatch) == {"answer_entry": 2}
+
+
+def test_the_tutorials_network_is_installed_and_rehearsed(tmp_path, monkeypatch):
+    write_tutorial(1, "greenroom-perch", tmp_path)
+    assert install_and_rehearse(tmp_path, monkeypatch, "robin").keys() == {"perch_post", "perch_reply"}
 
 
 def test_an_integration_written_for_the_first_release_still_works(tmp_path, monkeypatch):
     """The archive is the tutorial's package as it was released, and is never made again."""
     shutil.unpack_archive(ROOT / "tests/operating/formats/guestbook-0.1.tar.xz", tmp_path, filter="data")
     write_character(tmp_path, "host", guestbook=True)
-    install_and_rehearse(tmp_path, monkeypatch)
+    assert install_and_rehearse(tmp_path, monkeypatch) == {"answer_entry": 2}
 
 
-def install_and_rehearse(tmp_path, monkeypatch):
+def install_and_rehearse(tmp_path, monkeypatch, character="host"):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
     install = [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", tmp_path]
     subprocess.run(install, check=True, capture_output=True)
-    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path / "site"))
+    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path / "site"), prepend=os.pathsep)
 
-    report = Command(tmp_path).json("rehearse", "host", "--model", "scripted", "--hours", 1)
+    report = Command(tmp_path).json("rehearse", character, "--model", "scripted", "--hours", 1)
 
-    assert report["characters"][0]["published"] == {"answer_entry": 2}
     assert report["breaches"] == []
+    return report["characters"][0]["published"]

@@ -1,0 +1,1 @@
+"""Puts a character on Perch, an invented network of short posts."""
