@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean
 
 from greenroom.core.clock import HOUR
-from greenroom.features.events.records import list_events
+from greenroom.features.events.posts import list_events
 from tests.support.theatre import Theatre
 
 CHARACTER = {

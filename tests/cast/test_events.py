@@ -13,7 +13,7 @@ from greenroom.core.http import Http
 from greenroom.features.backstage.lines import read_backstage
 from greenroom.features.events.injecting import Injection, inject
 from greenroom.features.events.news import read_feed
-from greenroom.features.events.records import list_events
+from greenroom.features.events.posts import list_events
 from greenroom.features.memory.memories import find_memories
 from greenroom.features.mood.moods import current_mood
 from greenroom.features.relationships.records import get_relationship
@@ -163,7 +163,7 @@ def newsroom():
 async def test_feeds_are_read_and_their_faults_named(serve):
     site, http = serve(newsroom()), Http()
     assert [each.title for each in await read_feed(http, f"{site}/moved")] == ["Café"]
-    assert (await read_feed(http, f"{site}/rss"))[0].summary == "Salt & more"
+    assert (await read_feed(http, f"{site}/rss"))[0].text == "Salt & more"
     for path, message in {"away": "has moved to", "page": "not an RSS or Atom", "gone": "status 404"}.items():
         with pytest.raises(ServiceError, match=message):
             await read_feed(http, f"{site}/{path}")

@@ -36,7 +36,7 @@ async def test_rss_in_an_old_charset_with_html_entities_and_bare_ampersands():
     item = "<item><media:title>No</media:title><title>Café&nbsp;R&D</title><link>/a?b=1&copy=2&#038;c=3</link>"
     item += "<description><![CDATA[<p>Salt &amp; more</p>]]></description><dc:date>2027-01-01</dc:date></item>"
     (headline,) = await read(f'<?xml version="1.0" encoding="ISO-8859-1"?>{rss(item)}'.encode("latin-1"))
-    assert (headline.title, headline.summary, headline.published_at) == ("Café R&D", "Salt & more", 1_798_761_600)
+    assert (headline.title, headline.text, headline.published_at) == ("Café R&D", "Salt & more", 1_798_761_600)
     assert headline.url == "https://news.example/a?b=1&copy=2&c=3"
 
 
@@ -45,7 +45,7 @@ async def test_atom_with_xhtml_and_several_links():
     entry += '<content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>One</p><p>two</p></div></content>'
     entry += "<updated>2027-01-01T01:00:00+01:00</updated></entry>"
     (headline,) = await read(f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>'.encode("utf-16"))
-    assert (headline.title, headline.summary, headline.url) == ("A bold one", "One two", "https://news.example/yes")
+    assert (headline.title, headline.text, headline.url) == ("A bold one", "One\ntwo", "https://news.example/yes")
     assert headline.published_at == 1_798_761_600
 
 

@@ -28,6 +28,10 @@ class Home:
         return self.path / "characters"
 
     @property
+    def storylines(self) -> Path:
+        return self.path / "storylines"
+
+    @property
     def data(self) -> Path:
         return self.path / "data"
 

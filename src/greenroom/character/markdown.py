@@ -43,6 +43,12 @@ def read_markdown(path: Path) -> RawCharacter:
     return RawCharacter(path.stem, persona, settings, notices=[*_cut_short(path, front_matter)])
 
 
+def read_yaml(path: Path) -> RawCharacter:
+    """A file that is all front matter."""
+    text = as_yaml(read_text(path))
+    return RawCharacter(path.stem, "", _parse(path, text), notices=[*_cut_short(path, text)])
+
+
 def _cut_short(path: Path, front_matter: str) -> Iterator[str]:
     """Points out each text that a hashtag ends early. It is sound YAML, and a comment may be meant."""
     lines = front_matter.split("\n")

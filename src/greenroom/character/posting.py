@@ -29,6 +29,7 @@ def _listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else [value] if isinstance(value, int) else value
 
 
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 Hours = Annotated[float, Field(gt=0, le=100_000)]
 HoursOfDay = Annotated[tuple[Annotated[int, Field(ge=0, le=24)], ...], BeforeValidator(_listed)]
 
@@ -48,7 +49,7 @@ class Posting(Settings):
     """Hours of the day, from 0 to 23, in which a post is more likely."""
     peak_weight: float = Field(default=4, ge=1, le=100)
     """How many times as likely a peak hour is as another."""
-    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    time_zone: TimeZone = "UTC"
     """The character's time zone, for peak and quiet hours, the daily target and scheduled events."""
     daily_target: int = Field(default=0, ge=0)
     """Until a day has this many posts, each comes as soon as the network and any `min_hours` allow."""

@@ -21,6 +21,7 @@ from greenroom.cli.control_room import page_if_possible
 from greenroom.cli.display import console, errors, plain, show_entry, show_facts
 from greenroom.cli.signals import Stopper
 from greenroom.core.action import Action, State
+from greenroom.core.clock import RealClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
@@ -29,6 +30,7 @@ from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.embedding_choice import chosen_embedder
 from greenroom.models.providers import Model, Providers
+from greenroom.rehearsal.calendar import Calendar
 from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on
@@ -66,18 +68,23 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
     return [replace(each, settings=each.settings.model_copy(update=override)) for each in cast]
 
 
-async def rehearse(home: Home, options: Options) -> None:
+async def rehearse(home: Home, options: Options, start: str | None = None) -> None:
     catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
     providers = Providers(home.environment, http, home.path)
     stand_in = Model(f"{scripted.NAME} (not a real model)", scripted.Scripted(options.seed), scripted.NAME)
+    cast = _cast(home, catalogue, options)
+    calendar = Calendar.of(home, cast)
     script = Script(
-        _cast(home, catalogue, options),
+        cast,
         (lambda spec, character_id: stand_in) if options.model == scripted.NAME else providers.resolve,
         options.seed,
         options.posts,
         options.comments,
         chosen_embedder(home.environment),
+        start=calendar.start(start, RealClock().now()),
     )
+    if advice := calendar.advice(script.start, options.hours):
+        errors.print(plain(advice, "yellow"))
     async with AsyncExitStack() as stack:
         stack.push_async_callback(http.close)
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-"))

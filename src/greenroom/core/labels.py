@@ -68,6 +68,8 @@ class Fragment:
     """The highest go in first when the token budget is short."""
     lead: str = ""
     """How the text begins, in the code's own words. Of a stranger's text, all that follows is shown in quotation."""
+    has_own_room: bool = False
+    """Its feature keeps it within a limit of its own, so it takes none of the room for background."""
 
     @classmethod
     def led(cls, lead: str, text: str, label: Label, origin: str, priority: float) -> "Fragment":

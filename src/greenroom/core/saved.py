@@ -42,6 +42,10 @@ class PostRefs(Refs):
     """The most in each part."""
     archetype: str | None = None
     """Its form, such as a question or a lesson learnt."""
+    announces: str | None = None
+    """The item whose facts it passes on. It may use the item's words, and its footer is the item's link."""
+    retells: str | None = None
+    """The origin of the memories that its prompt tells in full already."""
 
 
 class DeletionRefs(Refs):

@@ -10,6 +10,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import QUEUED, SENT, Action, Draft, State
 from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.saved import PostRefs
 from greenroom.core.scripts import spelt_length
 from greenroom.core.tool import Effect, TextRules, Tool
 from greenroom.gate import writing
@@ -72,6 +73,9 @@ class Gate:
         if not tool.text:
             return
         yield _form(draft, tool.text)
+        announces = PostRefs.of(draft).announces
+        if announces and draft.subject.footer:  # code supplied this link
+            typed = "".join(typed.rsplit(draft.subject.footer, 1))
         if link := forbidden_link(typed, actor.allowed_links, tool.text):
             yield f"it has a link that is not allowed ({link[:80]}): leave it out"
         yield from _faults_of_wording(draft)
@@ -80,7 +84,7 @@ class Gate:
         yield tool.text.check(draft.arguments) if tool.text.check else None
         yield self.features.objection(actor, draft, tool)
         yield _repetition(tx, draft, tool.text)
-        if written and tool.role:
+        if written and tool.role and not announces:
             yield worn_opening(tx, actor, own_content(draft))
 
 
@@ -101,7 +105,7 @@ def _faults_of_a_model(actor: Actor, written: Written) -> Iterator[str | None]:
     texts = [*filter(None, (draft.title, own_content(draft)))]
     yield from (machinery(text, actor.character.name, actor.tools) for text in texts)
     yield writing.unfinished(own_content(draft))
-    if subject.label.trust is Trust.STRANGER:
+    if subject.label.trust is Trust.STRANGER and not PostRefs.of(draft).announces:
         yield writing.echo("\n".join(texts), [subject.title, subject.text, *(turn.text for turn in subject.context)])
     yield writing.prompt_leak(own_content(draft), written.instructions)
     yield writing.prompt_leak("\n".join(texts), written.instructions) if draft.title else None

@@ -15,6 +15,7 @@ from rapidfuzz import fuzz
 from sqlalchemy import bindparam, delete, func, select
 
 from greenroom.core.action import Draft, State
+from greenroom.core.saved import PostRefs
 from greenroom.core.text import words
 from greenroom.store.database import Tx, add_rows
 from greenroom.store.history import author_key
@@ -46,6 +47,7 @@ _TEXTS = select(
     actions.c.url,
     actions.c.author,
     actions.c.tool,
+    actions.c.refs,
     actions.c.subject_key,
 ).where(actions.c.id.in_(bindparam("ids", expanding=True)))
 
@@ -107,6 +109,7 @@ def duplicate_of(
     tx: Tx, draft: Draft, states: Collection[State], itself: int | None = None, *, spare: str = ""
 ) -> int | None:
     """An earlier action with nearly this text. With `spare`, an author, a short answer to another does not count."""
+    item = PostRefs.of(draft).announces
     is_spared = spare and len(draft.content) <= _SHORT_ANSWER
     ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(draft.arguments)]}) if found != itself]
     rows = [
@@ -118,6 +121,8 @@ def duplicate_of(
         if not (row.url and row.url == draft.refs.get("url"))
         # One post that the owner has asked for on several networks.
         if not (draft.subject.is_requested and row.subject_key == draft.subject.key and row.tool != draft.tool)
+        # One announcement is much like the next. Only the same item on the same network is a repeat.
+        if not (item and (other := PostRefs.of(row).announces) and (other, row.tool) != (item, draft.tool))
     ]
     rows.sort(key=lambda row: ids.index(row.id))
     return next((row.id for row in rows[:_CANDIDATES] if are_alike(draft.arguments, row.arguments)), None)

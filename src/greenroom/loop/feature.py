@@ -88,6 +88,9 @@ class Feature:
         """Its tools, sources and screens, through the same seam as an integration's."""
         return None
 
+    async def follow_files(self) -> None:
+        """Takes up changes to files of its own. Called every second while the engine runs."""
+
     def permits(self, tx: Tx, actor: Actor, tool: Tool) -> bool:
         return True
 

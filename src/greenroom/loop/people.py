@@ -28,6 +28,8 @@ def author_of(engine: Engine, tx: Tx, actor: Actor, subject: Observation) -> str
         *(actor.channel_for.get(name) for name in subject.tools),
     )
     service = next((channel.name for channel in channels if channel and channel.external), None)
+    if not service and subject.kind is Kind.TASK and subject.author in engine.cast:
+        return subject.author.casefold()  # a castmate, speaking through the engine itself
     return person_named(engine, tx, service, subject.author) if service and subject.author else None
 
 

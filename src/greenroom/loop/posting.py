@@ -126,6 +126,9 @@ class Slot:
     def note_withdrawal(self, at: float) -> None:
         self._open_at(max(at + self._posting.retry_seconds, self.earliest))
 
+    def keep_closed_until(self, at: float) -> None:
+        self._open_at(max(at, self.opens_at))
+
     def note_failure(self, at: float) -> None:
         """Each attempt that gives no post doubles the wait, or a model that always fails would be asked all day."""
         saved = _FAILURES.at(f"{self.channel.name}/failures")

@@ -31,7 +31,7 @@ from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.store.activity import Entry
 from greenroom.store.database import Database
 
-START = 1_799_654_400.0  # a Monday, 08:00 UTC; fixed, so that a seed gives the same run on any day
+START = 1_799_654_400.0  # a Monday, 08:00 UTC; for tests and benchmarks, so that a seed gives the same run on any day
 Spectator = Callable[[Entry, Action | None], None]
 
 

@@ -47,6 +47,8 @@ class Reloader:
 
     async def look(self) -> None:
         """Reloads changed files. One must be the same on two looks running, since editors save in several moves."""
+        for feature in self._runtime.features:
+            await feature.follow_files()
         if (stamps := await asyncio.to_thread(self._stamps)) is None:
             return
         before, self._seen = self._seen, stamps

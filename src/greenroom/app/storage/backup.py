@@ -49,6 +49,7 @@ def refuse_server(home: Home) -> None:
 
 def _files(home: Home, with_env: bool) -> Iterator[Path]:
     found = {*home.characters.rglob("*"), *(home.data / "media").rglob("*"), *character_files(home)}
+    found |= {*home.storylines.glob("*")}
     for path in sorted(found | ({home.env_file} if with_env else set())):
         if path.is_file() and path.is_relative_to(home.path) and ".." not in path.parts[len(home.path.parts) :]:
             yield path

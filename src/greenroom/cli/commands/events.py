@@ -1,4 +1,4 @@
-"""`events` and `backstage`."""
+"""`events`, `backstage` and `storylines`."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -22,7 +22,7 @@ Shift = Annotated[float | None, typer.Option(help="Added to the mood, from -1 to
 
 @commands.command()
 def add(
-    kind: Annotated[str, typer.Argument(metavar="TYPE", help="news, story, mood or interaction.")],
+    kind: Annotated[str, typer.Argument(metavar="TYPE", help="news, announcement, story, mood or interaction.")],
     text: Annotated[str, typer.Argument(help="What happened, or what to talk about.")] = "",
     to: Annotated[list[str] | None, typer.Option(help="A character. May be repeated. Default: all.")] = None,
     castmate: Annotated[str | None, typer.Option("--with", help="The other side of an interaction.")] = None,
@@ -60,7 +60,7 @@ def list_(
     home: HomeOption = HERE,
 ) -> None:
     """Show events, and what came of each."""
-    from greenroom.features.events.records import list_events
+    from greenroom.features.events.posts import list_events
 
     with opened(home, character_id) as open_home, open_home.runtime.database.reading() as tx:
         _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
@@ -68,11 +68,11 @@ def list_(
 
 @commands.command()
 def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOption = HERE) -> None:
-    """Call off an event that is still to come."""
-    from greenroom.features.events import records
+    """Call off an event that is still to come, or its post if that is not yet written."""
+    from greenroom.features.events import posts
 
     with opened(home) as open_home, open_home.runtime.database.writing() as tx:
-        records.cancel(tx, event_id)
+        posts.cancel(tx, event_id)
     print(f"Cancelled event {event_id}.")
 
 
@@ -109,3 +109,24 @@ def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = 
         console.print(plain(f"{moment(line.at)} {line.speaker} to {line.listener}{feeling}:", "dim"), plain(line.text))
     if not lines:
         console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")
+
+
+@app.command()
+def storylines(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Check the storylines, and show when each beat happens and who knows of it."""
+    from greenroom.cli.display import console, plain
+    from greenroom.features.events.stories.overview import overview
+
+    with opened(home) as open_home, open_home.runtime.database.reading() as tx:
+        beats = overview(tx, open_home.runtime)
+    if as_json:
+        print_json([asdict(beat) for beat in beats])
+        return
+    for beat in beats:
+        when = f"{beat.at[:16].replace('T', ' ')} {beat.at[16:]}{', happened' if beat.has_happened else ''}"
+        who = f"known to {', '.join(beat.known_to) or 'nobody'} · posted by {', '.join(beat.posted_by) or 'nobody'}"
+        console.print(
+            plain(f"{beat.storyline} · {when} · {who}", "dim"), plain(f"  {beat.text}"), sep="\n", soft_wrap=True
+        )
+    if not beats:
+        console.print(plain(f"There are no beats in {open_home.home.storylines}."))

@@ -20,6 +20,9 @@ Comments = Annotated[Path | None, typer.Option(help="JSON Lines of comments on t
 def rehearse(
     ids: IdsArgument = None,
     hours: Annotated[float, typer.Option(min=0, max=100_000, help="Simulated hours.")] = 2,
+    start: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The first day, with a time if you like. Default: today.")
+    ] = None,
     seed: Seed = 0,
     posts: Posts = None,
     comments: Comments = None,
@@ -40,7 +43,7 @@ def rehearse(
         raise GreenroomError("--stay keeps the control room open, and --json and --no-web serve none.")
     page_port = None if as_json or no_web else port
     options = rehearsing.Options(ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay)
-    asyncio.run(rehearsing.rehearse(home_at(home), options))
+    asyncio.run(rehearsing.rehearse(home_at(home), options, start))
 
 
 @app.command()

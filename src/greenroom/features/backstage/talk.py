@@ -76,7 +76,7 @@ class Cue:
     def open(self, tx: Tx, journal: Journal, topic: str) -> None:
         name = self.listener.character.name
         about = f"You are talking with {name} in private. {self.listener.character.settings.description}"
-        self._give(tx, journal, 0, heading=about, request=f"Say one or two sentences to {name} about {topic}.")
+        self._give(tx, journal, 0, request=f"{about.strip()}\nSay one or two sentences to {name} about {topic}.")
 
     def answer(self, tx: Tx, journal: Journal, text: str, earlier: Sequence[Turn], sources: Sequence[str]) -> None:
         name = self.listener.character.name

@@ -1,97 +1,116 @@
-"""News, stories, mood shifts and prompted interactions."""
+"""News, announcements, stories, mood shifts and prompted interactions."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from greenroom.character.actor import Actor
 from greenroom.character.model import Character
-from greenroom.core.clock import HOUR, span
-from greenroom.core.errors import NotSent
-from greenroom.core.http import host_of
+from greenroom.core.action import Action, Change, Draft, State
+from greenroom.core.clock import span
 from greenroom.core.integration import Connection
-from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
-from greenroom.core.saved import PostRefs
-from greenroom.features.events.news import gather_news
-from greenroom.features.events.reacting import Reaction
-from greenroom.features.events.records import close_event, due_events, key_of, next_event_at
+from greenroom.core.labels import Fragment
+from greenroom.core.observation import Kind, Observation
+from greenroom.core.tool import Tool
+from greenroom.features.events.announcing import keep_following
+from greenroom.features.events.connection import EventsConnection
+from greenroom.features.events.news import feed_key
+from greenroom.features.events.posts import EventRefs, note_action
+from greenroom.features.events.records import EVENTS, key_of, next_event_at
 from greenroom.features.events.settings import EventSettings
-from greenroom.features.events.timetable import EVENTS, FEEDS, TIMETABLE, Draws, look_by, schedule_stories
+from greenroom.features.events.stories.files import StorylineFiles
+from greenroom.features.events.stories.overview import storyline_problems
+from greenroom.features.events.stories.secrets import Secrets
+from greenroom.features.events.stories.telling import Telling
+from greenroom.features.events.timetable import ANNOUNCED, FEEDS, TIMETABLE, look_by, schedule_stories
 from greenroom.features.seeding import when_changed
-from greenroom.loop.feature import Engine, Feature
-from greenroom.loop.posting import slots
+from greenroom.gate.repair import own_content
+from greenroom.loop.feature import Feature
+from greenroom.loop.posting import Slot
+from greenroom.store import activity
 from greenroom.store.database import Tx
 
-# An injection brings the next look forward. These two cover one that lands while a look is being saved.
-_SECOND_LOOK = 2.0
-_LONGEST_WAIT = HOUR
-
-
-class EventsConnection(Connection):
-    def __init__(self, engine: Engine, character: Character) -> None:
-        self._engine = engine
-        self._character = character
-        settings = character.section(EventSettings)
-        self.own_links = [host_of(feed) for feed in settings.feeds]
-        feeds = [Source(FEEDS, Kind.TASK, self._read_feeds, every=settings.news_every.total_seconds())]
-        sources = [*(feeds if settings.feeds else ()), Source(TIMETABLE, Kind.TASK, self._look, every=_LONGEST_WAIT)]
-        # An event happens once, so a dry run must not use it up.
-        self.sources = () if engine.dry_run else sources
-
-    async def _read_feeds(self, cursor: Cursor) -> Findings:
-        await gather_news(self._engine, self._character)
-        return Findings()
-
-    async def _look(self, cursor: Cursor) -> Findings:
-        return await self._engine.database.write(lambda tx: self._let_happen(tx, cursor))
-
-    def _let_happen(self, tx: Tx, cursor: Cursor) -> Findings:
-        engine, now = self._engine, self._engine.clock.now()
-        if not (actor := engine.cast.get(self._character.id)):
-            return Findings(again_in=0)
-        upcoming = Draws(actor.character, engine.random, len(engine.cast) > 1).advance(tx, cursor, now)
-        due = due_events(tx, actor.id, now)
-        for event in due:
-            outcome = Reaction(engine, actor, event, tx).happen()
-            close_event(tx, event, now, outcome)
-            about = f" “{event.summary}”" if event.summary else ""
-            engine.journal.tell(tx, actor.id, f"{event.type.replace('_', ' ')}{about}: {outcome}")
-        latest = now + (_SECOND_LOOK if due else _LONGEST_WAIT)
-        soonest = min(latest, next_event_at(tx, actor.id) or latest, *upcoming.values())
-        return Findings(cursor=upcoming, again_in=soonest - now)
-
-    async def expand(self, subject: Observation) -> Observation:
-        """Puts a prompted post off if another has come since."""
-        if PostRefs.of(subject).paced and (
-            wait := await self._engine.database.read(lambda tx: self._wait(tx, subject))
-        ):
-            raise NotSent("the minimum gap between posts", wait)
-        return subject
-
-    def _wait(self, tx: Tx, subject: Observation) -> float:
-        actor, posting = self._engine.cast.get(self._character.id), self._character.settings.posting
-        for slot in slots(self._engine, tx, actor) if actor else ():
-            if slot.channel.name == PostRefs.of(subject).paced:
-                pending = min(posting.gaps[0], posting.retry_seconds) if slot.is_spoken_for else 0
-                return max(slot.earliest - self._engine.clock.now(), pending)
-        return 0
+_KEPT_CLEAR = "a beat of the story is due within the minimum gap between posts"
 
 
 class EventsFeature(Feature):
     name = EVENTS
     section = EventSettings
 
+    @cached_property
+    def files(self) -> StorylineFiles:
+        return StorylineFiles(self.engine.home)
+
     def connect(self, character: Character) -> Connection:
         settings, now = character.section(EventSettings), self.engine.clock.now()
 
         def start_over(tx: Tx, before: object) -> None:
             schedule_stories(tx, character)
-            for source in (TIMETABLE, FEEDS):
+            keep_following(tx, character.id, [feed_key(feed.url) for feed in settings.feeds if feed.announce])
+            for source in (TIMETABLE, FEEDS, ANNOUNCED):
                 look_by(tx, character.id, now, source)
 
         written = settings.model_dump(mode="json", exclude_defaults=True)
         version = written and key_of(written, character.settings.posting.time_zone)
         when_changed(self.engine.database, character.id, EVENTS, version, start_over)
-        return EventsConnection(self.engine, character)
+        self.files.refresh()
+        storylines = [key_of(name, each.model_dump_json()) for name, each in self.files.of(character.id).items()]
+        when_changed(
+            self.engine.database, character.id, "storylines", storylines, lambda tx, _: look_by(tx, character.id, now)
+        )
+        connection = EventsConnection(self.engine, character, self.files)
+        with self.engine.database.reading() as tx:
+            connection.notices = storyline_problems(tx, self.files)
+        return connection
+
+    async def follow_files(self) -> None:
+        def take_up(tx: Tx) -> None:
+            for problem in storyline_problems(tx, self.files):
+                self.engine.journal.tell(tx, "storylines", problem, activity.PROBLEM)
+            for character_id in self.engine.cast:
+                look_by(tx, character_id, self.engine.clock.now())
+
+        if await asyncio.to_thread(self.files.refresh):
+            await self.engine.database.write(take_up)
+
+    async def develop(self, actor: Actor, subject: Observation) -> Observation:
+        """Keeps the story's secrets from a step, and the time before a beat clear of other posts."""
+
+        def developed(tx: Tx) -> Observation:
+            if subject.kind is Kind.POST and self._beat_within_gap(tx, actor):
+                return subject.but(skip=_KEPT_CLEAR)
+            if (names := [*self.files.of(actor.id)]) and not EventRefs.of(subject).event_id:
+                return Secrets.kept_from(tx, actor.id, names).out_of(subject)
+            return subject
+
+        has_story = self.files.of(actor.id) or actor.character.section(EventSettings).stories
+        return await self.engine.database.glance(developed) if has_story else subject
+
+    def _beat_within_gap(self, tx: Tx, actor: Actor) -> float | None:
+        at = Telling(self.engine, self.files, actor, tx).next_post_at()
+        return at if at and at - self.engine.clock.now() < actor.character.settings.posting.gaps[0] else None
+
+    def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
+        is_told = EventRefs.of(subject).event_id or self.files.of(actor.id)
+        return Telling(self.engine, self.files, actor, tx).background(subject) if is_told else ()
+
+    def polish(self, actor: Actor, draft: Draft, tool: Tool) -> Draft:
+        """A model may write the link or the label itself, which would then stand twice."""
+        footer = draft.subject.footer
+        if not (footer and EventRefs.of(draft).event_id and footer in own_content(draft)):
+            return draft
+        return draft.but(
+            arguments={**draft.arguments, "content": f"{own_content(draft).replace(footer, '').strip()} {footer}"}
+        )
+
+    def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if note_action(tx, action):
+            look_by(tx, actor.id, self.engine.clock.now())
+        elif action.reason == _KEPT_CLEAR and (at := self._beat_within_gap(tx, actor)):
+            slot = Slot(self.engine, actor, actor.channel_for[action.subject.tools[0]], tx)
+            slot.keep_closed_until(at + actor.character.settings.posting.retry_seconds)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
-        at = next_event_at(tx, actor.id)
+        times = (next_event_at(tx, actor.id), Telling(self.engine, self.files, actor, tx).next_post_at())
+        at = min(filter(None, times), default=None)
         return {} if at is None else {"next event": f"in {span(at - self.engine.clock.now())}"}

@@ -7,16 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
 from urllib.parse import urljoin
 
 from greenroom.core.charsets import decoded
 from greenroom.core.errors import Refused
+from greenroom.core.html_walk import visible_text
 from greenroom.core.text import one_line, printable
 from greenroom.features.events.settings import MAX_TEXT, web_address
 
-_ENTRIES = 50
+MOST_ITEMS = 10_000
+_LONGEST_MARKUP = 200_000
+_HTML = re.compile(r"</[a-z][a-z0-9]*>|<(?:p|br|hr|li|img|b|i)[\s/>]|&#?\w{1,32};", re.IGNORECASE)
 _ENCODING = re.compile(rb"""encoding=["']([\w-]+)""")
 _FEED = re.compile(r"<(?:rss|(?:atom:)?feed|rdf:RDF)[\s>]")
 _ITEM = re.compile(r"<(?:item|(?:atom:)?entry)[\s>]")
@@ -28,9 +32,21 @@ _DATES = ("pubDate", "published", "updated", "dc:date")
 @dataclass(frozen=True)
 class Headline:
     title: str
-    summary: str
     url: str
     published_at: float | None
+    id: str
+    markup: str
+
+    @property
+    def wording(self) -> tuple[str, str]:
+        return self.title, self.markup
+
+    @cached_property
+    def text(self) -> str:
+        """The whole text, with a line to each heading, paragraph or point."""
+        shown = visible_text(self.markup) if _HTML.search(self.markup) else self.markup
+        lines = (" ".join(line.split()) for line in printable(shown).splitlines())
+        return "\n".join(filter(None, lines))
 
 
 def _plain(markup: str, length: int) -> str:
@@ -53,23 +69,33 @@ def _element(item: str) -> Any:
     return etree.fromstring(printable(mended), etree.XMLParser(recover=True, resolve_entities=False))
 
 
+def _inside(element: Any) -> str:
+    """An element's text, or its markup if it holds elements, as XHTML and unescaped HTML do."""
+    from lxml import etree
+
+    children = (etree.tostring(child, encoding="unicode") for child in element)
+    return "".join((element.text or "", *children)).strip()
+
+
 def _headline(item: str, address: str) -> Headline | None:
     fields: dict[str, str] = {}
-    for child in _element(item).iterchildren("*"):
+    for child in (element := _element(item)).iterchildren("*"):
         name = child.tag.removeprefix("{http://www.w3.org/2005/Atom}").removeprefix("atom:")
-        is_aside = child.get("rel", "alternate") != "alternate" or child.get("isPermaLink") == "false"
-        if not is_aside and (text := child.get("href") or " ".join(child.itertext()).strip()):
+        if name == "guid" and child.get("isPermaLink") == "false":
+            name = "opaque guid"
+        if child.get("rel", "alternate") == "alternate" and (text := child.get("href") or _inside(child)):
             fields.setdefault(name, text)
 
     def first(*names: str) -> str:
         return next(filter(None, map(fields.get, names)), "")
 
     link = first("link") or (first("guid", "id") if first("guid", "id").startswith("http") else "")
-    title, summary = _plain(first("title"), 200), _plain(first(*_SUMMARIES), 400)
-    if not (title or summary) or len(link) > MAX_TEXT:
+    title, markup = _plain(first("title"), 200), max(map(first, _SUMMARIES), key=len)[:_LONGEST_MARKUP]
+    if not (title := title or _plain(markup, 200)) or len(link) > MAX_TEXT:
         return None
     url = web_address(urljoin(address, link)) if link else ""
-    return Headline(title or summary, summary if title else "", url, _time(first(*_DATES)))
+    item_id = first("guid", "opaque guid", "id") or element.get("rdf:about", "")
+    return Headline(title, url, _time(first(*_DATES)), item_id, "" if markup == title else markup)
 
 
 def read_headlines(body: bytes, address: str) -> list[Headline]:
@@ -78,9 +104,11 @@ def read_headlines(body: bytes, address: str) -> list[Headline]:
     text = decoded(body, "utf-16" if is_wide else declared[1].decode() if declared else None)
     if not _FEED.search(text):
         raise Refused("it is not an RSS or Atom feed")
-    starts = [found.start() for found in islice(_ITEM.finditer(text), _ENTRIES + 1)]
+    starts = [found.start() for found in islice(_ITEM.finditer(text), MOST_ITEMS + 1)]
+    if len(starts) > MOST_ITEMS:
+        raise Refused(f"it has more than the limit of {MOST_ITEMS:,} items")
     headlines = []
-    for start, end in islice(pairwise([*starts, len(text)]), _ENTRIES):
+    for start, end in pairwise([*starts, len(text)]):
         # Where nothing can be recovered, lxml gives None or a SyntaxError.
         with suppress(ValueError, SyntaxError, AttributeError):
             headlines.append(_headline(text[start:end], address))

@@ -9,9 +9,9 @@ from greenroom.character.validation import suggestion, validate
 from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Settings, Words
-from greenroom.features.events.records import Event, Origin, add_event, events, find_events, key_of
+from greenroom.features.events.records import EVENTS, Event, Origin, add_event, events, find_events, key_of
 from greenroom.features.events.settings import EventType, Happening, Priority
-from greenroom.features.events.timetable import EVENTS, look_by
+from greenroom.features.events.timetable import look_by
 from greenroom.loop.feature import Engine
 from greenroom.store.database import Tx
 
@@ -54,8 +54,9 @@ def _concerned(engine: Engine, injection: Injection) -> list[str]:
 def inject(tx: Tx, engine: Engine, injection: Injection) -> list[Event]:
     """Stores the event once for each character that it concerns."""
     kind, data = injection.type, Happening.model_validate(engine.journal.clean(injection.data.model_dump()))
-    if kind in (EventType.NEWS, EventType.STORY) and not (data.text.strip() or data.description.strip()):
-        raise GreenroomError(f"a {kind} event needs a text that says what happened.")
+    is_told = kind in (EventType.NEWS, EventType.STORY, EventType.ANNOUNCEMENT)
+    if is_told and not (data.text.strip() or data.description.strip()):
+        raise GreenroomError(f"the {kind} event needs a text that says what happened.")
     if kind is EventType.MOOD_SHIFT and not (data.valence or data.arousal or data.dominance):
         raise GreenroomError("a mood shift needs a change of valence, arousal or dominance.")
     if kind is EventType.NEWS and not data.url:

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import State
-from greenroom.core.clock import DAY, MINUTE
-from greenroom.core.http import host_of
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.features.backstage.talk import Cue
-from greenroom.features.events.records import Event, Origin, take_in
+from greenroom.features.events.posts import event_posts, owe_post
+from greenroom.features.events.records import EVENTS, STALE_AFTER, Event, take_in
 from greenroom.features.events.settings import EventSettings, EventType, Priority
-from greenroom.features.events.timetable import EVENTS
+from greenroom.features.events.turns import ready_time
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
@@ -22,17 +21,6 @@ from greenroom.outbox.accounts import get_account
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.store.tables.loop import observations
-
-_STALE_AFTER = DAY
-_AHEAD_OF_SLOT = 5 * MINUTE
-_AS_NEWS = {
-    r"(?m)^[^\w\n]*(?:breaking(?: news)?|just in|news ?flash|confirmed) ?[:!—–-]": "it presents a story as news"
-}
-_REQUESTS = {
-    EventType.NEWS: "Write a post with your own view of this. Add no facts to it.",
-    EventType.STORY: "Write a post about what this is like for you. It is your own story, so do not report it as news.",
-    EventType.MOOD_SHIFT: "Write a post about something that you care about, in this mood.",
-}
 
 
 @dataclass(frozen=True)
@@ -46,47 +34,57 @@ class Reaction:
     def _settings(self) -> EventSettings:
         return self.actor.character.section(EventSettings)
 
-    @property
-    def _is_asked_for(self) -> bool:
-        return (
-            self.event.origin in (Origin.INJECTED, Origin.SCHEDULED) or self.event.priority.rank > Priority.NORMAL.rank
-        )
-
     def happen(self) -> str:
-        now = self.engine.clock.now()
-        take_in(self.tx, self.actor.character, self.event, now)
-        if now - self.event.due_at > _STALE_AFTER:
+        """Returns nothing if posts are now owed, since only they can say what came of it."""
+        event, now = self.event, self.engine.clock.now()
+        take_in(self.tx, self.actor.character, event, now)
+        if now - event.due_at > STALE_AFTER and event.type is not EventType.ANNOUNCEMENT:
             return "too late to act on"
-        if self.event.type is EventType.INTERACTION:
+        if event.type is EventType.INTERACTION:
             return self._interact()
-        places = [slot for slot in self._open_slots() if self._wants_post()]
+        if reason := self._why_not():
+            return f"no post: {reason}"
+        if not (places := [slot for slot in self._slots() if self._is_pressing or self._by_chance()]):
+            return f"no post: it was not drawn (`post_probability` is {self._settings.post_probability:g})"
         for slot in places:
-            self._prompt(slot, self._occasion(slot))
-        return f"prompted a post on {' and '.join(slot.channel.name for slot in places)}" if places else "no post"
+            owe_post(self.tx, event, slot.channel.name)
+        return ""
 
-    def _open_slots(self) -> list[Slot]:
+    def _by_chance(self) -> bool:
+        return self.engine.random.random() < self._settings.post_probability
+
+    def _slots(self) -> list[Slot]:
+        every = slots(self.engine, self.tx, self.actor)
+        return [slot for slot in every if self.actor.has_tool(slot.channel.post_tool or "")]
+
+    def _why_not(self) -> str | None:
+        event = self.event
+        if event.data.post is False:
+            return "the character only learns of it" if event.storyline else "`post` is false"
+        if event.data.post is None and event.priority is Priority.LOW:
+            return "its priority is low"
+        return self._hindrance() or (None if self._slots() else "the character has nowhere to post")
+
+    def _hindrance(self) -> str | None:
         """Chance events do not queue up behind one another."""
+        event = self.event
+        if not (
+            self.actor.character.settings.posting.enabled or event.type is EventType.ANNOUNCEMENT or event.storyline
+        ):
+            return "`posting` is turned off"
+        if event.is_asked_for or self._is_pressing:
+            return None
         mine = (observations.c.character == self.actor.id, observations.c.status == Status.OPEN)
         waiting = observations.select().where(*mine, observations.c.channel == EVENTS)
-        if not self.actor.character.settings.posting.enabled:
-            return []
-        is_behind = not (self._is_asked_for or self._is_pressing) and self.tx.execute(waiting).first()
-        return [] if is_behind else slots(self.engine, self.tx, self.actor)
+        unoffered = (event_posts.c.character == self.actor.id, event_posts.c.is_owed, event_posts.c.attempts == 0)
+        is_behind = self.tx.execute(waiting).first() or self.tx.execute(event_posts.select().where(*unoffered)).first()
+        return "an earlier event's post is still to be written" if is_behind else None
 
     @property
     def _is_pressing(self) -> bool:
-        data = self.event.data
-        is_stirring = self._is_asked_for and (data.arousal or 0) > 0.3
-        return (
-            bool(data.post) or self.event.priority.rank > Priority.NORMAL.rank or data.importance > 0.7 or is_stirring
-        )
-
-    def _wants_post(self) -> bool:
-        if self.event.data.post is not None:
-            return self.event.data.post
-        if self.event.priority is Priority.LOW:
-            return False
-        return self._is_pressing or self.engine.random.random() < self._settings.post_probability
+        event, data = self.event, self.event.data
+        is_urgent = event.is_promised or event.priority.rank > Priority.NORMAL.rank or data.importance > 0.7
+        return bool(data.post) or is_urgent or (event.is_asked_for and (data.arousal or 0) > 0.3)
 
     def _task(self, slot: Slot) -> Observation:
         return Observation(
@@ -98,22 +96,10 @@ class Reaction:
             score=self.event.priority.rank,
         )
 
-    def _occasion(self, slot: Slot) -> Observation:
-        kind, data = self.event.type, self.event.data
-        task = self._task(slot).but(title=data.text, text=data.description, request=_REQUESTS[kind])
-        if kind is EventType.NEWS:
-            return task.but(heading=f"News from {host_of(data.url)}:", url=data.url)
-        if kind is EventType.STORY:
-            footer = self._settings.story_label
-            return task.but(heading="This has just happened in your story:", footer=footer, forbidden=_AS_NEWS)
-        return task
-
     def _prompt(self, slot: Slot, task: Observation) -> None:
-        """A chance event takes the place of the next post, which keeps the owner's gaps and peak hours."""
-        usual = 0 if self._is_asked_for or not PostRefs.of(task).paced else slot.opens_at - _AHEAD_OF_SLOT
-        ready_at = max(self.engine.clock.now(), usual, slot.earliest if PostRefs.of(task).paced else 0)
+        ready_at = ready_time(slot, self.event, is_paced=bool(PostRefs.of(task).paced))
         inbox = Inbox(self.engine.journal, self.actor)
-        inbox.add(self.tx, EVENTS, [task.but(expires_at=ready_at + _STALE_AFTER)], ready_at)
+        inbox.add(self.tx, EVENTS, [task.but(expires_at=ready_at + STALE_AFTER)], ready_at)
 
     def _interact(self) -> str:
         engine, data = self.engine, self.event.data
@@ -134,7 +120,7 @@ class Reaction:
 
     def _public_openings(self, castmate: Actor, topic: str) -> Iterator[tuple[Slot, Observation]]:
         theirs = {slot.channel.name: slot for slot in slots(self.engine, self.tx, castmate)}
-        mentioning = {slot.channel.name for slot in self._open_slots()}
+        mentioning = {slot.channel.name for slot in self._slots() if not self._hindrance()}
         for slot in slots(self.engine, self.tx, self.actor):
             network = slot.channel.name
             if network not in theirs or theirs[network].channel.account == slot.channel.account:
@@ -152,7 +138,7 @@ class Reaction:
         names = (source.tool for source in slot.channel.connection.sources if source.kind is Kind.FIND)
         tools = (self.actor.tools[name] for name in names if name in self.actor.tools and name)
         tool, last = next((tool for tool in tools if tool.text and not tool.boosts), None), theirs.last
-        if not (tool and tool.once and last.action_id) or self.engine.clock.now() - last.at > _STALE_AFTER:
+        if not (tool and tool.once and last.action_id) or self.engine.clock.now() - last.at > STALE_AFTER:
             return None
         post, handle = get_action(self.tx, last.action_id), get_account(self.tx, theirs.channel.account).standing.handle
         if post.state is not State.PUBLISHED or not post.remote_id:

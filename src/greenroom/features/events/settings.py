@@ -1,21 +1,25 @@
 """What an event says, and the `events` section."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, TypeAdapter, model_validator
 
+from greenroom.character.dates import Moment
 from greenroom.character.durations import Duration
 from greenroom.core.settings import Section, Settings, Words
 
 MAX_TEXT = 2000
+MAX_DESCRIPTION = 20_000
 
 
 class EventType(StrEnum):
     NEWS = "news"
     """Real, and backed by an address."""
+    ANNOUNCEMENT = "announcement"
+    """Real, and always posted, with its link."""
     STORY = "story"
     """Invented by the owner."""
     MOOD_SHIFT = "mood_shift"
@@ -45,7 +49,7 @@ class Happening(Settings):
 
     text: str = Field(default="", max_length=MAX_TEXT, validation_alias=AliasChoices("text", "headline", "name"))
     """What happened, in a line."""
-    description: str = Field(default="", max_length=MAX_TEXT)
+    description: str = Field(default="", max_length=MAX_DESCRIPTION)
     """More about it."""
     topic: str = Field(default="", max_length=MAX_TEXT)
     """What an interaction is about."""
@@ -68,36 +72,55 @@ class Happening(Settings):
 
 
 class Story(Happening):
-    at: datetime | None = None
+    at: Moment | None = None
     """When it happens, in the character's time zone. Stories without a time come in order, as the news does."""
     priority: Priority = Priority.NORMAL
-    """`low` never prompts a post, and `high` and `critical` always do."""
+    """`low` never prompts a post. `high`, `critical` and a time of its own always do."""
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
         if not self.text.strip():
             raise ValueError("a story needs its `text`")
-        if self.at and not 1970 < self.at.year < 3000:
-            raise ValueError("write `at` as a date and time, such as 2027-03-01 09:00")
         return self
 
 
-def _as_stories(value: Any) -> Any:
+def as_stories(value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     return [{"text": item} if isinstance(item, str) else item for item in items] if isinstance(items, list) else value
+
+
+class Feed(Settings):
+    url: str = Field(min_length=1)
+    """The address of an RSS or Atom feed."""
+    announce: bool = False
+    """Posts every new item, oldest first and with its link, also when `posting` is off."""
+
+
+def _as_feeds(value: Any) -> Any:
+    items = TypeAdapter(Words).validate_python(value) if isinstance(value, str) else value
+    items = [items] if isinstance(items, dict) else items
+    is_list = isinstance(items, list | tuple)
+    return [{"url": item} if isinstance(item, str) else item for item in items] if is_list else value
+
+
+def _on_the_web(feeds: tuple[Feed, ...]) -> tuple[Feed, ...]:
+    for feed in feeds:
+        web_address(feed.url)
+    return feeds
 
 
 class EventSettings(Section):
     random: bool = False
     """Mood shifts and interactions come by themselves. On by default in a JSON character file."""
-    feeds: Annotated[Words, AfterValidator(lambda feeds: tuple(map(web_address, feeds)))] = ()
-    """RSS or Atom feeds that news comes from."""
-    stories: Annotated[tuple[Story, ...], BeforeValidator(_as_stories)] = ()
+    feeds: Annotated[tuple[Feed, ...], BeforeValidator(_as_feeds), AfterValidator(_on_the_web)] = ()
+    """RSS or Atom feeds that news comes from: each an address, or `url` and `announce`."""
+    stories: Annotated[tuple[Story, ...], BeforeValidator(as_stories)] = ()
     """Things that happen in the character's own fiction, once each."""
     story_label: str = Field(default="(fiction)", max_length=40)
     """Ends every post that a story prompts, so that nobody takes it for news."""
     news_every: Duration = timedelta(hours=6)
-    """Time between reads of the feeds, and the mean time between stories without a time of their own."""
+    """Time between reads of the feeds, and the mean time between stories without a time of their own.
+    Unless it is set, announced feeds are read every 15 minutes."""
     mood_every: Duration = timedelta(hours=4)
     """The mean time between random mood shifts."""
     interaction_every: Duration = timedelta(hours=8)

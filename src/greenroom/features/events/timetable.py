@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from random import Random
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, update
 
+from greenroom.character.dates import timestamp
 from greenroom.character.model import Character
 from greenroom.core.observation import Cursor
-from greenroom.features.events.records import MOODS, Event, Origin, add_new_events, events, key_of
+from greenroom.features.events.records import EVENTS, MOODS, Event, Origin, add_new_events, events, key_of
 from greenroom.features.events.settings import EventSettings, EventType, Happening, Story
 from greenroom.store.database import Tx
 from greenroom.store.leases import think_unit, wake
 from greenroom.store.tables.loop import sources
 
-EVENTS = "events"
 TIMETABLE = "timetable"
 FEEDS = "feeds"
+ANNOUNCED = "announced feeds"
 
 
 def look_by(tx: Tx, character_id: str, at: float, source: str = TIMETABLE) -> None:
@@ -35,11 +35,11 @@ def _story_event(character: Character, story: Story, due_at: float, origin: Orig
 
 def schedule_stories(tx: Tx, character: Character) -> None:
     """Replaces the dated stories that are still to come with those in the file."""
-    mine = (events.c.character == character.id, events.c.origin == Origin.SCHEDULED)
+    mine = (events.c.character == character.id, events.c.origin == Origin.SCHEDULED, events.c.storyline == "")
     tx.execute(delete(events).where(*mine, events.c.happened_at.is_(None)))
-    zone = ZoneInfo(character.settings.posting.time_zone)
+    zone = character.settings.posting.time_zone
     dated = [
-        _story_event(character, story, story.at.replace(tzinfo=story.at.tzinfo or zone).timestamp(), Origin.SCHEDULED)
+        _story_event(character, story, timestamp(story.at, zone), Origin.SCHEDULED)
         for story in character.section(EventSettings).stories
         if story.at
     ]

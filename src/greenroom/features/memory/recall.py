@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 from greenroom.core.keywords import terms
 from greenroom.core.labels import PUBLIC, Label, Trust
 from greenroom.core.observation import Kind, Observation
+from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Memory, Role, to_memory
@@ -79,7 +80,7 @@ def _adds_something(memory: Memory, subject: Observation) -> bool:
     if memory.subject_key == subject.key or any(body in text for text in shown):
         return False
     if memory.role != Role.HEARD:
-        return True
+        return memory.origin != PostRefs.of(subject).retells
     own = set(terms(body))
     if any(len(own.difference(terms(text))) <= len(own) / 10 for text in shown):
         return False

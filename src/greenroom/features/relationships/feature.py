@@ -14,6 +14,7 @@ from greenroom.core.integration import Connection
 from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Observation
 from greenroom.core.tool import PASS, Role
+from greenroom.features.backstage.talk import BACKSTAGE
 from greenroom.features.memory.seeding import drop_seeded, seed
 from greenroom.features.mood.tone import tone
 from greenroom.features.relationships.records import (
@@ -86,7 +87,9 @@ class RelationshipFeature(Feature):
         if not (known := next((relationship for relationship in held if relationship.words), None)):
             return []
         # Fixed words, with nothing of the author's in them.
-        return [Fragment(f"This author: you {known.words}.", Label(Trust.OWNER, known.audience), self.name, 0.7)]
+        castmate = self.engine.cast.get(subject.author) if subject.key.startswith(f"{BACKSTAGE}:") else None
+        who = castmate.character.name if castmate else "This author"
+        return [Fragment(f"{who}: you {known.words}.", Label(Trust.OWNER, known.audience), self.name, 0.7)]
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         attacked, addressed = was_attacked(action), was_addressed(action, change)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from greenroom.core.labels import Fragment, Trust
 from greenroom.core.observation import Observation, Turn
 from greenroom.core.quoting import plain, quoted_inline
+from greenroom.core.saved import PostRefs
 from greenroom.core.text import clip, ends, estimate_tokens, one_line
 from greenroom.core.tool import Effect
 from greenroom.loop.offers import Offer
@@ -25,7 +26,8 @@ class Room:
     background_tokens: int
 
     def text_of(self, subject: Observation) -> str:
-        parts = (one_line(subject.heading, 200), one_line(subject.title, 300), ends(subject.text, self.text))
+        length = self.text * 5 // 2 if PostRefs.of(subject).announces else self.text  # any line may be the news
+        parts = (one_line(subject.heading, 200), one_line(subject.title, 300), ends(subject.text, length))
         return "\n".join(filter(None, parts))
 
     def context_of(self, subject: Observation) -> str:
@@ -61,7 +63,7 @@ def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[
         allowed = fragment.label.visible_to(subject.label.audience) and not (
             spends and fragment.label.trust is not Trust.OWNER
         )
-        if allowed and (cost := estimate_tokens(shown(fragment))) <= tokens:
+        if allowed and (cost := 0 if fragment.has_own_room else estimate_tokens(shown(fragment))) <= tokens:
             admitted.append(fragment)
             tokens -= cost
     return admitted

@@ -13,7 +13,7 @@ from greenroom.app.views.status import CharacterStatus
 from greenroom.compat.puppet.adding import AddedCharacter, add_character
 from greenroom.core.clock import DAY
 from greenroom.features.economy.progress import Progress, read_progress
-from greenroom.features.events import injecting, records
+from greenroom.features.events import injecting, posts, records
 from greenroom.features.memory.memories import Category, forget_memories, recent_memories
 from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.outbox.approval import NotPossibleNow
@@ -138,7 +138,7 @@ async def request_reply(room: InRoom, actor: Named, body: Reply) -> Json:
 @router.get("/events")
 async def list_events(room: InRoom, character: Short = "", pending: bool = False, limit: Limit = 50) -> list[Json]:
     """The newest events, oldest first."""
-    found = await room.read(lambda tx: records.list_events(tx, character, pending=pending, limit=limit))
+    found = await room.read(lambda tx: posts.list_events(tx, character, pending=pending, limit=limit))
     return [records.event_json(event) for event in found]
 
 
@@ -153,5 +153,5 @@ async def inject_event(room: InRoom, body: NewEvent) -> list[Json]:
 @router.delete("/events/{event_id}")
 async def cancel_event(room: InRoom, event_id: Number) -> Json:
     """Calls off an event that is still to come."""
-    await room.write(lambda tx: records.cancel(tx, event_id))
+    await room.write(lambda tx: posts.cancel(tx, event_id))
     return {"cancelled": event_id}

@@ -51,12 +51,38 @@ def _index_other_scripts() -> None:
             connection.execute(sa.update(table).where(table.c.id == memory_id).values(terms=packed))
 
 
+def _follow_feeds_and_event_posts() -> None:
+    op.add_column("events", sa.Column("storyline", sa.Text(), nullable=False, server_default=""))
+    op.create_index(op.f("ix_events_key"), "events", ["key"], unique=False)
+    op.create_table(
+        "feed_items",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("character", "key", name=op.f("pk_feed_items")),
+        sqlite_with_rowid=False,
+    )
+    row_id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "event_posts",
+        sa.Column("event_id", row_id, autoincrement=False, nullable=False),
+        sa.Column("network", sa.Text(), nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("is_owed", sa.Boolean(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("action_id", row_id, nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("event_id", "network", name=op.f("pk_event_posts")),
+    )
+    op.create_index(op.f("ix_event_posts_character_is_owed"), "event_posts", ["character", "is_owed"], unique=False)
+
+
 def upgrade() -> None:
     _index_other_scripts()
     _add_deciders_and_hours()
     _add_directing()
     _gather_score_cards("actions", "subject", "id")
     _gather_score_cards("observations", "body", "character", "key")
+    _follow_feeds_and_event_posts()
     op.add_column("actions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("actions", sa.Column("retry_at", sa.Double(), nullable=True))
     op.add_column("observations", sa.Column("tries", sa.Integer(), nullable=False, server_default="0"))

@@ -1,0 +1,1 @@
+"""Storylines that a cast shares, and the story so far."""
