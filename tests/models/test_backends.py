@@ -130,7 +130,7 @@ async def test_a_dead_model_stops_the_character_and_loses_nothing(bench):
 @pytest.mark.parametrize(
     ("spec", "environment", "expected"),
     [
-        (None, {}, "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+        (None, {}, "local:HuggingFaceTB/SmolLM3-3B"),
         (None, {"GROQ_API_KEY": "k"}, "groq:openai/gpt-oss-20b"),
         (None, {"GEMINI_API_KEY_WREN": "k", "GEMINI_MODEL_NAME": "g"}, "gemini:g"),
         ("grok", {"GROK_API_KEY": "k", "OPENAI_API_KEY": "k"}, "grok:grok-4.3"),

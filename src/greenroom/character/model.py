@@ -92,7 +92,7 @@ class CharacterSettings(Settings):
     fallback_model: str | None = None
     """Used while the model is down. Without one the character waits."""
     temperature: float | None = Field(default=None, ge=0, le=2)
-    """Defaults to 0.7 on local models, and to the provider's own elsewhere."""
+    """Defaults to 0.4 on the embedded model, to 0.7 on other local ones, and to the provider's own elsewhere."""
     prompting: Prompting | None = None
     """`open` leaves manner and length to the persona. `guided`, the default up to about 4B, leads a small model."""
     examples: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=2000)], ...], BeforeValidator(_listed)] = ()

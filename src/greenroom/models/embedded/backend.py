@@ -14,10 +14,12 @@ from typing import Any
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
 from greenroom.core.threads import in_own_thread
-from greenroom.models.backend import CUT_OFF, LOCAL_TEMPERATURE, Completion, Fault, ModelDown, Request
+from greenroom.models.backend import CUT_OFF, Completion, Fault, ModelDown, Request
 from greenroom.models.embedded import engine
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+_TEMPERATURE = 0.4
+"""Any warmer, and a model of this size garbles what it has read."""
 SPELLINGS = "`local:` takes a Hugging Face id, a folder or a GGUF file."
 # Free whitespace lets a small model pad its answer until it is cut off.
 _GUIDANCE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -39,7 +41,7 @@ def _body(request: Request) -> dict[str, Any]:
     return {
         "messages": request.messages,
         "max_tokens": request.max_tokens,
-        "temperature": LOCAL_TEMPERATURE if request.temperature is None else request.temperature,
+        "temperature": _TEMPERATURE if request.temperature is None else request.temperature,
         "top_p": 0.9,
         "grammar": f"%llguidance {{}}\nstart: %json {json.dumps(schema)}",
         "chat_template_kwargs": {"enable_thinking": False},
