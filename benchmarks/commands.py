@@ -90,7 +90,7 @@ COMMANDS = (
 _WREN = "/api/agents/wren"
 ROUTES = {
     **{f"GET {path}": None for path in (*PAGES, "/activity.csv", "/api/journal/1", "/api/health", "/api/events")},
-    **{f"GET {_WREN}{part}": None for part in ("", "/context", "/progress", "/relationships", "/memory")},
+    **{f"GET {_WREN}{part}": None for part in ("", "/context", "/progress", "/reception", "/relationships", "/memory")},
     f"GET {_WREN}/memory?q=backup": None,
     "GET /api/agents": None,
     "GET /api/openapi.json": None,

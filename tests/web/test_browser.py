@@ -62,6 +62,7 @@ async def test_live_updates_keep_a_half_typed_edit_and_never_swap_the_text_under
     await house.theatre.review.reject([edited.id])
     await expect(page.locator(f"#draft-{edited.id} [role=alert]")).to_contain_text("Your text stays")
     await expect(page.locator(f"#draft-{edited.id} textarea")).to_have_value(f"{edited.content} Half a thought")
+    page.once("dialog", lambda dialog: dialog.accept())
     await page.keyboard.press("Escape")
     await expect(page.locator(f"#draft-{edited.id}")).to_have_count(0)
 

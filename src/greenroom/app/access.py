@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from greenroom.app.sign_ins import SignIns
 from greenroom.character.environment import Environment
 from greenroom.character.home import PRIVATE_FOLDER
 from greenroom.character.validation import home_prefix, validate
@@ -75,6 +76,7 @@ def stored_token(data: Path, *, renew: bool = False) -> str:
         data.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         if renew:
             path.unlink(missing_ok=True)
+            SignIns(data).revoke_all()
         if not path.exists():
             create_whole(path, f"{secrets.token_urlsafe(32)}\n".encode(), private=True)
     except OSError as error:

@@ -2,13 +2,15 @@
 
 import csv
 import io
+import json
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, and_, case, func, literal, or_, select, true
+from sqlalchemy import ColumnElement, Text, and_, case, cast, func, literal, or_, select, true
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
@@ -23,16 +25,22 @@ from greenroom.store.tables.outbox import actions, activity
 LOOKED_AT = 3000
 """The most entries that one page of a search reads, so that its cost does not grow with the journal."""
 MOST_WORDS = 8
-CSV_HEADER = "\ufeffid,created_at,character,tool,state,reason,title,content,summary,url,author,source,source_url\r\n"
+CSV_HEADER = (
+    "\ufeffid,created_at,character,tool,state,reason,title,content,summary,url,author,source,source_url,"
+    "details,decided_by\r\n"
+)
 """With a byte order mark, which tells a spreadsheet that the file is UTF-8."""
 
 _BATCH = 500
 _NOTHING: ColumnElement[str] = literal("", Text)
 _SEARCHED = (
-    *(actions.c.arguments[name].as_string() for name in ("title", "content")),
+    cast(actions.c.arguments, Text),
     *(actions.c.subject[name].as_string() for name in ("author", "place", "title", "text")),
-    *(actions.c[name] for name in ("summary", "reason", "url")),
+    *(actions.c[name] for name in ("summary", "reason", "url", "character", "tool", "decided_by")),
 )
+_TERM = re.compile(r'["“„]([^"“”„]*)["“”]|(\S+)')
+_NUMBER = re.compile(r"#([0-9]{1,15})")
+_APOSTROPHES = str.maketrans("’‘", "''")
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,8 @@ class JournalFilter:
     tool: str | None = None
     before_id: int | None = None
     search: str = ""
-    """Words that must all occur in the text, its source or the reason."""
+    """Words and quoted phrases that must all occur in the text, its source or the reason. `#7` is entry 7."""
+    ids: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -52,10 +61,47 @@ class JournalPage:
     rest: JournalFilter | None
 
 
+def written(value: object) -> str:
+    """An argument's value as a person would write it."""
+    if isinstance(value, Mapping):
+        return written([*value.values()])
+    if isinstance(value, list | tuple):
+        return "; ".join(filter(None, map(written, value)))
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else "" if value is None else str(value)
+
+
 def _holds(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
     # SQLite folds the case of ASCII letters only.
     forms = [word] if word.isascii() else sorted({word, word.lower(), word.upper(), word.capitalize()})
-    return or_(*(text.icontains(form, autoescape=True) for form in forms))
+    stored = {*forms, *(json.dumps(form)[1:-1] for form in forms)}
+    return or_(*(text.icontains(form, autoescape=True) for form in sorted(stored)))
+
+
+def _details(action: Action) -> str:
+    return written({name: value for name, value in action.arguments.items() if name not in ("title", "content")})
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().translate(_APOSTROPHES).split())
+
+
+def _terms(search: str) -> list[str]:
+    found = (phrase or word.strip('"“”„').removeprefix("@") for phrase, word in _TERM.findall(printable(search)))
+    return [term for term in found if term.strip()][:MOST_WORDS]
+
+
+def _matching(tx: Tx, ids: Sequence[int], search: str, *, oldest_first: bool = False) -> list[Action]:
+    """The database finds each word among the stored forms. This looks for whole terms in what a person would read."""
+    terms = [_folded(term) for term in _terms(search) if not _NUMBER.fullmatch(term)]
+
+    def fits(action: Action) -> bool:
+        subject, own = action.subject, (action.character, action.tool, action.tool.replace("_", " "), action.decided_by)
+        source = subject.author, subject.place, subject.title, subject.text
+        text = _folded(written([action.arguments, action.summary, action.reason, action.url, *source, *own]))
+        return all(term in text for term in terms)
+
+    found = find_actions(tx, actions.c.id.in_(ids), oldest_first=oldest_first)
+    return [*filter(fits, found)] if terms else found
 
 
 def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[int], JournalFilter | None]:
@@ -66,7 +112,10 @@ def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[in
     walked += [actions.c.id < wanted.before_id] if wanted.before_id else []
     tried += [actions.c.state.in_(wanted.states)] if len(wanted.states) > 1 else []
     tried += [actions.c.tool == wanted.tool] if wanted.tool else []
-    words = printable(wanted.search).split()[:MOST_WORDS]
+    terms = _terms(wanted.search)
+    walked += [actions.c.id == int(number[1]) for number in map(_NUMBER.fullmatch, terms) if number]
+    walked += [actions.c.id.in_(wanted.ids)] if wanted.ids else []
+    words = re.findall(r"[^\s'’‘]+", " ".join(term for term in terms if not _NUMBER.fullmatch(term)))[:MOST_WORDS]
     matches = walk = select(actions.c.id).where(*walked).order_by(actions.c.id.desc())
     if is_sifted := bool(tried or words):
         text = reduce(lambda all_, part: all_.concat(" ").concat(func.coalesce(part, "")), _SEARCHED, _NOTHING)
@@ -82,7 +131,7 @@ def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[in
 
 def read_entries(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
     ids, rest = _page_of_ids(tx, wanted, limit)
-    return JournalPage(find_actions(tx, actions.c.id.in_(ids)), rest)
+    return JournalPage(_matching(tx, ids, wanted.search), rest)
 
 
 def read_all(
@@ -94,11 +143,13 @@ def read_all(
     while rest and left:
         with database.reading() as tx:
             ids, rest = _page_of_ids(tx, rest, min(left, _BATCH))
+            if limit and wanted.search:
+                ids = [action.id for action in _matching(tx, ids, wanted.search)]
         batches.append(ids)
         left -= len(ids)
     for ids in reversed(batches) if oldest_first else batches:
         with database.reading() as tx:
-            found = find_actions(tx, actions.c.id.in_(ids), oldest_first=oldest_first)
+            found = _matching(tx, ids, wanted.search, oldest_first=oldest_first)
         yield found
 
 
@@ -136,6 +187,7 @@ def as_json(action: Action) -> dict[str, Any]:
         "account": action.account,
         "revision": action.revision,
         "reason": action.reason,
+        "decided_by": action.decided_by,
         "summary": action.summary,
         "image": action.image,
         "pictures": [picture.model_dump() for picture in action.pictures],
@@ -174,5 +226,6 @@ def as_csv(found: Iterable[Action], clean: Callable[[str], str]) -> str:
         facts = (str(action.id), iso(action.created_at), action.character, action.tool, action.state, action.reason)
         said = (action.title, action.content, action.summary, action.url or "")
         source = (subject.author, subject.title or subject.text, subject.url or "")
-        writer.writerow(_cell(clean(text)) for text in (*facts, *said, *source))
+        rest = (_details(action), action.decided_by or "")
+        writer.writerow(_cell(clean(text)) for text in (*facts, *said, *source, *rest))
     return output.getvalue()

@@ -104,6 +104,8 @@ class OpenHome:
     cast_files: CastFiles
     renamed: dict[str, str] = field(default_factory=dict)
     """Those of the latest newcomers that wait for `greenroom rename`."""
+    final_report: str | None = None
+    """A rehearsal's, as HTML, once it is over."""
 
     @classmethod
     def open(cls, home: Home, *, dry_run: bool = False, on_lock: OnLock | None = None) -> "OpenHome":

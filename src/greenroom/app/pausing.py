@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from greenroom.app.opening import CastFiles
 from greenroom.loop.runtime import Runtime
@@ -12,7 +12,7 @@ from greenroom.outbox.approval import NotPossibleNow
 from greenroom.outbox.identities import ANOTHER_ACCOUNT, accept
 from greenroom.store.database import Tx, upsert
 from greenroom.store.leases import deliver_unit, think_unit, wake
-from greenroom.store.tables.loop import characters
+from greenroom.store.tables.loop import characters, units
 
 
 def concerned(tx: Tx, cast_files: CastFiles, ids: Sequence[str]) -> list[str]:
@@ -55,6 +55,8 @@ def unfreeze(tx: Tx, runtime: Runtime, shown: Mapping[str, str]) -> None:
     for account, cause in shown.items():
         if get_account(tx, account).frozen != cause:
             raise NotPossibleNow(f"the freeze of {account} has changed since it was shown. Look at it again.")
+        trouble = get_account(tx, account).trouble
+        tx.execute(update(units).where(units.c.problem == (trouble and trouble.why)).values(problem=None))
         users = [actor.id for actor in runtime.cast.values() if actor.uses(account)]
         if cause.startswith(ANOTHER_ACCOUNT):
             accept(tx, users, account)

@@ -35,7 +35,7 @@ from greenroom.rehearsal.facts import facts_of, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on
 from greenroom.store.activity import PROBLEM, Entry
-from greenroom.web.report import as_html
+from greenroom.web.report import as_file, report_body
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ async def rehearse(home: Home, options: Options, start: str | None = None) -> No
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-"))
         rehearsal = Rehearsal(home, catalogue, script, Path(folder))
         stack.push_async_callback(rehearsal.close)
+        open_home = OpenHome(home, rehearsal.runtime, CastFiles({each.id: each for each in rehearsal.cast}))
         if options.port is not None and (options.stay or ControlRoomSettings.read(home.environment).enabled):
             # On this machine only, and with a token of its own that is thrown away with the folder.
-            open_home = OpenHome(home, rehearsal.runtime, CastFiles({each.id: each for each in rehearsal.cast}))
             settings = ControlRoomSettings(port=options.port)
             await stack.enter_async_context(page_if_possible(open_home, "rehearsal", settings))
         await _play(rehearsal, options)
@@ -101,7 +101,8 @@ async def rehearse(home: Home, options: Options, start: str | None = None) -> No
             print_json(report.model_dump())
         else:
             _show_report(report)
-        _save(home, options, as_html(rehearsal, report))
+        open_home.final_report = report_body(rehearsal, report)
+        _save(home, options, as_file(open_home.final_report))
         if options.stay:
             leaving = asyncio.Event()
             Stopper(leaving.set).listen()

@@ -13,21 +13,25 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp
 
 from greenroom.app.requests import TooSoon
+from greenroom.app.sign_ins import NoSuchSignIn
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
 from greenroom.store.database import StorageError
-from greenroom.web import character_pages, pages
+from greenroom.web import character_pages, pages, sign_ins
 from greenroom.web.api import agents, approvals, monitoring
 from greenroom.web.api.bodies import Problem
 from greenroom.web.guard import Door, Guard
+from greenroom.web.permissions import permit
 from greenroom.web.rendering import STATIC, Templates
 from greenroom.web.room import NotFound, Room
 
 MAX_BODY_BYTES = 256_000
+_ODD_ADDRESS = "part of this address is mistyped, or out of date."
 _STATUSES: Mapping[type[Exception], int] = {
     NotFound: 404,
     NoSuchAction: 404,
+    NoSuchSignIn: 404,
     NotPossibleNow: 409,
     TooSoon: 429,
     Refused: 422,
@@ -56,14 +60,15 @@ def build(room: Room, door: Door) -> ASGIApp:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        dependencies=[Depends(permit)],
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.room = room
+    app.state.room, app.state.public_url = room, door.public_url
     app.state.templates = templates = Templates(clean)
     # The guard checks the token. This only declares it in the schema.
     declared = [Depends(HTTPBearer(auto_error=False))]
-    for router in (approvals.router, agents.router, monitoring.router):
+    for router in (approvals.router, agents.router, monitoring.router, sign_ins.router):
         app.include_router(router, dependencies=declared, responses={"4XX": {"model": Problem}})
     for router in (pages.router, character_pages.router):
         app.include_router(router, include_in_schema=False)
@@ -73,8 +78,13 @@ def build(room: Room, door: Door) -> ASGIApp:
         status, message, headers = _explain(error)
         if request.scope["path"].startswith(("/api/", "/metrics")):
             return JSONResponse({"error": clean(message)}, status, headers)
-        return HTMLResponse(templates.render("error", status=status, message=message), status, headers)
+        told = {"status": status, "message": _ODD_ADDRESS if isinstance(error, RequestValidationError) else message}
+        if isinstance(error, StorageError) or request.scope["path"].startswith("/static/"):
+            return HTMLResponse(templates.render("error", frame="bare", **told), status, headers)
+        return await pages.show(request, "error", lambda tx: {"frame": "shell", **told}, status)
 
     for kind in (GreenroomError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, answer)
-    return Guard(app, door, clean, lambda wrong: HTMLResponse(templates.render("sign_in", wrong=wrong), 401))
+    return Guard(
+        app, door, room.sign_ins, clean, lambda wrong: HTMLResponse(templates.render("sign_in", wrong=wrong), 401)
+    )

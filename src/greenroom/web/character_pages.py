@@ -1,8 +1,9 @@
 """The cast, and each character's state, progress and memory."""
 
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from starlette.responses import RedirectResponse, Response
 
 from greenroom.app import memory
@@ -11,15 +12,15 @@ from greenroom.core.clock import DAY
 from greenroom.features.backstage.lines import read_backstage
 from greenroom.features.economy.progress import read_ledger, read_progress
 from greenroom.features.learning.report import read_learning
-from greenroom.features.memory.memories import recent_memories
+from greenroom.features.memory.recall import is_relevant
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart
 from greenroom.web.pages import Values, show
-from greenroom.web.room import InRoom, Named
+from greenroom.web.room import LARGEST_ID, InRoom, Named
 
 router = APIRouter(prefix="/characters")
-_MEMORIES = 20
+_MEMORIES, _PEOPLE = 20, 12
 
 
 @router.get("")
@@ -31,7 +32,11 @@ async def cast(request: Request, room: InRoom) -> Response:
 
 
 @router.get("/{character_id}")
-async def character(request: Request, room: InRoom, actor: Named) -> Response:
+async def character(request: Request, room: InRoom, character_id: str) -> Response:
+    if character_id not in room.runtime.cast and character_id in room.open_home.cast_files.problems:
+        broken = await room.statuses([character_id])
+        return await show(request, "cast", lambda tx: {"statuses": broken, "loaded": []})
+    actor = room.actor(character_id)
     status = (await room.statuses([actor.id]))[-1]
 
     def read(tx: Tx) -> Values:
@@ -62,15 +67,31 @@ async def progress(request: Request, room: InRoom, actor: Named) -> Response:
 
 
 @router.get("/{character_id}/memory")
-async def memories(request: Request, room: InRoom, actor: Named, q: Short = "") -> Response:
+async def memories(
+    request: Request,
+    room: InRoom,
+    actor: Named,
+    q: Short = "",
+    before: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    people: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+) -> Response:
+    """`before` is a memory's id, and `people` how many relationships to skip."""
     matches = await memory.search_memories(room.runtime, actor.id, q, _MEMORIES) if (q := q.strip()) else []
+    hits = [match.memory for match in matches if match.shared_terms or is_relevant(match)]
 
     def read(tx: Tx) -> Values:
+        latest = [] if q else mind.read_memories(tx, actor.id, before, _MEMORIES + 1)
+        bonds = mind.read_relationships(tx, actor.id, _PEOPLE + 1, people)
         return {
             "who": actor.character,
             "q": q,
-            "memories": [match.memory for match in matches] if q else recent_memories(tx, actor.id, _MEMORIES),
-            "bonds": mind.read_relationships(tx, actor.id, 12),
+            "memories": hits or latest[:_MEMORIES],
+            "nearest": [match.memory for match in matches if match.memory not in hits][:5],
+            "before": before,
+            "older": len(latest) > _MEMORIES and latest[_MEMORIES - 1].id,
+            "bonds": bonds[:_PEOPLE],
+            "people": people,
+            "more_people": len(bonds) > _PEOPLE and people + _PEOPLE,
             "backstage": read_backstage(tx, [actor.id], 8),
         }
 

@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +14,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from greenroom.app.sign_ins import SignIns
+from greenroom.core.deciding import OWNER, deciding_as
 
 PAGE_HEADER = "x-greenroom"
 """Carries the token from the page. `Authorization` may be a reverse proxy's, and a cookie would go to every port."""
@@ -51,6 +54,12 @@ def _same(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
 
 
+def _tokens_of(request: Request) -> list[str]:
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    offered = (bearer if scheme.lower() == "bearer" else "", request.headers.get(PAGE_HEADER, ""))
+    return [token.strip() for token in offered if token.strip()]
+
+
 def _refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
 
@@ -59,14 +68,26 @@ def _refusal(status: int, message: str) -> Response:
 class Guard:
     app: ASGIApp
     door: Door
+    sign_ins: SignIns
     clean: Callable[[Any], Any]
     sign_in_page: Callable[[bool], Response]
     """Takes whether a wrong token was tried."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._intercept(Request(scope)) or self.app)(scope, receive, self._confined(send))
+        request = Request(scope)
+        visitor = await self._visitor(_tokens_of(request))
+        with deciding_as(visitor or ""):
+            await (self._intercept(request, visitor) or self.app)(scope, receive, self._confined(send))
 
-    def _intercept(self, request: Request) -> Response | None:
+    async def _visitor(self, tokens: Sequence[str]) -> str | None:
+        if any(_same(token, self.door.token) for token in tokens):
+            return OWNER
+        for token in tokens:
+            if name := await asyncio.to_thread(self.sign_ins.name_of, token):
+                return name
+        return None
+
+    def _intercept(self, request: Request, visitor: str | None) -> Response | None:
         door, headers, path = self.door, request.headers, request.scope["path"]
         host, reads = headers.get("host", "").lower(), request.method in ("GET", "HEAD")
         if not door.knows(host):
@@ -74,16 +95,12 @@ class Guard:
         own_origins = (f"http://{host}", f"https://{host}", door.public_url)
         if not reads and "origin" in headers and headers["origin"].lower() not in own_origins:
             return _refusal(403, "requests from other sites are refused.")
-        if reads and path.startswith("/static/"):
-            return None
-        scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        offered = (bearer if scheme.lower() == "bearer" else "", headers.get(PAGE_HEADER, ""))
-        if any(_same(token.strip(), door.token) for token in offered):
+        if visitor or (reads and path.startswith("/static/")):
             return None
         if reads and "text/html" in headers.get("accept", ""):
             return HTMLResponse(_ENTRANCE)
         if reads and not path.startswith(("/api/", "/metrics")):
-            return self.sign_in_page(any(offered))
+            return self.sign_in_page(bool(_tokens_of(request)))
         return _refusal(401, "send the token in data/web-token as `Authorization: Bearer TOKEN`.")
 
     def _scrubbed(self, body: bytes) -> bytes:

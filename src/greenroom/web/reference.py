@@ -1,10 +1,9 @@
 """Turns the OpenAPI document into what the reference page shows, so that the page needs no script from elsewhere."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-Schema = Mapping[str, Any]
+from greenroom.web.examples import Schema, example_answers, example_request, resolved
 
 
 @dataclass(frozen=True)
@@ -23,14 +22,8 @@ class Route:
     meaning: str
     status: str
     parameters: list[Parameter]
-
-
-def _resolved(schema: Schema, document: Schema) -> Schema:
-    """Follows references, and takes the first of several forms."""
-    while "$ref" in schema or "anyOf" in schema:
-        name = schema.get("$ref", "").rpartition("/")[2]
-        schema = document["components"]["schemas"][name] if name else schema["anyOf"][0]
-    return schema
+    request: str
+    answer: str | None
 
 
 def _kind(schema: Schema) -> str:
@@ -38,24 +31,27 @@ def _kind(schema: Schema) -> str:
 
 
 def _fields(schema: Schema, document: Schema, prefix: str = "") -> Iterator[Parameter]:
-    schema = _resolved(schema, document)
+    schema = resolved(schema, document)
     for name, part in schema.get("properties", {}).items():
         required = name in schema.get("required", ())
-        yield Parameter(prefix + name, "body", _kind(_resolved(part, document)), required, part.get("description", ""))
+        yield Parameter(prefix + name, "body", _kind(resolved(part, document)), required, part.get("description", ""))
         yield from _fields(part, document, f"{prefix}{name}.")
 
 
-def describe(document: Schema) -> dict[str, list[Route]]:
+def describe(document: Schema, site: str) -> dict[str, list[Route]]:
     """By tag."""
     groups: dict[str, list[Route]] = {}
+    answers = example_answers(document)
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             parameters = [
-                Parameter(each["name"], each["in"], _kind(_resolved(each["schema"], document)), each["required"], "")
+                Parameter(each["name"], each["in"], _kind(resolved(each["schema"], document)), each["required"], "")
                 for each in operation.get("parameters", ())
             ]
             if body := operation.get("requestBody"):
                 parameters += _fields(body["content"]["application/json"]["schema"], document)
-            route = Route(method.upper(), path, operation["description"], min(operation["responses"]), parameters)
+            request = example_request(method.upper(), site.rstrip("/") + path, operation, document)
+            status, answer = min(operation["responses"]), answers.get(operation["operationId"])
+            route = Route(method.upper(), path, operation["description"], status, parameters, request, answer)
             groups.setdefault(operation["tags"][0], []).append(route)
     return groups

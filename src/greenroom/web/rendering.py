@@ -11,11 +11,15 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from greenroom.core.clock import iso, span
+from greenroom.app.journal import written
+from greenroom.core.clock import NEVER, iso, span
 from greenroom.core.text import one_line
 
 STATIC = Path(__file__).parent / "static"
 _HUES = 6
+_BUTTONS = {"resume": "Resume", "unfreeze": "Lift the freeze", r"review resend \d+": "Send again"}
+_TERMINAL_HINT = re.compile(r" `greenroom (?:review list|memory search)` shows [\w ]+\.")
+_ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]{2,12})?(?:Z|\+00:00)")
 
 
 def _link(url: str | None) -> str | None:
@@ -38,6 +42,17 @@ def _indented(answer: str) -> str:
         return answer
 
 
+def _told(message: str) -> Markup:
+    """A message as the page shows it: a button's name for its command, code as code, and readable times."""
+    for command, button in _BUTTONS.items():
+        message = re.sub(rf"(run )?`greenroom {command}`", rf"\1“{button}”", message).replace("run “", "press “")
+    message = _ISO_TIME.sub(r"\1 at \2 UTC", _TERMINAL_HINT.sub("", message))
+    pieces = _capitalised(message).split("`")
+    if len(pieces) % 2 == 0:
+        pieces[-2:] = ["`".join(pieces[-2:])]
+    return Markup().join(Markup("<code>%s</code>") % each if at % 2 else each for at, each in enumerate(pieces))
+
+
 def _query(**values: object) -> str:
     return urlencode({name: value for name, value in values.items() if value})
 
@@ -56,7 +71,7 @@ class Templates:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.globals["query"] = _query
+        self._environment.globals |= {"query": _query, "never": NEVER}
         self._environment.filters |= {
             "span": span,
             "iso": iso,
@@ -70,6 +85,8 @@ class Templates:
             "line": lambda text, length: one_line(clean(text), length),
             "spoken": lambda name: clean(name).replace("_", " "),
             "sentence": lambda text: _capitalised(clean(text)),
+            "told": lambda message: _told(clean(message)),
+            "written": written,
             "indented": lambda answer: _indented(clean(answer)),
         }
 

@@ -17,20 +17,28 @@ from greenroom.web.rendering import STATIC, Templates
 _ENTRIES = 500
 
 
-def as_html(rehearsal: Rehearsal, report: Report) -> str:
+def report_body(rehearsal: Rehearsal, report: Report) -> str:
+    """What the saved file and the control room both show."""
     runtime = rehearsal.runtime
     with runtime.database.reading() as tx:
         trends = read_trends(tx, [*runtime.cast], runtime.clock.now(), report.hours * HOUR)
         journal = read_entries(tx, JournalFilter(), _ENTRIES)
-    style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("base.css", "parts.css"))
     return Templates(runtime.journal.clean).render(
-        "report",
+        "report_body",
         report=report,
         facts={character.id: [*facts_of(character)] for character in report.characters},
         voices=voices_of(report),
         charts=trend_charts(trends),
         counted_from=trends.counted_from,
         journal=journal,
+    )
+
+
+def as_file(body: str) -> str:
+    style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("base.css", "parts.css"))
+    return Templates(str).render(
+        "report",
+        body=Markup(body),  # noqa: S704 - from our own template
         style=Markup(style),  # noqa: S704 - our own files
         style_hash=base64.b64encode(sha256(style.encode()).digest()).decode(),
     )

@@ -10,6 +10,7 @@ from fastapi import Depends, Path, Request
 
 from greenroom.app.opening import OpenHome
 from greenroom.app.review import Review
+from greenroom.app.sign_ins import SignIns
 from greenroom.app.views.status import CharacterStatus, statuses
 from greenroom.character.actor import Actor
 from greenroom.character.validation import suggestion
@@ -41,6 +42,10 @@ class Room:
     @property
     def review(self) -> Review:
         return Review(self.runtime)
+
+    @property
+    def sign_ins(self) -> SignIns:
+        return SignIns(self.runtime.surroundings.data)
 
     @cached_property
     def undo_timers(self) -> UndoTimers:

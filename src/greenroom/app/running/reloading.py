@@ -98,6 +98,9 @@ class Reloader:
             except GreenroomError as error:
                 self._refuse(path, str(error), running)
                 continue
+            if not character and path not in running:
+                self._open_home.cast_files.problems.pop(path.stem, None)
+                self._open_home.cast_files.problems.pop(path.name, None)
             is_chosen = character and (not self._ids or character.id in self._ids)
             if is_chosen or path in running:
                 self._changes[path] = character if is_chosen else None

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from greenroom.features.memory.memories import Memory
+from greenroom.features.memory.memories import Memory, find_memories
+from greenroom.features.memory.tables import memories
 from greenroom.features.mood.moods import Mood, Shift, current_mood, mood_history
 from greenroom.features.planning import workspace
 from greenroom.features.planning.plans import Plan, plan_in_force, plan_versions
@@ -41,6 +42,12 @@ def read_mood(tx: Tx, runtime: Runtime, character_id: str, seconds: float) -> Mo
     return MoodOverTime(mood, mood_history(tx, character_id, now - seconds))
 
 
+def read_memories(tx: Tx, character_id: str, before_id: int | None, limit: int) -> list[Memory]:
+    """Newest first."""
+    older = [memories.c.id < before_id] if before_id else []
+    return find_memories(tx, memories.c.character == character_id, *older, limit=limit)
+
+
 @dataclass(frozen=True)
 class Bond:
     relationship: Relationship
@@ -48,7 +55,7 @@ class Bond:
     """Newest first."""
 
 
-def read_relationships(tx: Tx, character_id: str, limit: int = 50) -> list[Bond]:
+def read_relationships(tx: Tx, character_id: str, limit: int = 50, skip: int = 0) -> list[Bond]:
     """A character's relationships, the most recently met first."""
-    known = list_relationships(tx, character_id, limit)
+    known = list_relationships(tx, character_id, skip + limit)[skip:]
     return [Bond(relationship, shared_history(tx, character_id, relationship, 3)) for relationship in known]

@@ -1,22 +1,23 @@
 """Quick looks at a home, cheap enough to take on every page."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
+from greenroom.app.mishaps import count_unknown
 from greenroom.app.opening import OpenHome
 from greenroom.app.review import count_waiting
-from greenroom.core.action import IN_FLIGHT, Action, State
-from greenroom.core.clock import DAY
-from greenroom.store.actions import find_actions
+from greenroom.app.views.conditions import conditions
+from greenroom.core.action import QUEUED
 from greenroom.store.activity import NOTICE, PROBLEM, Entry, newest_id
 from greenroom.store.database import Tx
-from greenroom.store.leases import think_unit
-from greenroom.store.tables.loop import characters, units
 from greenroom.store.tables.outbox import actions, activity
 
-_SHOWN = 20
 _RECENT_ENTRIES = 2000
+_QUEUE = select(func.count(actions.c.auto_at), func.count(actions.c.decision), func.max(actions.c.updated_at)).where(
+    actions.c.state.in_(QUEUED)
+)
 
 
 @dataclass(frozen=True)
@@ -29,34 +30,27 @@ class Member:
 
 @dataclass(frozen=True)
 class Glance:
-    pulse: int
-    """Changes whenever something has happened."""
+    stamp: str
     waiting: int
+    unknown: int
     cast: list[Member]
 
 
+def stamp(tx: Tx, open_home: OpenHome) -> str:
+    """Changes whenever something has happened, also where the activity feed says nothing, as of a hold."""
+    files = open_home.cast_files
+    facts = newest_id(tx), tx.execute(_QUEUE).all(), sorted(files.problems), bool(open_home.final_report)
+    return blake2b(repr(facts).encode(), digest_size=8).hexdigest()
+
+
 def glance(tx: Tx, open_home: OpenHome) -> Glance:
-    paused = set(tx.scalars(select(characters.c.id).where(characters.c.paused)))
-    troubled = {row.name: row.problem for row in tx.execute(select(units).where(units.c.problem.is_not(None)))}
+    seen = stamp(tx, open_home)
     names = {name: actor.character.name for name, actor in [*open_home.runtime.cast.items()]}
-    broken = dict(open_home.cast_files.problems)
     cast = [
-        Member(name, names.get(name, name), name in paused, broken.get(name) or troubled.get(think_unit(name)))
-        for name in sorted({*names, *broken})
+        Member(name, names.get(name, name), each.paused, next(iter(each.problems), None))
+        for name, each in conditions(tx, open_home).items()
     ]
-    return Glance(newest_id(tx), count_waiting(tx, open_home.runtime.clock.now()), cast)
-
-
-def on_their_way(tx: Tx) -> list[Action]:
-    """The actions that are approved, and not yet live."""
-    groups = (find_actions(tx, actions.c.state == state, limit=_SHOWN) for state in (State.APPROVED, *IN_FLIGHT))
-    return sorted((action for group in groups for action in group), key=lambda action: action.id)
-
-
-def lately_ended(tx: Tx, state: State, now: float) -> list[Action]:
-    """The newest actions that have ended in a state within two days."""
-    ended = find_actions(tx, actions.c.state == state, limit=_SHOWN)
-    return [action for action in ended if action.updated_at > now - 2 * DAY]
+    return Glance(seen, count_waiting(tx, open_home.runtime.clock.now()), count_unknown(tx), cast)
 
 
 def recent_news(tx: Tx, character_id: str, limit: int = 8) -> list[Entry]:

@@ -1,27 +1,34 @@
 """What each character is doing; or why it is not acting, and when it next will."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 from pydantic import BaseModel
 from sqlalchemy import bindparam, func, select
 
+from greenroom.app.mishaps import count_unknown
 from greenroom.app.opening import OpenHome
+from greenroom.app.review import count_waiting
+from greenroom.app.views.conditions import Condition, conditions
+from greenroom.app.views.inbox import wait_of
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
-from greenroom.core.clock import DAY, NEVER
+from greenroom.core.clock import DAY
+from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
+from greenroom.loop.feature import EMBEDDER_PROBLEM
 from greenroom.loop.offers import Offers
-from greenroom.loop.think import PAUSED, Situation
+from greenroom.loop.posting import Slot
+from greenroom.loop.runtime import Runtime
+from greenroom.loop.sessions import latest_session
 from greenroom.models.budget import spent
 from greenroom.outbox.accounts import get_account
+from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx, unindexed
-from greenroom.store.leases import deliver_unit, think_unit
-from greenroom.store.tables.loop import units
 from greenroom.store.tables.outbox import actions
+from greenroom.store.values import HOME, load
 
-AILING = ("broken", "stuck", "stopped")
-_OVERDUE_SECONDS = 5
-_UNIT = select(units).where(units.c.name == bindparam("name"))
 _STATE = unindexed(actions.c.state).label("counted")
 _BY_STATE = (
     select(_STATE, func.count())
@@ -54,9 +61,14 @@ class CharacterStatus(BaseModel):
     id: str
     name: str
     state: str
-    """`broken`, `paused`, `stopped`, `stuck`, `in a session` or `idle`."""
+    """`broken`, `paused`, `stopped`, `stuck`, `hindered`, `in a session`, `idle` or `finished`."""
     why: str
     next_at: float | None = None
+    paused: bool = False
+    problems: list[str] = []
+    """All that needs the owner, whatever the state."""
+    warnings: list[str] = []
+    """What makes it work less well."""
     model: str | None = None
     approval: str | None = None
     held_back: list[str] = []
@@ -74,78 +86,76 @@ class CharacterStatus(BaseModel):
 
 async def statuses(open_home: OpenHome, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
     """Each character's status. Leaving out the details halves the work."""
-    cast_files = open_home.cast_files.only(ids)
-    found = [CharacterStatus(id=name, name=name, state="broken", why=why) for name, why in cast_files.problems.items()]
-    actors = [open_home.runtime.cast[name] for name in cast_files.characters if name in open_home.runtime.cast]
-    loaded = await open_home.runtime.database.read(
-        lambda tx: [_status(tx, open_home, each, with_details) for each in actors]
-    )
-    for actor, status in zip(actors, loaded, strict=True):
-        for channel in actor.channels.values() if with_details else ():
+    chosen, cast = open_home.cast_files.only(ids).ids if ids else (), dict(open_home.runtime.cast)
+
+    def read(tx: Tx) -> list[CharacterStatus]:
+        warnings = [*filter(None, [load(tx, HOME, EMBEDDER_PROBLEM)])]
+        return [
+            _status(tx, open_home.runtime, cast[name], condition, warnings, with_details)
+            if name in cast
+            else CharacterStatus(id=name, name=name, **asdict(condition))
+            for name, condition in conditions(tx, open_home, chosen).items()
+        ]
+
+    found = await open_home.runtime.database.read(read)
+    for status in found if with_details else ():
+        for channel in cast[status.id].channels.values() if status.id in cast else ():
             status.details |= await channel.connection.status()
-    return sorted([*found, *loaded], key=lambda status: status.id)
+    return found
 
 
-def ailments(tx: Tx, open_home: OpenHome) -> dict[str, str]:
-    """What stops each character that is not acting, other than a pause."""
-    states = {actor.id: _activity(tx, open_home, actor) for actor in [*open_home.runtime.cast.values()]}
-    return open_home.cast_files.problems | {name: why for name, (state, why, _) in states.items() if state in AILING}
-
-
-def _status(tx: Tx, open_home: OpenHome, actor: Actor, with_details: bool) -> CharacterStatus:
-    runtime, settings = open_home.runtime, actor.character.settings
-    now, (state, why, next_at) = runtime.clock.now(), _activity(tx, open_home, actor)
-    cost, offers = spent(tx, actor.id, now), Offers(runtime, actor, tx)
-    sources = [source for channel in actor.channels.values() for source in channel.connection.sources]
-    wanted = [(source.tool, source.kind) for source in sources if source.tool and source.kind is not Kind.POST]
-    obstacles = (offers.obstacle(tool, kind) for tool, kind in wanted)
+def _status(
+    tx: Tx, runtime: Runtime, actor: Actor, condition: Condition, warnings: list[str], with_details: bool
+) -> CharacterStatus:
+    now, settings = runtime.clock.now(), actor.character.settings
+    cost, model = spent(tx, actor.id, now), None
+    with suppress(GreenroomError):  # its condition says why it has none
+        model = runtime.models.of(actor.character)[0].name
+    if condition.state == "idle" and (session := latest_session(tx, actor.id)) and session.ended_at is None:
+        condition = replace(condition, state="in a session", why=f"step {session.steps + 1}", next_at=None)
     return CharacterStatus(
         id=actor.id,
         name=actor.character.name,
-        state=state,
-        why=why,
-        next_at=next_at if next_at and next_at < NEVER else None,
-        model=None if state == "broken" else runtime.models.of(actor.character)[0].name,
+        **asdict(condition),
+        warnings=warnings,
+        model=model,
         approval=settings.approval,
-        held_back=[obstacle for obstacle in dict.fromkeys(obstacles) if obstacle and obstacle != why],
+        held_back=[obstacle for obstacle in _obstacles(tx, runtime, actor) if obstacle not in condition.problems],
         drafts=_drafts(tx, actor, now),
         calls_today=cost.calls,
         tokens_today=cost.tokens,
         token_cap=settings.budget.tokens,
         dollars_today=round(cost.dollars, 6),
         dollar_cap=settings.budget.dollars,
-        accounts=[_account(tx, channel, now) for channel in actor.channels.values() if channel.external],
+        accounts=[_account(tx, runtime, channel) for channel in actor.channels.values() if channel.external],
         details=runtime.features.status(tx, actor) if with_details else {},
     )
 
 
-def _activity(tx: Tx, open_home: OpenHome, actor: Actor) -> tuple[str, str, float | None]:
-    if hindrance := open_home.hindrance(actor.id):
-        return "broken", hindrance, None
-    now, situation = open_home.runtime.clock.now(), Situation.read(tx, actor)
-    schedule = situation.schedule
-    unit = tx.execute(_UNIT, {"name": think_unit(actor.id)}).first()
-    if schedule.paused:
-        return "paused", PAUSED, None
-    if situation.is_stranded:
-        return "stuck", situation.troubles[0].why, min(trouble.at for trouble in situation.troubles)
-    if now < schedule.rest_until:
-        return "stuck", schedule.rest_reason or "", schedule.rest_until
-    if not unit or (unit.leased_until or unit.due_at) < now - _OVERDUE_SECONDS:
-        why = "nothing is running it; start `greenroom run`"
-        return "stopped", f"{why}. Before it stopped: {unit.problem}" if unit and unit.problem else why, None
-    if session := situation.open_session:
-        return "in a session", f"step {session.steps + 1}", None
-    return "idle", unit.problem or "between sessions", schedule.next_session_at
+def _obstacles(tx: Tx, runtime: Runtime, actor: Actor) -> list[str]:
+    offers, found = Offers(runtime, actor, tx), []
+    for channel in actor.channels.values():
+        # The gap after a post holds nothing back until another is wanted.
+        slot, posts = Slot(runtime, actor, channel, tx), actor.character.settings.posting.enabled
+        wants_post = posts and channel.post_tool and (slot.is_spoken_for or slot.opens_at <= runtime.clock.now())
+        sources = (each for each in channel.connection.sources if each.kind is not Kind.POST or wants_post)
+        found += [offers.obstacle(source.tool, source.kind) for source in sources if source.tool]
+    return [*dict.fromkeys(filter(None, found))]
 
 
 def _drafts(tx: Tx, actor: Actor, now: float) -> dict[str, int]:
     mine = {"accounts": [channel.account for channel in actor.channels.values()], "character": actor.id}
-    return dict([*tx.execute(_RECENT, {**mine, "since": now - DAY}).all(), *tx.execute(_OPEN, mine).all()])
+    counts = dict([*tx.execute(_RECENT, {**mine, "since": now - DAY}).all(), *tx.execute(_OPEN, mine).all()])
+    # These two are the inbox's own counts.
+    if State.WAITING in counts:
+        counts[State.WAITING] = count_waiting(tx, now, actor.id)
+    if State.UNKNOWN in counts:
+        counts[State.UNKNOWN] = count_unknown(tx, actor.id)
+    return {state: count for state, count in counts.items() if count}
 
 
-def _account(tx: Tx, channel: Channel, now: float) -> AccountStatus:
-    account, quotas = get_account(tx, channel.account), {}
+def _account(tx: Tx, runtime: Runtime, channel: Channel) -> AccountStatus:
+    now, account, quotas = runtime.clock.now(), get_account(tx, channel.account), {}
     for tool in {tool.limit: tool for tool in channel.connection.tools if tool.limit}.values():
         quota = account.quota(tx, channel, tool)
         opens_at = quota.next_slot(now)[0]
@@ -154,13 +164,14 @@ def _account(tx: Tx, channel: Channel, now: float) -> AccountStatus:
             most_a_day=dict(quota.limit.windows).get(DAY),
             opens_at=opens_at if opens_at > now else None,
         )
-    delivering = tx.execute(_UNIT, {"name": deliver_unit(account.id)}).first()
+    first = next(iter(actions_in(tx, account.id, (State.APPROVED,))), None)
+    wait = wait_of(tx, runtime, first) if first else None
     return AccountStatus(
         id=account.id,
         handle=account.standing.handle,
         frozen=account.frozen,
         problem=account.problem,
         strikes=account.strikes,
-        delivery=delivering.why if delivering else "",
+        delivery=wait.why if wait else "",
         quotas=quotas,
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, JsonOption, opened, print_json, print_json_array, print_json_lines
+from greenroom.core.deciding import OWNER
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import one_line
 
@@ -71,6 +72,8 @@ def _show_list(actions: list["Action"]) -> None:
     for action in actions:
         what = plain(one_line(action.title or action.content or action.summary or action.subject.title, 120))
         outcome = action.url if action.url and not action.reason else action.reason
+        if action.decided_by not in (None, OWNER):
+            outcome = " · ".join(filter(None, (outcome, f"decided by {action.decided_by}")))
         what.append(plain(f"\n{outcome}" if outcome and what else outcome, "dim"))
         who, when = plain(action.character), moment(action.updated_at)
         table.add_row(str(action.id), when, who, action.tool, state_label(action.state), what)

@@ -159,3 +159,15 @@ def resend(
 ) -> None:
     """Send a `failed` action again, or an `unknown` one that you have seen is not on the network. Never a vote."""
     decide(home, as_json, lambda queue: queue.resend(ids))
+
+
+@review.command()
+def dismiss(
+    ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: JsonOption = False, home: HomeOption = HERE
+) -> None:
+    """Take an `unknown` or `failed` action out of the inbox and `status`. It stays in the journal."""
+    from greenroom.app import mishaps
+
+    decide(
+        home, as_json, lambda queue: queue.runtime.database.write(lambda tx: mishaps.dismiss(tx, queue.runtime, ids))
+    )

@@ -19,6 +19,8 @@ def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
     yield status.state, status.why
     if status.next_at:
         yield "next", f"in {span(status.next_at - time.time())}"
+    yield from (("problem", problem) for problem in status.problems if problem not in status.why)
+    yield from (("warning", warning) for warning in status.warnings)
     yield from (("holding back", reason) for reason in status.held_back)
     if status.model:
         yield "model", f"{status.model} · {status.approval} approval"
@@ -32,18 +34,15 @@ def _lines(status: "CharacterStatus") -> Iterator[tuple[str, str]]:
     if "unknown" in status.drafts:
         yield "to check", "a write may or may not have landed; `greenroom journal --state unknown` shows it"
     for account in status.accounts:
-        trouble = account.frozen or account.problem or ""
-        is_told = bool(trouble) and trouble.rstrip(".") in status.why
-        health = None if is_told else f"frozen: {trouble}" if account.frozen else trouble
         quotas = [
             f"{name} {quota.used_today}/{quota.most_a_day or '∞'}"
             + (f" (next in {span(quota.opens_at - time.time())})" if quota.opens_at else "")
             for name, quota in account.quotas.items()
         ]
-        facts = [account.handle, health, account.strikes and f"strikes {account.strikes}", *quotas]
+        facts = [account.handle, account.strikes and f"strikes {account.strikes}", *quotas]
         yield account.id, " · ".join(str(fact) for fact in facts if fact)
-        if account.delivery not in ("", status.why) and status.drafts.get("approved"):
-            yield "approved, after", account.delivery
+        if account.delivery not in ("", *status.problems) and status.drafts.get("approved"):
+            yield "not sent yet", account.delivery
     yield from status.details.items()
 
 

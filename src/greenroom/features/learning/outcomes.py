@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Column, Double, Float, Index, Integer, Table, Text, cast, func, select
+from sqlalchemy import Column, ColumnElement, Double, Float, Index, Integer, Table, Text, cast, func, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, State
@@ -11,9 +12,10 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.integration import Reception
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
-from greenroom.store.actions import find_actions
+from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Tx, change_row, upsert
 from greenroom.store.tables.base import Id, label_columns, metadata
+from greenroom.store.tables.loop import characters
 from greenroom.store.tables.outbox import actions
 
 receptions = Table(
@@ -38,6 +40,7 @@ _FOLLOWED_FOR = 3 * DAY
 _TIME_TO_BE_SEEN = HOUR
 _MOST_FOLLOWED = 100
 _REPLY_WORTH = 2
+_RANKED = 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,28 @@ class Outcome:
 
     def __str__(self) -> str:
         return f"{self.aspect} {self.value}: {self.texts} texts, {self.votes:g} votes and {self.replies:g} replies each"
+
+
+@dataclass(frozen=True)
+class Received:
+    """One published text, and how it has fared."""
+
+    id: int
+    character: str
+    text: str
+    url: str | None
+    votes: int
+    replies: int
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.votes} votes, {self.replies} replies: {one_line(self.text, 100)}"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    best: list[Received]
+    worst: list[Received]
+    """The very worst first. Each did less well than all of the best."""
 
 
 def track(tx: Tx, actor: Actor, action: Action) -> None:
@@ -103,3 +128,25 @@ def summarise(tx: Tx, character_id: str, now: float) -> list[Outcome]:
         )
     ]
     return sorted(found, key=lambda each: (ASPECTS.index(each.aspect), -each.score, each.value))
+
+
+def best_and_worst(tx: Tx, character_id: str | None, since: float) -> Ranking:
+    """Ranks the measured texts of one character, or of all. The best are at most half of them."""
+    whose = [character_id] if character_id else select(characters.c.id)
+    wanted = receptions.c.character.in_(whose), receptions.c.published_at >= since, receptions.c.votes.is_not(None)
+    score = (receptions.c.votes + _REPLY_WORTH * receptions.c.replies).label("score")
+    measured = select(*receptions.c["action_id", "votes", "replies"], score).where(*wanted)
+
+    def first(order: ColumnElement[Any]) -> list[tuple[int, Received]]:
+        found = []
+        # Some will have been deleted or erased since.
+        for row in tx.execute(measured.order_by(order, receptions.c.action_id.desc()).limit(4 * _RANKED)).all():
+            action = get_action(tx, row.action_id)
+            if action.state is State.PUBLISHED and (text := action.title or action.content):
+                found.append((row.score, Received(action.id, action.character, text, action.url, *row[1:3])))
+        return found
+
+    top = first(score.desc())
+    top = top[: min(_RANKED, (len(top) + 1) // 2)]
+    bottom = [each for points, each in first(score.asc()) if top and points < top[-1][0]]
+    return Ranking([each for _, each in top], bottom[:_RANKED])

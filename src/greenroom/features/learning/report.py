@@ -3,11 +3,12 @@
 from typing import Literal
 
 from greenroom.core.action import IN_FLIGHT, Action, State
+from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Record
 from greenroom.core.saved import Saved
 from greenroom.features.learning.keywords import learned_keywords, save_keywords
-from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Outcome, summarise
+from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Outcome, Received, best_and_worst, summarise
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, LearningConnection, suggested, text_of
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
@@ -31,12 +32,16 @@ class LearningReport(Record):
     character: str
     keywords: list[str]
     outcomes: list[Outcome]
+    best: list[Received]
+    worst: list[Received]
     suggestions: list[Suggestion]
 
     def as_text(self) -> str:
         parts = {
             "Learned keywords": self.keywords,
             f"Outcomes of the last {SUMMARISED_DAYS} days": [str(outcome) for outcome in self.outcomes],
+            "Best received": [*map(str, self.best)],
+            "Least well received": [*map(str, self.worst)],
         }
         for status, heading in _HEADINGS.items():
             listed = (each for each in self.suggestions if each.status == status)
@@ -66,6 +71,7 @@ def read_learning(tx: Tx, character_id: str, now: float) -> LearningReport:
         character=character_id,
         keywords=learned_keywords(tx, character_id),
         outcomes=summarise(tx, character_id, now),
+        **vars(best_and_worst(tx, character_id, now - SUMMARISED_DAYS * DAY)),
         suggestions=[_suggestion(action, closed) for action in suggested(tx, character_id)],
     )
 

@@ -14,6 +14,7 @@ from greenroom.compat.puppet.adding import AddedCharacter, add_character
 from greenroom.core.clock import DAY
 from greenroom.features.economy.progress import Progress, read_progress
 from greenroom.features.events import injecting, posts, records
+from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Ranking, best_and_worst
 from greenroom.features.memory.memories import Category, forget_memories, recent_memories
 from greenroom.features.mood.moods import Mood, shift_mood
 from greenroom.outbox.approval import NotPossibleNow
@@ -78,6 +79,12 @@ async def read_xp(room: InRoom, actor: Named) -> Progress:
     return await room.read(lambda tx: read_progress(tx, actor))
 
 
+@router.get("/agents/{character_id}/reception")
+async def read_reception(room: InRoom, actor: Named, days: Limit = SUMMARISED_DAYS) -> Ranking:
+    """Its best and its least well received texts. A reply counts as two votes."""
+    return await room.read(lambda tx: best_and_worst(tx, actor.id, room.now - days * DAY))
+
+
 @router.get("/agents/{character_id}/relationships")
 async def read_relationships(room: InRoom, actor: Named, limit: Limit = 50) -> list[Json]:
     """The people that it knows, the most recently met first."""
@@ -126,7 +133,8 @@ async def change_mood(room: InRoom, actor: Named, body: MoodShift) -> Json:
 async def request_post(room: InRoom, actor: Named, body: Post | None = None) -> Json:
     """Asks for a post, which passes the gate, the limits and approval. 429 if it is too soon."""
     draft = await Requests(room.runtime, actor).post(PostOrder(**body.model_dump()) if body else PostOrder())
-    return {"draft": draft and journal.as_json(draft)}
+    told = "It is drafted." if draft else "It will be written in the character's next step, and then be in the inbox."
+    return {"draft": draft and journal.as_json(draft), "message": told}
 
 
 @router.post("/agents/{character_id}/reply", status_code=202)

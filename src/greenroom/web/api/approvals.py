@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from pydantic import BeforeValidator
 
-from greenroom.app import pausing
+from greenroom.app import mishaps, pausing
 from greenroom.app.journal import JournalFilter, as_json, read_details, read_entries
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
@@ -89,6 +89,12 @@ async def hold(room: InRoom, action_id: Number) -> Json:
 async def resend(room: InRoom, action_id: Number) -> Json:
     """Sends a `failed` action again, or an `unknown` one that you have seen is not on the network. Never a vote."""
     return as_json((await room.review.resend([action_id]))[0])
+
+
+@router.post("/approvals/{action_id}/dismiss")
+async def dismiss(room: InRoom, action_id: Number) -> Json:
+    """Takes an `unknown` action, or one that was not sent, out of the inbox. It stays in the journal."""
+    return as_json((await room.write(lambda tx: mishaps.dismiss(tx, room.runtime, [action_id])))[0])
 
 
 @router.get("/journal")

@@ -52,6 +52,11 @@ class Editor(Body):
     open: bool
 
 
+class Colleague(Body):
+    name: Name
+    """As the journal will name them."""
+
+
 class Whom(Body):
     characters: list[Name] = Field(default=[], max_length=1000)
     """With none, every character."""

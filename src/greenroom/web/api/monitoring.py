@@ -7,8 +7,10 @@ from fastapi import APIRouter
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from starlette.responses import PlainTextResponse
 
-from greenroom.app.views.overview import glance
-from greenroom.app.views.status import AILING, CharacterStatus, ailments
+from greenroom.app.review import count_waiting
+from greenroom.app.views.conditions import Condition, conditions
+from greenroom.app.views.overview import stamp
+from greenroom.app.views.status import CharacterStatus
 from greenroom.core.action import State
 from greenroom.core.clock import iso
 from greenroom.store.activity import newest_id
@@ -21,21 +23,22 @@ router = APIRouter(tags=["Monitoring"])
 @router.get("/api/status")
 async def read_status(room: InRoom) -> Json:
     """The home at a glance."""
-    seen = await room.read(lambda tx: glance(tx, room.open_home))
-    return {"mode": room.mode, "now": iso(room.now), "waiting": seen.waiting, "agents": await room.statuses()}
+    waiting = await room.read(lambda tx: count_waiting(tx, room.now))
+    return {"mode": room.mode, "now": iso(room.now), "waiting": waiting, "agents": await room.statuses()}
 
 
 @router.get("/api/health")
 async def read_health(room: InRoom) -> Json:
-    """`ok`, or `attention` with whatever stops each character. 503 if the database cannot be read."""
-    problems = await room.read(lambda tx: ailments(tx, room.open_home))
+    """`ok`, or `attention` with what stops or hinders each character. 503 if the database cannot be read."""
+    found = await room.read(lambda tx: conditions(tx, room.open_home))
+    problems = {name: each.ailment for name, each in found.items() if each.ailment}
     return {"status": "attention" if problems else "ok", "problems": problems}
 
 
 @router.get("/api/pulse")
 async def read_pulse(room: InRoom) -> Json:
-    """A number that grows whenever something happens. It is cheap enough to ask for every second."""
-    return {"pulse": await room.read(newest_id)}
+    """A number that grows as things happen, and a stamp that changes with the queue too. Cheap to ask every second."""
+    return await room.read(lambda tx: {"pulse": newest_id(tx), "stamp": stamp(tx, room.open_home)})
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
@@ -51,7 +54,7 @@ def _exposition(cast: Sequence[CharacterStatus]) -> str:
     def gauge(name: str, meaning: str, *labels: str) -> Gauge:
         return Gauge(f"greenroom_{name}", meaning, labels, registry=registry)
 
-    healthy = gauge("character_healthy", "0 when it is broken, stuck or not being run.", "character")
+    healthy = gauge("character_healthy", "0 when it is broken, stuck, hindered or not being run.", "character")
     paused = gauge("character_paused", "1 when the owner has paused it.", "character")
     actions = gauge("actions", "Open actions, and those of the last 24 hours.", "character", "state")
     spending = {
@@ -65,8 +68,8 @@ def _exposition(cast: Sequence[CharacterStatus]) -> str:
     strikes = gauge("account_strikes", "Challenges failed or lost in a row.", "account")
     writes = gauge("account_writes", "Writes in the last 24 hours.", "account", "limit")
     for status in cast:
-        healthy.labels(status.id).set(status.state not in AILING)
-        paused.labels(status.id).set(status.state == "paused")
+        healthy.labels(status.id).set(not Condition(status.state, status.why, problems=status.problems).ailment)
+        paused.labels(status.id).set(status.paused)
         for state in State:
             actions.labels(status.id, state).set(status.drafts.get(state, 0))
         for field, metric in spending.items():

@@ -13,14 +13,22 @@ export async function call(method, path, body) {
   });
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
-  const message = answer.error ?? `The answer was ${response.status}.`;
+  const told = response.status === 401 ? "This sign-in has ended." : answer.error;
+  const message = (told ?? `The answer was ${response.status}.`).replace(/`([^`]*)`/g, "“$1”");
   throw Object.assign(new Error(message[0].toUpperCase() + message.slice(1)), { status: response.status });
 }
 
+// A page that is gone, as when its character has left, is a page that says so.
 export async function fetchPage(address) {
   const response = await signedFetch(address);
-  if (!response.ok) throw new Error(`The answer was ${response.status}.`);
+  const { ok, status } = response;
+  if (!ok && status !== 404) throw Object.assign(new Error(`The answer was ${status}.`), { status });
   return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// Whether leaving would lose something that was typed.
+export function hasTyping(within = document) {
+  return [...within.querySelectorAll("input:not([readonly]), textarea")].some((field) => field.value !== field.defaultValue);
 }
 
 let fading;

@@ -1,5 +1,5 @@
 // Opens and closes a draft's editor or reason field. Neither shows until the server has promised to keep the draft.
-import { call } from "./api.js";
+import { call, hasTyping } from "./api.js";
 import { ignoreTyping } from "./keys.js";
 import { pressAnswered } from "./steady.js";
 
@@ -8,10 +8,16 @@ const RENEW_MS = 20000;
 const openings = new WeakMap();
 
 export const send = (item, verb, body = {}) => call("POST", `/api/approvals/${item.dataset.id}/${verb}`, body);
-export const complain = (card, message) => (card.querySelector("[data-problem]").textContent = message);
 // If this is lost, the last promise runs out by itself.
 const mark = (card, open) => send(card, "editor", { open }).catch(() => {});
 const openCards = () => document.querySelectorAll(".draft[data-open]");
+
+export function complain(card, message) {
+  const notice = card.querySelector("[data-problem]");
+  const isNews = message && notice.textContent !== message;
+  notice.textContent = message;
+  if (isNews && card.matches(".chosen, :focus-within")) notice.scrollIntoView({ block: "nearest" });
+}
 
 // Tries until the server answers, as when `run` is restarting. False if it is no longer wanted.
 export async function hold(card, isWanted = () => card.isConnected) {
@@ -57,7 +63,7 @@ async function show(card, name, isWanted) {
   }
   delete card.dataset.opening;
   card.dataset.open = name;
-  card.querySelector("[data-until]")?.parentElement.replaceChildren("held");
+  card.querySelector("[data-countdown]")?.replaceChildren("held");
   field.scrollIntoView({ block: "nearest" });
   pressAnswered();
 }
@@ -73,6 +79,5 @@ export function close(card) {
 setInterval(() => openCards().forEach((card) => mark(card, true)), RENEW_MS);
 addEventListener("pagehide", () => openCards().forEach((card) => mark(card, false)));
 addEventListener("beforeunload", (event) => {
-  const fields = [...document.querySelectorAll(":is([data-open], [data-opening]) :is(input, textarea)")];
-  if (fields.some((field) => field.value !== field.defaultValue)) event.preventDefault();
+  if ([...document.querySelectorAll("[data-open], [data-opening]")].some(hasTyping)) event.preventDefault();
 });

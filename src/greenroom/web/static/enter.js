@@ -21,6 +21,16 @@
     save(new URL(link.href));
   });
 
+  // The form alone would drop the address's filters. What is pasted may be the whole link.
+  document.addEventListener("submit", (event) => {
+    if (event.target.id !== "sign-in") return;
+    event.preventDefault();
+    const pasted = event.target.token.value;
+    const next = new URL(address);
+    next.searchParams.set("token", pasted.match(/[?&]token=([\w-]+)/)?.[1] ?? pasted);
+    location.replace(next);
+  });
+
   // Synchronous, so that the page is parsed as this document: nothing flashes, and scrolling and links work as usual.
   const request = new XMLHttpRequest();
   request.open("GET", address, false);

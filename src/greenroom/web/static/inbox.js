@@ -1,9 +1,9 @@
 // Deciding on drafts. Every decision carries the revision that is on the screen, and can be undone for five seconds.
-import { toast } from "./api.js";
+import { hasTyping, toast } from "./api.js";
 import { close, complain, hold, open, opened, send } from "./editor.js";
 import { bind } from "./keys.js";
 import { refresh } from "./live.js";
-import { pressAnswered } from "./steady.js";
+import { isByKey, pressAnswered } from "./steady.js";
 
 const SETTLE_MS = 700;
 const SAME_WORD_MS = 2500;
@@ -28,13 +28,14 @@ function choose(card, { focus = true } = {}) {
 const chosen = () => cards().find((card) => card.id === chosenId);
 
 // `item` is a card or a row. Only a decision by key moves on to the next card, since that may scroll.
-async function decide(item, verb, body, { byKey = false } = {}) {
+async function decide(item, verb, body, { byLetter = false } = {}) {
+  const byKey = isByKey();
   if (deciding.has(item)) return;
   deciding.add(item);
   const all = cards();
   const next = all[all.indexOf(item) + 1] ?? all[all.indexOf(item) - 1];
   const answered = send(item, verb, { ...body, undoable: true });
-  latest = { item, answered, byLetter: byKey && verb === "approve", at: performance.now() };
+  latest = { item, answered, byLetter, at: performance.now() };
   try {
     await answered;
     if (isOpen(item)) {
@@ -76,6 +77,7 @@ const commands = {
     await refresh();
   },
   async cancel(card) {
+    if (card.dataset.open === "edit" && hasTyping(card) && !confirm("Discard your changes?")) return;
     close(card);
     choose(card);
     await refresh();
@@ -87,12 +89,11 @@ async function onSubmit(event) {
   if (!card) return;
   event.preventDefault();
   const fields = Object.fromEntries(new FormData(event.target));
-  const how = { byKey: document.activeElement.matches("input, textarea") };
   // The hold comes first, or it could call the rejection off.
-  if (event.target.dataset.form === "reject") return (await opened(card)) && decide(card, "reject", fields, how);
+  if (event.target.dataset.form === "reject") return (await opened(card)) && decide(card, "reject", fields);
   // Nobody has seen the text of an editor that is not showing yet.
   if (card.dataset.opening) return;
-  decide(card, "edit", { ...fields, revision: revisionOf(card), approve: event.submitter?.name === "approve" }, how);
+  decide(card, "edit", { ...fields, revision: revisionOf(card), approve: event.submitter?.name === "approve" });
 }
 
 function onKeyInForm(event) {
@@ -121,7 +122,7 @@ function approveByKey() {
   // A key that was meant for the card that was chosen a moment ago must not approve another.
   if (performance.now() < calmAt) return () => toast("The inbox has just changed. Look again.", true);
   const revision = revisionOf(card);
-  return () => isOpen(card) || decide(card, "approve", { revision }, { byKey: true });
+  return () => isOpen(card) || decide(card, "approve", { revision }, { byLetter: true });
 }
 
 function bindKeys() {
@@ -151,7 +152,12 @@ function onRefreshing({ detail: page }) {
   }
 }
 
-function followLink() {
+async function followLink() {
+  const [, number] = location.hash.match(/^#draft-(\d+)$/) ?? [];
+  if (number && !document.getElementById(`draft-${number}`)) {
+    history.replaceState(null, "", `/?draft=${number}${location.hash}`);
+    await refresh().catch(report);
+  }
   choose(cards().find((card) => `#${card.id}` === location.hash) ?? (location.hash ? null : cards()[0]), {
     focus: Boolean(location.hash),
   });

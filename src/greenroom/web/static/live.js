@@ -1,7 +1,7 @@
 // Keeps the page current. When something has happened it fetches the page again, and changes only what differs,
 // so focus, scroll, open sections and typed text all stay. An element with `data-keep` is left alone, and one with
 // `data-lingers` keeps its place for a while after it has left.
-import { call, fetchPage } from "./api.js";
+import { call, fetchPage, hasTyping } from "./api.js";
 import { linger, steadily } from "./steady.js";
 
 const PULSE_MS = 1000;
@@ -13,7 +13,7 @@ let latest = 0;
 const isKept = (node) => node.dataset?.keep !== undefined;
 const isAlike = (old, fresh) => old.nodeName === fresh.nodeName && old.id === fresh.id;
 
-function morph(old, fresh) {
+export function morph(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
@@ -77,20 +77,22 @@ function countDown() {
   const now = Number(app.dataset.now) + (Date.now() - shownAt) / 1000;
   for (const element of app.querySelectorAll("[data-until]")) {
     const left = Math.max(Math.ceil(element.dataset.until - now), 0);
-    if (left < 120) element.textContent = `${left} s`;
+    if (left < 120) element.textContent = left ? `${left} s` : "a moment";
   }
 }
 
 async function follow() {
   // A tab in the background only keeps the count in its title up to date.
   const isStale = Date.now() - shownAt > STALE_MS;
+  let trouble = null;
   try {
     if (isStale) await refresh();
-    else if (!document.hidden && (await call("GET", "/api/pulse")).pulse !== Number(app.dataset.pulse)) await refresh();
-    document.getElementById("offline").hidden = true;
-  } catch {
-    document.getElementById("offline").hidden = false;
+    else if (!document.hidden && (await call("GET", "/api/pulse")).stamp !== app.dataset.stamp) await refresh();
+  } catch (error) {
+    trouble = error.status === 401 ? "signed-out" : "offline";
   }
+  if (trouble === "signed-out" && !hasTyping()) return location.reload();
+  for (const name of ["offline", "signed-out"]) document.getElementById(name).hidden = name !== trouble;
   setTimeout(follow, PULSE_MS);
 }
 

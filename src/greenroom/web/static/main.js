@@ -11,12 +11,13 @@ const busy = new Set();
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-post], [data-delete]");
   if (!button || busy.has(button)) return;
-  const { post, character, account, confirm: question, delete: doomed } = button.dataset;
+  const { post, character, account, confirm: question, delete: doomed, done } = button.dataset;
   busy.add(button);
   try {
     if (question && !confirm(question)) return;
     if (post) await call("POST", post, character ? { characters: [character], account } : {});
     else await call("DELETE", doomed);
+    if (done) toast(done);
     await refresh();
   } catch (error) {
     toast(error.message, true);
@@ -41,6 +42,8 @@ function loadPictures() {
   }
 }
 
+// After Back, a browser would show what was last put into a search form, over a list that was made without it.
+addEventListener("pageshow", () => document.querySelectorAll('form[role="search"]').forEach((form) => form.reset()));
 document.addEventListener("refreshed", loadPictures);
 loadPictures();
 if (document.getElementById("drafts")) inbox.start();

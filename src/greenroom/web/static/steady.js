@@ -15,9 +15,13 @@ let activeAt = performance.now();
 let scrolledAt = -Infinity;
 let lastPress = null;
 let lead = 0;
+let wasKey = false;
 
 const since = (at) => performance.now() - at;
 const isNear = ({ x, y }, box) => Math.max(box.left - x, x - box.right, box.top - y, y - box.bottom) < NEAR_PX;
+
+// Whether the owner's latest move was on the keyboard.
+export const isByKey = () => wasKey;
 
 // Where the owner may be about to press, and how far down the screen must keep still for that.
 // A finger can come down anywhere.
@@ -112,7 +116,14 @@ function onPress(event) {
   event.stopImmediatePropagation();
 }
 
+// The second half of a double click lands on whatever the first has opened. It must neither move the focus nor select.
+function onMouseDown(event) {
+  const isSamePlace = Math.hypot(event.x - lastPress?.x, event.y - lastPress?.y) < NEAR_PX;
+  if (isSamePlace && (event.detail > 1 || since(lastPress.at) < SECOND_PRESS_MS / 2)) event.preventDefault();
+}
+
 function onKey(event) {
+  wasKey = true;
   activeAt = performance.now();
   // Enter on Reject opens the reason's field, where a second Enter would send it.
   const isSecond = event.repeat || (lastPress?.byKey && since(lastPress.at) < SETTLE_MS / 2);
@@ -127,6 +138,8 @@ function onPointer({ pointerType, clientX: x, clientY: y }) {
 for (const name of ["pointerover", "pointermove", "pointerdown"]) addEventListener(name, onPointer, true);
 root.addEventListener("pointerleave", () => (mouse &&= { x: -NEAR_PX, y: -NEAR_PX }));
 addEventListener("scroll", () => (scrolledAt = performance.now()));
+addEventListener("pointerdown", () => (wasKey = false), true);
+addEventListener("mousedown", onMouseDown, true);
 addEventListener("click", onPress, true);
 addEventListener("keydown", onKey, true);
 addEventListener("input", () => (lastPress = null));

@@ -1,0 +1,41 @@
+"""What the inbox shows beside its drafts: what is on its way, and why it has not left."""
+
+from sqlalchemy import ColumnElement
+
+from greenroom.core.action import IN_FLIGHT, Action, State
+from greenroom.core.clock import NEVER
+from greenroom.loop.runtime import Runtime
+from greenroom.loop.sessions import get_schedule
+from greenroom.outbox.accounts import get_account
+from greenroom.outbox.claiming import Claims
+from greenroom.store.actions import find_actions
+from greenroom.store.database import Tx, unindexed
+from greenroom.store.leases import Wake
+from greenroom.store.tables.outbox import actions
+
+_SHOWN = 40
+
+
+def wait_of(tx: Tx, runtime: Runtime, action: Action) -> Wake | None:
+    """What would keep a queued action from leaving now."""
+    actor = runtime.cast.get(action.character)
+    if not actor or action.tool not in actor.channel_for:
+        return Wake(NEVER, f"{action.character} is not in the cast, or no longer has {action.tool}")
+    if get_schedule(tx, actor.id).paused:
+        return Wake(NEVER, f"{actor.character.name} is paused")
+    return Claims(runtime.approvals, runtime).wait_of(tx, actor, get_account(tx, action.account or ""), action)
+
+
+def on_their_way(tx: Tx, character_id: str | None) -> list[Action]:
+    """The actions that are approved, and not yet live."""
+    whose: list[ColumnElement[bool]] = [unindexed(actions.c.character) == character_id] if character_id else []
+    groups = (
+        find_actions(tx, actions.c.state == state, *whose, limit=_SHOWN, oldest_first=True)
+        for state in (State.APPROVED, *IN_FLIGHT)
+    )
+    return sorted((action for group in groups for action in group), key=lambda action: action.id)
+
+
+def where_to_look(tx: Tx, action: Action) -> str | None:
+    """The address at which the owner would find a write, if it landed."""
+    return action.url or action.subject.url or (action.account and get_account(tx, action.account).standing.url)
