@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 
+from greenroom.app.sign_ins import SignIns
 from greenroom.app.storage.backup import backups_folder, backups_in
 from greenroom.character.home import Home
 from greenroom.core.action import QUEUED, State
@@ -62,6 +63,9 @@ class Props:
 
     def name(self):
         return f"newcomer{next(self._numbers)}"
+
+    def colleague(self):
+        return SignIns(self._home.data).add(self.name(), time.time())[0].name
 
     def text(self):
         """Unlike any other, so that it passes the check for duplicates."""

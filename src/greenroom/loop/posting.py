@@ -14,7 +14,7 @@ from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.noticing import Watch, watches
 from greenroom.outbox.accounts import get_account
-from greenroom.store.database import Tx
+from greenroom.store.database import Tx, unindexed
 from greenroom.store.leases import Wake, think_unit, wake
 from greenroom.store.tables.outbox import actions
 from greenroom.store.values import load, save
@@ -75,8 +75,8 @@ class Slot:
         pending = select(actions.c.id).where(
             actions.c.account == self.channel.account,
             actions.c.state.in_((*QUEUED, *IN_FLIGHT)),
-            actions.c.character == self.actor.id,
-            actions.c.tool == self.channel.post_tool,
+            unindexed(actions.c.character) == self.actor.id,
+            unindexed(actions.c.tool) == self.channel.post_tool,
             actions.c.send_at.is_(None),
         )
         return self.tx.execute(pending).first() is not None
