@@ -1,9 +1,13 @@
 """What the inbox shows beside its drafts: what is on its way, and why it has not left."""
 
+from dataclasses import dataclass
+
 from sqlalchemy import ColumnElement
 
+from greenroom.character.actor import Actor
 from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import NEVER
+from greenroom.loop.posting import too_soon
 from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import get_schedule
 from greenroom.outbox.accounts import get_account
@@ -16,6 +20,16 @@ from greenroom.store.tables.outbox import actions
 _SHOWN = 40
 
 
+@dataclass(frozen=True)
+class _StoredHolds:
+    """Leaves out what only a process that is about to send would wait for, such as a check of its key."""
+
+    runtime: Runtime
+
+    def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
+        return too_soon(self.runtime, tx, actor, action)
+
+
 def wait_of(tx: Tx, runtime: Runtime, action: Action) -> Wake | None:
     """What would keep a queued action from leaving now."""
     actor = runtime.cast.get(action.character)
@@ -23,7 +37,8 @@ def wait_of(tx: Tx, runtime: Runtime, action: Action) -> Wake | None:
         return Wake(NEVER, f"{action.character} is not in the cast, or no longer has {action.tool}")
     if get_schedule(tx, actor.id).paused:
         return Wake(NEVER, f"{actor.character.name} is paused")
-    return Claims(runtime.approvals, runtime).wait_of(tx, actor, get_account(tx, action.account or ""), action)
+    claims = Claims(runtime.approvals, _StoredHolds(runtime))
+    return claims.wait_of(tx, actor, get_account(tx, action.account or ""), action)
 
 
 def on_their_way(tx: Tx, character_id: str | None) -> list[Action]:
