@@ -78,6 +78,10 @@ async def test_a_refusal_is_a_pass_and_is_not_asked_again(on_x):
     assert [(each.state, each.reason) for each in scene.actions()] == [("skipped", "the model refused to write it")]
 
 
+async def test_saying_that_it_does_not_reply_is_a_pass(on_x):
+    assert await answers(on_x("Wren does not reply."), "kit") == []
+
+
 async def test_an_aside_that_cannot_be_taken_off_is_rewritten(on_x):
     scene = on_x("Ropes fray. I need to stay in character and keep this reply short. Knots hold.", "Ropes fray.")
 

@@ -125,7 +125,7 @@ class Town:
         return "\n".join(entry.message for entry in self.read(lambda tx: entries_after(tx, 0, 10**6), path))
 
     def failures(self, path=None):
-        found = check_database(Home(path or self.path))
+        found = check_database(Home(path or self.path), {})
         return " ".join(f"{each.message} {each.fix}" for each in found if each.status == "fail")
 
     @property

@@ -43,6 +43,14 @@ async def test_a_sound_home_passes_with_one_call_for_its_whole_cast(home):
     assert any("signed in as wren" in line for line in await told(home, "ok"))
 
 
+async def test_a_key_of_another_account_fails_before_anything_is_run_with_it(home):
+    home.command("run", "--once")
+    assert await told(home) == []
+    home.set_env(MOLTBOOK_API_KEY=home.sandbox.world.register("kit_x", claimed=True).key)
+    (failure,) = await told(home)
+    assert "approved for wren on moltbook, not kit_x" in failure
+
+
 def test_every_failure_is_told_at_once_and_without_a_secret(home):
     wrong_key = "moltbook_sk_wrong0123456789"
     home.set_env(MOLTBOOK_API_KEY=wrong_key, OPENAI_BASE_URL=f"http://127.0.0.1:{closed_port()}/v1", OPENAI_MODLE="x")

@@ -2,28 +2,29 @@
 
 import asyncio
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.app.doctor.models import check_models
-from greenroom.app.doctor.storage import check_database, check_disk, check_modes
+from greenroom.app.doctor.storage import Named, check_database, check_disk, check_modes
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import HOME_WIDE, advice, known_keys
 from greenroom.app.opening import CastFiles, OpenHome, home_cast_files, live_runtime
 from greenroom.app.running.run_settings import RunSettings
-from greenroom.character.actor import Channel
+from greenroom.character.actor import Actor, Channel
 from greenroom.character.compatibility import foreign_keys
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import from_environment
 from greenroom.core.errors import AccountProblem, GreenroomError, RateLimited, Suspended
-from greenroom.core.integration import Connection
+from greenroom.core.integration import Connection, Standing
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import printable
 from greenroom.loop.catalogue import Catalogue
+from greenroom.outbox.identities import Identity
 from greenroom.store.database import Database
 
 _CORRECT = "Correct that, and run `greenroom doctor` again."
@@ -54,10 +55,10 @@ def _is_checked(channel: Channel) -> bool:
     return channel.external and type(channel.connection).check is not Connection.check
 
 
-async def check_account(channel: Channel) -> list[Finding]:
-    """Asks the service who the account is."""
+async def _check_account(channel: Channel, standings: dict[str, Standing]) -> list[Finding]:
+    """Asks the service who the account is, and adds the answer to `standings`."""
     try:
-        standing = await channel.connection.check()
+        standing = standings[channel.account] = await channel.connection.check()
     except Suspended as error:
         return [fail(channel.account, error, "Settle it with the service, then run `greenroom unfreeze`.")]
     except RateLimited as error:
@@ -71,7 +72,16 @@ async def check_account(channel: Channel) -> list[Finding]:
     return [found, *(note(channel.account, notice) for notice in standing.notices)]
 
 
-async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> list[Finding]:
+def _named(cast: Iterable[Actor], standings: Mapping[str, Standing]) -> Named:
+    return {
+        (actor.id, channel.name): Identity.of(standing, "")
+        for actor in cast
+        for channel in actor.channels.values()
+        if (standing := standings.get(channel.account)) and (standing.remote_id or standing.handle)
+    }
+
+
+async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> tuple[list[Finding], Named]:
     """Checks characters, models and accounts on a throwaway database, so the home's own is never written."""
     with (
         tempfile.TemporaryDirectory(prefix="greenroom-") as name,
@@ -80,10 +90,11 @@ async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles)
         runtime = live_runtime(home, catalogue, folder, database)
         cast_files.problems |= runtime.admit(list(cast_files.characters.values()))
         found = list(_characters(OpenHome(home, runtime, cast_files)))
-        accounts = [check_account(channel) for channel in runtime.accounts.values() if _is_checked(channel)]
+        standings: dict[str, Standing] = {}
+        accounts = [_check_account(channel, standings) for channel in runtime.accounts.values() if _is_checked(channel)]
         try:
-            models, standings = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
-            return [*found, *models, *chain(*standings)]
+            models, checked = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
+            return [*found, *models, *chain(*checked)], _named(runtime.cast.values(), standings)
         finally:
             await runtime.surroundings.http.close()
 
@@ -94,12 +105,14 @@ async def examine(home: Home) -> list[Finding]:
     except GreenroomError as error:
         return [explained(".env", error, _CORRECT), *check_disk(home)]
     catalogue, cast_files, found = installed_catalogue(), CastFiles(), list[Finding]()
+    named: Named = {}
     try:
         cast_files = home_cast_files(home, catalogue)
         if RunSettings.read(home.environment).dry_run:
             key = home.environment.find(*foreign_keys().ALIASES["RunSettings.dry_run"])
             found.append(note(".env", "every run is a dry run.", f"Remove {key} to go live."))
-        found += await _examine_cast(home, catalogue, cast_files)
+        of_cast, named = await _examine_cast(home, catalogue, cast_files)
+        found += of_cast
         for model in HOME_WIDE:
             from_environment(model, home.environment)
     except GreenroomError as error:
@@ -113,7 +126,7 @@ async def examine(home: Home) -> list[Finding]:
         *found,
         *check_modes(private),
         *check_disk(home),
-        *check_database(home),
+        *check_database(home, named),
     ]
     return [
         each.model_copy(update={name: printable(redactor.scrub(getattr(each, name))) for name in ("message", "fix")})

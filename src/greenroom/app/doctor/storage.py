@@ -5,7 +5,7 @@ import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from greenroom.app.storage.backup import backups_folder, backups_in
 from greenroom.app.storage.database_files import check_integrity, read_only
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
+from greenroom.outbox.identities import ANOTHER_ACCOUNT, Identity, bindings
 from greenroom.store.choosing import MOVED_FILE_NAME, refuse_if_lost, server_of
 from greenroom.store.database import FILE_NAME, StorageError, Tx
 from greenroom.store.migrate import revisions, stored_revision
@@ -29,6 +30,8 @@ from greenroom.store.tally import Tally
 from greenroom.store.values import load_value
 
 LEAST_FREE_BYTES = 50_000_000
+Named = Mapping[tuple[str, str], Identity]
+"""Whom each character's key names now, by character and service."""
 _DATABASE = "database"
 
 
@@ -67,7 +70,16 @@ def _continuity(tx: Tx, home: Home) -> Iterator[Finding]:
         yield fail(name, f"it has no file, so nobody can send its queued drafts ({count}).", fix)
 
 
-def _contents(tx: Tx, place: object, home: Home) -> Iterator[Finding]:
+def _swapped_keys(tx: Tx, named: Named) -> Iterator[Finding]:
+    approved = {service: bindings(tx, service) for _, service in named}
+    for (name, service), identity in named.items():
+        binding = approved[service].get(name)
+        if binding and binding.approved and not binding.claimant and not binding.approved.is_same(identity):
+            problem = f"{ANOTHER_ACCOUNT}: it was approved for {binding.approved} on {service}, not {identity}."
+            yield fail(name, problem, "Put the old key back. Or run it, and `greenroom unfreeze` accepts the new one.")
+
+
+def _contents(tx: Tx, place: object, home: Home, named: Named) -> Iterator[Finding]:
     stored, known, tables = stored_revision(tx), revisions(), set(inspect(tx).get_table_names())
     if not tables:
         yield ok(_DATABASE, f"{place} is empty. The first run fills it.")
@@ -84,6 +96,7 @@ def _contents(tx: Tx, place: object, home: Home) -> Iterator[Finding]:
         if all(each.about != _DATABASE for each in found):
             yield ok(_DATABASE, f"{place} is sound, in format {stored}.")
         yield from found
+        yield from _swapped_keys(tx, named)
         for account in tx.execute(select(accounts).where(accounts.c.frozen.is_not(None))):
             yield fail(account.id, f"frozen: {account.frozen}", "When that is settled, run `greenroom unfreeze`.")
         for character_id in tx.scalars(select(characters.c.id).where(characters.c.paused)):
@@ -103,17 +116,17 @@ def _reading(server: Postgres) -> Iterator[Tx]:
         engine.dispose()
 
 
-def _check_server(home: Home, server: Postgres, file: Path) -> Iterator[Finding]:
+def _check_server(home: Home, server: Postgres, file: Path, named: Named) -> Iterator[Finding]:
     try:
         with _reading(server) as tx:
-            yield from _contents(tx, server, home)
+            yield from _contents(tx, server, home, named)
     except StorageError as error:
         yield fail(_DATABASE, error, "Check that the server is running, and DATABASE_URL in .env.")
     if file.exists():
         yield note(_DATABASE, f"{file} is not used while DATABASE_URL is set.", "`greenroom move-database` moves it.")
 
 
-def _check_file(home: Home, file: Path) -> Iterator[Finding]:
+def _check_file(home: Home, file: Path, named: Named) -> Iterator[Finding]:
     if (home.data / MOVED_FILE_NAME).exists():
         yield fail(_DATABASE, "this home has moved to PostgreSQL.", f"Set DATABASE_URL in {home.env_file}.")
         return
@@ -128,16 +141,17 @@ def _check_file(home: Home, file: Path) -> Iterator[Finding]:
     try:
         check_integrity(file)
         with read_only(file) as tx:
-            yield from _contents(tx, file, home)
+            yield from _contents(tx, file, home, named)
     except StorageError as error:
         latest = [shlex.quote(str(path)) for path in backups_in(backups_folder(home))[-1:]]
         fix = f"Stop Greenroom, and go back to a backup: greenroom restore {latest[0] if latest else 'FILE'}"
         yield fail(_DATABASE, error, fix)
 
 
-def check_database(home: Home) -> Iterator[Finding]:
+def check_database(home: Home, named: Named) -> Iterator[Finding]:
     file = home.data / FILE_NAME
     try:
-        yield from _check_server(home, server, file) if (server := server_of(home)) else _check_file(home, file)
+        server = server_of(home)
+        yield from _check_server(home, server, file, named) if server else _check_file(home, file, named)
     except GreenroomError as error:
         yield explained(_DATABASE, error, f"Correct DATABASE_URL in {home.env_file}.")
