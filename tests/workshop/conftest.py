@@ -1,9 +1,12 @@
+import asyncio
 from contextlib import AsyncExitStack
 
+import httpx2
 import pytest
 
+from greenroom.app.access import ControlRoomSettings
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.opening import CastFiles, OpenHome, load_cast_files
+from greenroom.app.opening import OpenHome, load_cast_files
 from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.core.http import Http
@@ -11,12 +14,31 @@ from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
+from greenroom.web.room import Room
+from greenroom.web.server import serving
 from tests.support.models import Puppet
+from tests.web.conftest import page  # noqa: F401
+from tests.web.house import House
+
+
+class Stalling(Puppet):
+    """While `stalls` is set it never answers, and counts the calls that were given up."""
+
+    stalls, stalled, given_up = False, 0, 0
+
+    async def complete(self, request):
+        if self.stalls:
+            self.stalled += 1
+            try:
+                await asyncio.Future()
+            finally:
+                self.given_up += 1
+        return await super().complete(request)
 
 
 @pytest.fixture
 def model():
-    return Puppet()
+    return Stalling()
 
 
 @pytest.fixture
@@ -36,10 +58,25 @@ async def open_home(tmp_path, model):
                 return Model(spec or "scripted", model, "scripted")
 
             parts = (home.path, home.data, database, home.environment, catalogue, Http(), resolve, NoEmbedder())
-            cast_files: CastFiles = load_cast_files(character_files(home), home, catalogue)
+            cast_files = load_cast_files(character_files(home), home, catalogue)
             opened = OpenHome(home, Runtime(Surroundings(*parts)), cast_files)
             opened.admit([*cast_files.characters.values()])
             stack.push_async_callback(opened.close)
             return opened
+
+        yield open_one
+
+
+@pytest.fixture
+async def open_house(open_home):
+    """The same, with its control room served."""
+    async with AsyncExitStack() as stack:
+
+        async def open_one(files):
+            room = Room(open_home(files), "viewing")
+            address = await stack.enter_async_context(serving(room, ControlRoomSettings(port=0)))
+            headers = {"Authorization": f"Bearer {address.token}"}
+            client = httpx2.AsyncClient(base_url=address.url, headers=headers, timeout=60, verify=False)
+            return House(room.open_home, address, await stack.enter_async_context(client))
 
         yield open_one

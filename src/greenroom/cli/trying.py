@@ -86,9 +86,9 @@ class Trying:
                 print_json([*map(self._as_json, done)])
 
     def _show(self, heading: str, written: Take) -> None:
-        for message in written.prompt if self.shows_prompt else ():
-            console.print(plain(message["role"], "dim"))
-            _indented(plain(message["content"], "dim"))
+        if self.shows_prompt and written.prompt:
+            console.print(plain(f"{heading}'s prompt", "dim"))
+            _indented(plain(written.prompt, "dim"))
         facts = (written.network, written.model, f"{len(written.content)} characters", f"{written.seconds:.1f} s")
         _show_take(heading, written, "".join(f" · {fact}" for fact in facts) if written.model else "")
 

@@ -14,12 +14,13 @@ from starlette.types import ASGIApp
 
 from greenroom.app.requests import TooSoon
 from greenroom.app.sign_ins import NoSuchSignIn
+from greenroom.app.workshop.editing import NoSuchCharacter
 from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
 from greenroom.store.database import StorageError
-from greenroom.web import character_pages, pages, sign_ins
-from greenroom.web.api import agents, approvals, monitoring
+from greenroom.web import character_pages, pages, sign_ins, workshop_page
+from greenroom.web.api import agents, approvals, monitoring, workshop
 from greenroom.web.api.bodies import Problem
 from greenroom.web.guard import Door, Guard
 from greenroom.web.permissions import permit
@@ -31,6 +32,7 @@ _ODD_ADDRESS = "part of this address is mistyped, or out of date."
 _STATUSES: Mapping[type[Exception], int] = {
     NotFound: 404,
     NoSuchAction: 404,
+    NoSuchCharacter: 404,
     NoSuchSignIn: 404,
     NotPossibleNow: 409,
     TooSoon: 429,
@@ -68,9 +70,9 @@ def build(room: Room, door: Door) -> ASGIApp:
     app.state.templates = templates = Templates(clean)
     # The guard checks the token. This only declares it in the schema.
     declared = [Depends(HTTPBearer(auto_error=False))]
-    for router in (approvals.router, agents.router, monitoring.router, sign_ins.router):
+    for router in (approvals.router, agents.router, workshop.router, monitoring.router, sign_ins.router):
         app.include_router(router, dependencies=declared, responses={"4XX": {"model": Problem}})
-    for router in (pages.router, character_pages.router):
+    for router in (pages.router, character_pages.router, workshop_page.router):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
 

@@ -12,6 +12,7 @@ from greenroom.app.opening import OpenHome
 from greenroom.app.review import Review
 from greenroom.app.sign_ins import SignIns
 from greenroom.app.views.status import CharacterStatus, statuses
+from greenroom.app.workshop.offline import OfflineRuntime
 from greenroom.character.actor import Actor
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
@@ -46,6 +47,10 @@ class Room:
     @property
     def sign_ins(self) -> SignIns:
         return SignIns(self.runtime.surroundings.data)
+
+    @cached_property
+    def offline(self) -> OfflineRuntime:
+        return OfflineRuntime(self.open_home)
 
     @cached_property
     def undo_timers(self) -> UndoTimers:

@@ -25,7 +25,9 @@ _SENDING = select(actions.c.character).where(actions.c.state.in_(IN_FLIGHT))
 
 
 class Reloader:
-    def __init__(self, open_home: OpenHome, units: Units, ids: Sequence[str] = ()) -> None:
+    def __init__(self, open_home: OpenHome, units: Units, ids: Sequence[str] = (), *, runs: bool = True) -> None:
+        """Where nothing `runs`, a character needs no account to be reloaded."""
+        self._runs = runs
         self._open_home = open_home
         self._runtime = open_home.runtime
         self._units = units
@@ -162,7 +164,8 @@ class Reloader:
                 self._refuse(character.path, f"{character.path}: its id is too like that of {owner.name}.", running)
         problems = self._open_home.admit(newcomers)
         self._renamed |= {each.path for each in newcomers if each.id in self._open_home.renamed}
-        hindered = {c.id: why for c in newcomers if c.id not in problems and (why := self._open_home.hindrance(c.id))}
+        starting = [each for each in newcomers if self._runs and each.id not in problems]
+        hindered = {c.id: why for c in starting if (why := self._open_home.hindrance(c.id))}
         runtime.dismiss(hindered.keys() - earlier.keys())
         if restored := [earlier[name] for name in (problems | hindered) if name in earlier]:
             runtime.admit(restored)

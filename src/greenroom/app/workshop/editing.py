@@ -14,7 +14,7 @@ import yaml
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import OpenHome
 from greenroom.app.workshop.outline import Outline
-from greenroom.app.workshop.permissions import check_permissions
+from greenroom.app.workshop.permissions import check_permissions, settings_of
 from greenroom.app.workshop.versions import Versions
 from greenroom.character.files import character_files
 from greenroom.character.model import Character
@@ -27,6 +27,8 @@ from greenroom.loop.catalogue import Catalogue
 from greenroom.outbox.approval import NotPossibleNow
 
 _PLACE = re.compile(r"(?:, line (?P<line>\d+)(?:, column \d+)?)?: (?P<words>(?:(?P<setting>[^\s:]+): )?.*)", re.DOTALL)
+_STORED = ("memory.core", "memory.events", "plan.", "relationships.initial")
+"""Settings that reach a prompt by way of the database, which an unsaved text never changes."""
 _saving = threading.Lock()
 
 
@@ -126,11 +128,15 @@ class CharacterFile:
         return wanted
 
     def remarks(self, text: str) -> list[Remark]:
-        """What would keep a text from being saved, or else whatever in it has no effect."""
+        """What would keep a text from being saved, or else whatever in it has no effect yet."""
         try:
-            return [self._placed(notice, text, is_error=False) for notice in self.permitted(text).notices]
+            wanted = self.permitted(text)
+            before, after = settings_of(self._in_force()), settings_of(wanted)
         except GreenroomError as error:
             return [self._placed(str(error), text, is_error=True)]
+        stored = (path for path in after if path.startswith(_STORED) and after[path] != before[path])
+        later = (f"{self.path.name}: {path}: takes will draw on this once it is saved." for path in stored)
+        return [self._placed(notice, text, is_error=False) for notice in (*wanted.notices, *later)]
 
     def _placed(self, message: str, text: str, *, is_error: bool) -> Remark:
         if not (message.startswith(self.path.name) and (place := _PLACE.fullmatch(message, len(self.path.name)))):

@@ -124,4 +124,4 @@ def raised_permissions(saved: Character, wanted: Character, catalogue: Catalogue
 
 def check_permissions(saved: Character, wanted: Character, catalogue: Catalogue) -> None:
     for reason in raised_permissions(saved, wanted, catalogue):
-        raise NotFromThePage(f"{saved.path.name}: {reason}, so it can be changed only in the file itself.")
+        raise NotFromThePage(f"{saved.path.name}: {reason}, so it can be changed only on the disk, not from the page.")

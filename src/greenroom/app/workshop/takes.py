@@ -1,7 +1,7 @@
 """A take: what a character would write, by the prompt and the gate of a step. Only its cost and trace are kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 from uuid import uuid4
 
@@ -22,7 +22,6 @@ from greenroom.loop.composing import Composer, Composition
 from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.offers import Offer
 from greenroom.loop.prompting.gathering import prompt_for
-from greenroom.models.backend import Message
 from greenroom.store.tables.models import traces
 
 Verdict = Literal["ready", "passed", "blocked", "dropped", "screened"]
@@ -49,7 +48,7 @@ class Take:
     model: str = ""
     seconds: float = 0.0
     """The model's, for its last answer."""
-    prompt: Sequence[Message] = field(default=(), repr=False)
+    prompt: str = field(default="", repr=False)
 
 
 def role_for(channel: Channel, cue: Cue) -> Role:
@@ -87,9 +86,8 @@ async def take_on(engine: OfflineRuntime, character: Character, cue: Cue, key: s
     """For a cue that is filled. Takes of one `key` are given the same angle and the same draw of examples."""
     async with engine.playing(character, cue.network) as (actor, channel):
         subject = await _subject(engine, actor, channel, cue, key)
-        unwritten = Take(character.id, channel.name, cue, "screened", subject.skip or "")
         if subject.skip:
-            return unwritten
+            return Take(character.id, channel.name, cue, "screened", subject.skip)
         prompt = await prompt_for(engine, actor, subject, await _offers(engine, actor, subject))
     refused: list[str] = []
 
@@ -102,6 +100,6 @@ async def take_on(engine: OfflineRuntime, character: Character, cue: Cue, key: s
     state, reason, draft = _VERDICTS[written.ending], written.reason, written.draft
     if state == "ready" and not draft.content:
         state, reason = "passed", f"the character chose {draft.tool}, and wrote nothing"
-    texts = engine.redactor.scrub(draft.title), engine.redactor.scrub(draft.content)
-    done = replace(unwritten, state=state, reason=reason, title=texts[0], content=texts[1], refused=refused)
-    return replace(done, model=model, seconds=round(seconds, 3), prompt=messages)
+    title, content = map(engine.redactor.scrub, (draft.title, draft.content))
+    shown = "\n\n".join(message["content"] for message in messages)
+    return Take(character.id, channel.name, cue, state, reason, title, content, refused, model, seconds, shown)

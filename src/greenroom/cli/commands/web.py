@@ -48,7 +48,7 @@ def web(
             stored_token(open_home.home.data, renew=True)
         log_to(open_home.home.data, open_home.runtime.redactor, RunSettings.read(open_home.home.environment).log_level)
         # An edit is checked against the character's file as it is now.
-        reloading = asyncio.create_task(Reloader(open_home, Units.of(open_home.runtime)).follow())
+        reloading = asyncio.create_task(Reloader(open_home, Units.of(open_home.runtime), runs=False).follow())
         stopping = asyncio.Event()
         reloading.add_done_callback(lambda _: stopping.set())
         Stopper(stopping.set).listen()

@@ -4,11 +4,11 @@ export function signedFetch(address, { headers, ...options } = {}) {
   return fetch(address, { ...options, headers: { ...headers, "X-Greenroom": localStorage.getItem("token") } });
 }
 
-export async function call(method, path, body) {
+export async function call(method, path, body, signal) {
   const headers = { "Content-Type": "application/json" };
   const text = body && JSON.stringify(body);
-  // A short request outlives its tab.
-  const response = await signedFetch(path, { method, headers, body: text, keepalive: text?.length < 4000 }).catch(() => {
+  // A short request outlives its tab, unless it is one that can be cancelled.
+  const response = await signedFetch(path, { method, headers, body: text, signal, keepalive: !signal && text?.length < 4000 }).catch(() => {
     throw new Error("Greenroom is not answering.");
   });
   const answer = await response.json().catch(() => ({}));

@@ -1,0 +1,31 @@
+"""`try`, `compare` and `chat`, in a new home, as real processes."""
+
+import signal
+import subprocess
+
+from tests.support.models import ModelServer, prompt_of
+from tests.support.servers import Command, wait_until
+
+
+def test_a_new_owner_changes_a_persona_tries_it_compares_it_and_talks_to_it(tmp_path, serve):
+    command, server, file = Command(tmp_path), ModelServer(), tmp_path / "characters" / "wren.md"
+    command("init")
+    (tmp_path / ".env").write_text(f"OPENAI_BASE_URL={serve(server.app)}/v1\nOPENAI_MODEL=scripted\n")
+    file.write_text(file.read_text().replace("dry-witted", "cheerful"))
+
+    takes = command.json("try", "wren", "Do backups matter?", "-n", 3)
+    assert len({take["content"] for take in takes}) == 3
+    assert all("cheerful" in prompt_of(each) and "backups matter" in prompt_of(each) for each in server.model.requests)
+
+    assert "wren@previous" in command("compare", "wren", "-n", 1).stdout
+    assert sorted("dry-witted" in prompt_of(each) for each in server.model.requests[3:]) == [False, True]
+
+    said = command("chat", "wren", stdin="Hello\n/example\n/remember I keep bees.\n").stdout
+    assert "Wren: " in said and "Kept as memory" in said and "examples:" in file.read_text()
+
+    server.delay, asked = lambda request: 60, len(server.model.requests)
+    with subprocess.Popen(command._words(["try", "wren"]), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as slow:
+        wait_until(lambda: len(server.model.requests) > asked)
+        assert b"Ctrl-C cancels" in slow.stderr.readline()
+        slow.send_signal(signal.SIGINT)
+        assert (slow.wait(50), b"Traceback" in slow.stderr.read()) == (130, False)
