@@ -8,9 +8,9 @@ import httpx2
 import pytest
 import trustme
 
+from greenroom.core.addresses import public_address
 from greenroom.core.errors import NotSent, Refused, ServiceError, Uncertain
 from greenroom.core.http import Http
-from greenroom.integrations.research.addresses import public_address
 from greenroom.integrations.research.pages import Pages
 from greenroom.integrations.research.settings import ResearchSettings
 

@@ -95,6 +95,8 @@ class CharacterSettings(Settings):
     """Defaults to 0.4 on the embedded model, to 0.7 on other local ones, and to the provider's own elsewhere."""
     prompting: Prompting | None = None
     """`open` leaves manner and length to the persona. `guided`, the default up to about 4B, leads a small model."""
+    sees_pictures: bool | None = None
+    """Whether the model is shown the pictures of a post that it answers. Defaults to whether it is known to see."""
     examples: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=2000)], ...], BeforeValidator(_listed)] = ()
     """Sample texts in the character's voice. A few are shown at a time, and none is published as it is."""
     language: str | None = Field(default=None, max_length=60)

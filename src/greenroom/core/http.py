@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from socksio import SOCKSError
 
+from greenroom.core.addresses import Locate, public_address
 from greenroom.core.errors import GreenroomError, NotSent, Uncertain, Unreadable
 from greenroom.core.flaws import first_flaw
 from greenroom.core.proxies import adopt_network_settings, network_settings_problem, proxy_key_for
@@ -119,6 +120,18 @@ class Http:
             raise Uncertain(f"{host} did not answer within {seconds:g} s") from error
         except (httpx2.HTTPError, ssl.SSLError) as error:
             raise Uncertain(f"the connection to {host} broke ({type(error).__name__})") from error
+
+    async def get_public(
+        self, url: httpx2.URL, headers: Mapping[str, str], locate: Locate | None = None, **limits: Any
+    ) -> Reply:
+        """Reads an address that a stranger may have chosen, at a public address only. `limits` are `request`'s."""
+        host = url.raw_host.decode()
+        # A transport that is handed in opens no socket, and no name server is asked for it.
+        address = host if self._transport and not locate else await (locate or public_address)(host)
+        # Connections are pooled by address, and one verified for this host must not serve another.
+        headers = {**headers, "Host": url.netloc.decode(), "Connection": "close"}
+        pinned = str(url.copy_with(host=address))
+        return await self.request("GET", pinned, headers=headers, extensions={"sni_hostname": host}, **limits)
 
     async def close(self) -> None:
         for client in self._clients.values():

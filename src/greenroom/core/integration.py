@@ -142,6 +142,8 @@ class Connection:
     """Completes "You are on …" in a prompt, such as `a library's guestbook`."""
     own_links: Sequence[str] = ()
     """Domains or address prefixes that belong on the link allowlist."""
+    own_server: str = ""
+    """The address that the owner gave for the service. Pictures are fetched from there even if it is private."""
     notices: Sequence[str] = ()
     """What the owner should hear at start-up, such as a setting that has no effect."""
 

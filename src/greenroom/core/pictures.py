@@ -1,5 +1,6 @@
 """Pictures that go with a text: on a post that is read, on a draft, and as a service is given them."""
 
+from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -39,6 +40,10 @@ class PictureFile:
     alt: str
     width: int
     height: int
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
 
 
 class Picture(BaseModel):

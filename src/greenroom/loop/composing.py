@@ -8,6 +8,7 @@ from greenroom.core.action import Draft, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.opt_outs import OPTED_OUT
+from greenroom.core.pictures import PictureFile
 from greenroom.core.tool import OPT_OUT, PASS
 from greenroom.gate import repair
 from greenroom.gate.checks import Written
@@ -16,6 +17,7 @@ from greenroom.loop.offers import Offer
 from greenroom.loop.opting_out import without_bystanders
 from greenroom.loop.prompting.gathering import prompt_for
 from greenroom.loop.prompting.prompt import Prompt
+from greenroom.loop.seeing import pictures_of
 from greenroom.loop.setbacks import MOST_TRIES
 from greenroom.models.asking import Answer, Question
 from greenroom.models.calling import Tally
@@ -52,6 +54,7 @@ class Composer:
     """Names the calls in the traces, where the owner asked for them and waits. They go ahead of routine ones."""
     on_blocked: Callable[[Composition], Awaitable[object]] | None = None
     """Hears of a blocked draft before the model is asked for another."""
+    _pictures: Sequence[PictureFile] = ()
 
     async def compose(self, subject: Observation, offers: Sequence[Offer]) -> Composition:
         """Raises `ModelDown` for an outage or a spent budget, and `GreenroomError` for a call that may work later."""
@@ -59,6 +62,7 @@ class Composer:
 
     async def answer(self, prompt: Prompt) -> Composition:
         """Asks, and asks once more if the gate objects."""
+        self._pictures = await pictures_of(self.engine, self.actor, prompt.subject)
         first = await self._checked(prompt, await self._ask(prompt, None))
         if first.ending is not State.BLOCKED or self.tries >= MOST_TRIES:
             return first
@@ -78,6 +82,7 @@ class Composer:
             session_id=self.session_id,
             calls=min(2, max(MOST_TRIES - self.tries, 1)),
             tally=self.tally,
+            pictures=self._pictures,
         )
         answer = await self.engine.models.ask(self.actor.character, question)
         self.tries += answer.calls

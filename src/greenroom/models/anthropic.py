@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from greenroom.models.backend import CUT_OFF, Completion, Fault, Request
+from greenroom.models.backend import CUT_OFF, Completion, Fault, Request, with_parts
 from greenroom.models.dialect import Dialect, Form
 from greenroom.models.endpoint import REFUSED, TOO_LONG, Endpoint, count, dig, text_of
 from greenroom.models.schema import with_schema_in_prompt
@@ -38,6 +38,8 @@ class Anthropic:
     def _body(self, request: Request, form: Form) -> dict[str, Any]:
         messages = request.messages if form.formats else with_schema_in_prompt(request)
         turns = [message for message in messages if message["role"] != "system"]
+        sources = ({"type": "base64", "media_type": each.media_type, "data": each.base64} for each in request.pictures)
+        turns = with_parts(turns, [{"type": "image", "source": source} for source in sources])
         body: dict[str, Any] = {"model": self._model, "max_tokens": request.max_tokens, "messages": turns}
         if stable := "\n\n".join(message["content"] for message in messages if message["role"] == "system"):
             body["system"] = [{"type": "text", "text": stable, "cache_control": {"type": "ephemeral"}}]

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Any, Literal, Protocol, TypedDict
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.pictures import PictureFile
 
 LOCAL_TEMPERATURE = 0.7
 CUT_OFF = "the answer was cut off"
@@ -24,6 +25,14 @@ class Request:
     temperature: float | None = None
     is_probe: bool = False
     """Whether the prompt is known to be harmless, so that a failure is the server's."""
+    pictures: Sequence[PictureFile] = ()
+    """They go with the last message."""
+
+
+def with_parts(messages: Sequence[Message], parts: Sequence[Mapping[str, Any]]) -> list[Any]:
+    """The messages, with further parts before the text of the last."""
+    *earlier, last = messages
+    return [*earlier, {**last, "content": [*parts, {"type": "text", "text": last["content"]}]} if parts else last]
 
 
 class Fault(Enum):

@@ -19,6 +19,8 @@ OVER_BUDGET = "today's budget"
 UNLISTED_PRICES = (5, 25)
 """Dollars for a million tokens read and written, where a paid model's price is unknown: those of a large model."""
 _FRAMING_TOKENS = 20
+_PICTURE_TOKENS = 3000
+"""More than the dearest model is known to count for a picture of the size that is shown."""
 _SPENT = select(spending.c.calls, spending.c.tokens, spending.c.dollars).where(
     spending.c.character == bindparam("character"), spending.c.day == bindparam("day")
 )
@@ -91,7 +93,7 @@ def _prompt(request: Request) -> str:
 
 
 def foreseen(request: Request) -> Usage:
-    return Usage(estimate_tokens(_prompt(request)), request.max_tokens)
+    return Usage(estimate_tokens(_prompt(request)) + len(request.pictures) * _PICTURE_TOKENS, request.max_tokens)
 
 
 def billable(request: Request, completion: Completion) -> Usage:
@@ -100,7 +102,7 @@ def billable(request: Request, completion: Completion) -> Usage:
         return Usage()
     prompt, answer, written = completion.prompt_tokens, completion.answer_tokens, completion.cache_write_tokens
     if prompt is None:  # no token is shorter than a byte
-        prompt = written = len(_prompt(request).encode()) + _FRAMING_TOKENS
+        prompt = written = len(_prompt(request).encode()) + _FRAMING_TOKENS + len(request.pictures) * _PICTURE_TOKENS
     if answer is None:
         answer = request.max_tokens
     prompt = prompt or foreseen(request).prompt_tokens

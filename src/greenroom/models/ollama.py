@@ -29,9 +29,11 @@ class Ollama:
 
     async def complete(self, request: Request) -> Completion:
         temperature = LOCAL_TEMPERATURE if request.temperature is None else request.temperature
+        *earlier, last = request.messages
+        images = {"images": [each.base64 for each in request.pictures]} if request.pictures else {}
         body = {
             "model": self._model,
-            "messages": request.messages,
+            "messages": [*earlier, {**last, **images}],
             "format": request.schema,
             "options": {"num_ctx": self._context_tokens, "num_predict": request.max_tokens, "temperature": temperature},
             "keep_alive": self._keep_alive,

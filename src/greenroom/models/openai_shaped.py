@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from greenroom.models.backend import CUT_OFF, Completion, Fault, Request
+from greenroom.models.backend import CUT_OFF, Completion, Fault, Request, with_parts
 from greenroom.models.dialect import Dialect, Form
 from greenroom.models.endpoint import REFUSED, Endpoint, count, dig, text_of
 from greenroom.models.schema import with_schema_in_prompt
@@ -40,7 +40,11 @@ class OpenAIShaped:
         self._dialect = Dialect(Form(("none", "low"), ("json_schema", "json_object"), limit_field))
 
     def _body(self, request: Request, form: Form) -> dict[str, Any]:
-        body = {"model": self._model, form.limit_field: request.max_tokens, "messages": with_schema_in_prompt(request)}
+        body: dict[str, Any] = {
+            "model": self._model,
+            form.limit_field: request.max_tokens,
+            "messages": with_schema_in_prompt(request),
+        }
         temperature = self._temperature if request.temperature is None else request.temperature
         if form.has_temperature and temperature is not None:
             body["temperature"] = temperature
@@ -51,7 +55,11 @@ class OpenAIShaped:
             body |= {"messages": request.messages, "response_format": {"type": "json_schema", "json_schema": schema}}
         elif form.formats:
             body["response_format"] = {"type": form.formats[0]}
-        return body
+        # In low detail a picture has a small price that is known beforehand.
+        urls = ({"url": f"data:{each.media_type};base64,{each.base64}", "detail": "low"} for each in request.pictures)
+        return body | {
+            "messages": with_parts(body["messages"], [{"type": "image_url", "image_url": url} for url in urls])
+        }
 
     def _read(self, reply: Any) -> Completion:
         choice, usage = dig(reply, "choices", 0), _usage(dig(reply, "usage"))

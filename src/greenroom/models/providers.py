@@ -27,6 +27,7 @@ from greenroom.models.first_available import FirstAvailable
 from greenroom.models.habits import ROOM_TO_THINK, Habits
 from greenroom.models.ollama import Ollama, always_thinks
 from greenroom.models.openai_shaped import OpenAIShaped
+from greenroom.models.sight import Sight
 from greenroom.models.size import Size
 
 Lookup = Callable[..., str | None]
@@ -158,6 +159,7 @@ class Model:
     listing: Endpoint | None = None
     """Where the provider lists its models."""
     size: Size = field(default_factory=Size, compare=False)
+    sight: Sight = field(default_factory=Sight, compare=False)
 
 
 @dataclass(frozen=True)
@@ -258,7 +260,15 @@ class Providers:
             ollama = Ollama(chat, model, settings.ollama_context, settings.ollama_keep_alive)
             habits = Habits(ROOM_TO_THINK if always_thinks(model) else 0)
             size = Size(model, description=endpoint(f"{root}/api/show"))
-            return Model(name, ollama, url, settings.concurrency or 1, habits=habits, size=size)
+            return Model(
+                name,
+                ollama,
+                url,
+                settings.concurrency or 1,
+                habits=habits,
+                size=size,
+                sight=Sight(model, size.description),
+            )
         if provider.name == "chatbase":
             chat = endpoint(f"{url}/chat", fix_model="Check CHATBASE_CHATBOT_ID.")
             return Model(name, Chatbase(chat, model), url, concurrency)
@@ -275,5 +285,14 @@ class Providers:
         # A model on this machine may have a small context, so it gets room only once it is seen to think.
         habits, is_paid = Habits(0 if is_loopback(host) else ROOM_TO_THINK), server.has_key and not is_private(host)
         return Model(
-            name, backend, url, concurrency, provider.price_list, habits, is_paid, endpoint(listing), Size(model)
+            name,
+            backend,
+            url,
+            concurrency,
+            provider.price_list,
+            habits,
+            is_paid,
+            endpoint(listing),
+            Size(model),
+            Sight(model),
         )

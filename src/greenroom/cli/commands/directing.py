@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom.cli.commands.review import Whose, Work, at_queue, decide, review, when
-from greenroom.cli.common import HERE, HomeOption, JsonOption, print_json, print_result
+from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_result
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import one_line
 
 if TYPE_CHECKING:
+    from greenroom.app.opening import OpenHome
     from greenroom.app.review import Review
     from greenroom.core.action import Action
 
@@ -149,6 +150,19 @@ def detach(
         return [await Pictures(queue.runtime, action_id).detach(picture)]
 
     _show(home, as_json, work)
+
+
+@review.command()
+def keep(action_id: Number, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
+    """Add a text that you edited and approved to its character's `examples`."""
+    from greenroom.app.directing.examples import keep_as_example
+    from greenroom.app.review import Review
+
+    async def work(open_home: "OpenHome") -> bool:
+        return await keep_as_example(open_home, await Review(open_home.runtime).get(action_id))
+
+    is_new = in_home(home, work)
+    print_result(as_json, {"added": is_new}, "Added to its examples." if is_new else "It has that example already.")
 
 
 @review.command()

@@ -8,7 +8,7 @@ from greenroom.integrations.research.settings import ResearchSettings
 from greenroom.integrations.research.tools import TOOLS
 
 if TYPE_CHECKING:
-    from greenroom.integrations.research.addresses import Locate
+    from greenroom.core.addresses import Locate
 
 _MOST_AT_ONCE = 3
 """Wikimedia's limit on concurrent requests."""
@@ -27,7 +27,7 @@ class Research(Integration[ResearchSettings]):
         return profile.id
 
     def connect(self, context: Context[ResearchSettings]) -> Connection:
-        from greenroom.integrations.research.addresses import public_address
+        from greenroom.core.addresses import public_address
         from greenroom.integrations.research.pages import Pages
         from greenroom.integrations.research.researcher import Researcher
         from greenroom.integrations.research.wikipedia import Wikipedia

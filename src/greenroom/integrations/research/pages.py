@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from httpx2 import URL, InvalidURL
 
+from greenroom.core.addresses import Locate
 from greenroom.core.errors import Refused, Uncertain
 from greenroom.core.http import Http, Reply
 from greenroom.core.text import one_line
 from greenroom.core.threads import in_own_thread
-from greenroom.integrations.research.addresses import Locate
 from greenroom.integrations.research.records import Lead, Page
 from greenroom.integrations.research.settings import ResearchSettings, on_domains
 from greenroom.integrations.research.wikipedia import user_agent
@@ -79,19 +79,8 @@ class Pages:
         raise Refused(f"{url} is more than {_MOST_REDIRECTS} redirects away")
 
     async def _get(self, url: URL) -> Reply:
-        host = url.raw_host.decode()
-        headers = {
-            "Host": url.netloc.decode(),
-            "User-Agent": user_agent(self.settings),
-            "Accept": "text/html, text/plain",
-            # Connections are pooled by address, and one verified for this host must not serve another.
-            "Connection": "close",
-        }
-        return await self.http.request(
-            "GET",
-            str(url.copy_with(host=await self.locate(host))),
-            headers=headers,
-            extensions={"sni_hostname": host},
-            seconds=self.settings.timeout_seconds,
-            max_bytes=self.settings.max_page_bytes,
+        settings = self.settings
+        headers = {"User-Agent": user_agent(settings), "Accept": "text/html, text/plain"}
+        return await self.http.get_public(
+            url, headers, self.locate, seconds=settings.timeout_seconds, max_bytes=settings.max_page_bytes
         )

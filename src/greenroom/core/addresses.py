@@ -1,4 +1,4 @@
-"""Keeps page reading off this machine and its network."""
+"""Keeps the reading of strangers' addresses off this machine and its network."""
 
 import asyncio
 import socket

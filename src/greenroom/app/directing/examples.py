@@ -1,0 +1,27 @@
+"""Keeps a text that the owner has edited and approved as one of its character's examples."""
+
+import asyncio
+
+from greenroom.app.opening import OpenHome
+from greenroom.app.workshop.editing import CharacterFile
+from greenroom.core.action import SENT, Action, State
+from greenroom.core.labels import PUBLIC
+from greenroom.outbox.approval import NotPossibleNow
+
+
+def bar_to_keeping(action: Action) -> str | None:
+    """An example is in later prompts as the owner's own words, so they must have had a hand in it."""
+    is_approved = action.decision.approves if action.decision else action.state in (State.APPROVED, *SENT)
+    if not (action.content and action.original and is_approved) or action.state is State.DELETED:
+        return "only a text that was edited and approved can be"
+    if action.label.audience != PUBLIC:
+        return "it is private"
+    return "it is too long for one" if len(action.content) > 2000 else None
+
+
+async def keep_as_example(open_home: OpenHome, action: Action) -> bool:
+    """False if the character has that example already."""
+    if bar := bar_to_keeping(action):
+        raise NotPossibleNow(f"action {action.id} is not kept as an example: {bar}.")
+    text = action.content.removesuffix(action.subject.footer)
+    return await asyncio.to_thread(CharacterFile.of(open_home, action.character).add_example, text)

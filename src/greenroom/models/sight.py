@@ -1,0 +1,36 @@
+"""Whether a model can be shown pictures."""
+
+import re
+from dataclasses import dataclass
+
+from greenroom.core.errors import ServiceError
+from greenroom.models.endpoint import Endpoint, dig
+
+_SEEING = re.compile(
+    r"claude|gemini|gpt-(?:4o|4\.\d|[5-9])|grok-[4-9]|llama-?4|gemma-?[34](?![-:]1b)|llava|pixtral|vision|vl\b", re.I
+)
+
+
+@dataclass
+class Sight:
+    name: str = ""
+    """Empty for a back end that takes no pictures."""
+    description: Endpoint | None = None
+    """Where Ollama lists what it can do."""
+    _is_listed: bool | None = None
+
+    async def can_see(self, chosen: bool | None) -> bool:
+        """`chosen` is the owner's word, which goes before the server's and before a guess from the name."""
+        if not self.name or chosen is not None:
+            return bool(self.name and chosen)
+        if self._is_listed is None and self.description:
+            self._is_listed = await self._ask(self.description)
+        return bool(_SEEING.search(self.name)) if self._is_listed is None else self._is_listed
+
+    async def _ask(self, endpoint: Endpoint) -> bool | None:
+        try:
+            body = {"model": self.name}
+            reply = await endpoint.http.request("POST", endpoint.url, json=body, headers=endpoint.headers, seconds=5)
+        except ServiceError:
+            return None
+        return "vision" in listed if isinstance(listed := dig(reply.json, "capabilities"), list) else None
