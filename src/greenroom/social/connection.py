@@ -46,7 +46,7 @@ class SocialConnection(Connection):
         self.send_seconds = 1.5 * account.settings.timeout_seconds
         self.is_conclusive = isinstance(network, WritesOnce)
         self.venue = account.rules.title
-        self.own_server = getattr(settings, "base_url", "")
+        self.own_server = getattr(account.settings, "base_url", "")
         self.notices = tuple(filter(None, self._notices()))
         self.sources = tuple(self._sources(accounts))
 

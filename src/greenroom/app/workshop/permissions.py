@@ -16,9 +16,10 @@ from greenroom.core.tool import Approval
 from greenroom.loop.catalogue import Catalogue
 from greenroom.models.providers import provider_named
 
-_VOICE = """name description temperature sees_pictures prompting examples language requests interests angles
-posting quiet_hours sessions.background_tokens style mood plan relationships topics ranking reflection notes.passages learning.examples
-memory.enabled memory.core memory.events memory.recall events.stories events.random events.post_probability""".split()
+_VOICE = """name description temperature sees_pictures prompting examples language requests interests angles posting
+quiet_hours sessions.background_tokens style mood plan relationships topics ranking reflection notes.passages
+learning.examples memory.enabled memory.core memory.events memory.recall events.stories events.random
+events.post_probability""".split()
 _CEILINGS = """links budget.tokens budget.dollars posting.enabled queue sessions.steps trace_days
 notes.enabled notes.files events.enabled events.feeds backstage.enabled""".split()
 _FLOORS = "approval_seconds disabled_tools sessions.minutes economy.enabled".split()
