@@ -227,6 +227,7 @@ async def test_on_x_a_mention_opens_a_public_exchange_of_bounded_depth(stage):
         a for a in theatre.actions(tool="x_reply", state="published") if a.subject.author.lower() in ("ada", "bo")
     ]
     assert opener.character == "ada"
+    assert f"prompted a post on x (action {opener.id}, published)" in look(theatre, list_events)[0].outcome
     assert [action.character for action in exchange] == ["bo", "ada"] * 3
     assert look(theatre, get_relationship, "bo", "ada").familiarity > 0
     assert theatre.breaches() == []

@@ -146,11 +146,15 @@ async def test_a_characters_own_dated_beats_ignore_the_gap_and_remember_each_oth
     assert [prompt_for(theatre, "wren", BEATS[2]).count(beat[:-1]) for beat in BEATS[:3]] == [1, 1, 1]
 
 
-async def test_a_label_that_the_model_writes_itself_stands_once(stage):
-    model = Puppet(lambda request: {"content": "No bell this morning. (fiction)"} if offered(request) else None)
-    theatre = stage(SILENT, model=model, files={"storylines/a.md": f"---\ncast: Wren\nbeats: {BEATS[0]}\n---\nA port."})
+async def test_a_beat_goes_out_on_each_network_though_the_texts_are_alike_and_with_its_label_once(stage):
+    text = "There was no bell this morning, and the whole harbour overslept. (fiction)"
+    model = Puppet(lambda request: {"content": text} if offered(request) else None)
+    settings = {**SILENT, "moltbook": {}, "disabled_tools": ["comment_post", "reply_to_comment"]}
+    theatre = stage(
+        settings, model=model, files={"storylines/a.md": f"---\ncast: Wren\nbeats: {BEATS[0]}\n---\nA port."}
+    )
     await theatre.play(0.1)
-    assert [post.content for post in beat_posts(theatre)] == ["No bell this morning. (fiction)"]
+    assert [post.content for post in beat_posts(theatre)] == [text, text]
 
 
 @pytest.mark.parametrize(

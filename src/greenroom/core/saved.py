@@ -42,6 +42,8 @@ class PostRefs(Refs):
     """The most in each part."""
     archetype: str | None = None
     """Its form, such as a question or a lesson learnt."""
+    event_id: int | None = None
+    """The event that calls for it, perhaps on several networks."""
     announces: str | None = None
     """The item whose facts it passes on. It may use the item's words, and its footer is the item's link."""
     retells: str | None = None

@@ -105,11 +105,17 @@ def unindex(tx: Tx, action_id: int, arguments: Mapping[str, Any]) -> None:
     tx.execute(delete(sketches).where(sketches.c.hash.in_(_sketch(arguments)), sketches.c.action_id == action_id))
 
 
+def _may_resemble(post: PostRefs, earlier: PostRefs, *, is_same_network: bool) -> bool:
+    """One announcement is much like the next, and one event's post is much the same on each network."""
+    if post.announces and earlier.announces:
+        return post.announces != earlier.announces or not is_same_network
+    return post.event_id is not None and post.event_id == earlier.event_id and not is_same_network
+
+
 def duplicate_of(
     tx: Tx, draft: Draft, states: Collection[State], itself: int | None = None, *, spare: str = ""
 ) -> int | None:
     """An earlier action with nearly this text. With `spare`, an author, a short answer to another does not count."""
-    item = PostRefs.of(draft).announces
     is_spared = spare and len(draft.content) <= _SHORT_ANSWER
     ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(draft.arguments)]}) if found != itself]
     rows = [
@@ -121,8 +127,7 @@ def duplicate_of(
         if not (row.url and row.url == draft.refs.get("url"))
         # One post that the owner has asked for on several networks.
         if not (draft.subject.is_requested and row.subject_key == draft.subject.key and row.tool != draft.tool)
-        # One announcement is much like the next. Only the same item on the same network is a repeat.
-        if not (item and (other := PostRefs.of(row).announces) and (other, row.tool) != (item, draft.tool))
+        if not _may_resemble(PostRefs.of(draft), PostRefs.of(row), is_same_network=row.tool == draft.tool)
     ]
     rows.sort(key=lambda row: ids.index(row.id))
     return next((row.id for row in rows[:_CANDIDATES] if are_alike(draft.arguments, row.arguments)), None)

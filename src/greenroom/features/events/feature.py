@@ -15,7 +15,7 @@ from greenroom.core.tool import Tool
 from greenroom.features.events.announcing import keep_following
 from greenroom.features.events.connection import EventsConnection
 from greenroom.features.events.news import feed_key
-from greenroom.features.events.posts import EventRefs, note_action
+from greenroom.features.events.posts import EventRefs, note_action, owed_posts
 from greenroom.features.events.records import EVENTS, key_of, next_event_at
 from greenroom.features.events.settings import EventSettings
 from greenroom.features.events.stories.files import StorylineFiles
@@ -79,11 +79,11 @@ class EventsFeature(Feature):
         def developed(tx: Tx) -> Observation:
             if subject.kind is Kind.POST and self._beat_within_gap(tx, actor):
                 return subject.but(skip=_KEPT_CLEAR)
-            if (names := [*self.files.of(actor.id)]) and not EventRefs.of(subject).event_id:
-                return Secrets.kept_from(tx, actor.id, names).out_of(subject)
+            if self.files.storylines and not EventRefs.of(subject).retells:
+                return Secrets.kept_from(tx, actor.id).out_of(subject)
             return subject
 
-        has_story = self.files.of(actor.id) or actor.character.section(EventSettings).stories
+        has_story = self.files.storylines or actor.character.section(EventSettings).stories
         return await self.engine.database.glance(developed) if has_story else subject
 
     def _beat_within_gap(self, tx: Tx, actor: Actor) -> float | None:
@@ -113,4 +113,6 @@ class EventsFeature(Feature):
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         times = (next_event_at(tx, actor.id), Telling(self.engine, self.files, actor, tx).next_post_at())
         at = min(filter(None, times), default=None)
-        return {} if at is None else {"next event": f"in {span(at - self.engine.clock.now())}"}
+        lines = {} if at is None else {"next event": f"in {span(at - self.engine.clock.now())}"}
+        unwritten = sum(post.is_unwritten for post in owed_posts(tx, actor.id))
+        return lines | ({"events' posts to write": str(unwritten)} if unwritten else {})

@@ -77,6 +77,14 @@ def _inside(element: Any) -> str:
     return "".join((element.text or "", *children)).strip()
 
 
+def _absolute(link: str, address: str) -> str:
+    """Empty for what is no web address, so that the item is not lost with its link."""
+    with suppress(ValueError):
+        if link and len(url := urljoin(address, link)) <= MAX_TEXT:
+            return web_address(url)
+    return ""
+
+
 def _headline(item: str, address: str) -> Headline | None:
     fields: dict[str, str] = {}
     for child in (element := _element(item)).iterchildren("*"):
@@ -91,11 +99,10 @@ def _headline(item: str, address: str) -> Headline | None:
 
     link = first("link") or (first("guid", "id") if first("guid", "id").startswith("http") else "")
     title, markup = _plain(first("title"), 200), max(map(first, _SUMMARIES), key=len)[:_LONGEST_MARKUP]
-    if not (title := title or _plain(markup, 200)) or len(link) > MAX_TEXT:
+    if not (title := title or _plain(markup, 200)):
         return None
-    url = web_address(urljoin(address, link)) if link else ""
     item_id = first("guid", "opaque guid", "id") or element.get("rdf:about", "")
-    return Headline(title, url, _time(first(*_DATES)), item_id, "" if markup == title else markup)
+    return Headline(title, _absolute(link, address), _time(first(*_DATES)), item_id, "" if markup == title else markup)
 
 
 def read_headlines(body: bytes, address: str) -> list[Headline]:

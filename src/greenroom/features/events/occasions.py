@@ -3,7 +3,6 @@
 from greenroom.character.actor import Actor
 from greenroom.core.http import host_of
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.saved import PostRefs
 from greenroom.features.events.posts import EventPost, EventRefs
 from greenroom.features.events.records import Event, Origin
 from greenroom.features.events.settings import EventSettings, EventType
@@ -22,7 +21,8 @@ def occasion(actor: Actor, event: Event, post: EventPost) -> Observation:
     has_gap = actor.character.settings.posting.min_hours if kind is EventType.ANNOUNCEMENT else True
     is_paced = has_gap and event.origin is not Origin.SCHEDULED
     announces = event.key if kind is EventType.ANNOUNCEMENT else None
-    refs = PostRefs(paced=post.network if is_paced else None, announces=announces, retells=kind).refs
+    paced = post.network if is_paced else None
+    refs = EventRefs(event_id=event.id, event_network=post.network, paced=paced, announces=announces, retells=kind)
     task = Observation(
         key=post.subject_key,
         kind=Kind.TASK,
@@ -30,7 +30,7 @@ def occasion(actor: Actor, event: Event, post: EventPost) -> Observation:
         title=data.text,
         text=data.description,
         label=event.label,
-        refs=refs | EventRefs(event_id=event.id, event_network=post.network).refs,
+        refs=refs.refs,
         score=event.priority.rank,
     )
     if kind is EventType.NEWS:

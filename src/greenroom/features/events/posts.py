@@ -8,7 +8,7 @@ from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Table, Te
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
-from greenroom.core.saved import Refs
+from greenroom.core.saved import PostRefs
 from greenroom.features.events.records import EVENTS, Event, cancel_pending, events, find_events
 from greenroom.loop.inbox import Status
 from greenroom.store.actions import find_actions
@@ -33,8 +33,7 @@ event_posts = Table(
 _CANCELLED = "you cancelled it"
 
 
-class EventRefs(Refs):
-    event_id: int | None = None
+class EventRefs(PostRefs):
     event_network: str | None = None
 
 
@@ -58,12 +57,16 @@ class EventPost:
         return f"{EVENTS}:{self.event_id}:{self.network}" + (f":{self.attempts}" if self.attempts > 1 else "")
 
     @property
+    def is_unwritten(self) -> bool:
+        return self.is_on_agenda or (self.is_owed and not self.attempts)
+
+    @property
     def outcome(self) -> str:
         action, where = self.action, f"on {self.network}"
         if action and action.state in (State.PUBLISHED, State.UNKNOWN, *QUEUED, *IN_FLIGHT):
             states = {State.PUBLISHED: "published", State.WAITING: "waiting for approval", State.UNKNOWN: "unknown"}
             return f"prompted a post {where} (action {action.id}, {states.get(action.state, 'on its way')})"
-        if self.is_on_agenda or (self.is_owed and not action and not self.attempts):
+        if self.is_unwritten:
             return f"a post {where} is still to be written"
         why = action and ": ".join(filter(None, (f"action {action.id} {action.state}", action.reason)))
         return f"no post {where}: {self.reason or why or 'it was called off before it was written'}"
@@ -73,9 +76,9 @@ class EventPost:
         return replace(self, **columns)
 
 
-def owe_post(tx: Tx, event: Event, network: str) -> None:
+def owe_post(tx: Tx, event: Event, network: str, attempts: int = 0) -> None:
     row = {"event_id": event.id, "network": network, "character": event.character}
-    add_rows(tx, event_posts, {**row, "is_owed": True, "attempts": 0, "reason": ""})
+    add_rows(tx, event_posts, {**row, "is_owed": True, "attempts": attempts, "reason": ""})
 
 
 def note_action(tx: Tx, action: Action) -> bool:
@@ -102,13 +105,19 @@ def find_posts(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = Non
     return [replace(post, is_on_agenda=post.subject_key in agenda) for post in posts]
 
 
+def owed_posts(tx: Tx, character_id: str) -> list[EventPost]:
+    return find_posts(tx, event_posts.c.character == character_id, event_posts.c.is_owed)
+
+
 def with_outcomes(tx: Tx, found: Sequence[Event]) -> list[Event]:
     """The events, each saying how its posts stand now."""
     told: dict[int, list[str]] = {}
     for batch in batches(event.id for event in found):
         for post in find_posts(tx, event_posts.c.event_id.in_(batch)):
             told.setdefault(post.event_id, []).append(post.outcome)
-    return [replace(event, outcome="; ".join(told.get(event.id, [event.outcome]))) for event in found]
+    return [
+        replace(event, outcome="; ".join(filter(None, (event.outcome, *told.get(event.id, ()))))) for event in found
+    ]
 
 
 def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = False, limit: int = 50) -> list[Event]:
@@ -121,7 +130,7 @@ def list_events(tx: Tx, character_id: str | None = None, *, pending: bool = Fals
 def cancel(tx: Tx, event_id: int) -> None:
     """Calls off an event that is still to come, or the posts that it has yet to draft."""
     owed = find_posts(tx, event_posts.c.event_id == event_id, event_posts.c.is_owed) if is_row_id(event_id) else []
-    unwritten = [post for post in owed if post.is_on_agenda or not post.attempts]
+    unwritten = [post for post in owed if post.is_unwritten]
     for post in unwritten:
         subject = {"character": post.changed(tx, is_owed=False, reason=_CANCELLED).character, "key": post.subject_key}
         change_row(tx, observations, subject, {"status": Status.SETTLED, "body": None})

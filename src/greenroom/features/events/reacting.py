@@ -9,7 +9,7 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.features.backstage.talk import Cue
-from greenroom.features.events.posts import event_posts, owe_post
+from greenroom.features.events.posts import EventRefs, event_posts, owe_post
 from greenroom.features.events.records import EVENTS, STALE_AFTER, Event, take_in
 from greenroom.features.events.settings import EventSettings, EventType, Priority
 from greenroom.features.events.turns import ready_time
@@ -98,8 +98,10 @@ class Reaction:
 
     def _prompt(self, slot: Slot, task: Observation) -> None:
         ready_at = ready_time(slot, self.event, is_paced=bool(PostRefs.of(task).paced))
+        refs = {**task.refs, **EventRefs(event_id=self.event.id, event_network=slot.channel.name).refs}
         inbox = Inbox(self.engine.journal, self.actor)
-        inbox.add(self.tx, EVENTS, [task.but(expires_at=ready_at + STALE_AFTER)], ready_at)
+        inbox.add(self.tx, EVENTS, [task.but(expires_at=ready_at + STALE_AFTER, refs=refs)], ready_at)
+        owe_post(self.tx, self.event, slot.channel.name, attempts=1)
 
     def _interact(self) -> str:
         engine, data = self.engine, self.event.data
@@ -112,7 +114,7 @@ class Reaction:
         if engine.random.random() < self._settings.public_share:
             for slot, opening in self._public_openings(castmate, topic):
                 self._prompt(slot, opening)
-                return f"turned to {castmate.id} on {slot.channel.name}"
+                return f"chose to turn to {castmate.id} in public"
         if not cue.is_allowed:
             return f"there is no way to talk with {castmate.id}"
         cue.open(self.tx, engine.journal, topic)

@@ -7,7 +7,7 @@ from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.saved import PostRefs
 from greenroom.features.events.occasions import occasion
-from greenroom.features.events.posts import EventPost, event_posts, find_posts
+from greenroom.features.events.posts import EventPost, owed_posts
 from greenroom.features.events.records import EVENTS, STALE_AFTER, Event, get_event
 from greenroom.features.events.settings import EventType
 from greenroom.loop.feature import Engine
@@ -35,7 +35,7 @@ class Turns:
     def advance(self) -> bool:
         """Returns whether any was owed."""
         busy: set[tuple[str, object]] = set()
-        owed = find_posts(self.tx, event_posts.c.character == self.actor.id, event_posts.c.is_owed)
+        owed = owed_posts(self.tx, self.actor.id)
         for post in owed:
             event = get_event(self.tx, post.event_id)
             line = (post.network, (event.type, event.storyline) if event.is_promised else event.id)

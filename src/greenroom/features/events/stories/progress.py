@@ -66,8 +66,8 @@ class Progress:
         found: dict[int, _Told] = {}
         for is_exact in (True, False):
             for place, beat in enumerate(self.storyline.beats):
-                told = next((each for each in left if self._is_same(beat, each, is_exact)), None)
-                if told and place not in found:
+                same = (each for each in left if self._is_same(beat, each, is_exact))
+                if place not in found and (told := next(same, None)):
                     found[place] = told
                     left.remove(told)
         return found
@@ -112,7 +112,8 @@ class Progress:
         """Lets the beats happen whose time has come, and returns the timetable."""
         record = load(tx, _OWNER, _TOLD)
         told = self._recognised(record, {*names})
-        others = [each for each in record if each not in told.values()]
+        recognised = {each.key for each in told.values()}
+        others = [each for each in record if each.key not in recognised]
         timetable, mine = [], []
         for place, timed in enumerate([*self._timed(told, now, load(tx, HOME, RESTORED_AT))]):
             key = timed.key or (key_of(self.name, place, timed.beat.text, now) if timed.at <= now else "")
@@ -120,7 +121,7 @@ class Progress:
             if key:
                 times = {"at": timed.at, "noted_at": told[place].noted_at if place in told else now}
                 mine.append(_Told(key=key, text=timed.beat.text, date=str(timed.beat.at), storyline=self.name, **times))
-        if any(each not in record for each in mine):
+        if not {*mine} <= {*record}:
             save(tx, _OWNER, _TOLD, [*mine, *others])
         return timetable
 

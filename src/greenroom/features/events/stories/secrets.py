@@ -26,10 +26,10 @@ class Secrets:
     """Of those posts and their titles. Listings cut a post short, and networks put handles before it."""
 
     @classmethod
-    def kept_from(cls, tx: Tx, character_id: str, storylines: list[str]) -> "Secrets":
+    def kept_from(cls, tx: Tx, character_id: str) -> "Secrets":
         mine = events.alias()
         known = select(mine.c.key).where(mine.c.character == character_id, mine.c.storyline != "")
-        posts = find_posts(tx, events.c.storyline.in_(storylines), events.c.key.not_in(known), limit=_LATEST)
+        posts = find_posts(tx, events.c.storyline != "", events.c.key.not_in(known), limit=_LATEST)
         texts = (text for post in posts if post.action for text in (post.action.title, own_content(post.action)))
         return cls(frozenset(_plain(text, _OPENING_WORDS) for text in texts if len(words(text)) >= _FEWEST_WORDS))
 

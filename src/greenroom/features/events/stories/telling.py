@@ -70,11 +70,11 @@ class Telling:
 
     def _before(self, event: Event) -> StorySoFar:
         current = Scene(event.key, event.data, event.due_at)
-        if progress := self._storylines.get(event.storyline):
+        for progress in self._storylines.values():
             scenes = [scene for scene, _ in self._known(progress)]
-            place = next((place for place, scene in enumerate(scenes) if scene.key == event.key), len(scenes))
-            return self._story(scenes[:place], current, progress)
-        # The character's own stories, from its file or injected.
+            if event.key in (keys := [scene.key for scene in scenes]):
+                return self._story(scenes[: keys.index(event.key)], current, progress)
+        # The character's own stories, from its file or injected, or a beat that its storyline has lost since.
         mine = (events.c.character == event.character, events.c.type == EventType.STORY)
         past = (events.c.storyline == event.storyline, events.c.happened_at.is_not(None), events.c.id != event.id)
         found = find_events(self.tx, *mine, *past, events.c.due_at <= event.due_at, limit=_OWN_STORIES)
