@@ -42,19 +42,21 @@ class HtmlWalk:
 class _VisibleText(HtmlWalk):
     def __init__(self) -> None:
         self.pieces: list[str] = []
-        self._hidden_depth = self._quote_depth = 0
+        self._hidden_depth = self._quote_depth = self._code_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         super().start(tag, attributes)
         hidden = tag in _HIDDEN_TAGS or "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
         self._hidden_depth += bool(hidden or self._hidden_depth)
         self._quote_depth += tag == "blockquote"
+        self._code_depth += tag == "pre"
         self._separate(tag)
 
     def end(self, tag: str) -> None:
         super().end(tag)
         self._hidden_depth -= bool(self._hidden_depth)
         self._quote_depth -= tag == "blockquote"
+        self._code_depth -= tag == "pre"
         if tag != "br":
             self._separate(tag)
 
@@ -66,7 +68,7 @@ class _VisibleText(HtmlWalk):
 
     def data(self, text: str) -> None:
         if not self._hidden_depth:
-            self.pieces.append(re.sub(r"\s+", " ", text))
+            self.pieces.append(text if self._code_depth and not self._quote_depth else re.sub(r"\s+", " ", text))
 
 
 def visible_text(html: str) -> str:

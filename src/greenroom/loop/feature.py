@@ -27,6 +27,7 @@ from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.journal import Journal
 from greenroom.store import activity
 from greenroom.store.database import Database, Tx
+from greenroom.store.leases import Wake
 from greenroom.store.values import HOME, save
 
 EMBEDDER_PROBLEM = Saved("embedder problem", str, "")
@@ -121,6 +122,10 @@ class Feature:
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Further background, which takes more than a query to find."""
         return ()
+
+    def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
+        """What keeps an approved action back."""
+        return None
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         """Learns from a change, in the transaction that makes it."""

@@ -84,7 +84,8 @@ class Runtime:
             return Wake(self.clock.now() + 5, "its character is being reloaded")
         if self.monitor.is_unconfirmed(action.account or ""):
             return Wake(self.clock.now() + 1, "its key is being checked", busy=True)
-        return self.inheritance.hold(actor, action) or too_soon(self, tx, actor, action)
+        holds = filter(None, (feature.hold(tx, actor, action) for feature in self.features.of(actor.character)))
+        return self.inheritance.hold(actor, action) or too_soon(self, tx, actor, action) or next(holds, None)
 
     def secret(self, character: Character, key: str) -> str | None:
         return character.secret(self.surroundings.environment, key)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from greenroom.character.actor import Actor
 from greenroom.character.model import Character
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import NotSent
@@ -48,6 +49,9 @@ class EventsConnection(Connection):
 
     async def _read_feeds(self, announced: bool, cursor: Cursor) -> Findings:
         await FeedReader(self._engine, self._character).read(announced=announced)
+        # Here, so that a single run writes about what it has just read.
+        if actor := self._engine.cast.get(self._character.id):
+            await self._engine.database.write(lambda tx: self._react(tx, actor))
         return Findings()
 
     async def _look(self, cursor: Cursor) -> Findings:
@@ -59,15 +63,20 @@ class EventsConnection(Connection):
             return Findings(again_in=0)
         upcoming = Draws(actor.character, engine.random, len(engine.cast) > 1).advance(tx, cursor, now)
         beats = Telling(engine, self._files, actor, tx).advance()
+        latest = now + self._react(tx, actor)
+        soonest = min(latest, next_event_at(tx, actor.id) or latest, *upcoming.values(), *beats)
+        return Findings(cursor=upcoming, again_in=soonest - now)
+
+    def _react(self, tx: Tx, actor: Actor) -> float:
+        """Lets the due events happen, and moves their posts on. Returns how long the next look can wait."""
+        engine, now = self._engine, self._engine.clock.now()
         due = due_events(tx, actor.id, now)
         for event in due:
             outcome = Reaction(engine, actor, event, tx).happen()
             close_event(tx, event, now, outcome)
             engine.journal.tell(tx, actor.id, f"{event.caption}: {outcome or 'a post is to be written'}")
         is_owing = Turns(engine, actor, tx).advance()
-        latest = now + (_SECOND_LOOK if due else _WHILE_OWING if is_owing else _LONGEST_WAIT)
-        soonest = min(latest, next_event_at(tx, actor.id) or latest, *upcoming.values(), *beats)
-        return Findings(cursor=upcoming, again_in=soonest - now)
+        return _SECOND_LOOK if due else _WHILE_OWING if is_owing else _LONGEST_WAIT
 
     async def expand(self, subject: Observation) -> Observation:
         """Puts a prompted post off if another has come since."""

@@ -23,12 +23,15 @@ from greenroom.features.events.stories.overview import storyline_problems
 from greenroom.features.events.stories.secrets import Secrets
 from greenroom.features.events.stories.telling import Telling
 from greenroom.features.events.timetable import ANNOUNCED, FEEDS, TIMETABLE, look_by, schedule_stories
+from greenroom.features.events.turns import Turns
 from greenroom.features.seeding import when_changed
 from greenroom.gate.repair import own_content
 from greenroom.loop.feature import Feature
+from greenroom.loop.inbox import unseen
 from greenroom.loop.posting import Slot
 from greenroom.store import activity
 from greenroom.store.database import Tx
+from greenroom.store.leases import Wake
 
 _KEPT_CLEAR = "a beat of the story is due within the minimum gap between posts"
 
@@ -77,7 +80,8 @@ class EventsFeature(Feature):
         """Keeps the story's secrets from a step, and the time before a beat clear of other posts."""
 
         def developed(tx: Tx) -> Observation:
-            if subject.kind is Kind.POST and self._beat_within_gap(tx, actor):
+            is_real_post = subject.kind is Kind.POST and not unseen(tx, actor.id, [subject.key])  # and no mere trial
+            if is_real_post and self._beat_within_gap(tx, actor):
                 return subject.but(skip=_KEPT_CLEAR)
             if self.files.storylines and not EventRefs.of(subject).retells:
                 return Secrets.kept_from(tx, actor.id).out_of(subject)
@@ -102,6 +106,9 @@ class EventsFeature(Feature):
         return draft.but(
             arguments={**draft.arguments, "content": f"{own_content(draft).replace(footer, '').strip()} {footer}"}
         )
+
+    def hold(self, tx: Tx, actor: Actor, action: Action) -> Wake | None:
+        return Turns(self.engine, actor, tx).hold(action)
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if note_action(tx, action):

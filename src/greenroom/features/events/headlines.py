@@ -24,6 +24,8 @@ _HTML = re.compile(r"</[a-z][a-z0-9]*>|<(?:p|br|hr|li|img|b|i)[\s/>]|&#?\w{1,32}
 _ENCODING = re.compile(rb"""encoding=["']([\w-]+)""")
 _FEED = re.compile(r"<(?:rss|(?:atom:)?feed|rdf:RDF)[\s>]")
 _ITEM = re.compile(r"<(?:item|(?:atom:)?entry)[\s>]")
+_LONGEST_HEAD = 5000
+_FEED_TITLE = re.compile(r"<(?:atom:)?title[^<>]{0,99}>\s{0,99}(?:<!\[CDATA\[)?([^<\]]{0,500})")
 _REFERENCE = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:#?\w{1,32};)?", re.DOTALL)
 _SUMMARIES = ("description", "summary", "content", "content:encoded")
 _DATES = ("pubDate", "published", "updated", "dc:date")
@@ -36,6 +38,7 @@ class Headline:
     published_at: float | None
     id: str
     markup: str
+    feed_title: str
 
     @property
     def wording(self) -> tuple[str, str]:
@@ -85,7 +88,7 @@ def _absolute(link: str, address: str) -> str:
     return ""
 
 
-def _headline(item: str, address: str) -> Headline | None:
+def _headline(item: str, address: str, feed_title: str) -> Headline | None:
     fields: dict[str, str] = {}
     for child in (element := _element(item)).iterchildren("*"):
         name = child.tag.removeprefix("{http://www.w3.org/2005/Atom}").removeprefix("atom:")
@@ -102,7 +105,9 @@ def _headline(item: str, address: str) -> Headline | None:
     if not (title := title or _plain(markup, 200)):
         return None
     item_id = first("guid", "opaque guid", "id") or element.get("rdf:about", "")
-    return Headline(title, _absolute(link, address), _time(first(*_DATES)), item_id, "" if markup == title else markup)
+    return Headline(
+        title, _absolute(link, address), _time(first(*_DATES)), item_id, "" if markup == title else markup, feed_title
+    )
 
 
 def read_headlines(body: bytes, address: str) -> list[Headline]:
@@ -114,9 +119,10 @@ def read_headlines(body: bytes, address: str) -> list[Headline]:
     starts = [found.start() for found in islice(_ITEM.finditer(text), MOST_ITEMS + 1)]
     if len(starts) > MOST_ITEMS:
         raise Refused(f"it has more than the limit of {MOST_ITEMS:,} items")
-    headlines = []
+    named = _FEED_TITLE.search(text[: min([_LONGEST_HEAD, *starts[:1]])])
+    headlines, feed_title = [], _plain(named[1], 100) if named else ""
     for start, end in pairwise([*starts, len(text)]):
         # Where nothing can be recovered, lxml gives None or a SyntaxError.
         with suppress(ValueError, SyntaxError, AttributeError):
-            headlines.append(_headline(text[start:end], address))
+            headlines.append(_headline(text[start:end], address, feed_title))
     return [*filter(None, headlines)]

@@ -122,6 +122,7 @@ class FeedReader:
 
     def _event(self, kind: EventType, item: Item, due_at: float, url: str, length: int, importance: float) -> Event:
         told = self.engine.journal.clean({"text": item.headline.title, "description": item.headline.text, "url": url})
+        told["topic"] = self.engine.journal.clean(item.headline.feed_title) if kind is EventType.ANNOUNCEMENT else ""
         told["description"], told["url"] = ends(told["description"], length - 10), told["url"][:MAX_TEXT]
         data = Happening(**told, importance=importance)
         return Event(self.character.id, item.keys[0], kind, data, Origin.FEED, due_at, label=FROM_STRANGER)

@@ -6,7 +6,7 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.features.events.posts import EventPost, EventRefs
 from greenroom.features.events.records import Event, Origin
 from greenroom.features.events.settings import EventSettings, EventType
-from greenroom.gate.hostility.screen import REMOVED, hostility
+from greenroom.gate.hostility.screen import hostility
 from greenroom.loop.templates import exports_beside
 
 _AS_NEWS = {
@@ -46,7 +46,8 @@ def occasion(actor: Actor, event: Event, post: EventPost) -> Observation:
     if kind is EventType.ANNOUNCEMENT:
         text = _screened(data.description, post) if event.origin is Origin.FEED else data.description
         request = wording.announcement(bool(text), bool(data.url), _room(actor, task, data.url))
-        heading = f"Just published at {host_of(data.url)}:" if data.url else "Just published:"
+        # A release's title is often a bare version, and only its feed's names the project.
+        heading = f"Just published in “{data.topic}”:" if data.topic else "Just published:"
         return task.but(heading=heading, text=text, url=data.url or None, footer=data.url, request=request)
     return task.but(request=wording.mood)
 
@@ -64,4 +65,4 @@ def _screened(text: str, post: EventPost) -> str:
     if post.action and post.action.reason.startswith("screened out"):
         return ""
     lines = text.splitlines()
-    return "\n".join(REMOVED if hostility(line, False) else line for line in lines)
+    return "\n".join("[…]" if hostility(line, False) else line for line in lines)

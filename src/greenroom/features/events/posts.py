@@ -105,8 +105,9 @@ def find_posts(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = Non
     return [replace(post, is_on_agenda=post.subject_key in agenda) for post in posts]
 
 
-def owed_posts(tx: Tx, character_id: str) -> list[EventPost]:
-    return find_posts(tx, event_posts.c.character == character_id, event_posts.c.is_owed)
+def owed_posts(tx: Tx, character_id: str, network: str | None = None, before: int = 0) -> list[EventPost]:
+    earlier = (event_posts.c.network == network, event_posts.c.event_id < before) if network else ()
+    return find_posts(tx, event_posts.c.character == character_id, event_posts.c.is_owed, *earlier)
 
 
 def with_outcomes(tx: Tx, found: Sequence[Event]) -> list[Event]:

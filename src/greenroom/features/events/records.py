@@ -172,7 +172,8 @@ def next_event_at(tx: Tx, character_id: str) -> float | None:
 def take_in(tx: Tx, character: Character, event: Event, now: float) -> None:
     """Moves mood and memory."""
     data, wording = event.data, _REMEMBERED_AS.get(event.type)
-    stirred = (0.4 * data.importance if wording else 0) if data.arousal is None else data.arousal
+    is_stirring = event.type in (EventType.NEWS, EventType.STORY)
+    stirred = (0.4 * data.importance if is_stirring else 0) if data.arousal is None else data.arousal
     if data.valence or stirred or data.dominance:
         shift_mood(tx, character, now, Mood(data.valence, stirred, data.dominance), event.summary or event.type)
     # A storyline is told from its file. From memory, a secret could be recalled in front of a castmate.

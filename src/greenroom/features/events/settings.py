@@ -52,7 +52,7 @@ class Happening(Settings):
     description: str = Field(default="", max_length=MAX_DESCRIPTION)
     """More about it."""
     topic: str = Field(default="", max_length=MAX_TEXT)
-    """What an interaction is about."""
+    """What an interaction is about, or where an announcement was published."""
     url: Annotated[str, AfterValidator(web_address)] = Field(default="", max_length=MAX_TEXT)
     """The source of a piece of news. News without one is treated as a story."""
     importance: float = Field(default=0.5, ge=0, le=1)

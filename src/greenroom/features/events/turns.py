@@ -1,13 +1,14 @@
 """Puts the posts that events call for on the agenda: in their order, and again if an attempt comes to nothing."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from greenroom.character.actor import Actor
-from greenroom.core.action import IN_FLIGHT, QUEUED, State
+from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.saved import PostRefs
 from greenroom.features.events.occasions import occasion
-from greenroom.features.events.posts import EventPost, owed_posts
+from greenroom.features.events.posts import EventPost, EventRefs, owed_posts
 from greenroom.features.events.records import EVENTS, STALE_AFTER, Event, get_event
 from greenroom.features.events.settings import EventType
 from greenroom.loop.feature import Engine
@@ -15,13 +16,27 @@ from greenroom.loop.inbox import Inbox
 from greenroom.loop.posting import Slot
 from greenroom.outbox.journal import RESTORED_AT
 from greenroom.store.database import Tx
+from greenroom.store.leases import Wake
 from greenroom.store.values import HOME, load
 
 _ATTEMPTS = 3
+_ATTEMPTS_WHILE_EXPIRING = 7
+_WRITTEN_AHEAD = 10
+_UNSENT = (*QUEUED, *IN_FLIGHT)
 _CAME_TO_NOTHING = (State.BLOCKED, State.DROPPED, State.SKIPPED, State.EXPIRED)
 _AHEAD_OF_SLOT = 5 * MINUTE
 _ANNOUNCEMENT_KEEPS = 30 * DAY
 _MAY_BE_OUT = "it may have gone out after the restored backup, or this copy of the home, was taken"
+
+
+def _line(post: EventPost, event: Event) -> object:
+    return post.network, (event.type, event.storyline) if event.is_promised else event.id
+
+
+def _is_on_its_way(action: Action) -> bool:
+    """Whether it will go as soon as it can, with no word from the owner."""
+    is_owners = (action.state is State.WAITING and action.auto_at is None) or action.send_at
+    return action.state in _UNSENT and not is_owners
 
 
 @dataclass(frozen=True)
@@ -33,25 +48,35 @@ class Turns:
     tx: Tx
 
     def advance(self) -> bool:
-        """Returns whether any was owed."""
-        busy: set[tuple[str, object]] = set()
+        """Returns whether any was owed. In each line one is written at a time, and a few ahead of those going out."""
+        ahead: Counter[object] = Counter()
         owed = owed_posts(self.tx, self.actor.id)
         for post in owed:
             event = get_event(self.tx, post.event_id)
-            line = (post.network, (event.type, event.storyline) if event.is_promised else event.id)
-            if line not in busy and self._serve(post, event):
-                busy.add(line)
+            if post.action and post.action.state in _UNSENT and not post.is_on_agenda:
+                ahead[_line(post, event)] += _is_on_its_way(post.action)
+            elif ahead[line := _line(post, event)] < _WRITTEN_AHEAD and (post.is_on_agenda or self._serve(post, event)):
+                ahead[line] = _WRITTEN_AHEAD
         return bool(owed)
 
+    def hold(self, action: Action) -> Wake | None:
+        """Keeps an approved draft behind those before it in its line, unless they wait for the owner."""
+        refs = EventRefs.of(action.subject)
+        if not refs.event_id or action.send_at or action.progress:
+            return None
+        event = get_event(self.tx, refs.event_id)
+        for post in owed_posts(self.tx, self.actor.id, refs.event_network, before=event.id):
+            is_coming = post.is_on_agenda or (post.action and _is_on_its_way(post.action))
+            if is_coming and _line(post, get_event(self.tx, post.event_id)) == _line(post, event):
+                return Wake(self.engine.clock.now() + MINUTE, f"the post of event {post.event_id} to go first")
+        return None
+
     def _serve(self, post: EventPost, event: Event) -> bool:
-        """Returns whether those behind it must wait. A draft that waits for the owner lets the next be written."""
+        """Puts a post on the agenda, or else closes it. Returns whether it is to be written."""
         action = post.action
-        if post.is_on_agenda:
-            return True
-        if action and action.state in (*QUEUED, *IN_FLIGHT):
-            return action.state is not State.WAITING or action.auto_at is not None
+        most = _ATTEMPTS if not action or action.state is not State.EXPIRED else _ATTEMPTS_WHILE_EXPIRING
         is_worth_another = action and action.state in _CAME_TO_NOTHING and not action.progress
-        is_wanted = not post.attempts or (is_worth_another and event.is_promised and post.attempts < _ATTEMPTS)
+        is_wanted = not post.attempts or (is_worth_another and event.is_promised and post.attempts < most)
         reason = self._hindrance(post, event) if is_wanted else ""
         if not is_wanted or reason:
             post = post.changed(self.tx, is_owed=False, reason="" if action else reason)
