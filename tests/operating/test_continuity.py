@@ -378,6 +378,22 @@ async def test_a_clock_corrected_while_running_gives_back_the_drafts_that_it_exp
     assert len({action.session_id for action in town.read(find_actions)}) > sessions
 
 
+async def test_a_comment_that_only_a_scan_finds_is_answered_though_the_clock_is_ahead(town):
+    town.write(approval="auto")
+    post = town.world.add_post(town.wren, "general", "Spare keys", "Where do you keep yours?")
+    town.world.publish(post)
+
+    async def scan_after(text):
+        town.world.publish(comment := town.world.add_comment(town.world.resident(text[:4]), post, text, None))
+        town.wren.notifications.clear()
+        await town.run(30)
+        return [reply.author.name for reply in comment.replies]
+
+    assert await scan_after("Under the third flowerpot, naturally.") == ["wren"]
+    town.error = 30 * DAY
+    assert await scan_after("With a neighbour who never goes out.") == ["wren"]
+
+
 async def test_a_clock_that_was_behind_leaves_history_and_drafts_as_they_were(town):
     await town.run(1)
     drafts = town.read(find_actions)

@@ -31,6 +31,8 @@ _MOST_WAITING = 200
 class _Mark(BaseModel):
     at: float = 0.0
     comments: int | None = None
+    first_at: float | None = None
+    """What is too old to answer is settled at the first reading, so that a clock that leaps ahead loses nothing."""
 
 
 class _Progress(BaseModel):
@@ -204,8 +206,9 @@ class Replies:
             except RateLimited:
                 break
             now = self._context.clock.now()
-            marks[post_id] = _Mark(at=now, comments=own.get(post_id))
-            found += [subject for subject in owed if (subject.created_at or now) >= now - LOOK_BACK]
+            first_at = marks[post_id].first_at or now
+            marks[post_id] = _Mark(at=now, comments=own.get(post_id), first_at=first_at)
+            found += [subject for subject in owed if (subject.created_at or now) >= first_at - LOOK_BACK]
         return found
 
     async def _owed(self, post_id: str, me: str, *, on_own_post: bool) -> list[Observation]:
