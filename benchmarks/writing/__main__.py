@@ -1,7 +1,8 @@
 """Greenroom's prompts against plain ones, answered by a large model and judged blind by another.
 
-1. `python -m benchmarks.writing prompts FOLDER [--half 0]` writes `greenroom.md` and `plain.md`. Have a model that sees
-   nothing else answer each, into `greenroom.json` and `plain.json`: objects by case id.
+1. `python -m benchmarks.writing prompts FOLDER [--half 0]` writes `greenroom.md` and `plain.md`, on other posts than
+   the kept results'. Have a model that sees nothing else answer each, into
+   `greenroom.json` and `plain.json`: objects by case id.
 2. `… pairs FOLDER` puts Greenroom's answers through the gate, and writes `pairs.md`. Have another model judge it, into
    `verdicts.json`.
 3. `… score FOLDER` writes `results.jsonl` and prints the tally.
@@ -46,7 +47,7 @@ def laid_out(case_id, messages, schema=None):
 
 
 async def prompts(folder, half):
-    drawn = [each async for each in draw(half)]
+    drawn = [each async for each in draw(half, [row["post"] for row in results(KEPT)])]
     folder.mkdir(parents=True, exist_ok=True)
     write(folder / "cases.json", [asdict(case) for case, _ in drawn])
     write(folder / "greenroom.md", "\n".join(laid_out(case.id, ask.messages, ask.schema) for case, ask in drawn))

@@ -115,9 +115,12 @@ def _candidates(kind):
     ]
 
 
-async def draw(half):
-    """Yields each case with Greenroom's request. The two halves share no post, so one can be kept for the score."""
-    random, used, names = Random(half), set(), [*PERSONAS]
+async def draw(half, seen=()):
+    """Yields each case with Greenroom's request. The two halves share no post, so one can be kept for the score.
+
+    No post that is among `seen` is drawn.
+    """
+    random, used, names = Random(half), set(seen), [*PERSONAS]
     for kind, count in COUNTS.items():
         candidates = [each for each in _candidates(kind) if int(each[0][0], 16) % 2 == half]
         for number in range(count):

@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from greenroom.cli.control_room import page_if_possible
 from greenroom.cli.display import console, errors, plain, show_entry, show_facts
 from greenroom.cli.signals import Stopper
 from greenroom.core.action import Action, State
-from greenroom.core.clock import RealClock
+from greenroom.core.clock import MINUTE, RealClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.loop.catalogue import Catalogue
@@ -37,11 +38,15 @@ from greenroom.rehearsal.report import Report, report_on
 from greenroom.store.activity import PROBLEM, Entry
 from greenroom.web.report import as_file, report_body
 
+_USUAL_HOURS = 2
+PATIENCE = 4 * MINUTE
+"""How long a slow model may go on after its first answer, unless the owner has asked for certain hours."""
+
 
 @dataclass(frozen=True)
 class Options:
     ids: Sequence[str]
-    hours: float
+    asked_hours: float | None
     seed: int
     posts: Path | None
     comments: Path | None
@@ -51,6 +56,15 @@ class Options:
     port: int | None = None
     """Of the control room. None serves none."""
     stay: bool = False
+    start: str | None = None
+
+    @property
+    def hours(self) -> float:
+        return _USUAL_HOURS if self.asked_hours is None else self.asked_hours
+
+
+class _LongEnough(Exception):
+    """Ends a rehearsal between two steps."""
 
 
 def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]:
@@ -68,7 +82,7 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
     return [replace(each, settings=each.settings.model_copy(update=override)) for each in cast]
 
 
-async def rehearse(home: Home, options: Options, start: str | None = None) -> None:
+async def rehearse(home: Home, options: Options) -> None:
     catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
     providers = Providers(home.environment, http, home.path)
     stand_in = Model(f"{scripted.NAME} (not a real model)", scripted.Scripted(options.seed), scripted.NAME)
@@ -81,7 +95,7 @@ async def rehearse(home: Home, options: Options, start: str | None = None) -> No
         options.posts,
         options.comments,
         chosen_embedder(home.environment),
-        start=calendar.start(start, RealClock().now()),
+        start=calendar.start(options.start, RealClock().now()),
     )
     if advice := calendar.advice(script.start, options.hours):
         errors.print(plain(advice, "yellow"))
@@ -120,8 +134,10 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
     columns = SpinnerColumn(), BarColumn(), TextColumn("{task.completed:.1f} of {task.total:g} h"), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=options.as_json or not console.is_terminal) as bar:
         task = bar.add_task("", total=options.hours)
+        first_answer: float | None = None
 
         def watch(entry: Entry, action: Action | None) -> None:
+            nonlocal first_answer
             # Simulated time would race through an outage of a real model, so there is no use in waiting.
             outage = entry.kind == PROBLEM and rehearsal.outage(entry.character)
             if outage and not outage.startswith(OVER_BUDGET):
@@ -129,8 +145,15 @@ async def _play(rehearsal: Rehearsal, options: Options) -> None:
             bar.update(task, completed=rehearsal.hours)
             if not options.as_json and entry.kind != State.APPROVED:
                 show_entry(entry, action, simulated=True)
+            if action and action.trace_id and options.asked_hours is None:
+                first_answer = first_answer or time.monotonic()
+                if time.monotonic() - first_answer > PATIENCE:
+                    raise _LongEnough
 
-        await rehearsal.play(options.hours, watch)
+        try:
+            await rehearsal.play(options.hours, watch)
+        except _LongEnough:
+            errors.print(f"The model is slow, so this ends early. --hours {_USUAL_HOURS} plays it all.")
 
 
 def _save(home: Home, options: Options, page: str) -> None:
@@ -148,7 +171,7 @@ def _save(home: Home, options: Options, page: str) -> None:
 
 
 def _show_report(report: Report) -> None:
-    console.rule(f"{report.hours:g} simulated hours, seed {report.seed}", align="left")
+    console.rule(f"{round(report.hours, 2):g} simulated hours, seed {report.seed}", align="left")
     for character in report.characters:
         show_facts(character.id, facts_of(character))
     if voices := voices_of(report):

@@ -19,7 +19,9 @@ Comments = Annotated[Path | None, typer.Option(help="JSON Lines of comments on t
 @app.command()
 def rehearse(
     ids: IdsArgument = None,
-    hours: Annotated[float, typer.Option(min=0, max=100_000, help="Simulated hours.")] = 2,
+    hours: Annotated[
+        float | None, typer.Option(min=0, max=100_000, help="Simulated hours. Default: 2, or four real minutes' worth.")
+    ] = None,
     start: Annotated[
         str | None, typer.Option(metavar="DATE", help="The first day, with a time if you like. Default: today.")
     ] = None,
@@ -42,8 +44,10 @@ def rehearse(
     if stay and (as_json or no_web):
         raise GreenroomError("--stay keeps the control room open, and --json and --no-web serve none.")
     page_port = None if as_json or no_web else port
-    options = rehearsing.Options(ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay)
-    asyncio.run(rehearsing.rehearse(home_at(home), options, start))
+    options = rehearsing.Options(
+        ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay, start
+    )
+    asyncio.run(rehearsing.rehearse(home_at(home), options))
 
 
 @app.command()
