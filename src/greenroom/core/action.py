@@ -155,6 +155,8 @@ class Decision(Record):
     by: str = OWNER
     send_at: float | None = None
     advises: bool = False
+    withdraws: bool = False
+    """It does not reject the draft, but only has it wait again."""
 
 
 class Take(Record):

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Required, TypedDict, Unpack
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, Action, Change, Clearance, Decision, State
 from greenroom.core.clock import DAY, HOUR, MINUTE, iso
 from greenroom.core.deciding import decider, deciding_as
 from greenroom.core.errors import GreenroomError
+from greenroom.core.saved import DeletionRefs
 from greenroom.core.text import printable
 from greenroom.core.tool import Effect
 from greenroom.gate import duplicates
@@ -33,6 +34,14 @@ _FURTHEST_AHEAD = 366 * DAY
 
 class NotPossibleNow(GreenroomError):
     """The action has moved on, or the change would not pass the gate."""
+
+
+class _Verdict(TypedDict, total=False):
+    approves: Required[bool]
+    reason: str
+    send_at: float | None
+    advises: bool
+    withdraws: bool
 
 
 def _companions(tx: Tx, action_id: int) -> list[Action]:
@@ -149,26 +158,20 @@ class Approvals:
                 self.journal.amend(tx, action, auto_at=earliest)
 
     def approve_soon(self, tx: Tx, action_id: int, revision: int | None, at: float | None = None) -> Action:
-        return self._defer(tx, self._approvable(tx, action_id, revision, at), approves=True, at=at)
+        return self._defer(tx, self._approvable(tx, action_id, revision, at), approves=True, send_at=at)
+
+    def withdraw_soon(self, tx: Tx, action_id: int) -> Action:
+        return self._defer(tx, self.unsent(tx, action_id, None), approves=False, withdraws=True)
 
     def reject_soon(self, tx: Tx, action_id: int, reason: str, *, advises: bool = False) -> Action:
         action = self._get(tx, action_id, None, *QUEUED)
         self._stop_countdowns(tx, action)
         return self._defer(tx, action, approves=False, reason=self.journal.clean(reason), advises=advises)
 
-    def _defer(
-        self,
-        tx: Tx,
-        action: Action,
-        *,
-        approves: bool,
-        reason: str = "",
-        at: float | None = None,
-        advises: bool = False,
-    ) -> Action:
+    def _defer(self, tx: Tx, action: Action, **what: Unpack[_Verdict]) -> Action:
         """Only notes the decision. No listener hears of it before `settle`, so undoing it leaves no trace."""
         due_at = self.journal.clock.now() + UNDO_SECONDS
-        decision = Decision(approves=approves, reason=reason, due_at=due_at, by=decider(), send_at=at, advises=advises)
+        decision = Decision(due_at=due_at, by=decider(), **what)
         expires_at = max(action.expires_at or 0, decision.due_at + MINUTE)
         self.journal.amend(
             tx, action, decision=decision.model_dump(), auto_at=None, clearance=None, expires_at=expires_at
@@ -180,6 +183,8 @@ class Approvals:
         action = get_action(tx, action_id)
         if not action.decision:
             raise NotPossibleNow(f"it is too late to undo: action {action_id} is {action.state}.")
+        if action.decision.approves and DeletionRefs.of(action).deletes:  # it was made for this decision alone
+            return self.reject(tx, action_id, "it was called off")
         self.journal.amend(tx, action, decision=None)
         self._wake(tx, action)
         return action.but(decision=None)
@@ -191,7 +196,9 @@ class Approvals:
         self.journal.amend(tx, action, decision=None)
         # It may have expired, or a restore may have put it in doubt, while nothing was running.
         with suppress(NotPossibleNow), deciding_as(decision.by):
-            if not decision.approves:
+            if decision.withdraws:
+                self.withdraw(tx, action_id)
+            elif not decision.approves:
                 self.reject(tx, action_id, decision.reason, advises=decision.advises)
             elif decision.send_at:
                 self.schedule(tx, action_id, max(decision.send_at, self.journal.clock.now()))

@@ -1,16 +1,14 @@
 """Deleting a published text is a write like any other: stored first, claimed, and tried until the service answers."""
 
-from sqlalchemy import select
-
 from greenroom.character.actor import Actor
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, Draft, State
 from greenroom.core.observation import REQUESTED, Kind, Menu, Observation
 from greenroom.core.saved import DeletionRefs
 from greenroom.core.text import one_line
 from greenroom.outbox.approval import HELD_ALREADY, NotPossibleNow
-from greenroom.outbox.journal import Journal, once_key
+from greenroom.outbox.journal import Journal
 from greenroom.outbox.moves import LEGAL_MOVES
-from greenroom.store.actions import get_action
+from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
@@ -34,18 +32,29 @@ def means_of_deleting(journal: Journal, action: Action) -> tuple[Actor, Menu]:
     return actor, menu
 
 
+def _key(action_id: int) -> str:
+    return f"{REQUESTED}delete:{action_id}"
+
+
+def _deletions(tx: Tx, published: Action) -> list[Action]:
+    return find_actions(tx, actions.c.subject_key == _key(published.id))
+
+
+def open_deletion(tx: Tx, published: Action) -> Action | None:
+    return next((each for each in _deletions(tx, published) if each.state in (*QUEUED, *IN_FLIGHT)), None)
+
+
 def propose_deletion(tx: Tx, journal: Journal, action_id: int) -> Action:
     """The deletion, which waits for approval. Asking again gives the same one, unless that came to nothing."""
     published = get_action(tx, action_id)
     actor, menu = means_of_deleting(journal, published)
     tool, refs = actor.tools[menu.tools[0]], {**menu.refs, **DeletionRefs(deletes=action_id).refs}
-    same = actions.c.account == published.account, actions.c.once_key == once_key(tool, refs)
-    if earlier_id := tx.scalar(select(actions.c.id).where(*same)):
-        if (earlier := get_action(tx, earlier_id)).state in (*QUEUED, *IN_FLIGHT):
-            return earlier
+    if under_way := open_deletion(tx, published):
+        return under_way
+    for earlier in _deletions(tx, published):
         journal.amend(tx, earlier, once_key=None)
     subject = Observation(
-        key=f"{REQUESTED}delete:{action_id}",
+        key=_key(action_id),
         kind=Kind.TASK,
         tools=menu.tools,
         url=published.url,

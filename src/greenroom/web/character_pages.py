@@ -11,6 +11,7 @@ from greenroom.app.views import mind, overview
 from greenroom.core.clock import DAY
 from greenroom.features.backstage.lines import read_backstage
 from greenroom.features.economy.progress import read_ledger, read_progress
+from greenroom.features.learning.corrections import standing_advice
 from greenroom.features.learning.report import read_learning
 from greenroom.features.memory.recall import is_relevant
 from greenroom.store.database import Tx
@@ -47,6 +48,7 @@ async def character(request: Request, room: InRoom, character_id: str) -> Respon
             "mood": mood_chart(mood, room.now),
             "shifts": mood.shifts[:-4:-1],
             "aims": mind.read_intentions(tx, actor.id, 1),
+            "advice": standing_advice(tx, actor.id),
             "news": overview.recent_news(tx, actor.id),
         }
 

@@ -28,6 +28,10 @@ _VALUES: Mapping[str, Any] = {
 _BODIES: Mapping[str, Any] = {
     "edit": {"revision": 1, "content": _TEXT, "approve": True},
     "reject": {"reason": "Too vague"},
+    "schedule": {"revision": 1, "at": "2027-03-14T18:30:00Z"},
+    "redo": {"revision": 1, "note": "Shorter"},
+    "attach": {"revision": 1, "prompt": "A heron in fog"},
+    "write_post": {"topic": "tide tables", "adapt": True},
     "pause": {"characters": ["wren"]},
     "request_post": {"topic": "tide tables"},
     "change_mood": {"valence": 0.3},
@@ -69,12 +73,16 @@ def _answers() -> dict[str, Any]:
     """For the routes whose answers have no schema."""
     waiting, sign_in = _action(State.WAITING), {"name": "Sam", "created_at": "2027-01-15T08:00:00.000Z"}
     return {
-        **dict.fromkeys(("approve", "edit", "resend"), _action(State.APPROVED)),
-        **dict.fromkeys(("hold", "undo"), waiting),
-        **{name: {"forgotten": 1} for name in ("forget_person", "forget_memory")},
+        **dict.fromkeys(("approve", "edit", "resend", "schedule", "delete_text"), _action(State.APPROVED)),
+        **dict.fromkeys(("hold", "undo", "withdraw", "redo", "bring_back", "attach", "detach"), waiting),
+        **{name: {"forgotten": 1} for name in ("forget_person", "forget_memory", "drop_advice")},
         "reject": _action(State.REJECTED),
         "dismiss": _action(State.UNKNOWN),
         "list_waiting": [waiting],
+        "list_scheduled": [_action(State.APPROVED)],
+        "write_post": {"drafts": [waiting], "problems": {}},
+        "keep": {"added": True},
+        "list_advice": [{"id": 7, "character": "wren", "text": "Never name a price"}],
         "search_journal": {"actions": [waiting], "before": None},
         "read_action": {**waiting, "history": [], "xp": 0, "trace": None},
         "mark_editor": {"open": True},

@@ -13,6 +13,7 @@ from pydantic import Field
 from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 
 from greenroom.app import journal, mishaps
+from greenroom.app.directing.examples import latest_edits
 from greenroom.app.review import count_waiting
 from greenroom.app.views import overview
 from greenroom.app.views.charts import read_trends
@@ -22,9 +23,11 @@ from greenroom.core.clock import DAY, HOUR
 from greenroom.core.deciding import OWNER, decider
 from greenroom.features.economy.progress import xp_by_action
 from greenroom.features.learning.outcomes import best_and_worst
+from greenroom.outbox.deletion import open_deletion
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short, Wanted
+from greenroom.web.directing import Directing
 from greenroom.web.drawing import trend_charts
 from greenroom.web.permissions import may_decide, may_read
 from greenroom.web.reference import describe
@@ -60,6 +63,7 @@ async def show(request: Request, template: str, read: Callable[[Tx], Values], st
         "may_read": may_read,
         "may_decide": partial(may_decide, room.runtime),
         "may_resend": room.review.may_resend,
+        "directing": Directing.of(request),
     }
     text = await asyncio.to_thread(request.app.state.templates.render, template, **{**shell, **values})
     return HTMLResponse(text, status)
@@ -94,6 +98,7 @@ async def inbox(
             "more": more,
             "longer": rows < _MOST_SHOWN and min(rows + _ROWS, _MOST_SHOWN),
             "leaving": leaving,
+            "edited": latest_edits(tx, room.now, character or None),
             "waits": {each.id: wait_of(tx, room.runtime, each) for each in due},
             "unknown": mishaps.count_unknown(tx, character),
             "doubtful": doubtful,
@@ -138,16 +143,17 @@ async def export(room: InRoom, wanted: Wanted) -> Response:
 async def entry(request: Request, action_id: Number) -> Response:
     def read(tx: Tx) -> Values:
         action = get_action(tx, action_id)
-        return {"action": action, **journal.read_details(tx, action)}
+        return {"action": action, "deletion": open_deletion(tx, action), **journal.read_details(tx, action)}
 
     return await show(request, "entry", read)
 
 
 @router.get("/activity/{action_id}/image")
-async def image(room: InRoom, action_id: Number) -> Response:
-    """By action, so that no request names a file."""
+async def image(room: InRoom, action_id: Number, picture: Short = "") -> Response:
+    """By action, so that a request can name no file but one of that action's."""
     action = await room.review.get(action_id)
-    path = room.runtime.surroundings.data / "media" / PurePath(action.image or "").name
+    name = next((each.name for each in action.pictures if each.name == picture), None) if picture else action.image
+    path = room.runtime.surroundings.data / "media" / PurePath(name or "").name
     if path.suffix.lower() not in _PICTURES or not path.is_file():
         raise NotFound(f"action {action_id} has no image.")
     return FileResponse(path, media_type=_PICTURES[path.suffix.lower()])

@@ -25,5 +25,5 @@ def scheduled(tx: Tx, character_id: str | None = None) -> list[Action]:
 
 
 def planned_time(action: Action) -> float | None:
-    """A time that can still be undone counts already."""
-    return (action.decision and action.decision.send_at) or action.send_at
+    """A first time counts while it can still be undone. A move does not, so that the draft stays beside its Undo."""
+    return action.send_at or (action.decision.send_at if action.decision else None)

@@ -214,8 +214,7 @@ def advice(
         if forget is not None:
             await queue.runtime.database.write(lambda tx: forget_advice(tx, forget))
         given = await queue.runtime.database.read(lambda tx: standing_advice(tx, whose))
-        listed = [{"id": each.action_id, "character": each.character, "text": each.text} for each in given]
         lines = [f"{each.action_id} {each.character}: {each.text}" for each in given]
-        print_result(as_json, listed, *(lines or ["There is no standing advice."]))
+        print_result(as_json, [each.as_json() for each in given], *(lines or ["There is no standing advice."]))
 
     at_queue(home, work, whose)

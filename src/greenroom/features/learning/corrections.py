@@ -105,6 +105,9 @@ class Advice:
     text: str
     label: Label
 
+    def as_json(self) -> dict[str, object]:
+        return {"id": self.action_id, "character": self.character, "text": self.text}
+
 
 def standing_advice(tx: Tx, character_id: str | None = None) -> list[Advice]:
     """Oldest first."""

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from greenroom.app import mishaps, pausing
 from greenroom.app.journal import JournalFilter, as_json, read_details, read_entries
-from greenroom.core.action import State
+from greenroom.core.action import Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
@@ -60,10 +60,16 @@ async def edit(room: InRoom, action_id: Number, body: Edit) -> Json:
 @router.post("/approvals/{action_id}/reject")
 async def reject(room: InRoom, action_id: Number, body: Rejection | None = None) -> Json:
     """Rejects a draft, even an approved one that has not left yet."""
-    if body and body.undoable:
-        reject_soon = room.runtime.approvals.reject_soon
-        return as_json(await room.undo_timers.decide(lambda tx: reject_soon(tx, action_id, body.reason)))
-    return as_json((await room.review.reject([action_id], body.reason if body else ""))[0])
+    given = body or Rejection()
+    if not given.undoable:
+        return as_json((await room.review.reject([action_id], given.reason, advises=given.advice))[0])
+
+    def defer(tx: Tx) -> Action:
+        if given.advice:
+            room.review.check_advice(tx, action_id, given.reason)
+        return room.runtime.approvals.reject_soon(tx, action_id, given.reason, advises=given.advice)
+
+    return as_json(await room.undo_timers.decide(defer))
 
 
 @router.post("/approvals/{action_id}/undo")

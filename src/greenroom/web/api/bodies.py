@@ -45,7 +45,9 @@ class Edit(Approval):
 
 class Rejection(Verdict):
     reason: Line = ""
-    """The character learns from it."""
+    """For the journal."""
+    advice: bool = False
+    """Makes the reason standing advice for later drafts."""
 
 
 class Editor(Body):

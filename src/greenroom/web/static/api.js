@@ -1,7 +1,8 @@
 // Calls the API, and says how it went.
 
 export function signedFetch(address, { headers, ...options } = {}) {
-  return fetch(address, { ...options, headers: { ...headers, "X-Greenroom": localStorage.getItem("token") } });
+  const own = { "X-Greenroom": localStorage.getItem("token"), "X-Time-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone };
+  return fetch(address, { ...options, headers: { ...headers, ...own } });
 }
 
 export async function call(method, path, body, signal) {

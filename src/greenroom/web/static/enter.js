@@ -35,6 +35,7 @@
   const request = new XMLHttpRequest();
   request.open("GET", address, false);
   request.setRequestHeader("X-Greenroom", headers["X-Greenroom"]);
+  request.setRequestHeader("X-Time-Zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
   request.send();
   if (request.status !== 401) localStorage.setItem("token", token);
   history.replaceState(null, "", request.responseURL + address.hash);

@@ -57,6 +57,11 @@ async function decide(item, verb, body, { byLetter = false } = {}) {
   }
 }
 
+// For a decision that was made elsewhere on the page, so that U undoes it too.
+export function decided(item) {
+  latest = { item, answered: Promise.resolve() };
+}
+
 async function undo(item) {
   await latest?.answered.catch(() => {});
   latest = null;

@@ -1,6 +1,7 @@
 // What every page does: buttons that call the API, keys that move about, and pictures.
 import * as activity from "./activity.js";
 import { call, signedFetch, toast } from "./api.js";
+import "./directing.js";
 import * as inbox from "./inbox.js";
 import { bind } from "./keys.js";
 import { refresh } from "./live.js";
@@ -46,5 +47,5 @@ function loadPictures() {
 addEventListener("pageshow", () => document.querySelectorAll('form[role="search"]').forEach((form) => form.reset()));
 document.addEventListener("refreshed", loadPictures);
 loadPictures();
-if (document.getElementById("drafts")) inbox.start();
+if (document.querySelector("#drafts, #week, #afterwards")) inbox.start();
 if (document.getElementById("entries")) activity.start();

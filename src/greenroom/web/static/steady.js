@@ -1,7 +1,7 @@
 // Keeps what is under the pointer where it is, and refuses a press that was not meant for the button that it hit.
 import { toast } from "./api.js";
 
-const DECIDES = "[data-post], [data-delete], [data-do], .draft form button";
+const DECIDES = "[data-post], [data-delete], [data-do], [data-direct], [data-panel], :is(.draft, dialog) form button";
 const SECOND_PRESS_MS = 1200;
 const SETTLE_MS = 1000;
 const PRESENT_MS = 60000;
