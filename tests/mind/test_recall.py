@@ -58,8 +58,8 @@ async def test_a_strangers_words_come_back_as_one_short_quoted_line(open_town):
 
     prompt = await town.prompt_for(town.subject(QUESTION))
     (line,) = [line for line in prompt.splitlines() if line.startswith("You recall")]
-    assert line.startswith('You recall: """ada: My greenhouse controller')
-    assert (line.count('"""'), "<|" in line, len(line) < 170) == (2, False, True)
+    assert line.startswith('You recall (just now): """ada: My greenhouse controller')
+    assert (line.count('"""'), "<|" in line, len(line) < 180) == (2, False, True)
 
 
 async def test_mail_is_recalled_for_its_writer_and_for_nobody_else(open_town):

@@ -46,6 +46,8 @@ class NewMemory(BaseModel):
     episode: str | None = None
     subject_key: str | None = None
     created_at: datetime | None = None
+    seen_at: datetime | None = None
+    """When it was last said, which decides between it and a correction."""
 
     @field_validator("content")
     @classmethod
@@ -96,8 +98,9 @@ def _store(tx: Tx, runtime: Runtime, character_id: str, new: Sequence[NewMemory]
             clean(each.content),
             label=Label(each.trust, clean(each.audience)),
             now=each.created_at.timestamp() if each.created_at else now,
+            seen_at=each.seen_at.timestamp() if each.seen_at else None,
             role=Role[each.role.upper()],
-            **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "role"})),
+            **clean(each.model_dump(exclude={"content", "trust", "audience", "created_at", "seen_at", "role"})),
         )
         for each in new
     ]
@@ -138,4 +141,5 @@ def as_json(memory: Memory) -> dict[str, Any]:
         "role": Role(memory.role).name.lower(),
         **memory.label.columns,
         "created_at": iso(memory.created_at),
+        "seen_at": iso(memory.seen_at),
     }

@@ -32,6 +32,20 @@ def iso(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def ago(seconds: float) -> str:
+    """How long ago, roughly and in words."""
+    for unit, name in ((365 * DAY, "years"), (30 * DAY, "months"), (7 * DAY, "weeks"), (DAY, "days")):
+        if seconds >= 2 * unit:
+            return f"{seconds / unit:.0f} {name} ago"
+    return (
+        "a day ago"
+        if seconds >= 20 * HOUR
+        else f"{seconds / HOUR:.0f} hours ago"
+        if seconds >= 2 * HOUR
+        else "just now"
+    )
+
+
 def span(seconds: float) -> str:
     """A duration as a person would say it."""
     for unit, name in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min")):

@@ -70,6 +70,8 @@ class Fragment:
     """How the text begins, in the code's own words. Of a stranger's text, all that follows is shown in quotation."""
     has_own_room: bool = False
     """Its feature keeps it within a limit of its own, so it takes none of the room for background."""
+    only_with: "Fragment | None" = None
+    """One of higher priority, without which this would mislead."""
 
     @classmethod
     def led(cls, lead: str, text: str, label: Label, origin: str, priority: float) -> "Fragment":

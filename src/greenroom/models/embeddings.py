@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -28,6 +29,7 @@ _RETRY_SECONDS = 900
 _MODEL_FILE = "onnx/model_quantized.onnx"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
 _THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _loading = threading.Lock()
 # Not asyncio's own, which a cast that wakes together would fill while every DNS look-up waited.
 _threads = ThreadPoolExecutor(_THREAD_COUNT, "embed")
@@ -44,6 +46,11 @@ class Embedder(Protocol):
 
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         """One unit-length row per text. None when no model is to be had; callers then go by words alone."""
+
+
+def can_read(embedder: Embedder, text: str) -> bool:
+    """The standard model finds all texts of another script alike, so their words are the better guide."""
+    return embedder.name != MODEL or 2 * len(_OTHER_SCRIPT.findall(text)) <= sum(map(str.isalpha, text))
 
 
 def folder_of(model: str, files: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Reminds a step of what bears on it, and keeps a record of exchanges and notes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ from greenroom.features.memory.memories import (
     is_known,
     remember,
 )
-from greenroom.features.memory.recall import Query
+from greenroom.features.memory.recall import Match, Query, Reminder
 from greenroom.features.memory.seeding import seed_memories
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
@@ -76,19 +76,20 @@ class MemoryConnection(Connection):
         if not (shown := [*filter(_is_safe, latest)]):
             return None
         request = "Save one thing that you have learnt, in your own words, or search your notes."
-        return self._listing("memory:screen", "Lately:", shown, "").but(
+        return self._listing("memory:screen", "Lately:", [*map(Reminder, shown)], "").but(
             tools=(MEMORY_STORE.name, MEMORY_RETRIEVE.name), request=request
         )
 
-    def _listing(self, key: str, heading: str, shown: Sequence[Memory], topic: str) -> Observation:
+    def _listing(self, key: str, heading: str, shown: Sequence[Reminder], topic: str) -> Observation:
+        now = self.feature.engine.clock.now()
         return Observation(
             key=key,
             kind=Kind.FREE,
             tools=_KEEPING_TOOLS,
             heading=heading,
-            text="\n".join(f"- {recall.as_line(recall.gist_for(each, topic), each.label)}" for each in shown),
+            text="\n".join(f"- ({each.when(now)}) {each.line(topic)}" for each in shown),
             request="Keep what is of use now, or pass.",
-            label=strictest(memory.label for memory in shown),
+            label=strictest(each.memory.label for each in shown),
         )
 
     async def run(self, draft: Draft) -> Result:
@@ -105,10 +106,10 @@ class MemoryConnection(Connection):
     async def _retrieve(self, draft: Draft) -> Result:
         engine, text = self.feature.engine, draft.arguments["query"]
         now = engine.clock.now()
-        query = Query(text, draft.label.audience, _RETRIEVED, roles=_PROMPTABLE)
+        query = Query(text, draft.label.audience, 3 * _RETRIEVED, roles=_PROMPTABLE)
         matches = await self.feature.searcher.search(self.character_id, query, now)
-        found = [m.memory for m in matches if (m.shared_terms or recall.is_relevant(m)) and _is_safe(m.memory)]
-        if not found:
+        matches = [m for m in matches if (m.shared_terms or recall.is_relevant(m)) and _is_safe(m.memory)]
+        if not (found := await self.feature.remind(self.character_id, query, matches, _RETRIEVED, lambda _: True)):
             return Result(summary="found nothing", earns=False)
         today = (actions.c.account == f"{MemoryFeature.name}:{self.character_id}", actions.c.created_at > now - DAY)
         earlier = await engine.database.glance(
@@ -140,7 +141,8 @@ class MemoryFeature(Feature):
         public = (memories.c.character == actor.id, memories.c.audience == PUBLIC, memories.c.merged_into.is_(None))
         notes = (memories.c.role == Role.NOTE, memories.c.category != Category.REFLECTIONS)
         found = filter(_is_safe, find_memories(tx, *public, *notes, limit=_SEEDS))
-        return [Seed(self.name, f"memory:{each.id}", "You recall:", each.text, each.label) for each in found]
+        now = self.engine.clock.now()
+        return [Seed(self.name, f"memory:{each.id}", Reminder(each).lead(now), each.text, each.label) for each in found]
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         engine, settings, topic = self.engine, actor.character.section(MemorySettings), recall.topic_of(subject)
@@ -154,18 +156,30 @@ class MemoryFeature(Feature):
         person, shared = await engine.database.glance(acquaintance)
         # A post is to be the character's own, so it is not reminded of what others wrote.
         roles = (Role.NOTE,) if subject.kind is Kind.POST else _PROMPTABLE
-        query = Query(topic, subject.label.audience, 3 * settings.recall, person, roles)
-        matches = await self.searcher.search(actor.id, query, engine.clock.now())
-        chosen = [*filter(_is_safe, recall.choose(matches, subject, person, settings.recall))]
-        if not any(memory.person == person for memory in chosen):
-            chosen = [*filter(_is_safe, shared), *chosen][: settings.recall]
-        lines = [(recall.gist_for(memory, topic), memory.label) for memory in chosen]
-        if not lines and settings.core and subject.kind is Kind.POST:
-            lines = [(settings.core[crc32(subject.key.encode()) % len(settings.core)], FROM_OWNER)]
-        return [
-            Fragment.led("You recall:", recall.as_line(text, label), label, self.name, 0.6 - rank / 10)
-            for rank, (text, label) in enumerate(lines)
-        ]
+        query = Query(topic, subject.label.audience, 5 * settings.recall, person, roles)
+        now = engine.clock.now()
+        found = await self.searcher.search(actor.id, query, now)
+        matches = [match for match in recall.choose(found, subject, person) if _is_safe(match.memory)]
+        if not any(match.memory.person == person for match in matches[: settings.recall]):
+            standby = [Match(memory, 0, None, 0, 0) for memory in shared if _is_safe(memory)]
+            matches = [*matches[:1], *standby, *matches[1:]]
+        reminders = await self.remind(
+            actor.id, query, matches, settings.recall, lambda memory: recall.adds_something(memory, subject)
+        )
+        if not reminders and settings.core and subject.kind is Kind.POST:
+            core = recall.as_line(settings.core[crc32(subject.key.encode()) % len(settings.core)], FROM_OWNER)
+            return [Fragment.led("You recall:", core, FROM_OWNER, self.name, 0.6)]
+        return recall.as_fragments(reminders, topic, now, self.name)
+
+    async def remind(
+        self, character_id: str, query: Query, matches: Sequence[Match], most: int, fits: Callable[[Memory], bool]
+    ) -> list[Reminder]:
+        """The matches that are shown, with any memory that `fits` and has overtaken one."""
+        from greenroom.features.memory.search.reminding import Reminding
+
+        now = self.engine.clock.now()
+        reminding = Reminding(self.searcher, character_id, query, now, lambda each: fits(each) and _is_safe(each))
+        return await reminding.of(matches, most)
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if self.engine.dry_run:

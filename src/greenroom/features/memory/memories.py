@@ -155,20 +155,21 @@ def remember(
     subject_key: str | None = None,
     episode: str | None = None,
     role: Role = Role.NOTE,
+    seen_at: float | None = None,
 ) -> int:
     """Returns the id of the memory that holds the text. An unknown category counts as `observations`."""
     row = describe(character_id, text, category, label, person, role)
-    alike = _alike(tx, row)
+    alike, seen_at = _alike(tx, row), max(now, seen_at or now)
     if known := next((peer for peer in alike if wording.covers(peer.text, row["text"])), None):
-        _reinforce(tx, known.id, now, importance, core, 1)
+        _reinforce(tx, known.id, seen_at, importance, core, 1)
         derive(tx, memory_source(known.id), label.sources)
         return int(known.id)
     details = {"origin": origin, "episode": episode, "subject_key": subject_key, "importance": importance}
-    memory_id = insert_row(tx, memories, {**row, **details, "core": core, "created_at": now, "seen_at": now})
+    memory_id = insert_row(tx, memories, {**row, **details, "core": core, "created_at": now, "seen_at": seen_at})
     derive(tx, memory_source(memory_id), label.sources)
     if outgrown := [peer.id for peer in alike if wording.covers(row["text"], peer.text)]:
         for old in find_memories(tx, memories.c.id.in_(outgrown)):
-            _reinforce(tx, memory_id, now, old.importance, old.core, old.mentions)
+            _reinforce(tx, memory_id, old.seen_at, old.importance, old.core, old.mentions)
         merged = memories.c.id.in_(outgrown) | memories.c.merged_into.in_(outgrown)
         tx.execute(update(memories).where(merged).values(merged_into=memory_id, archived=True, core=False))
     return memory_id

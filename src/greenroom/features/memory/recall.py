@@ -1,18 +1,20 @@
 """Chooses the memories that a step is reminded of. Most steps are reminded of nothing."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import bindparam, select
 
+from greenroom.core.clock import ago
 from greenroom.core.keywords import terms
-from greenroom.core.labels import PUBLIC, Label, Trust
+from greenroom.core.labels import PUBLIC, Fragment, Label, Trust
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Memory, Role, to_memory
 from greenroom.features.memory.tables import memories
+from greenroom.features.seeding import CHARACTER_FILE
 from greenroom.store.database import Tx
 
 LINE_CHARACTERS = {Trust.OWNER: 240, Trust.STRANGER: 140}
@@ -37,6 +39,9 @@ class Query:
     limit: int = 10
     person: str | None = None
     roles: Collection[Role] = tuple(Role)
+    owners_only: bool = False
+    after: Memory | None = None
+    """Only what was stored since is found."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,31 @@ class Match:
     shared_terms: int
     overlap: float
     """The share, by rarity, of the shorter text's words that the other has too."""
+    vector: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Reminder:
+    memory: Memory
+    overtaken_by: Memory | None = None
+    """One that is shown before it, and counts for more if they disagree."""
+
+    def when(self, now: float) -> str:
+        """Its age, and whatever else it takes to see which of two counts."""
+        memory, later = self.memory, self.overtaken_by
+        age = ago(now - memory.seen_at)
+        if later and later.label.trust is not memory.label.trust:
+            return f"{age}, unconfirmed"
+        if later and age == ago(now - later.seen_at):
+            return f"{age}, before that"
+        # What the character's file tells of is older than the file.
+        return f"noted {age}" if memory.origin == CHARACTER_FILE else age
+
+    def lead(self, now: float) -> str:
+        return f"You recall ({self.when(now)}):"
+
+    def line(self, topic: str) -> str:
+        return as_line(gist_for(self.memory, topic), self.memory.label)
 
 
 def topic_of(subject: Observation) -> str:
@@ -73,7 +103,7 @@ def _body(memory: Memory) -> tuple[str, str]:
     return (author + colon, rest) if memory.role == Role.HEARD and colon else ("", memory.text)
 
 
-def _adds_something(memory: Memory, subject: Observation) -> bool:
+def adds_something(memory: Memory, subject: Observation) -> bool:
     """It must not be in the step anyway. Of a long remark, the line that would be shown must itself be to the point."""
     topic, body = topic_of(subject), _body(memory)[1]
     shown = [topic, *(turn.text for turn in subject.context)]
@@ -89,13 +119,11 @@ def _adds_something(memory: Memory, subject: Observation) -> bool:
     return len(set(terms(gist_for(memory, topic))).intersection(terms(topic))) >= 2
 
 
-def choose(matches: Sequence[Match], subject: Observation, person: str | None, most: int) -> list[Memory]:
+def choose(matches: Sequence[Match], subject: Observation, person: str | None) -> list[Match]:
     """Keeps one remark at most of people who are not there."""
-    useful = [
-        match.memory for match in matches if is_relevant(match, person) and _adds_something(match.memory, subject)
-    ]
-    hearsay = [memory for memory in useful if memory.role == Role.HEARD and memory.person != person]
-    return [memory for memory in useful if memory not in hearsay[1:]][:most]
+    useful = [match for match in matches if is_relevant(match, person) and adds_something(match.memory, subject)]
+    hearsay = [match for match in useful if match.memory.role == Role.HEARD and match.memory.person != person]
+    return [match for match in useful if match not in hearsay[1:]]
 
 
 def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:
@@ -108,6 +136,15 @@ def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) ->
 def as_line(text: str, label: Label) -> str:
     """Cuts a text to one line of a prompt. Whatever a stranger had a hand in gets a shorter one."""
     return one_line(text, LINE_CHARACTERS[label.trust])
+
+
+def as_fragments(reminders: Sequence[Reminder], topic: str, now: float, origin: str) -> list[Fragment]:
+    """Where a prompt has no room for a correction, it gets neither that nor what it corrects."""
+    fragments: dict[Memory | None, Fragment] = {}
+    for place, each in enumerate(reminders):
+        fragment = Fragment.led(each.lead(now), each.line(topic), each.memory.label, origin, 0.6 - place / 10)
+        fragments[each.memory] = replace(fragment, only_with=fragments.get(each.overtaken_by))
+    return [*fragments.values()]
 
 
 def gist_for(memory: Memory, topic: str) -> str:

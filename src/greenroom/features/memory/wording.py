@@ -10,7 +10,10 @@ from greenroom.core.sentences import sentences
 from greenroom.core.text import one_line, words
 
 _FILLER = frozenset("a an the really very just quite so also too actually truly please".split())
-_NEGATIONS = frozenset("no not never nor none nobody nothing neither cannot without t hardly unless".split())
+_NEGATIONS = frozenset(
+    """no not never nor none nobody nothing neither cannot without t hardly unless
+    nunca não pas jamais nicht kein keine nie non niet не 不 没 沒 未 안 못""".split()
+)
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
 
@@ -32,10 +35,14 @@ def fingerprint(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(" ".join(gist(text)).encode(), digest_size=8).digest(), signed=True)
 
 
+def negations(said: Sequence[str]) -> int:
+    return sum(word in _NEGATIONS for word in said)
+
+
 def covers(fuller: str, shorter: str) -> bool:
     """Whether one text says all that another does and little more, so that it can stand for both."""
     long, short = gist(fuller), gist(shorter)
-    if len(short) < _NEAR * len(long) or sum(w in _NEGATIONS for w in long) != sum(w in _NEGATIONS for w in short):
+    if len(short) < _NEAR * len(long) or negations(long) != negations(short):
         return False
     rest = iter(long)
     return all(word in rest for word in short)

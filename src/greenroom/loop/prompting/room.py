@@ -63,6 +63,7 @@ def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[
         allowed = fragment.label.visible_to(subject.label.audience) and not (
             spends and fragment.label.trust is not Trust.OWNER
         )
+        allowed = allowed and fragment.only_with in (None, *admitted)
         if allowed and (cost := 0 if fragment.has_own_room else estimate_tokens(shown(fragment))) <= tokens:
             admitted.append(fragment)
             tokens -= cost

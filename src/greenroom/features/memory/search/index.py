@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
 from greenroom.core.keywords import terms
+from greenroom.core.labels import Trust
 from greenroom.features.memory.tables import memories, memory_vectors
 from greenroom.features.memory.wording import packed
 from greenroom.models.embeddings import DIMENSIONS
@@ -34,11 +35,12 @@ _COLUMNS = {
     "person": np.uint32,
     "episode": np.uint32,
     "role": np.uint8,
+    "is_owners": np.bool_,
 }
 _M, _V = memories.c, memory_vectors.c
 _NEW_ROWS = (
     select(_M.id, _M.terms, _M.importance, _M.created_at, _M.asks, _M.speaker, _M.audience, _M.person, _M.episode)
-    .add_columns(_M.role)
+    .add_columns(_M.role, _M.trust == Trust.OWNER)
     .where(_M.character == bindparam("character"), _M.id > bindparam("after"))
     .order_by(_M.id)
 )
@@ -68,7 +70,9 @@ class Index:
     def of_texts(cls, texts: Sequence[str]) -> "Index":
         """Indexes texts that are not memories, by their words alone."""
         index = cls()
-        index._add([(at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0) for at, text in enumerate(texts)])
+        index._add(
+            [(at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0, True) for at, text in enumerate(texts)]
+        )
         return index
 
     def __len__(self) -> int:
@@ -86,7 +90,7 @@ class Index:
             self._add_signs(signed)
 
     def _add(self, rows: Sequence[Sequence[Any]]) -> None:
-        ids, terms, importance, created_at, asks, speaker, audience, person, episode, role = zip(*rows, strict=True)
+        ids, terms, importance, created_at, asks, speaker, audience, person, episode, *rest = zip(*rows, strict=True)
         lengths = [len(each) // 4 for each in terms]
         positions = np.repeat(np.arange(len(self), len(self) + len(rows), dtype=np.uint64), lengths)
         postings = np.frombuffer(b"".join(terms), "<u4").astype(np.uint64) << np.uint64(32) | positions
@@ -96,7 +100,7 @@ class Index:
             settled, loose = np.sort(np.concatenate([settled, loose]), kind="stable"), loose[:0].copy()
         self._postings = [settled, loose]
         coded = ([code(name) for name in names] for names in (audience, person, episode))
-        values = (ids, lengths, importance, created_at, asks, speaker, *coded, role)
+        values = (ids, lengths, importance, created_at, asks, speaker, *coded, *rest)
         for (name, kind), added in zip(_COLUMNS.items(), values, strict=True):
             self.columns[name] = np.concatenate([self.columns[name], np.array(added, kind)])
         self.signs = np.concatenate([self.signs, np.zeros((SIGN_WORDS, len(rows)), np.uint64)], axis=1)

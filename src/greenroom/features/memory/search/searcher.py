@@ -1,7 +1,9 @@
 """Finds memories by words, meaning, person, importance and recency."""
 
+import re
 import sys
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,12 +26,14 @@ from greenroom.features.memory.search.vectors import (
     unembedded,
 )
 from greenroom.features.memory.tables import memories, memory_vectors
-from greenroom.models.embeddings import Embedder
+from greenroom.models.embeddings import Embedder, can_read
 from greenroom.store.database import Database, Tx
 
 _QUERY_CHARACTERS = 4000
 _SHORTLIST = 60
 _OF_THE_PERSON = 20
+_NAMELESS_MEANING, _NAMED = 1.75, 0.3
+_NAME = re.compile(r"(?<![\w@])(?:@|(?=[A-ZÀ-ÞА-Я]))\w++(?:['’]s\b)?")
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _VECTORS = select(memory_vectors.c.memory_id, memory_vectors.c.vector).where(memory_vectors.c.memory_id.in_(_IDS))
 _ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None)).order_by(memories.c.id.desc())
@@ -55,24 +59,42 @@ class Searcher:
         if not (has_any and query.text.strip()):
             return []
         await embed(self._database, self._embedder, character_id, pending)
-        vectors = await self._embedder.embed([query.text[:EMBEDDED_CHARACTERS]])
+        opening = query.text[:EMBEDDED_CHARACTERS]
+        texts = [*dict.fromkeys((opening, await self._without_speakers(character_id, opening)))]
+        vectors = await self._embedder.embed(texts) if can_read(self._embedder, opening) else None
 
         def find(tx: Tx) -> list[Match]:
             # Another process may run with another model.
-            vector = vectors[0] if vectors is not None and is_embedded_by(tx, character_id, self._embedder) else None
+            usable = vectors if is_embedded_by(tx, character_id, self._embedder) else None
             with self._indexes.using(tx, character_id) as index:
-                return _Search(tx, index, query, vector, now).run()
+                return _Search(tx, index, query, usable, now).run()
 
         return await self._database.read(find)
+
+    async def _without_speakers(self, character_id: str, text: str) -> str:
+        """A name outweighs all else in an embedding, and makes whatever its bearer said seem to the point."""
+        if not (names := {name: terms(name)[:1] for name in _NAME.findall(text)}):
+            return text
+
+        def speakers(tx: Tx) -> set[int]:
+            with self._indexes.using(tx, character_id) as index:
+                known = index.columns["speaker"]
+                return set(np.unique(known[np.isin(known, [*chain(*names.values())], kind="sort")]).tolist())
+
+        known = await self._database.read(speakers)
+        rest = _NAME.sub(lambda name: "" if known.intersection(names[name[0]]) else name[0], text)
+        return " ".join(rest.split()) if rest != text and terms(rest) else text
 
 
 class _Search:
     """A rough score over everything draws up a shortlist, which exact vectors then put in order."""
 
-    def __init__(self, tx: Tx, index: Index, query: Query, vector: Scores | None, now: float) -> None:
-        self.tx, self.index, self.query, self.vector, self.now = tx, index, query, vector, now
+    def __init__(self, tx: Tx, index: Index, query: Query, vectors: Scores | None, now: float) -> None:
+        """`vectors` has a row for the query, and perhaps one without names, with which turns are compared."""
+        self.tx, self.index, self.query, self.asked, self.now = tx, index, query, vectors, now
         self.terms = list(dict.fromkeys(terms(query.text[:_QUERY_CHARACTERS])))
         self.exact: dict[int, float] = {}
+        self.vectors: dict[int, bytes] = {}
 
     def run(self) -> list[Match]:
         index, query = self.index, self.query
@@ -81,42 +103,52 @@ class _Search:
         allowed, theirs = self._allowed(), index.columns["person"] == (code(query.person) or -1)
         words = scoring.by_words(index, self.terms)
         likeness, usual = np.zeros(len(index), np.float32), 0.0
-        if self.vector is not None and index.embedded.any():
-            likeness = index.likeness(signs_of(self.vector))
+        if self.asked is not None and index.embedded.any():
+            likeness = self._by_speaker([index.likeness(signs_of(row)) for row in self.asked], slice(None))
             # Among a handful of memories, the mean would pass for usual what is in fact alike.
             usual = float(likeness.sum()) / (int(index.embedded.sum()) + 20)
-        estimate = scoring.rough(words, scoring.by_meaning(likeness, usual))
-        if self.vector is not None:
+        weight = np.float32(_NAMELESS_MEANING if self.asked is not None and len(self.asked) > 1 else 1)
+        estimate = scoring.rough(words, weight * scoring.by_meaning(likeness, usual))
+        if self.asked is not None:
             estimate += np.float32(1e-6) * index.embedded
         shortlist = scoring.best_of(estimate * allowed, max(_SHORTLIST, 2 * query.limit))
         shortlist = np.union1d(shortlist, np.flatnonzero(theirs & allowed)[-_OF_THE_PERSON:])
         positions = scoring.around(index, shortlist)
         positions = positions[allowed[positions]]
         self._make_exact(likeness, positions)
-        meaning = scoring.by_meaning(likeness, usual)
-        about_them = theirs | np.isin(index.columns["speaker"], self.terms, kind="sort")
-        standing = scoring.standing(index, positions, about_them, self.now)
+        meaning = weight * scoring.by_meaning(likeness, usual)
+        named = np.isin(index.columns["speaker"], self.terms, kind="sort")
+        standing = scoring.standing(index, positions, theirs | named, self.now) * (1 + _NAMED * named[positions])
         scores = (scoring.in_context(index, words, meaning, positions) + 0.2 * theirs[positions]) * standing
         # Context decides who is found, but a memory that matches by itself is listed before its neighbours.
         listed = scores + scoring.own_score(words, meaning, positions) * standing
         order = np.lexsort((-positions, -scores))
         return sorted(self._matches(positions[order], listed[order]), key=lambda match: -match.score)
 
+    def _by_speaker(self, likenesses: list[Scores], positions: Positions | slice) -> Scores:
+        return np.where(self.index.columns["speaker"][positions] == 0, likenesses[0], likenesses[-1])
+
     def _allowed(self) -> NDArray[np.bool_]:
         columns = self.index.columns
         allowed = np.isin(columns["role"], [*self.query.roles], kind="sort")
         if self.query.audience != OWNER_ONLY:
             allowed &= (columns["audience"] == code(PUBLIC)) | (columns["audience"] == code(self.query.audience))
+        if self.query.owners_only:
+            allowed &= columns["is_owners"]
+        if memory := self.query.after:
+            since = columns["created_at"] - memory.seen_at
+            allowed &= (since > 0) | ((since == 0) & (columns["id"] > memory.id))
         return allowed
 
     def _make_exact(self, likeness: Scores, positions: Positions) -> None:
         ids = self.index.columns["id"]
-        if self.vector is None or not (rows := self.tx.execute(_VECTORS, {"ids": ids[positions].tolist()}).all()):
+        if self.asked is None or not (rows := self.tx.execute(_VECTORS, {"ids": ids[positions].tolist()}).all()):
             return
         found, vectors = zip(*rows, strict=True)
-        exact = cosines([*vectors], self.vector)
-        likeness[ids.searchsorted(found)] = exact
-        self.exact = dict(zip(found, exact.tolist(), strict=True))
+        exact, places = [cosines([*vectors], row) for row in self.asked], ids.searchsorted(found)
+        likeness[places] = self._by_speaker(exact, places)
+        self.exact = dict(zip(found, exact[0].tolist(), strict=True))
+        self.vectors = dict(zip(found, vectors, strict=True))
 
     def _matches(self, positions: Positions, scores: Scores) -> list[Match]:
         """Reads on past the ids that have since been forgotten or merged."""
@@ -133,7 +165,8 @@ class _Search:
                 if (memory := to_memory(row)).label.visible_to(self.query.audience):
                     shared = [weight_of[term] for term in own.intersection(self.terms)]
                     overlap = sum(shared) / min(sum(map(weight_of.__getitem__, own)), whole) if shared else 0.0
-                    matches.append(Match(memory, score_of[row.id], self.exact.get(row.id), len(shared), overlap))
+                    likeness, vector = self.exact.get(row.id), self.vectors.get(row.id)
+                    matches.append(Match(memory, score_of[row.id], likeness, len(shared), overlap, vector))
         return matches
 
     def _weights(self, terms: Collection[int]) -> dict[int, float]:
