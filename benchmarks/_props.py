@@ -12,6 +12,7 @@ from sqlalchemy import delete, select, update
 
 from greenroom.app.sign_ins import SignIns
 from greenroom.app.storage.backup import backups_folder, backups_in
+from greenroom.app.workshop.editing import version_of
 from greenroom.character.home import Home
 from greenroom.core.action import QUEUED, State
 from greenroom.core.clock import DAY
@@ -63,6 +64,13 @@ class Props:
 
     def name(self):
         return f"newcomer{next(self._numbers)}"
+
+    def persona(self):
+        """Wren's file with a line more, escaped for JSON."""
+        return json.dumps((self._home.characters / "wren.md").read_text() + self.text())[1:-1]
+
+    def version(self):
+        return version_of((self._home.characters / "wren.md").read_bytes())
 
     def colleague(self):
         return SignIns(self._home.data).add(self.name(), time.time())[0].name

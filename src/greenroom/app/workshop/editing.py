@@ -57,7 +57,7 @@ class SavedText:
     """Names these very bytes. Saving takes it, and fails if the file has changed since."""
 
 
-def _version_of(content: bytes) -> str:
+def version_of(content: bytes) -> str:
     return sha256(content).hexdigest()[:24]
 
 
@@ -90,7 +90,7 @@ class CharacterFile:
     def read(self) -> SavedText:
         read_text(self.path)  # for its checks. The text must be that of the bytes which the version names
         content = self.path.read_bytes()
-        return SavedText(_with_line_feeds(content.decode(errors="replace")), _version_of(content))
+        return SavedText(_with_line_feeds(content.decode(errors="replace")), version_of(content))
 
     def load(self) -> Character:
         return self._catalogue.load(self.path, self.open_home.home.environment)
@@ -159,7 +159,7 @@ class CharacterFile:
     def _write(self, text: str, version: str) -> SavedText:
         try:
             with _saving:
-                if _version_of(before := self.path.read_bytes()) != version:
+                if version_of(before := self.path.read_bytes()) != version:
                     raise ChangedOnDisk(self.path)
                 mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
                 content = mark + (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode()
@@ -169,7 +169,7 @@ class CharacterFile:
                 self.versions.note()
         except OSError as error:
             raise NotPossibleNow(f"{self.path.name} cannot be saved: {error.strerror}.") from error
-        return SavedText(text, _version_of(content))
+        return SavedText(text, version_of(content))
 
     def with_example(self, text: str, example: str) -> str:
         """A text of this file with one more of its `examples`. The same text, if it has that one."""
