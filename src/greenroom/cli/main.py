@@ -31,6 +31,7 @@ class Exit(IntEnum):
     TERMINATED = 143
 
 
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 _STORAGE_ADVICE = "Nothing is sent unless it can be recorded. `greenroom doctor` checks the disk and the database."
 
 
@@ -91,6 +92,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     # Python would spend a sixth of a short command collecting its own modules as it exits.
     atexit.register(gc.freeze)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # and as much again while it loads them
     try:
         _run()
     except KeyboardInterrupt:
