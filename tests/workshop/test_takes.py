@@ -53,7 +53,6 @@ async def test_a_take_has_the_prompt_of_a_real_step_and_asks_no_network(stage, n
 async def test_takes_on_every_network_leave_nothing_but_their_cost(open_home, model):
     home = open_home({"wren.md": WREN.format("memory: {core: [I once lost a disk.]}\nbudget: {tokens: 40000}")})
     engine, file = OfflineRuntime(home), CharacterFile.of(home, "wren")
-    await take(engine, file.load(), Cue())
     before = stored(home.runtime)
     unsaved = file.permitted(file.read().text.replace("a disk", "a tape").replace("studies", "hoards"))
 

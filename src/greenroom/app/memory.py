@@ -1,6 +1,7 @@
 """Adds, finds, exports and erases memories. Owners see every audience."""
 
 import json
+import sys
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -84,9 +85,9 @@ def _searcher(runtime: Runtime) -> Searcher:
     return next(feature.searcher for feature in runtime.features if isinstance(feature, MemoryFeature))
 
 
-async def embed_backlog(runtime: Runtime, character_id: str) -> None:
+async def embed_backlog(runtime: Runtime, character_id: str, most_batches: int = sys.maxsize) -> None:
     """Catches up on memories that were stored while no embedder was to be had."""
-    await _searcher(runtime).embed_all(character_id)
+    await _searcher(runtime).embed_all(character_id, most_batches)
 
 
 def _store(tx: Tx, runtime: Runtime, character_id: str, new: Sequence[NewMemory]) -> list[int]:

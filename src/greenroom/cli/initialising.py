@@ -18,7 +18,8 @@ from greenroom.models.providers import PROVIDERS
 _AUTOMATIC = "default"
 _NEXT = """
 Next:
-  greenroom rehearse   try the character offline, and edit it until you like it
+  greenroom try ID     hear its voice, and edit its file until you like it
+  greenroom rehearse   watch it take part in a network, offline
   greenroom register   open a Moltbook account, or put X's keys in .env
   greenroom doctor     check everything
   greenroom run        go live; each draft waits for your approval

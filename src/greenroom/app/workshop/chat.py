@@ -78,7 +78,7 @@ async def answer(engine: OfflineRuntime, character: Character, talk: Sequence[Li
     earlier, text, persona = _latest(talk[:-1], room), talk[-1].content, character.persona
     async with engine.playing(character, None) as (actor, channel):
         tools = tuple(tool.name for tool in channel.connection.tools if tool.role is Role.REPLY)
-        subject = Observation(key="chat", kind=Kind.TASK, tools=tools, text=text, label=Label(Trust.OWNER, OWNER_ONLY))
+        subject = Observation(key="chat", kind=Kind.REPLY, tools=tools, text=text, label=Label(Trust.OWNER, OWNER_ONLY))
         background = admit(await engine.features.background(actor, subject), subject, (), tokens)
         for feature in engine.features.of(character):
             persona = feature.persona(actor, subject, persona)

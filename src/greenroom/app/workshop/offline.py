@@ -1,7 +1,7 @@
 """A second engine on a home's database, for any version of a character. It reaches only the model."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 import httpx2
 
 from greenroom.app.installed import installed_catalogue
+from greenroom.app.memory import embed_backlog
 from greenroom.app.opening import OpenHome
 from greenroom.character.actor import Actor, Channel
 from greenroom.character.model import Character
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
 from greenroom.core.integration import Integration, Sandbox, Stage
-from greenroom.core.saved import T
+from greenroom.features.memory.feature import MemoryFeature
 from greenroom.gate.checks import Gate
 from greenroom.loop.runtime import Runtime
 from greenroom.store.database import Database, Tx
@@ -27,15 +28,10 @@ class _NoNetwork(httpx2.AsyncBaseTransport):
 
 
 class _Forgetful(Database):
-    """The same database, but what features store from a file as they connect, such as its memories, is taken back."""
+    """The same database, but whatever is written to it is taken back, such as the memories in an unsaved text."""
 
     def __init__(self, database: Database) -> None:
         vars(self).update(vars(database))
-        self._lasting = database
-
-    async def write(self, work: Callable[[Tx], T]) -> T:
-        """While a prompt is gathered they store only embeddings, which are worth keeping."""
-        return await self._lasting.write(work)
 
     @contextmanager
     def writing(self) -> Iterator[Tx]:
@@ -77,6 +73,8 @@ class OfflineRuntime(Runtime):
                 for each in self.surroundings.catalogue.integrations
             }
             actor = Actor(character, dict(self._channels(character, accounts)))
+            if character.sections[MemoryFeature.name].enabled:
+                await embed_backlog(self._live, character.id, most_batches=1)  # as a step's search would
             self.cast.update({**self._live.cast, actor.id: actor})
             yield actor, actor.channels[chosen.name]
 

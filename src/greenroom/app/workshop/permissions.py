@@ -18,11 +18,11 @@ from greenroom.models.providers import provider_named
 
 _VOICE = """name description temperature sees_pictures prompting examples language requests interests angles posting
 quiet_hours sessions.background_tokens style mood plan relationships topics ranking reflection notes.passages
-learning.examples memory.enabled memory.core memory.events memory.recall events.stories events.random
+notes.tokens learning.examples memory.enabled memory.core memory.events memory.recall events.stories events.random
 events.post_probability""".split()
 _CEILINGS = """links budget.tokens budget.dollars posting.enabled queue sessions.steps trace_days
 notes.enabled notes.files events.enabled events.feeds backstage.enabled""".split()
-_FLOORS = "approval_seconds disabled_tools sessions.minutes economy.enabled".split()
+_FLOORS = "approval_seconds notes.strict disabled_tools sessions.minutes economy.enabled".split()
 _MODELS = ("model", "fallback_model")
 _BY_STRICTNESS = (Approval.AUTO, Approval.REVIEWED, Approval.MANUAL)
 _LEEWAY: Mapping[str, Leeway] = {

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NoReturn, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Request
 from pydantic import Field
@@ -115,15 +115,14 @@ def _side(file: CharacterFile, side: Side) -> Character:
 async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T:
     """Stops the model when the caller hangs up, which is how a page cancels."""
 
-    async def hang_up() -> Any:
+    async def hang_up() -> NoReturn:
         while (await request.receive())["type"] != "http.disconnect":
             pass
+        raise HTTPException(_CLIENT_LEFT, "it was cancelled.")
 
     async with started([work, hang_up()]) as tasks:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        if not tasks[0].done():
-            raise HTTPException(_CLIENT_LEFT, "it was cancelled.")
-        return tasks[0].result()
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return done.pop().result()
 
 
 @router.post("", status_code=201)
