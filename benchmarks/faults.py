@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from greenroom.drivers.units import Units
+from greenroom.outbox.deletion import is_deletion
 from tests.faults.audit import violations
 from tests.faults.storm import Forgetful, Storm
 
@@ -30,9 +31,13 @@ async def weather_it(seed, faults, units):
             for action in storm.actions()
             if action.id in storm.approved
         )
+        directed = Counter()
+        for action in storm.actions():
+            kinds = {"scheduled": action.send_at, "with pictures": action.pictures, "deletions": is_deletion(action)}
+            directed.update((kind, action.state.value) for kind, applies in kinds.items() if applies)
         found = [f"seed {seed}: {violation}" for violation in violations(storm)]
         await storm.close()
-    return storm.weather.faults, fates, found
+    return storm.weather.faults, fates, found, directed
 
 
 def run(seed, faults=FAULTS_PER_SEED, units=Units):
@@ -47,14 +52,16 @@ def show(title, counts):
 
 
 def main(total=10_000, first_seed=0):
-    faults, fates, found = Counter(), Counter(), []
+    faults, fates, directed, found = Counter(), Counter(), Counter(), []
     seeds = range(first_seed, first_seed + max(total // FAULTS_PER_SEED, 1))
     with ProcessPoolExecutor(2) as pool:
-        for more_faults, more_fates, more_found in pool.map(run, seeds):
+        for more_faults, more_fates, more_found, more_directed in pool.map(run, seeds):
             faults, fates, found = faults + more_faults, fates + more_fates, found + more_found
+            directed += more_directed
             print(f"{faults.total():,} faults so far", *more_found[:10], sep="\n  ", flush=True)
     show("faults", faults)
     show("approved actions", fates)
+    show("of them scheduled, illustrated or deletions", directed)
     print(f"{len(found)} violations")
     control = run(first_seed, 500, Forgetful)[2]
     print(f"with reconciliation disabled, in 500 faults: {len(control)} violations", *control[:3], sep="\n  ")

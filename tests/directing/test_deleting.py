@@ -2,6 +2,7 @@ import pytest
 
 from greenroom.app import pausing
 from greenroom.core.errors import GreenroomError
+from greenroom.features.memory.memories import recent_memories
 from tests.directing.conftest import TEXTS
 from tests.x.test_posting import THREAD
 
@@ -10,6 +11,7 @@ async def test_a_deleted_text_is_gone_and_is_never_sent_again_even_while_paused_
     scene = directed({"budget": {"dollars": 0.03}})
     post = await scene.publish(TEXTS[0])
     with scene.runtime.database.writing() as tx:
+        assert TEXTS[0] in recent_memories(tx, "wren", 9)[0].text
         pausing.pause(tx, scene.runtime, ["wren"])
     (deletion,) = await scene.review.delete([post.id])
     assert await scene.review.delete([post.id]) == [deletion]
@@ -18,6 +20,8 @@ async def test_a_deleted_text_is_gone_and_is_never_sent_again_even_while_paused_
     assert scene.posts()[0].deleted and len(scene.sent("^DELETE")) == 1 and scene.breaches() == []
     assert (await scene.state_of(post), await scene.state_of(deletion)) == ("deleted", "done")
     assert scene.dollars() == pytest.approx(0.035)
+    with scene.runtime.database.reading() as tx:
+        assert recent_memories(tx, "wren", 9) == []
     for again, refusal in (
         (scene.review.resend([post.id]), "is deleted"),
         (scene.review.delete([post.id]), "deleted already"),

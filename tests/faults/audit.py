@@ -35,24 +35,38 @@ class Landed:
     live: bool = True
     payer: str = ""
     dollars: float = 0.0
+    deleted: bool = False
+    pictures: tuple = ()
+    continues: bool = False
+    """It is a later post of a thread."""
 
 
 def _words(text):
     return " ".join(re.findall(r"[a-z]+", re.sub(r"<[^>]*>|@\w+|https?://\S+", " ", text.lower())))
 
 
+def opening_of(text, length=6):
+    return " ".join(_words(text).split()[:length])
+
+
 def on_moltbook(sandbox):
     for agent in sandbox.world.keys.values():
         founded = [each for each in sandbox.world.founded.values() if each.author is agent]
         for kind, items in (("post", agent.posts), ("comment", agent.comments), ("submolt", founded)):
-            yield from ((id(each), Landed("moltbook", kind, each.content, each.status == "verified")) for each in items)
+            for each in items:
+                yield (
+                    id(each),
+                    Landed("moltbook", kind, each.content, each.status == "verified", deleted=each.is_deleted),
+                )
 
 
 def on_x(sandbox):
     for user in sandbox.world.tokens.values():
         for post in user.posts:
             price = _X_PRICES["reply" if post.parent and post.parent.author is not user else "post"]
-            yield id(post), Landed("x", "tweet", post.text, payer=user.handle, dollars=price)
+            pictures = tuple((each.data, each.alt) for each in sandbox.world.attached.get(post.id, ()))
+            continues = bool(post.parent and post.parent.author is user)
+            yield id(post), Landed("x", "tweet", post.text, True, user.handle, price, post.deleted, pictures, continues)
 
 
 def on_mail(sandbox):
@@ -104,7 +118,7 @@ def compare(journal, landed, approved):
     yield from (f"sent twice: {text[:40]} on {service}" for (service, text), count in copies.items() if count > 1)
     live = set()
     for each in landed:
-        opening = " ".join(_words(each.text).split()[:6])
+        opening = opening_of(each.text)
         drafts = [a for a in journal if opening in texts.get(a.id, "") and a.account.startswith(f"{each.service}:")]
         if not (action := next((a for a in drafts if a.id in approved), None)):
             yield f"sent without approval: {opening} on {each.service}"
@@ -112,7 +126,7 @@ def compare(journal, landed, approved):
         live |= {twin.id for twin in drafts if twin.created_at == action.created_at} if each.live else set()
         # `unknown` claims nothing, and a thread that broke off says how far it came.
         in_part = each.kind == "tweet" and action.remote_id
-        if not in_part and action.state not in ((State.PUBLISHED, State.UNKNOWN) if each.live else SENT):
+        if not in_part and action.state not in ((State.PUBLISHED, State.DELETED, State.UNKNOWN) if each.live else SENT):
             yield f"the journal disagrees: {action.id} {action.tool} is {action.state} ({action.reason}), but landed"
     for action in journal:
         if action.state is State.PUBLISHED and texts.get(action.id) and action.id not in live:
@@ -196,6 +210,7 @@ def violations(storm):
     approved = storm.approved | {action.id for action in storm.forgotten}
     return [
         *compare(journal, [landed for _, landed in arrivals], approved),
+        *storm.director.violations(storm.actions(), arrivals),
         *_votes(journal, storm.moltbook, approved),
         *_excesses(remembered),
         *_overspending(remembered, storm.bills),

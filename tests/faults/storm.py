@@ -27,6 +27,7 @@ from greenroom.store.tables.loop import observations
 from greenroom.store.tables.outbox import actions
 from greenroom.store.tally import Tally
 from tests.faults.audit import BUDGETS, DAILY_LIMITS, DOLLARS_PER_MILLION_TOKENS, Witness, undone
+from tests.faults.director import Director
 from tests.faults.provider import Provider, Subjects, buggy_feature
 from tests.faults.weather import Crash, OwnClock, StormyDatabase, StormyOffice, StormyTransport, Weather
 from tests.solana.exchange import OnChain
@@ -44,6 +45,7 @@ CAST = {
         "moltbook": {"comments_per_day": DAILY_LIMITS["comment"]},
         "blog": {"api_url": "https://blog.example/api", "articles_per_day": DAILY_LIMITS["article"]},
         "research": True,
+        "quiet_hours": "02:00-04:00",
     },
     "kit": {
         **_EVERYONE,
@@ -108,6 +110,7 @@ class Storm(Theatre):
         catalogue = Catalogue(on_chain, [*installed.features, buggy_feature(self.subjects, weather)])
         super().__init__(path, cast=cast, model=Whimsical(seed=seed), catalogue=catalogue, seed=seed, **script)
         self._kind_of_units, self._owner, self._considered = units, Random(f"owner/{seed}"), 0
+        self.director = Director(seed)
         weather.clock = OwnClock(self.clock)
         self.witness = Witness(self.sandboxes, self.clock)
         self.bills = {name: Provider(name, self.model, self.subjects, weather) for name in CAST}
@@ -166,13 +169,13 @@ class Storm(Theatre):
         self._reboot(StormyDatabase(Sqlite(copy / FILE_NAME, durable=False), self.weather))
 
     async def clear(self):
-        """Gives the cast a calm in which to catch up, and then a day to deliver what is left."""
+        """Gives the cast a calm in which to catch up, and then the time to deliver what is left or scheduled."""
         self.weather.calm = True
         self.calm_since = self.clock.now()
         while any(undone(self)) and self.clock.now() < self.calm_since + 4 * DAY:
             await self._run(Units, 2 * HOUR)
             self._look_in()
-        await self._run(DeliveriesOnly, DAY + 2 * HOUR)
+        await self._run(DeliveriesOnly, 2 * DAY + 4 * HOUR)
 
     async def _run(self, kind_of_units, seconds):
         until, before = self.clock.now() + seconds, asyncio.all_tasks()
@@ -193,13 +196,16 @@ class Storm(Theatre):
                 if not self._would_approve(action) or find_actions(tx, actions.c.id == action.id) != [action]:
                     continue
                 if whim < 0.85:
-                    self.approved.add(self.runtime.approvals.approve(tx, action.id).id)
+                    self.director.approve(tx, self.runtime, action)
+                    self.approved.add(action.id)
                 elif whim < 0.97:  # the rest are never looked at
                     self.runtime.approvals.reject(tx, action.id)
 
     def _look_in(self):
         """Lost challenges freeze an account and a copied home pauses itself, after which neither would test a thing."""
         with self.runtime.database.writing() as tx:
+            if not self.weather.calm:
+                self.approved |= self.director.delete_some(tx, self.runtime)
             for actor in self.runtime.cast.values():
                 if get_schedule(tx, actor.id).paused:
                     pausing.resume(tx, self.runtime, [actor.id])

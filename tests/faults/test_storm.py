@@ -44,6 +44,18 @@ async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
     for finding, records in forgeries.items():
         assert any(finding in violation for violation in compare(*records)), f"the audit cannot see: {finding}"
 
+    arrivals, director = storm.witness.look(), storm.director
+    assert any(each.pictures for each in landed) and any(action.send_at for action in published)
+    assert {action.account for action in storm.actions(state="deleted")} == {"moltbook:wren", "x:kit"}
+    forgeries = {
+        "before its time": [(0, each) for each in landed],
+        "other pictures": [(at, replace(each, pictures=())) for at, each in arrivals],
+        "deleted unasked": [(at, replace(each, deleted=True)) for at, each in arrivals],
+        "is deleted, but": [(at, replace(each, deleted=False)) for at, each in arrivals],
+    }
+    for finding, forged in forgeries.items():
+        assert any(finding in each for each in director.violations(journal, forged)), f"the audit cannot see: {finding}"
+
 
 class Reckless(Forgetful, Stubborn):
     pass

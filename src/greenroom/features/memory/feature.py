@@ -24,6 +24,7 @@ from greenroom.features.memory.memories import (
     Memory,
     Role,
     archive_overflow,
+    erase,
     find_memories,
     is_known,
     remember,
@@ -190,6 +191,14 @@ class MemoryFeature(Feature):
             origin = " ".join((note.origin, *note.sources))
             keep(
                 note.text, category=note.category, label=note.label | written_in(action), origin=origin, importance=0.6
+            )
+        if change is State.DELETED:  # or it would be recalled, and said again in other words
+            erase(
+                tx,
+                memories.c.character == actor.id,
+                memories.c.subject_key == subject.key,
+                memories.c.role == Role.SAID,
+                memories.c.origin == (action.url or action.tool),
             )
         is_published = action.state is State.PUBLISHED and bool(action.content)
         if not (is_published or was_addressed(action, change)):
