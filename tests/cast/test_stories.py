@@ -11,6 +11,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.features.events.injecting import Injection, inject
 from greenroom.features.events.stories.files import read_storyline
 from greenroom.features.events.stories.secrets import UNKNOWN_BEAT
+from greenroom.loop.sessions import reschedule
 from greenroom.rehearsal.calendar import Calendar
 from greenroom.rehearsal.rehearsal import START
 from tests.support.models import Puppet, offered, prompt_of
@@ -91,6 +92,29 @@ async def test_a_post_about_a_beat_is_kept_from_a_castmate_who_does_not_know_of_
     [post] = beat_posts(theatre)
     assert theatre.actions(character="bo", reason=UNKNOWN_BEAT)
     assert not any(post.content[:40] in prompt for prompt in prompts(theatre, "bo"))
+
+
+async def test_such_a_post_is_no_seed_for_the_castmates_own(stage):
+    secret = {
+        "title": "Memory, backups and logs of agents",
+        "content": "Notes on reliability.\nThe bell lies under my traps.",
+    }
+    model = Puppet(lambda request: secret if "just happened" in prompt_of(request) else None)
+    story = f"cast: ada\nbeats: [{BEATS[1]}]"
+    reader = {"sessions": {"steps": 2}, "moltbook": {"reference_posts": 5}, "disabled_tools": ["reply_to_comment"]}
+    cast = {
+        "ada": {"posting": {"enabled": False}, "disabled_tools": ["comment_post", "reply_to_comment"]},
+        "bo": reader,
+    }
+    theatre = stage(cast=cast, model=model, files={"storylines/bell.yaml": story})
+    for paused in (True, False):  # so that Bo's first look at the feed finds the post
+        with theatre.runtime.database.writing() as tx:
+            reschedule(tx, "bo", paused=paused)
+        theatre.restart()
+        await theatre.play(0.05)
+
+    assert beat_posts(theatre) and theatre.actions(character="bo", tool="create_post")
+    assert not any("under my traps" in prompt or secret["title"] in prompt for prompt in prompts(theatre, "bo"))
 
 
 async def test_backstage_a_character_sees_the_relationship_and_only_what_both_know(stage):

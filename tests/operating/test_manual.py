@@ -9,6 +9,7 @@ import typer
 from greenroom.app.installed import installed_catalogue
 from greenroom.character.environment import Environment
 from greenroom.cli.main import build
+from greenroom.features.events.stories.files import read_storyline
 from tests.operating.props import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
@@ -36,11 +37,15 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_every_example_of_front_matter_loads():
+def test_every_example_of_front_matter_or_a_storyline_loads(tmp_path):
     catalogue = installed_catalogue()
     examples = [(page.name, block) for page in PAGES for block in blocks(page, "yaml")]
     assert examples
     for name, block in examples:
+        if block.startswith("cast:"):
+            (tmp_path / "story.yaml").write_text(block, encoding="utf-8")
+            assert read_storyline(tmp_path / "story.yaml").beats
+            continue
         catalogue.try_out("wren.md", f"---\n{block}---\nYou are Wren.", Environment({}), called=name)
 
 

@@ -27,11 +27,11 @@ from greenroom.store.tables.base import metadata
 
 # Every hook runs in this order, and it breaks ties between fragments and between screens. What depends on it:
 # a purchase and a free step are stored before XP counts them; the plan clears old to-dos before a reflection adds
-# one; and a report is written after the session's suggestions and lesson.
+# one; a report is written after the session's suggestions and lesson; and a story's secrets are taken out of a post's
+# subject after its topic is chosen.
 FEATURES: tuple[type[Feature], ...] = (
     BackstageFeature,
     EconomyFeature,
-    EventsFeature,
     FocusFeature,
     LearningFeature,
     MemoryFeature,
@@ -44,6 +44,7 @@ FEATURES: tuple[type[Feature], ...] = (
     ReportsFeature,
     StyleFeature,
     TopicsFeature,
+    EventsFeature,
     WorkspaceFeature,
     XpFeature,
 )

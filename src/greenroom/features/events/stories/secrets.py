@@ -38,10 +38,12 @@ class Secrets:
         return any(opening in plain for opening in self.openings)
 
     def out_of(self, subject: Observation) -> Observation:
-        """A listing loses the line. A post, or a thread under one, is passed over."""
+        """Such a post, or a thread under one, is passed over. It seeds no other post, and a listing loses its line."""
         if not self.openings:
             return subject
-        if subject.kind in (Kind.POST, Kind.FREE) and not subject.author:
+        if subject.kind is Kind.POST:
+            return subject.but(heading="", text="") if self._show_in(subject.text) else subject
+        if subject.kind is Kind.FREE and not subject.author:
             lines = subject.text.split("\n")
             choices = {name: (*(v for v in each if not self._show_in(v)),) for name, each in subject.choices.items()}
             return subject.but(text="\n".join(line for line in lines if not self._show_in(line)), choices=choices)
