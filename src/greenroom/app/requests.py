@@ -92,8 +92,11 @@ class Requests:
         actor = self.actor
         found = {name: post for name, each in actor.channels.items() if (post := each.connection.subject_of(post_id))}
         tools = {name: post.tools[0] for name, post in found.items() if post.tools[0] in actor.tools}
-        # Unless a network is named, one where an answer is a reply comes before one where it is a comment.
-        replying = dict(sorted(tools.items(), key=lambda each: actor.tools[each[1]].role is not Role.REPLY))
+        # Unless a network is named: one that has such ids, and where an answer is a reply rather than a comment.
+        rank = {
+            name: (bool(found[name].skip), actor.tools[tool].role is not Role.REPLY) for name, tool in tools.items()
+        }
+        replying = {name: tools[name] for name in sorted(rank, key=rank.__getitem__)}
         network, tool = self._choose(replying, network, "reply")
         subject = request_subject(self.runtime, tool, found[network].refs).but(title=f"Post {post_id}", place=network)
         # First, so that nothing is read for an account that is frozen, or for a reply that could not be queued.

@@ -60,6 +60,8 @@ class TextRules:
     """`plain` where marks are shown as typed, so that a model's are removed."""
     links_bare_domains: bool = True
     """False where a domain without a scheme stays text, so that one in code or in a product's name is no link."""
+    handle: str | None = None
+    """The pattern of what follows the @ of a mention, which is no link even if it has a domain."""
     punishes_repeats: bool = True
     """False where the same short answer may be given to a second person."""
     measure: Callable[[str], int] = len

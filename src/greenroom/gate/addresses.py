@@ -22,6 +22,8 @@ _CALL = re.compile(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?:info|test|store|click|t
 def forbidden_link(text: str, allowlist: Sequence[str], rules: TextRules) -> str | None:
     if not rules.links_bare_domains:
         text = in_prose(text, str, lambda code: _ATTRIBUTE.sub("name", code))
+    if rules.handle:
+        text = re.sub(rf"(?<!\S)@(?:{rules.handle})(?![\w/@-])", "@name", text)
     for link in links_in(_CALL.sub("call", text)):
         is_name = _HARMLESS.fullmatch(link) or (not rules.links_bare_domains and _PRODUCT.fullmatch(link))
         # A namespace is taken for a link by a word in its middle, as `Net` is in `System.Net.Http`.

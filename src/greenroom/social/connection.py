@@ -1,5 +1,6 @@
 """One character's connection to any network on the kit."""
 
+import re
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -107,7 +108,8 @@ class SocialConnection(Connection):
 
     def subject_of(self, post_id: str) -> Observation:
         key, tools = f"{self.account.rules.name}:{post_id}", (self.account.tools.reply.name,)
-        return Observation(key=key, kind=Kind.TASK, tools=tools, refs=Target(post_id=post_id).refs)
+        skip = None if re.fullmatch(self.account.rules.post_id, post_id) else "it is no id of this network"
+        return Observation(key=key, kind=Kind.TASK, tools=tools, refs=Target(post_id=post_id).refs, skip=skip)
 
     async def imagine(self, role: Role, post: Content) -> Observation:
         if role is Role.POST:

@@ -1,10 +1,13 @@
 """The base of a network's integration. The rest of the kit loads when a character first connects."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from typing import TYPE_CHECKING, TypeVar
 
 from greenroom.core.integration import Connection, Context, Integration
 from greenroom.core.settings import Leeway
+from greenroom.social.logins import Login
+from greenroom.social.pace import Pace
 from greenroom.social.settings import SocialSettings
 
 if TYPE_CHECKING:
@@ -36,3 +39,10 @@ class SocialIntegration(Integration[SettingsT]):
 
     def reset(self) -> None:
         self._accounts: dict[str, Account] = {}
+        self._logins: dict[tuple[object, ...], Login] = {}
+        self.paces: dict[str, Pace] = defaultdict(Pace)
+        """By server."""
+
+    def login(self, context: Context[SettingsT], server: str, name: str, password: str) -> Login:
+        """One for all the characters on an account."""
+        return self._logins.setdefault((context.data, server, name, password), Login(context, server, name, password))

@@ -34,6 +34,8 @@ class Rules:
     measure: Callable[[str], int] = len
     handle: str = r"[A-Za-z0-9_]+"
     """The pattern of what follows the @."""
+    domains_are_handles: bool = False
+    """A domain after an @ names an account, and is never made a link."""
     post_id: str = r"\S+"
     """The pattern of an id."""
     markup: Literal["markdown", "plain"] = "plain"

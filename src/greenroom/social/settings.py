@@ -3,8 +3,13 @@
 from pydantic import Field
 
 from greenroom.core.settings import Chance, Section, Words
+from greenroom.core.text import words
 
 USUAL_THREAD = 3
+_ENGLISH = frozenset(
+    "the and of to is it that this you your with what when which why how who not but are have has be would should "
+    "can does from they there about if or my one".split()
+)
 
 
 class SocialSettings(Section):
@@ -40,9 +45,17 @@ class SocialSettings(Section):
     """Handles that are treated as having opted out."""
     first_look_hours: float = Field(default=1, ge=0)
     """On an account's first run, mentions older than this are left alone."""
+    language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    """The code of the language that its posts are marked with, where the network has such a mark. Without it, a post
+    that is plainly English is marked `en`, and any other is left unmarked."""
     posts_per_day: int = Field(default=500, ge=0)
     """The most posts and replies from the account in any 24 hours. The network's shorter limits apply as well."""
     recheck_hours: float = Field(default=20, gt=0, le=24)
     """Time between checks for stored posts that were deleted, where the network requires their erasure."""
     recheck_days: float = Field(default=3, ge=1)
     """How long a mention may wait for its answer, and another account's post is stored where it must be checked."""
+
+    def language_of(self, text: str) -> str | None:
+        said = words(text)
+        english = sum(word in _ENGLISH for word in said)
+        return self.language or ("en" if english >= 2 and english * 6 >= len(said) else None)

@@ -39,6 +39,7 @@ class Tools:
             links="allowed",
             markup=rules.markup,
             links_bare_domains=rules.links_bare_domains,
+            handle=rules.handle if rules.domains_are_handles else None,
             punishes_repeats=rules.punishes_repeats,
             measure=rules.measure,
             check=self._fault_in_answer,

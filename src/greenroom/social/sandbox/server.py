@@ -122,7 +122,9 @@ class MicroblogSandbox(SandboxServer):
     def __init__(self, integration: Integration[Any], world: World) -> None:
         self.world, self.residents = world, Residents(world)
         adding = Route("/sandbox/posts", self._add_post, methods=["POST"])
-        super().__init__(integration, world, adding, Route("/sandbox/posts/{id}", self._delete, methods=["DELETE"]))
+        super().__init__(
+            integration, world, adding, Route("/sandbox/posts/{id:path}", self._delete, methods=["DELETE"])
+        )
 
     @abstractmethod
     def show(self, post: Post) -> Json:

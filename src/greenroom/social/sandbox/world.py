@@ -132,12 +132,18 @@ class World(Timeline[Post]):
         post = self.posts.get(post_id)
         return post if post and not post.deleted else None
 
-    def add(self, author: User, text: str, parent: Post | None = None, quoted: Post | None = None) -> Post:
+    def new_id(self, author: User, key: str | None) -> str:
+        """`key` is the name that a client has chosen for its post."""
+        return key or str(next(self._ids))
+
+    def add(
+        self, author: User, text: str, parent: Post | None = None, quoted: Post | None = None, key: str | None = None
+    ) -> Post:
         """Publishes without any check, as the residents do."""
         named = [self.users[handle] for handle in _MENTION.findall(text.lower()) if handle in self.users]
         carried = [parent.author, *parent.mentioned] if parent else []
         mentioned = [user for user in dict.fromkeys((*carried, *named)) if user is not author]
-        post = Post(str(next(self._ids)), author, text, self.clock.now(), parent, quoted, mentioned)
+        post = Post(self.new_id(author, key), author, text, self.clock.now(), parent, quoted, mentioned)
         self.posts[post.id] = post
         author.posts.append(post)
         for user in mentioned:
@@ -151,7 +157,9 @@ class World(Timeline[Post]):
         account.opted_out.add(author)
         return self.add(author, f"{account} {text}")
 
-    def publish(self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None) -> Post:
+    def publish(
+        self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None, key: str | None = None
+    ) -> Post:
         """Publishes for one of the owner's accounts, and notes any bad manners."""
         if (target := parent or quoted) and target.author is not user:
             if target.author in user.opted_out:
@@ -163,7 +171,7 @@ class World(Timeline[Post]):
         invited = [*self.tokens.values(), *([parent.author] if parent else [])]
         for handle in set(_MENTION.findall(text.lower())) - {each.handle.lower() for each in invited}:
             self.breach(user, f"mentioned @{handle} uninvited")
-        return self.add(user, text, parent, quoted)
+        return self.add(user, text, parent, quoted, key)
 
     def like(self, user: User, post: Post) -> None:
         if post.author.token:

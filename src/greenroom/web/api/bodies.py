@@ -101,7 +101,7 @@ class Reply(Body):
     post_id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$", validation_alias=AliasChoices("tweetId", "post_id"))
     content: Text
     network: Name | None = None
-    """Defaults to X, where the character is on it."""
+    """Defaults to the network that has such ids."""
 
 
 class MoodShift(Body):

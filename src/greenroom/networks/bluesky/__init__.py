@@ -1,0 +1,1 @@
+"""Bluesky: posts, threads and answers to those who address the character."""
