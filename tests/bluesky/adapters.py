@@ -83,10 +83,10 @@ class OnBluesky(Adapter):
         self.sandbox._deleteRecord(self.world.user(author), where)
 
     def gate(self, message, author):
-        self.sandbox.gated.add(message.id)
+        self.world.posts[message.id].gated = True
 
     def block_account(self, message, author):
-        self.sandbox.blockers.add(self.world.user(author))
+        self.world.user(author).blocks_the_cast = True
 
     def like(self, message, author):
         self.world.posts[message.id].likers.add(self.world.user(author))

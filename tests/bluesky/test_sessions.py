@@ -115,10 +115,10 @@ async def test_the_limit_for_the_address_stops_the_whole_cast(stage):
 
 
 def test_requests_are_counted_before_the_server_has_to_refuse_one():
-    pace = Pace()
+    pace = Pace(300, 3)
     for now in (0, 10, 20):
-        pace.take(now, 300, 3)
+        pace.take(now)
     with pytest.raises(RateLimited) as refusal:
-        pace.take(30, 300, 3)
+        pace.take(30)
     assert refusal.value.retry_after == 270
-    pace.take(300, 300, 3)
+    pace.take(300)

@@ -1,8 +1,11 @@
 import pytest
 
+from greenroom.app.directing.pictures import Pictures
+from greenroom.app.directing.writing import Commission, Writing
 from greenroom.app.requests import Requests
 from greenroom.networks.bluesky.text import length, spans
 from tests.bluesky.adapters import LABELLED, OnBluesky
+from tests.directing.conftest import photo
 from tests.support.models import Puppet, offered
 
 FAMILY = "👨‍👩‍👧‍👦"
@@ -45,7 +48,6 @@ async def test_links_tags_and_a_castmate_become_facets_at_their_bytes(bluesky):
     on.scene.task(tools=("bluesky_post",), refs={"mention": "moss"})
     await on.minutes(0.5)
 
-    assert on.published(), [a.reason for a in on.actions()]
     record = on.published()[0].record
     raw = record["text"].encode()
     marked = {
@@ -178,3 +180,25 @@ async def test_the_owner_s_reply_goes_to_the_network_that_has_such_ids(stage):
             post.id, f"Hello from {name}, {post.id[-3:]}."
         )
         assert action.tool == f"{name}_reply"
+
+
+async def test_a_picture_goes_with_its_alt_text_and_the_post_is_deleted_for_good(bluesky):
+    on = bluesky(approve=False)
+    runtime, review = on.theatre.runtime, on.theatre.review
+    await on.minutes(0.1)
+    (draft,) = (await Writing(runtime, runtime.cast["wren"]).write(Commission("The rack, after the flood."))).drafts
+    await Pictures(runtime, draft.id).attach(photo(), "A teal card")
+    on.fault("error", request="uploadBlob", after=True)
+    on.decide("approve")
+    await on.minutes(1)
+    (image,) = on.published()[0].record["embed"]["images"]
+    assert (image["alt"], image["aspectRatio"], image["image"]["mimeType"]) == (
+        "A teal card",
+        {"width": 60, "height": 40},
+        "image/jpeg",
+    )
+
+    on.fault("error", request="deleteRecord", after=True)
+    await review.delete([draft.id])
+    await on.minutes(3)
+    assert (on.published(), (await review.get(draft.id)).state, on.actions(state="unknown")) == ([], "deleted", [])

@@ -106,3 +106,13 @@ def test_the_env_file_names_only_real_keys_and_every_service():
 def test_an_id_may_be_in_any_script(greenroom, tmp_path, name):
     greenroom("init", name, "--model", "openai")
     assert [each.id for each in home_cast_files(Home(tmp_path), installed_catalogue()).sound()] == [name]
+
+
+@pytest.mark.parametrize("example", ["ergo", "moss"])
+def test_a_character_is_made_for_the_networks_that_are_named(greenroom, tmp_path, example):
+    said = greenroom("init", "pip", "--example", example, "--network", "Bluesky", "--network", "x")
+
+    assert cast_of(tmp_path)["pip"].named & {"bluesky", "moltbook", "x"} == {"bluesky", "x"}
+    assert "BLUESKY_APP_PASSWORD" in said and "greenroom register" not in said
+    with pytest.raises(GreenroomError, match="Did you mean `bluesky`"):
+        Interview(Home(tmp_path), asks=False).character("pop", None, None, ["blusky"])

@@ -1,7 +1,7 @@
 """`greenroom init`: a question for each flag that was left out, if somebody is there to answer."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import typer
@@ -12,6 +12,7 @@ from greenroom.app.setup.scaffolding import NewCharacter
 from greenroom.character.files import DEFAULT_CHARACTER, character_files
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Integration
 from greenroom.core.text import printable
 from greenroom.models.providers import PROVIDERS
 
@@ -20,7 +21,7 @@ _NEXT = """
 Next:
   greenroom try ID     hear its voice, and edit its file until you like it
   greenroom rehearse   watch it take part in a network, offline
-  greenroom register   open a Moltbook account, or put X's keys in .env
+{accounts}
   greenroom doctor     check everything
   greenroom run        go live; each draft waits for your approval
 
@@ -66,7 +67,10 @@ class Interview:
         model = self._answer("Which model? A number, or provider:name", default, _checked_model, offers)
         return None if model == _AUTOMATIC else model
 
-    def character(self, character_id: str | None, example: str | None, model: str | None) -> NewCharacter | None:
+    def character(
+        self, character_id: str | None, example: str | None, model: str | None, networks: Sequence[str] = ()
+    ) -> NewCharacter | None:
+        chosen = scaffolding.checked_networks(networks)
         character_id = character_id and scaffolding.checked_id(character_id)
         example, model = example and scaffolding.checked_example(example), model and scaffolding.checked_model(model)
         if any(path.parent != self.home.characters and path.is_file() for path in character_files(self.home)):
@@ -87,7 +91,18 @@ class Interview:
         if scaffolding.has_character(self.home, character_id):
             print(f"{character_id} exists already, and is left as it is.")
             return None
-        return NewCharacter(character_id, example, self._model(character_id, model))
+        return NewCharacter(character_id, example, self._model(character_id, model), chosen)
+
+
+def _ways_to_an_account(chosen: Sequence[str]) -> Iterator[str]:
+    for name, kind in scaffolding.networks().items():
+        if chosen and name not in chosen:
+            continue
+        if kind.register is Integration.register:
+            yield f"  {'edit .env':<20} for {name}, set {', '.join(kind.credentials)}"
+        else:
+            command = "greenroom register" + ("" if kind.default_stage else f" --service {name}")
+            yield f"  {command:<20} open an account on {name}"
 
 
 def set_up(home: Home, character: NewCharacter | None) -> None:
@@ -98,4 +113,4 @@ def set_up(home: Home, character: NewCharacter | None) -> None:
         is_missing = key and not home.environment.get(key, character_id=character.id)
         print(printable(f"{character.id} uses {character.model}.") + (f" Set {key} in .env." if is_missing else ""))
     if character:
-        print(_NEXT)
+        print(_NEXT.format(accounts="\n".join(_ways_to_an_account(character.networks))))

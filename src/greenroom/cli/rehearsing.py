@@ -14,6 +14,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from greenroom.app.access import ControlRoomSettings
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import CastFiles, OpenHome, load_cast_files
+from greenroom.app.setup.scaffolding import checked_networks, networks
 from greenroom.character.files import BUNDLED, DEFAULT_CHARACTER, character_files, files_in
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.character.model import Character
@@ -57,6 +58,8 @@ class Options:
     """Of the control room. None serves none."""
     stay: bool = False
     start: str | None = None
+    networks: Sequence[str] = ()
+    """In place of the characters' own."""
 
     @property
     def hours(self) -> float:
@@ -65,6 +68,11 @@ class Options:
 
 class _LongEnough(Exception):
     """Ends a rehearsal between two steps."""
+
+
+def _moved_to(chosen: Sequence[str], character: Character) -> Character:
+    changed = {name: character.sections[name].model_copy(update={"enabled": name in chosen}) for name in networks()}
+    return replace(character, sections={**character.sections, **changed}, named=character.named | set(chosen))
 
 
 def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]:
@@ -76,6 +84,8 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
     if bundled := [path for path in files_in(BUNDLED) if path.stem in missing]:
         cast_files = load_cast_files([*own, *bundled], home, catalogue)
     cast = cast_files.only(ids).sound()
+    if chosen := checked_networks(options.networks):
+        cast = [_moved_to(chosen, each) for each in cast]
     if not options.model:
         return cast
     override = {"model": options.model, "fallback_model": None}

@@ -78,7 +78,8 @@ class Drafting:
             parts = len(account.rules.split(draft.content, wanted))
             draft = self._if_sound(draft, parts=parts) if parts > 1 else draft
         if handle := await self._castmate_handle(asked.mention):
-            draft = self._if_sound(draft, content=f"@{handle} {draft.content}", mention=handle)
+            named = "@" * account.rules.domains_are_handles + handle  # or the gate would take it for a link
+            draft = self._if_sound(draft, content=f"@{handle} {draft.content}", mention=named)
         may_link = url and not any(find_links(draft.content, any_ending=True)) and account.engine.may_link(url)
         if may_link and account.context.random.random() < account.settings.link_probability:
             linked = self._if_sound(draft, content=f"{draft.content} {url}")

@@ -1,8 +1,8 @@
 """Sorts a network's replies by what is safe next. Only its own, understood verdict is final."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 
 from greenroom.core.clock import DAY, MINUTE
@@ -20,6 +20,14 @@ class Declined(Uncertain):
 
 class Duplicate(Refused):
     """The network holds this text already, perhaps from an earlier try."""
+
+
+class Absent(Refused):
+    """The network says that there is no such thing."""
+
+
+class Taken(Refused):
+    """A write that expected one record in its place, or none, found another."""
 
 
 class OverBudget(NotSent):
@@ -44,6 +52,16 @@ def unexplained(service: str, reply: Reply, wording: str, *, is_write: bool) -> 
     if not is_write:
         return Declined(message, status)
     return Uncertain(message) if status >= 500 or status == HTTPStatus.REQUEST_TIMEOUT else NotSent(message)
+
+
+@contextmanager
+def unless_unsupported() -> Iterator[None]:
+    """Wraps a read that a server need not offer."""
+    try:
+        yield
+    except Declined as error:
+        if error.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND, HTTPStatus.NOT_IMPLEMENTED):
+            raise
 
 
 @asynccontextmanager

@@ -1,7 +1,6 @@
 """The base of a network's integration. The rest of the kit loads when a character first connects."""
 
 from abc import abstractmethod
-from collections import defaultdict
 from typing import TYPE_CHECKING, TypeVar
 
 from greenroom.core.integration import Connection, Context, Integration
@@ -40,8 +39,11 @@ class SocialIntegration(Integration[SettingsT]):
     def reset(self) -> None:
         self._accounts: dict[str, Account] = {}
         self._logins: dict[tuple[object, ...], Login] = {}
-        self.paces: dict[str, Pace] = defaultdict(Pace)
-        """By server."""
+        self._paces: dict[str, Pace] = {}
+
+    def pace(self, server: str, seconds: float, most: int) -> Pace:
+        """One for all the characters on a server."""
+        return self._paces.setdefault(server, Pace(seconds, most))
 
     def login(self, context: Context[SettingsT], server: str, name: str, password: str) -> Login:
         """One for all the characters on an account."""

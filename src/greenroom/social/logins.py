@@ -84,7 +84,7 @@ class Login:
             raise AccountProblem(kept.problem, min(kept.retry_at - now, MINUTE))
         try:
             return await renew(None)
-        except (Uncertain, AccountProblem, RateLimited) as error:  # each may have been counted
+        except ServiceError as error:  # a failure is counted too
             if not isinstance(error, Suspended):  # which freezes the account anyway
                 wait = self._wait_after(error)
                 self._keep(_Kept(failures=kept.failures + 1, problem=str(error), retry_at=now + wait))

@@ -127,7 +127,8 @@ class WritesOnce(Reads, Protocol):
     async def commit(self, staged: Staged) -> str:
         """Makes the post unless it is there, and returns its id."""
 
-    async def version(self) -> str: ...
+    async def version(self) -> str:
+        """Empty where the server has none."""
 
 
 Network = Publishes | WritesOnce

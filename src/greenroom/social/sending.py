@@ -140,11 +140,13 @@ class Sending:
         part, progress = self._next_part(action), Progress.model_validate(action.progress)
         sent = progress.staged if progress.staged_in == action.sent_at else None
         # In this order, so that a post which arrives between the two is not taken for a deleted one.
-        has_changed = sent and sent.version and await network.version() != sent.version
+        version = sent and sent.version and await network.version()
         for post in await network.find_sent(part.key, part.text, action.created_at):
             return await self._landed(action, part, post.id)
-        if not has_changed:
+        if not sent or version == sent.version:
             return self._send_again(action)
+        if not version:
+            raise Uncertain("the server does not say whether the account has changed")
         why = "it is not there, but the account was changed meanwhile, so it may have been deleted"
         if part.sent:
             return Receipt(note=f"only {len(part.sent)} of its {part.total} posts are out. As for the next, {why}")

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from greenroom.core.observation import Record
 from greenroom.core.tool import Arguments, Effect, Role, TextRules, Tool, deletion_tool
@@ -23,7 +25,7 @@ class Prepared(Record):
     content: str = ""
     parts: int = 1
     """How many posts the text is spread over."""
-    mention: str | None = None
+    mention: Annotated[str, AfterValidator(lambda handle: handle.lstrip("@"))] | None = None
     """A handle that it is allowed to name."""
     content_warning: str | None = None
 

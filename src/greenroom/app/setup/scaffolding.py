@@ -3,9 +3,11 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from inspect import cleandoc
 from pathlib import Path
+from typing import Any
 
 from greenroom.app.workshop.versions import Versions
 from greenroom.character.environment import suffix
@@ -14,6 +16,7 @@ from greenroom.character.home import KEPT_OUT_OF_GIT, PRIVATE_FILE, Home
 from greenroom.character.markdown import read_markdown
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
+from greenroom.core.integration import Integration
 from greenroom.core.registry import integration_classes
 from greenroom.models.providers import provider_named
 
@@ -38,6 +41,18 @@ def checked_example(example: str) -> str:
     return name
 
 
+def networks() -> dict[str, type[Integration[Any]]]:
+    return {kind.name: kind for kind in integration_classes() if kind.network}
+
+
+def checked_networks(names: Iterable[str]) -> tuple[str, ...]:
+    known, wanted = networks(), [part.strip().lower() for name in names for part in name.split(",")]
+    for name in wanted:
+        if name not in known:
+            raise GreenroomError(f"there is no network {name}.{suggestion(name, known)} There are {', '.join(known)}.")
+    return tuple(dict.fromkeys(wanted))
+
+
 def checked_id(character_id: str) -> str:
     # Many scripts write vowels as marks, which `\w` leaves out.
     letters = "".join(each for each in character_id if not unicodedata.category(each).startswith("M"))
@@ -60,6 +75,8 @@ class NewCharacter:
     id: str
     example: str
     model: str | None = None
+    networks: tuple[str, ...] = ()
+    """In place of the example's."""
 
     @property
     def files(self) -> dict[str, str]:
@@ -69,8 +86,18 @@ class NewCharacter:
         text = re.sub(rf"(?mi)^(You are ){self.example}\b", rf"\g<1>{name}", text)
         lines = [f"name: {_scalar(name)}", *([f"model: {_scalar(self.model)}"] if self.model else [])]
         text = re.sub(r"(?m)^name: .*", lambda _: "\n".join(lines), text, count=1)
+        text = _on_networks(text, self.networks) if self.networks else text
         notes = (BUNDLED / "notes").glob(f"{self.example}*.md")
         return {f"{self.id}.md": text, **{f"notes/{path.name}": path.read_text(encoding="utf-8") for path in notes}}
+
+
+def _on_networks(text: str, wanted: Sequence[str]) -> str:
+    """A bundled file with a section for each of these networks, and for no other."""
+    front_matter, _, persona = text.partition("\n---\n")
+    for name in networks().keys() - set(wanted):
+        front_matter = re.sub(rf"\n{name}:.*(?:\n .*)*", "", front_matter)
+    added = "".join(f"\n{name}: true" for name in wanted if f"\n{name}:" not in front_matter)
+    return f"{front_matter}{added}\n---\n{persona}"
 
 
 def _scalar(text: str) -> str:

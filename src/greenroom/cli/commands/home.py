@@ -20,6 +20,9 @@ def init(
     model: Annotated[
         str | None, typer.Option(help="Such as `openai:gpt-6-luna`. Default: that of .env, else a running Ollama's.")
     ] = None,
+    network: Annotated[
+        list[str] | None, typer.Option(help="Such as `bluesky`. It can be repeated. Default: the example's.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take the defaults.")] = False,
     home: HomeOption = HERE,
 ) -> None:
@@ -27,7 +30,7 @@ def init(
     from greenroom.cli.initialising import Interview, set_up
 
     interview = Interview(home_at(home), asks=sys.stdin.isatty() and sys.stdout.isatty() and not yes)
-    set_up(interview.home, interview.character(character_id, example, model))
+    set_up(interview.home, interview.character(character_id, example, model, network or ()))
 
 
 @app.command()

@@ -29,6 +29,9 @@ def rehearse(
     posts: Posts = None,
     comments: Comments = None,
     model: Annotated[str | None, typer.Option(help="Use this model instead, or `scripted` for none.")] = None,
+    network: Annotated[
+        list[str] | None, typer.Option(help="Rehearse on this network instead. It can be repeated.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(help="Save the HTML report here, not in data/rehearsals.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The control room's port. Default: a free one.")] = 0,
     stay: Annotated[bool, typer.Option("--stay", help="Keep the control room open afterwards, until Ctrl-C.")] = False,
@@ -45,7 +48,7 @@ def rehearse(
         raise GreenroomError("--stay keeps the control room open, and --json and --no-web serve none.")
     page_port = None if as_json or no_web else port
     options = rehearsing.Options(
-        ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay, start
+        ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay, start, network or ()
     )
     asyncio.run(rehearsing.rehearse(home_at(home), options))
 
@@ -59,7 +62,7 @@ def sandbox(
     comments: Comments = None,
     home: HomeOption = HERE,
 ) -> None:
-    """Serve a local Moltbook, or another service, that enforces the real one's rules."""
+    """Serve a local stand-in for a network, which enforces the real one's rules."""
     import tempfile
     from random import Random
 

@@ -1,19 +1,16 @@
 """Signed-in requests to Bluesky. Every call returns a typed reply or raises a `ServiceError`."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceError, Suspended
 from greenroom.core.http import Reply, host_of, is_private
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
 from greenroom.networks.bluesky.integration import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
 from greenroom.networks.bluesky.shapes import Session
-from greenroom.social.failures import unexplained
+from greenroom.social.failures import Absent, Taken, unexplained
 from greenroom.social.logins import Expired, Login, Tokens, WrongPassword
 from greenroom.social.pace import Pace
 from greenroom.social.reading import MAX_REPLY_BYTES, Shape, pruned
@@ -22,15 +19,6 @@ ShapeT = TypeVar("ShapeT", bound=Shape)
 _APP_VIEW = "did:web:api.bsky.app#bsky_appview"
 _LOG_IN = "com.atproto.server.createSession"
 _OWN_SERVER = re.compile(r"https://[a-z0-9.-]+\.bsky\.network")
-_FOR_ONE_ADDRESS = (5 * MINUTE, 2900)  # of 3,000, leaving some for the owner's own app
-
-
-class Absent(Refused):
-    """Bluesky says that there is no such record, post or handle."""
-
-
-class Taken(Refused):
-    """The record is not as the write expected it: another is there."""
 
 
 def _verdict(name: str, code: str, wording: str, *, is_write: bool) -> ServiceError | None:
@@ -44,7 +32,7 @@ def _verdict(name: str, code: str, wording: str, *, is_write: bool) -> ServiceEr
     if code in ("ExpiredToken", "InvalidToken", "AuthenticationRequired"):
         return Expired(f"Bluesky refused the session ({wording})")
     if not is_write:
-        return Absent(wording) if code in ("RecordNotFound", "NotFound", "HandleNotFound") else None
+        return Absent(wording) if code in ("RecordNotFound", "NotFound") else None
     kind = {"InvalidSwap": Taken, "InvalidRequest": Refused, "BlobTooLarge": Refused}.get(code)
     return kind(f"Bluesky says: {wording}") if kind and ".repo." in name else None
 
@@ -56,9 +44,7 @@ class Client:
     pace: Pace
 
     async def get(self, name: str, shape: type[ShapeT], **query: Any) -> ShapeT:
-        return await self._call(
-            "GET", name, shape, params={key: each for key, each in query.items() if each is not None}
-        )
+        return await self._call("GET", name, shape, params=query)
 
     async def post(self, name: str, shape: type[ShapeT], **options: Any) -> ShapeT:
         return await self._call("POST", name, shape, **options)
@@ -90,11 +76,11 @@ class Client:
 
     async def _request(self, method: str, server: str, name: str, **options: Any) -> Reply:
         context, is_write, url = self.context, method == "POST", f"{server}/xrpc/{name}"
-        self.pace.take(context.clock.now(), *_FOR_ONE_ADDRESS)
+        self.pace.take(context.clock.now())
         seconds = context.settings.timeout_seconds
         reply = pruned(await context.http.request(method, url, seconds=seconds, max_bytes=MAX_REPLY_BYTES, **options))
-        wait = self._note_limit(name, reply)
-        body: Mapping[str, Any] = reply.json if isinstance(reply.json, dict) else {}
+        wait = self.pace.note(context.clock.now(), reply, may_be_shared=name != _LOG_IN)
+        body = reply.json if isinstance(reply.json, dict) else {}
         if reply.status == 200 and isinstance(reply.json, dict):
             return reply
         if reply.status == 429:
@@ -103,13 +89,3 @@ class Client:
         wording = one_line(str(body.get("message") or code), 300)
         verdict = _verdict(name, code, wording, is_write=is_write) if 400 <= reply.status < 500 else None
         raise verdict or unexplained("Bluesky", reply, wording, is_write=is_write)
-
-    def _note_limit(self, name: str, reply: Reply) -> float:
-        """The seconds until the limit that a reply names is reset. That of the address stops the whole cast."""
-        now, wait = self.context.clock.now(), MINUTE
-        with suppress(ValueError):
-            wait = reply.retry_after or int(reply.headers.get("ratelimit-reset", "")) - now + 1
-        is_own = name == _LOG_IN or not reply.headers.get("ratelimit-policy", ";w=300").endswith(";w=300")
-        if not is_own and (reply.status == 429 or reply.headers.get("ratelimit-remaining") == "0"):
-            self.pace.close(now + min(wait, DAY))
-        return min(max(wait, 1), DAY)

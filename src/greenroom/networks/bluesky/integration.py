@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
 
-from greenroom.core.clock import HOUR
+from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import is_confidential
 from greenroom.core.integration import Context, Profile, Sandbox, Secrets, Stage
@@ -32,10 +32,11 @@ RULES = Rules(
     domains_are_handles=True,
     post_id=POST_URI,
     pictures=PictureRules(max_alt=2000),
-    limits={"post": Limit(2.0, ((HOUR, 1000),))},
+    limits=dict.fromkeys(("post", "delete"), Limit(2.0, ((HOUR, 1000),))),
     shop={"post": "create_post", "reply": "comment_post"},
 )
 TOOLS = Tools(RULES)
+_FOR_ONE_ADDRESS = (5 * MINUTE, 2900)  # of 3,000, leaving some for the owner's own app
 
 
 def _base_url(url: str) -> str:
@@ -54,7 +55,7 @@ class BlueskySettings(SocialSettings):
 class Bluesky(SocialIntegration[BlueskySettings]):
     name = "bluesky"
     section = BlueskySettings
-    tools = (TOOLS.post, TOOLS.reply, TOOLS.bot_label)
+    tools = (TOOLS.post, TOOLS.reply, TOOLS.bot_label, TOOLS.delete)
     credentials = KEYS
     env_example = """
         # --- Bluesky. Make an app password under Settings > Privacy and security.
@@ -74,7 +75,7 @@ class Bluesky(SocialIntegration[BlueskySettings]):
             missing = PASSWORD_KEY if handle else HANDLE_KEY
             raise GreenroomError(f"Bluesky needs {missing} too. Add it to .env, or write `bluesky: false`.")
         login = self.login(context, context.settings.base_url, plain_handle(handle), password.strip())
-        return BlueskyNetwork(context, Client(context, login, self.paces[context.settings.base_url]))
+        return BlueskyNetwork(context, Client(context, login, self.pace(context.settings.base_url, *_FOR_ONE_ADDRESS)))
 
     def sandbox(self, stage: Stage) -> Sandbox:
         from greenroom.networks.bluesky.sandbox import BlueskySandbox

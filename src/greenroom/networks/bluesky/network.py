@@ -5,21 +5,21 @@ from contextlib import suppress
 from typing import Any
 
 from greenroom.core.clock import MINUTE, iso
-from greenroom.core.errors import AccountProblem, NotSent, Refused, Suspended, Withheld
+from greenroom.core.errors import AccountProblem, NotSent, Refused, Suspended, Unreadable, Withheld
 from greenroom.core.integration import Context, Standing
 from greenroom.core.observation import Cursor
 from greenroom.core.pictures import PictureFile
 from greenroom.networks.bluesky import shapes
-from greenroom.networks.bluesky.client import Absent, Client, Taken
+from greenroom.networks.bluesky.client import Client
 from greenroom.networks.bluesky.integration import RULES, BlueskySettings
 from greenroom.networks.bluesky.text import POSTS, author_of, record_key, spans
-from greenroom.social.failures import Declined, before_sending
+from greenroom.social.failures import Absent, Taken, before_sending, unless_unsupported
 from greenroom.social.network import Found, MentionPage, Person, Post, Staged, Target
 from greenroom.social.paging import Listed, read_backwards
 
 Json = dict[str, Any]
 _PROFILES = "app.bsky.actor.profile"
-_REASONS = ["mention", "reply"]
+_FIELDS = {"mention": "did", "link": "uri", "tag": "tag"}
 _AT_ONCE, _ANCESTORS = 25, 10
 _FRESH_FOR = 15 * MINUTE
 """An older record is made anew: it would be sorted into the past, and its uploads may be gone."""
@@ -49,9 +49,9 @@ class BlueskyNetwork:
         return await read_backwards(self._context, cursor, self._notifications)
 
     async def _notifications(self, token: str | None) -> Listed:
-        name, did = "app.bsky.notification.listNotifications", await self._did()
-        page = await self._client.get(name, shapes.Notifications, reasons=_REASONS, limit=100, cursor=token)
-        posts = [(each.post, each.reason) for each in page.notifications]
+        query = {"reasons": ["mention", "reply"], "limit": 100, **({"cursor": token} if token else {})}
+        page = await self._client.get("app.bsky.notification.listNotifications", shapes.Notifications, **query)
+        posts, did = [(each.post, each.reason) for each in page.notifications], await self._did()
         # A `reply` is any post below ours, even one stranger's to another.
         ours = {post.id for post, why in posts if why == "mention" or (why, post.addressee_id) == ("reply", did)}
         return Listed([post for post, _ in posts], ours, page.cursor)
@@ -100,15 +100,13 @@ class BlueskyNetwork:
         facets, cast = [], {each.handle: each.remote_id for each in (await self._context.engine.castmates()).values()}
         for index, kind, value in spans(text, self._context.engine.may_link):
             if target := cast.get(value.lower()) if kind == "mention" else value:  # nobody else may be mentioned
-                field = {"mention": "did", "link": "uri", "tag": "tag"}[kind]
-                facets.append(
-                    {"index": index, "features": [{"$type": f"app.bsky.richtext.facet#{kind}", field: target}]}
-                )
+                feature = {"$type": f"app.bsky.richtext.facet#{kind}", _FIELDS[kind]: target}
+                facets.append({"index": index, "features": [feature]})
         return facets
 
     async def _image(self, picture: PictureFile) -> Json:
         upload = {"content": picture.data, "media_type": picture.media_type}
-        blob = (await self._client.post("com.atproto.repo.uploadBlob", shapes.Blob, **upload)).blob
+        blob = (await self._client.post("com.atproto.repo.uploadBlob", shapes.Result, **upload)).blob
         return {"image": blob, "alt": picture.alt, "aspectRatio": {"width": picture.width, "height": picture.height}}
 
     async def stage(
@@ -124,19 +122,19 @@ class BlueskyNetwork:
             "reply": reply_to and await self._reply(reply_to.post_id),
         }
         record = {"$type": POSTS, "text": text, "createdAt": iso(now), **{k: v for k, v in optional.items() if v}}
-        body = (
-            earlier.body if earlier and is_fresh else {"collection": POSTS, "rkey": record_key(key), "record": record}
-        )
-        return Staged(body=body, version=await self.version())
+        body = {"collection": POSTS, "rkey": record_key(key), "record": record}
+        return Staged(body=earlier.body if earlier and is_fresh else body, version=await self.version())
 
     async def version(self) -> str:
-        with suppress(Declined):  # a server need not offer it
-            return (await self._client.get("com.atproto.sync.getLatestCommit", shapes.Done, did=await self._did())).rev
+        with unless_unsupported():
+            did = await self._did()
+            return (await self._client.get("com.atproto.sync.getLatestCommit", shapes.Result, did=did)).rev
         return ""
 
     async def _put(self, body: Json, replacing: str | None) -> None:
         json = {"repo": await self._did(), **body, "swapRecord": replacing}
-        await self._client.post("com.atproto.repo.putRecord", shapes.Written, json=json)
+        if not (await self._client.post("com.atproto.repo.putRecord", shapes.Result, json=json)).uri:
+            raise Unreadable("Bluesky's reply names no record")
 
     async def commit(self, staged: Staged) -> str:
         with suppress(Taken):  # an earlier try has arrived after all
@@ -150,7 +148,7 @@ class BlueskyNetwork:
 
     async def delete(self, post_id: str) -> None:
         json = {"repo": author_of(post_id), "collection": POSTS, "rkey": post_id.rpartition("/")[2]}
-        await self._client.post("com.atproto.repo.deleteRecord", shapes.Done, json=json)
+        await self._client.post("com.atproto.repo.deleteRecord", shapes.Result, json=json)
 
     async def is_marked_as_bot(self) -> bool:
         profile = await self._record(_PROFILES, "self")

@@ -50,8 +50,6 @@ class BlueskySandbox(MicroblogSandbox):
         super().__init__(integration, BlueskyWorld(stage.clock, stage.random))
         self.records: dict[str, Json] = {}
         self.sessions: dict[str, tuple[User, float]] = {}
-        self.gated: set[str] = set()
-        self.blockers: set[User] = set()
         self._revisions: dict[User, int] = defaultdict(int)
         self._address = User("0", "this address")
 
@@ -75,15 +73,11 @@ class BlueskySandbox(MicroblogSandbox):
 
     def admit(self, request: Request, body: bytes) -> Respond:
         self._spend(self._address, "requests", 3000)
-        name, is_json = request.url.path.rpartition(".")[2], "json" in request.headers.get("content-type", "")
+        name, kind = request.url.path.rpartition(".")[2], request.headers.get("content-type", "")
         if not (handler := getattr(self, f"_{name}", None)) or name.islower():
             raise _error(501, "MethodNotImplemented")
-        query = {**request.query_params, "uris": request.query_params.getlist("uris")}
-        given = (
-            from_json(body)
-            if is_json and body
-            else {**query, "bytes": body, "type": request.headers.get("content-type")}
-        )
+        query = {**request.query_params, "uris": request.query_params.getlist("uris"), "bytes": body, "type": kind}
+        given = from_json(body) if body and "json" in kind else query
         if name == "createSession":
             return lambda: JSONResponse(handler(given))
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
@@ -149,14 +143,14 @@ class BlueskySandbox(MicroblogSandbox):
         if not re.fullmatch("[2-7a-j][2-7a-z]{12}", key) or not re.search(r"(Z|[+-]\d\d:\d\d)$", record["createdAt"]):
             raise self.error(400, "Invalid record key or datetime")
         parent = reply and self._shown(reply["parent"]["uri"])
-        if reply and (not parent or parent.root.id in self.gated or reply != self._reply_to(parent)):
+        if reply and (not parent or parent.root.gated or reply != self._reply_to(parent)):
             self.world.breach(user, "wrote a reply that nobody will see")
         if uri in self.world.posts:
             self.world.breach(user, "overwrote a post, or brought back a deleted one")
         self.world.publish(user, text, parent, key=key)
 
     def _shown(self, uri: str) -> Post | None:
-        return post if (post := self.world.visible(uri)) and post.author not in self.blockers else None
+        return post if (post := self.world.visible(uri)) and not post.author.blocks_the_cast else None
 
     def _reply_to(self, parent: Post) -> Json:
         posts = {"root": parent.root, "parent": parent}
@@ -167,8 +161,7 @@ class BlueskySandbox(MicroblogSandbox):
         record = {"text": text, "createdAt": at, **({"reply": self._reply_to(post.parent)} if post.parent else {})}
         view = {**self._reply_to(post)["parent"], "author": _actor(post.author), "indexedAt": at}
         view |= {"likeCount": len(post.likers), "replyCount": sum(not each.deleted for each in post.answers)}
-        gate = {"replyDisabled": post.root.id in self.gated}
-        return {**view, "record": self.records.get(post.id, record), "viewer": gate}
+        return {**view, "record": self.records.get(post.id, record), "viewer": {"replyDisabled": post.root.gated}}
 
     def _getPosts(self, user: User, given: Json) -> Json:
         if len(given["uris"]) > 25:
@@ -188,7 +181,6 @@ class BlueskySandbox(MicroblogSandbox):
         posts = sorted((post for post in user.mentions if self._shown(post.id)), key=lambda post: post.created_at)
         start = max((end := int(given.get("cursor") or len(posts))) - int(given.get("limit", 50)), 0)
         tag = re.compile(rf"@{user.handle}\b", re.IGNORECASE)
-        page = [
-            {**self.show(post), "reason": "mention" if tag.search(post.text) else "reply"} for post in posts[start:end]
-        ]
+        reasons = {post: "mention" if tag.search(post.text) else "reply" for post in posts[start:end]}
+        page = [{**self.show(post), "reason": reason} for post, reason in reasons.items()]
         return {"notifications": page[::-1], **({"cursor": str(start)} if start else {})}

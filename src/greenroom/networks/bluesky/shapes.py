@@ -104,13 +104,9 @@ class Session(Actor):
     services: Items[dict[str, Any]] | None = _at("didDoc", "service")
 
 
-class Blob(Camel):
-    blob: dict[str, Any]
+class Result(Camel):
+    """Of a call that is read for one field at most."""
 
-
-class Done(Camel):
+    uri: str = ""
     rev: str = ""
-
-
-class Written(Camel):
-    uri: str
+    blob: dict[str, Any] = {}

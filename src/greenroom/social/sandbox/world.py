@@ -61,6 +61,7 @@ class User:
     may_quote: bool = False
     may_like: bool = False
     suspended: bool = False
+    blocks_the_cast: bool = False
     posts: list["Post"] = field(default_factory=list, repr=False)
     mentions: list["Post"] = field(default_factory=list, repr=False)
     opted_out: set["User"] = field(default_factory=set, repr=False)
@@ -84,6 +85,8 @@ class Post:
     answers: list["Post"] = field(default_factory=list, repr=False)
     likers: set[User] = field(default_factory=set, repr=False)
     deleted: bool = False
+    gated: bool = False
+    """Its author lets nobody reply in its thread."""
 
     @property
     def root(self) -> "Post":
