@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: rehearse test check benchmark install
+.PHONY: rehearse test check benchmark install bluesky
 
 rehearse: .venv/.installed
 	$(BIN)/greenroom rehearse
+
+bluesky: .venv/.installed
+	$(BIN)/python -m scripts.local_bluesky $(MODEL)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n 2

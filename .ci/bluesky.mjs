@@ -24,7 +24,11 @@ syncBuiltinESMExports();
 const { TestNetwork } = await import("@atproto/dev-env");
 await TestNetwork.create({
   dbPostgresSchema: "greenroom",
-  // With this key in x-ratelimit-bypass, a test's strangers use up none of the limits of the character's address.
-  pds: { port: Number(process.argv[2]), rateLimitsEnabled: true, rateLimitBypassKey: "stranger" },
+  pds: {
+    port: Number(process.argv[2]),
+    rateLimitsEnabled: true,
+    rateLimitBypassKey: "stranger", // so that a test's strangers use up none of the character's limits
+    jwtSecret: "loopback", // so that a benchmark can make a token that has expired
+  },
 });
 console.log("ready");

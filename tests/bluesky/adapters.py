@@ -9,12 +9,14 @@ from greenroom.core.integration import Enrolment
 from greenroom.loop.catalogue import Catalogue
 from greenroom.networks.bluesky.integration import Bluesky
 from greenroom.networks.bluesky.sandbox import BlueskySandbox
-from tests.bluesky.server import POSTS, URL, User, strong
+import os
+from scripts.bluesky_users import POSTS, User, indexed, strong
 from tests.social.adapter import Adapter
 from tests.social.relay import Relay, relayed, where_running
 from tests.support.servers import wait_until
 from tests.x.scene import Scene
 
+URL = os.getenv("TEST_BLUESKY_URL")
 PROFILES = "app.bsky.actor.profile"
 LABELLED = {"labels": {"$type": "com.atproto.label.defs#selfLabels", "values": [{"val": "bot"}]}}
 
@@ -109,7 +111,7 @@ class RealServer(Relay, BlueskySandbox):
 
     def settle(self, request, reply):
         if request.url.path.endswith("putRecord") and POSTS in (uri := reply.json().get("uri", "")):
-            wait_until(lambda: self.user("onlooker").views(uri))
+            indexed(lambda: self.user("onlooker").views(uri))
 
 
 class OnRealBluesky(OnBluesky):
@@ -148,16 +150,16 @@ class OnRealBluesky(OnBluesky):
         self.sandbox.user(author).create(
             "app.bsky.feed.threadgate", message.id.split("/")[-1], post=message.id, allow=[]
         )
-        wait_until(lambda: self.sandbox.user("wren").views(message.id)[0]["viewer"].get("replyDisabled"))
+        indexed(lambda: self.sandbox.user("wren").views(message.id)[0]["viewer"].get("replyDisabled"))
 
     def block_account(self, message, author):
         self.sandbox.user(author).create("app.bsky.graph.block", subject=self.did())
-        wait_until(lambda: not self.sandbox.user("wren").views(message.id))
+        indexed(lambda: not self.sandbox.user("wren").views(message.id))
 
     def like(self, message, author):
         user = self.sandbox.user(author)
         user.create("app.bsky.feed.like", subject=strong(user.views(message.id)[0]))
-        wait_until(lambda: user.views(message.id)[0]["likeCount"])
+        indexed(lambda: user.views(message.id)[0]["likeCount"])
 
 
 BLUESKY = (OnBluesky, where_running(OnRealBluesky, "TEST_BLUESKY_URL", ".ci/bluesky"))

@@ -2,7 +2,7 @@
 
 import httpx2
 
-from tests.bluesky.server import POSTS
+from scripts.bluesky_users import POSTS
 from tests.bluesky.test_writing import FAMILY
 
 

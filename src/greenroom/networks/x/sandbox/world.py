@@ -89,7 +89,7 @@ class XWorld(World):
             raise problem(403, "You attempted to reply to a Tweet that is deleted or not visible to you.")
         return post
 
-    def publish(self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None) -> Post:
+    def publish(self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None, key: str | None = None) -> Post:
         if not text.strip() or length(text) > _LONGEST:
             raise self.refuse(user, "sent an empty or overlong post", problem(400, "Your Tweet text is too long."))
         if len(re.findall(r"\B\$[A-Za-z]", text)) > 1:
@@ -107,7 +107,7 @@ class XWorld(World):
         if target and user not in (target.author, *target.mentioned, target.quoted and target.quoted.author):
             error = problem(403, "Reply to this conversation is not allowed because you have not been mentioned.")
             raise self.refuse(user, "answered a post that did not mention it", error)
-        return super().publish(user, text, parent, quoted)
+        return super().publish(user, text, parent, quoted, key)
 
     def like(self, user: User, post: Post) -> None:
         if not user.may_like:

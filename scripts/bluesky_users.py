@@ -1,16 +1,24 @@
 """People on Bluesky's reference servers, who act through its API. `.ci/bluesky` starts the servers."""
 
-import os
 import time
 from dataclasses import dataclass
 from secrets import token_hex
 
-from greenroom.core.clock import iso
-from tests.social.relay import http
-from tests.support.servers import wait_until
+import httpx2
 
-URL = os.getenv("TEST_BLUESKY_URL")
+from greenroom.core.clock import iso
+
 POSTS = "app.bsky.feed.post"
+_HTTP = httpx2.Client(trust_env=False, timeout=60, limits=httpx2.Limits(max_keepalive_connections=0))
+
+
+def indexed(condition):
+    """Waits for it to hold, since the servers list a write a moment after they take it."""
+    for _ in range(1200):
+        if result := condition():
+            return result
+        time.sleep(0.05)
+    raise TimeoutError("the servers have not indexed a write within a minute")
 
 
 def strong(post):
@@ -34,7 +42,7 @@ class User:
     def call(self, name, body=None, **query):
         headers = {"x-ratelimit-bypass": "stranger"} | ({"authorization": f"Bearer {self.token}"} if self.token else {})
         method, url = "GET" if body is None else "POST", f"{self.url}/xrpc/{name}"
-        reply = http().request(method, url, json=body, params=query, headers=headers)
+        reply = _HTTP.request(method, url, json=body, params=query, headers=headers)
         assert reply.is_success, reply.text
         return reply.content and reply.json()
 
@@ -63,11 +71,11 @@ class User:
                 "parent": strong(parent),
             }
         uri = self.create(POSTS, text=text, **record)["uri"]
-        return wait_until(lambda: self.views(uri))[0]
+        return indexed(lambda: self.views(uri))[0]
 
     def delete(self, uri):
         self.call("com.atproto.repo.deleteRecord", {"repo": self.did, "collection": POSTS, "rkey": uri.split("/")[-1]})
-        wait_until(lambda: not self.views(uri))
+        indexed(lambda: not self.views(uri))
 
     def records(self, collection=POSTS):
         """Oldest first, from the account's own repository, which also holds what no thread shows."""
