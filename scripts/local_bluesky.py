@@ -57,7 +57,11 @@ def main(model=None):
     if not shutil.which("micromamba"):
         sys.exit("This needs micromamba, which fetches Node and Redis.")
     # The home is for these servers alone, so no key or database of a real one may reach it.
-    for name in [name for name in os.environ if name.startswith(("BLUESKY_HANDLE", "BLUESKY_APP", "BLUESKY_BASE", "DATABASE_URL"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("BLUESKY_HANDLE", "BLUESKY_APP", "BLUESKY_BASE", "DATABASE_URL"))
+    ]:
         del os.environ[name]
     init = [*GREENROOM, "init", "wren", "--yes", "--network", "bluesky", *(["--model", model] if model else [])]
     subprocess.run(init, check=True, stdout=subprocess.DEVNULL)

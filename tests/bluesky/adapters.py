@@ -1,5 +1,6 @@
 """Bluesky's sandbox and its reference servers, behind one set of calls for playing the other people."""
 
+import os
 from dataclasses import dataclass
 from secrets import token_hex
 
@@ -9,11 +10,9 @@ from greenroom.core.integration import Enrolment
 from greenroom.loop.catalogue import Catalogue
 from greenroom.networks.bluesky.integration import Bluesky
 from greenroom.networks.bluesky.sandbox import BlueskySandbox
-import os
 from scripts.bluesky_users import POSTS, User, indexed, strong
 from tests.social.adapter import Adapter
 from tests.social.relay import Relay, relayed, where_running
-from tests.support.servers import wait_until
 from tests.x.scene import Scene
 
 URL = os.getenv("TEST_BLUESKY_URL")

@@ -126,10 +126,13 @@ async def test_a_long_outage_leaves_no_write_unknown(stage):
     assert (on.about(message).state, len(on.answers(message))) == ("published", 1)
 
 
-async def test_a_post_that_always_breaks_the_server_holds_up_no_other(stage):
+async def test_a_write_that_never_arrived_lets_the_others_go_first(stage):
     on = OnBluesky(stage)
     first, second = on.say(), on.say(author="lu")
     on.fault("error")
+    await on.minutes(0.8)
+    assert on.about(first).state == "approved"
+    on.theatre.restart()  # which asks about each queued draft, now that the account has changed
     await on.minutes(2)
     assert on.about(second).sent_at < on.about(first).sent_at and len(on.published()) == 2
 

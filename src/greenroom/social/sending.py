@@ -138,7 +138,8 @@ class Sending:
     async def _settle(self, network: WritesOnce, action: Action) -> Receipt | None:
         """A post that is absent never arrived, or was deleted. Only an unchanged account rules out the second."""
         part, progress = self._next_part(action), Progress.model_validate(action.progress)
-        sent = progress.staged if progress.staged_in == action.sent_at else None
+        is_in_doubt = action.state is State.SENDING and progress.staged_in == action.sent_at
+        sent = progress.staged if is_in_doubt else None
         # In this order, so that a post which arrives between the two is not taken for a deleted one.
         version = sent and sent.version and await network.version()
         for post in await network.find_sent(part.key, part.text, action.created_at):

@@ -89,7 +89,9 @@ class XWorld(World):
             raise problem(403, "You attempted to reply to a Tweet that is deleted or not visible to you.")
         return post
 
-    def publish(self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None, key: str | None = None) -> Post:
+    def publish(
+        self, user: User, text: str, parent: Post | None = None, quoted: Post | None = None, key: str | None = None
+    ) -> Post:
         if not text.strip() or length(text) > _LONGEST:
             raise self.refuse(user, "sent an empty or overlong post", problem(400, "Your Tweet text is too long."))
         if len(re.findall(r"\B\$[A-Za-z]", text)) > 1:
