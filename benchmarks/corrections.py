@@ -73,7 +73,7 @@ async def places(embedder, name):
 
 async def main():
     embedders = {"english": MiniLM(), "multilingual": OtherEmbedder(MULTILINGUAL), "words alone": NoEmbedder()}
-    for label, embedder in embedders.items():
+    for label, embedder in [*embedders.items()][: 1 if "--english" in sys.argv else None]:
         for suffix in ("", "_unseen"):
             same, apart = [await places(embedder, f"wordings{suffix}{kind}") for kind in ("", "_apart")]
             print(

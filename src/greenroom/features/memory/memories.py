@@ -125,6 +125,8 @@ def describe(
         "person": person and person.casefold(),
         "role": role,
         "asks": any(mark in text for mark in "?？؟"),
+        "tells_when": wording.tells_when(text),
+        "firsthand": wording.firsthand(text),
         "speaker": next(iter(terms(wording.speaker(text))), 0),
         "fingerprint": wording.fingerprint(text),
         "terms": wording.packed(terms(text)),

@@ -1,6 +1,6 @@
 """Memories and their embeddings."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text, false
 
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
 
@@ -28,6 +28,8 @@ memories = Table(
     Column("fingerprint", BigInteger, nullable=False),
     Column("terms", LargeBinary, nullable=False),
     *label_columns(),
+    Column("tells_when", Boolean, nullable=False, server_default=false()),
+    Column("firsthand", Double, nullable=False, server_default="0.5"),
     Index(None, "character", "id"),
     Index(None, "character", "fingerprint"),
     Index(None, "character", "person", "id"),

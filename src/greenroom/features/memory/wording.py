@@ -16,6 +16,11 @@ _NEGATIONS = frozenset(
 )
 _NEAR = 0.8
 _SPEAKER = re.compile(r"(?:.{0,60}?[\s\])])??@?([^\W\d][\w.@-]{0,60})(?: \([^)]{0,60}\))?(?::| said,) ")
+_WHEN = re.compile(
+    r"""\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|lately|just|since|weekend|week|month|year
+    |(?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def packed(numbers: Sequence[int]) -> bytes:
@@ -52,6 +57,21 @@ def speaker(text: str) -> str:
     """The name in a turn such as `Ada: hello`, which a date may precede."""
     found = _SPEAKER.match(text)
     return found[1] if found else ""
+
+
+def tells_when(text: str) -> bool:
+    return bool(_WHEN.search(text))
+
+
+def asks_when(text: str) -> bool:
+    return text.lstrip()[:9].casefold().startswith(("when ", "how long "))
+
+
+def firsthand(text: str) -> float:
+    """From 0 to 1: how far a text is about its writer, and not a courtesy to its reader."""
+    said = words(text[:2000])
+    own, theirs = (sum(word in person for word in said) for person in (("i", "me", "my", "we", "our"), ("you", "your")))
+    return (own + 0.5) / (own + theirs + 1)
 
 
 def excerpt(text: str, about: str, length: int) -> str:

@@ -17,13 +17,15 @@ from greenroom.features.memory.recall import LINE_CHARACTERS
 
 # The cosines at which two texts are one fact. The more alike their frames, the more a small difference means.
 _MAY_BE_REWORDED, _REWORDED, _PHRASE_CHANGED, _WORD_CHANGED = 0.72, 0.8, 0.88, 0.95
-_SPEAKS_OF_CHANGE, _OVERRULES, _SAME_SPEAKER = 0.3, 0.25, 0.15
+_CHANGE_TOLD, _SHARED_WORD, _BOTH_COUNT, _SAME_SPEAKER = 0.16, 0.05, 0.15, 0.18
+_DIGIT = re.compile(r"\b\d")
 _PARTICULAR = re.compile(r"\d+|(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+")
 _CHANGE = re.compile(
     r"""\b(?:now|nowadays|these\ days|no\ longer|any\ ?more|instead|again|used\ to|from\ (?:this|next|today)|new|until
     | correction|actually|turn(?:s|ed)\ out|wrong|mistake|update[ds]?|chang(?:ed|es|ing)|switch(?:ed|es|ing)
     | (?:re)?(?:moved|placed|named|scheduled|opened|located|signed|tired|duced|vised|verted)|moving|migrated
     | (?:up|down)graded|left|quit|stopped|ended|finished|dropped|sold|lost|died|closed|cancell?ed|postponed|delayed
+    | withdr(?:awn|ew)|married|divorced|graduated|fixed|removed|added|prefer
     | raised|lowered|increased|extended|became|become|joined|started|promoted|(?:come|came)\ to
     | (?:gave|given|broke|broken|split|went|gone)\ (?:up|down)|(?:took|taken)\ over
     | ahora|ya\ no|agora|maintenant|désormais|jetzt|nicht\ mehr|теперь)\b
@@ -57,6 +59,10 @@ class Fact:
     @cached_property
     def _terms(self) -> set[int]:
         return set(terms(self._opening))
+
+    @cached_property
+    def _tells_change(self) -> bool:
+        return bool(_CHANGE.search(self._opening[: LINE_CHARACTERS[self.memory.label.trust]]))
 
     @cached_property
     def _direction(self) -> "np.ndarray | None":
@@ -97,11 +103,14 @@ class Fact:
         has_a_say = overrules or (own.role == theirs.role == Role.NOTE) or (own.person == theirs.person is not None)
         if self.rank <= other.rank or not has_a_say:
             return 0.0
-        if overrules:
-            return self.likeness(other) + _OVERRULES
-        tells_change = bool(_CHANGE.search(own.text[: LINE_CHARACTERS[own.label.trust]]))
-        # Two remarks of one person are alike by the name alone.
-        return self.likeness(other) + _SPEAKS_OF_CHANGE * tells_change - _SAME_SPEAKER * (theirs.role == Role.HEARD)
+        signs = (
+            (_CHANGE_TOLD, overrules or self._tells_change),
+            (_SHARED_WORD, min(len(self._terms & other._terms), 2)),
+            (_BOTH_COUNT, all(_DIGIT.search(each._opening) for each in (self, other))),
+            # Two remarks of one person are alike by the name alone.
+            (-_SAME_SPEAKER, own.role == theirs.role == Role.HEARD),
+        )
+        return self.likeness(other) + sum(weight * strength for weight, strength in signs)
 
 
 def _are_akin(one: str, other: str) -> bool:

@@ -36,11 +36,13 @@ _COLUMNS = {
     "episode": np.uint32,
     "role": np.uint8,
     "is_owners": np.bool_,
+    "tells_when": np.bool_,
+    "firsthand": np.float16,
 }
 _M, _V = memories.c, memory_vectors.c
 _NEW_ROWS = (
     select(_M.id, _M.terms, _M.importance, _M.created_at, _M.asks, _M.speaker, _M.audience, _M.person, _M.episode)
-    .add_columns(_M.role, _M.trust == Trust.OWNER)
+    .add_columns(_M.role, _M.trust == Trust.OWNER, _M.tells_when, _M.firsthand)
     .where(_M.character == bindparam("character"), _M.id > bindparam("after"))
     .order_by(_M.id)
 )
@@ -71,7 +73,10 @@ class Index:
         """Indexes texts that are not memories, by their words alone."""
         index = cls()
         index._add(
-            [(at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0, True) for at, text in enumerate(texts)]
+            [
+                (at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0, True, False, 0)
+                for at, text in enumerate(texts)
+            ]
         )
         return index
 

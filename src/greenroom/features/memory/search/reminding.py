@@ -7,7 +7,6 @@ is sought from the fact that it corrects.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
-from operator import attrgetter
 
 from greenroom.core.keywords import stems
 from greenroom.core.labels import Trust
@@ -18,11 +17,9 @@ from greenroom.features.memory.search.searcher import Searcher
 
 _SOUGHT = 8
 _READ_CHARACTERS = 2000
-_LIKELY, _POSSIBLE = 0.68, 0.5
+_LIKELY, _POSSIBLE = 0.63, 0.48
 """The claims at which a later memory must be shown with an earlier one, and at which it is if there is room."""
 _STANDS_IN = 0.55
-_AS_ALIKE = 0.15
-_RANK = attrgetter("rank")
 
 
 @dataclass(frozen=True)
@@ -62,13 +59,17 @@ class Reminding:
         return [match for match in matches if self.may_show(match.memory)]
 
 
-def _later(fact: Fact, known: Sequence[Fact], least: float) -> list[Fact]:
-    """What has the best claim to have overtaken a fact, the highest in rank first."""
-    claims = sorted((each for each in known if each.claim_over(fact) >= least), key=lambda each: -each.claim_over(fact))
-    owners = [each for each in claims if each.rank[0] > fact.rank[0]]
-    # Of a fact that has often changed, the last state matters most.
-    close = [each for each in claims[1:] if each.likeness(fact) >= claims[1].likeness(fact) - _AS_ALIKE]
-    return sorted({*owners[:1], *claims[:1], *nlargest(1, close, _RANK)}, key=_RANK, reverse=True)
+def _claimants(fact: Fact, known: Sequence[Fact], least: float) -> list[Fact]:
+    """What may have overtaken a fact: the owner's word first, and then the likeliest."""
+    claims = {each: claim for each in known if (claim := each.claim_over(fact)) >= least}
+    return sorted(claims, key=lambda each: (each.rank[0], claims[each]), reverse=True)
+
+
+def _later(fact: Fact, known: Sequence[Fact]) -> list[Fact]:
+    """The likeliest correction, behind the last of its own corrections if the fact has changed again."""
+    best = _claimants(fact, known, _LIKELY)[:1]
+    again = [each for correction in best for each in _claimants(correction, known, _LIKELY)]
+    return [*nlargest(1, again, key=lambda each: each.rank), *best]
 
 
 def _placed(wanted: Sequence[Fact], known: Sequence[Fact], most: int) -> list[Reminder]:
@@ -76,17 +77,17 @@ def _placed(wanted: Sequence[Fact], known: Sequence[Fact], most: int) -> list[Re
     for fact in wanted:
         if fact in shown or not (room := most - len(shown)):
             continue
-        later = [each for each in _later(fact, known, _LIKELY) if each not in shown]
+        later = [each for each in _later(fact, known) if each not in shown]
         if len(later) >= room:
             later = [each for each in later if each.likeness(fact) >= _STANDS_IN]
         shown += [*later, fact][:room]
     for fact in [each for each in wanted if each in shown]:
-        for later in _later(fact, known, _POSSIBLE):
+        for later in _claimants(fact, known, _POSSIBLE):
             if later not in shown and len(shown) < most:
                 shown.insert(shown.index(fact), later)
     return [_reminder(fact, shown[:place]) for place, fact in enumerate(shown)]
 
 
 def _reminder(fact: Fact, before: Sequence[Fact]) -> Reminder:
-    later = next(iter(_later(fact, before, _LIKELY)), None)
+    later = next(iter(_claimants(fact, before, _LIKELY)), None)
     return Reminder(fact.memory, later and later.memory)

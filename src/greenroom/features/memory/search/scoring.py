@@ -27,6 +27,7 @@ _WORD_SHARES = np.c_[[0.5, 0.4, 1, 0.6, 0.5]]
 _MEANING_SHARES = np.c_[[0.05, 0.15, 0, 0.15, 0.05]]
 _QUESTION_WORDS, _QUESTION_MEANING = 0.25, 0.35
 _MEANING, _TOPIC = 0.5, 0.4
+_FIRSTHAND, _DATED, _DATE_ASKED = 0.2, 0.1, 0.2
 _STRETCH = np.c_[-6:7]
 _PERSON, _SUBSTANCE, _IMPORTANCE, _RECENCY, _RECENCY_HALF_LIFE = 0.3, 0.2, 0.3, 0.1, 30 * DAY
 
@@ -119,6 +120,14 @@ def standing(index: Index, positions: Positions, about_them: NDArray[np.bool_], 
         + _IMPORTANCE * columns["importance"][positions]
         + _RECENCY * 0.5 ** (age / _RECENCY_HALF_LIFE)
     )
+    return factor
+
+
+def news(index: Index, positions: Positions, asks_when: bool) -> Scores:
+    """A factor for turns in which somebody tells what happened to them, since most of a conversation is courtesy."""
+    columns, dated = index.columns, _DATED + _DATE_ASKED * asks_when
+    firsthand = columns["firsthand"][positions].astype(np.float32)
+    factor: Scores = (1 + _FIRSTHAND * firsthand) * (1 + dated * columns["tells_when"][positions])
     return factor
 
 

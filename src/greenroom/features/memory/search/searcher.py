@@ -119,6 +119,7 @@ class _Search:
         meaning = weight * scoring.by_meaning(likeness, usual)
         named = np.isin(index.columns["speaker"], self.terms, kind="sort")
         standing = scoring.standing(index, positions, theirs | named, self.now) * (1 + _NAMED * named[positions])
+        standing *= scoring.news(index, positions, wording.asks_when(query.text))
         scores = (scoring.in_context(index, words, meaning, positions) + 0.2 * theirs[positions]) * standing
         # Context decides who is found, but a memory that matches by itself is listed before its neighbours.
         listed = scores + scoring.own_score(words, meaning, positions) * standing

@@ -76,7 +76,13 @@ def _follow_feeds_and_event_posts() -> None:
     op.create_index(op.f("ix_event_posts_character_is_owed"), "event_posts", ["character", "is_owed"], unique=False)
 
 
+def _add_memory_traits() -> None:
+    op.add_column("memories", sa.Column("tells_when", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("memories", sa.Column("firsthand", sa.Double(), nullable=False, server_default="0.5"))
+
+
 def upgrade() -> None:
+    _add_memory_traits()
     _index_other_scripts()
     _add_deciders_and_hours()
     _add_directing()
