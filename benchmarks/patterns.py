@@ -12,6 +12,8 @@ from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.core import keywords, links, sentences, text
 from greenroom.features.memory import wording
 from greenroom.features.notes import passages
+from greenroom.features.notes.grounding import Sources
+from greenroom.features.notes.reading.text import read_plain
 from greenroom.features.style.settings import StyleSettings
 from greenroom.gate import duplicates, machinery, posing, wrappers, writing
 from greenroom.gate.hostility import intent
@@ -48,7 +50,8 @@ FUNCTIONS = {
     "markup.safe_markdown": markup.safe_markdown,
     "x.weighted_length": x_rules.weighted_length,
     "x.split_thread": x_rules.RULES.split,
-    "passages.passages_of": lambda given: [*passages.passages_of(given)],
+    "passages.passages_of": lambda given: [*passages.passages_of(read_plain(given))],
+    "Sources.lack": lambda given: Sources([given]).lack(given[:2000]),
     "wording.excerpt": lambda given: wording.excerpt(given, "so", 200),
     "sentences.sentences": sentences.sentences,
     "text.words": text.words,

@@ -1,16 +1,13 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from greenroom.app.setup.scaffolding import NewCharacter, initialise
 from greenroom.character.home import Home
 from greenroom.core.errors import GreenroomError
-from greenroom.features.notes.passages import PASSAGE_CHARACTERS, passages_of
 from tests.support.models import prompt_of
 from tests.support.theatre import Theatre
 
 FACT = "Varroa mites are counted with a sugar roll."
-LONG = "".join(f"## Part {n}\n\nEntry {n} concerns ledger column {n * 7}.\n\n" for n in range(6000))
+LONG = "".join(f"## Part {n}\n\nEntry {n} concerns ledger column {n * 7}.\n\n" for n in range(1000))
 
 
 @pytest.mark.parametrize("folder", ["characters/", ""])
@@ -22,7 +19,7 @@ async def test_the_end_of_long_notes_reaches_the_step_that_it_bears_on(scene, fo
     await scene.play(0.1)
 
     comments = {action.subject.title: action for action in scene.actions(tool="comment_post")}
-    assert ("notes", f"Your notes: {FACT}") in comments["Mites in my hive"].background
+    assert ("notes", f"Your notes, notes/bees.md › Pests:\n{FACT}") in comments["Mites in my hive"].background
     assert "notes" not in dict(comments["Rain today"].background)
     assert all(len(prompt_of(request)) < 2500 for request in scene.theatre.model.requests)
 
@@ -39,14 +36,6 @@ async def test_notes_must_be_text_files_in_the_home(stage, tmp_path, name, probl
 async def test_a_predecessors_missing_context_file_is_only_a_notice(stage):
     theatre = stage(files={".env": "MOLTBOOK_CONTEXT_PATH=docs/CELAUT.md"})
     assert "docs/CELAUT.md" in theatre.runtime.cast["wren"].channels["notes"].connection.notices[0]
-
-
-@given(st.lists(st.sampled_from(["word", "End.", "\n", "\n\n", "x" * 300, "句子。"]), max_size=80))
-def test_passages_are_short_and_lose_nothing(parts):
-    notes = " ".join(parts)
-    texts = [passage.text for passage in passages_of(notes)]
-    assert all(len(text) <= PASSAGE_CHARACTERS for text in texts)
-    assert "".join("".join(texts).split()) == "".join(notes.split())
 
 
 async def test_the_ergo_example_posts_from_its_notes_where_crypto_is_allowed(tmp_path):

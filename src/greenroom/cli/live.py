@@ -17,6 +17,7 @@ from greenroom.app.views.status import statuses
 from greenroom.cli.companions import alongside
 from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry
+from greenroom.cli.indexing import index_notes
 from greenroom.cli.signals import Stopper
 from greenroom.core.action import Action
 from greenroom.core.errors import GreenroomError
@@ -50,6 +51,7 @@ class Live:
         problems = self._open_home.prepare_to_run(ids)
         log_to(self._open_home.home.data, self._runtime.redactor, self._settings.log_level)
         await self._introduce([] if self._once else problems)
+        await index_notes(self._runtime, self._runtime.cast)
         self._stopper.listen()
         async with attended(self._open_home, room, once=self._once):
             await self._drive(ids)

@@ -8,7 +8,7 @@ _HEADINGS = {
     "Setting up": ("init", "import", "rehearse", "register", "doctor"),
     "Tuning a voice": ("try", "compare", "chat"),
     "Running": ("run", "review", "post", "status", "journal", "pause", "resume", "unfreeze", "web", "sign-ins"),
-    "Shaping characters": ("memory", "events", "backstage", "learning", "reset-seen", "rename", "retire"),
+    "Shaping characters": ("notes", "memory", "events", "backstage", "learning", "reset-seen", "rename", "retire"),
     "Keeping data": ("backup", "restore", "move-database"),
 }
 _THE_REST = "More"

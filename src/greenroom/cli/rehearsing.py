@@ -21,6 +21,7 @@ from greenroom.character.model import Character
 from greenroom.cli.common import print_json
 from greenroom.cli.control_room import page_if_possible
 from greenroom.cli.display import console, errors, plain, show_entry, show_facts
+from greenroom.cli.indexing import index_notes
 from greenroom.cli.signals import Stopper
 from greenroom.core.action import Action, State
 from greenroom.core.clock import MINUTE, RealClock
@@ -119,6 +120,7 @@ async def rehearse(home: Home, options: Options) -> None:
             # On this machine only, and with a token of its own that is thrown away with the folder.
             settings = ControlRoomSettings(port=options.port)
             await stack.enter_async_context(page_if_possible(open_home, "rehearsal", settings))
+        await index_notes(rehearsal.runtime, rehearsal.runtime.cast)
         await _play(rehearsal, options)
         report = await report_on(rehearsal)
         if options.as_json:

@@ -19,6 +19,7 @@ from greenroom.app.workshop.offline import OfflineRuntime
 from greenroom.app.workshop.takes import Take, take
 from greenroom.cli.common import print_json
 from greenroom.cli.display import console, errors, plain
+from greenroom.cli.indexing import index_notes
 from greenroom.cli.waiting import with_progress
 from greenroom.core.tasks import started
 from greenroom.core.text import clip
@@ -73,6 +74,7 @@ class Trying:
         file.versions.note()
         for notice in character.notices:
             errors.print(plain(notice, "yellow"))
+        await index_notes(self.open_home.runtime, [character_id])
         if not self.as_json:
             _show_cue(cue.filled(character.settings.interests))
         try:

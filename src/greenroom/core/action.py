@@ -78,6 +78,8 @@ class Draft(Record):
     label: Label
     refs: Mapping[str, str] = Field(default_factory=dict)
     """Targets: the subject's, plus any that the integration adds while preparing the draft."""
+    background: tuple[tuple[str, str], ...] = ()
+    """The (origin, text) of each fragment that was in the prompt."""
     summary: str = ""
     """For the approval card, where the arguments do not speak for themselves."""
     image: str | None = None
@@ -184,8 +186,6 @@ class Action(Draft):
     """Oldest first. Empty until the owner asks for another."""
     advises: bool = Field(default=False, exclude=True)
     """The owner made the reason for its rejection standing advice."""
-    background: tuple[tuple[str, str], ...] = ()
-    """The (origin, text) of each fragment that was in the prompt."""
     created_at: float
     updated_at: float
     auto_at: float | None = None

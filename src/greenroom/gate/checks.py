@@ -49,6 +49,8 @@ class FeatureRules(Protocol):
 
     def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None: ...
 
+    def fault(self, actor: Actor, draft: Draft) -> str | None: ...
+
 
 @dataclass(frozen=True)
 class Gate:
@@ -76,6 +78,7 @@ class Gate:
         announces = PostRefs.of(draft).announces
         if announces and draft.subject.footer:  # code supplied this link
             typed = "".join(typed.rsplit(draft.subject.footer, 1))
+        yield self.features.fault(actor, written.draft) if written else None
         if link := forbidden_link(typed, actor.allowed_links, tool.text):
             yield f"it has a link that is not allowed ({link[:80]}): leave it out"
         yield from _faults_of_wording(draft)

@@ -42,6 +42,15 @@ def without_code(text: str) -> str:
     return _CODE.sub("``", text)
 
 
+def code_in(text: str) -> list[str]:
+    """Each stretch of code, without its backticks."""
+    return [_unmarked(code) for code in _CODE.findall(text)]
+
+
+def _unmarked(code: str) -> str:
+    return _FENCE.sub("", code) if code.startswith("```") else code.strip("`")
+
+
 def own_prose(text: str) -> str:
     """What a text says itself: without its code, and without what it quotes."""
     return _QUOTATION.sub("“”", without_code(text)).replace("’", "'")
@@ -77,7 +86,7 @@ def _without_marks(prose: str) -> str:
 
 def _bare_code(code: str) -> str:
     """Code without its backticks. A space keeps `@name` from calling whoever has that handle."""
-    return _AT_IN_CODE.sub("@ ", _FENCE.sub("", code) if code.startswith("```") else code.strip("`"))
+    return _AT_IN_CODE.sub("@ ", _unmarked(code))
 
 
 def plain_text(text: str) -> str:

@@ -115,6 +115,10 @@ class Feature:
         """A further check on a text."""
         return None
 
+    def fault(self, actor: Actor, draft: Draft) -> str | None:
+        """A check on a text as the model wrote it, which the owner's own words are spared."""
+        return None
+
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         """Background for a step. The loop drops whatever the step's labels or token budget rule out."""
         return ()
@@ -165,6 +169,9 @@ class Features:
 
     def objection(self, actor: Actor, draft: Draft, tool: Tool) -> str | None:
         return next(filter(None, (each.objection(actor, draft, tool) for each in self.of(actor.character))), None)
+
+    def fault(self, actor: Actor, draft: Draft) -> str | None:
+        return next(filter(None, (each.fault(actor, draft) for each in self.of(actor.character))), None)
 
     def status(self, tx: Tx, actor: Actor) -> dict[str, str]:
         return {label: line for each in self.of(actor.character) for label, line in each.status(tx, actor).items()}

@@ -19,7 +19,7 @@ from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.actions import NoSuchAction
 from greenroom.store.database import StorageError
-from greenroom.web import character_pages, directing_pages, pages, sign_ins, workshop_page
+from greenroom.web import character_pages, directing_pages, notes, pages, sign_ins, workshop_page
 from greenroom.web.api import agents, approvals, directing, monitoring, workshop
 from greenroom.web.api.bodies import Problem
 from greenroom.web.guard import Door, Guard
@@ -74,12 +74,13 @@ def build(room: Room, door: Door) -> ASGIApp:
         approvals.router,
         directing.router,
         agents.router,
+        notes.api,
         workshop.router,
         monitoring.router,
         sign_ins.router,
     ):
         app.include_router(router, dependencies=declared, responses={"4XX": {"model": Problem}})
-    for router in (pages.router, character_pages.router, directing_pages.router, workshop_page.router):
+    for router in (pages.router, character_pages.router, notes.page, directing_pages.router, workshop_page.router):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from greenroom.app.journal import written
 from greenroom.core.clock import NEVER, iso, span
 from greenroom.core.text import one_line
+from greenroom.features.notes.quotes import quoted_in
 
 STATIC = Path(__file__).parent / "static"
 _HUES = 6
@@ -87,6 +88,8 @@ class Templates:
             "sentence": lambda text: _capitalised(clean(text)),
             "told": lambda message: _told(clean(message)),
             "written": written,
+            "passages": quoted_in,
+            "without_passages": lambda background: [each for each in background if not quoted_in([each])],
             "indented": lambda answer: _indented(clean(answer)),
         }
 

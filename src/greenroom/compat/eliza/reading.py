@@ -22,7 +22,7 @@ from greenroom.compat.paths import is_within, locate
 from greenroom.compat.puppet.fields import Texts
 from greenroom.core.text import one_line
 from greenroom.core.text_files import read_text
-from greenroom.features.notes.feature import MAX_NOTES_BYTES
+from greenroom.features.notes.files import MAX_NOTES_BYTES
 
 KIND = "elizaOS character"
 _PERSONA = "the persona"

@@ -18,7 +18,7 @@ from greenroom.compat.paths import is_within
 from greenroom.compat.puppet.translation import overlaid, read_puppet, translated
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
-from greenroom.features.notes.feature import MAX_NOTES_BYTES
+from greenroom.features.notes.files import MAX_NOTES_BYTES
 from greenroom.loop.catalogue import Catalogue
 
 # A file from elsewhere may set the voice. It may not grant approval, or name a host that would be sent a key.

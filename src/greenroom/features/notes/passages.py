@@ -1,95 +1,161 @@
-"""Cuts an owner's notes into passages, and finds those that bear on a subject."""
+"""Cuts a document into passages along its own structure.
 
-import asyncio
-import heapq
-import re
+A passage is what a prompt is shown. It is searched by its pieces, so that one row can bring up a whole table.
+"""
+
 import textwrap
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from greenroom.core.keywords import terms
-from greenroom.core.sentences import sentences
-from greenroom.core.text import one_line
-from greenroom.models.likeness import Likeness
+from greenroom.core.sentences import sentence_ends
+from greenroom.core.text import one_line, printable
+from greenroom.features.notes.blocks import Block, Element, Form, Heading
 
-if TYPE_CHECKING:
-    from greenroom.features.memory.search.index import Index
-
-PASSAGE_CHARACTERS = 240
-_MOST_EMBEDDED = 1000
-"""Longer notes are narrowed by words first, to `_CANDIDATES` passages."""
-_CANDIDATES = 50
-_LEAST_COSINE = 0.3
-_LEAST_SHARED_WORDS = 2
-_LIST_ITEM = re.compile(r"\n[^\S\n]*[-*]\s+")
+PASSAGE_CHARACTERS = 520
+"""Paragraphs are gathered up to this. Code, a list or a table is never divided between passages."""
+PIECE_CHARACTERS = 280
+_LONGEST_PART = 900
+_LONGEST_HEADING = 120
+_FENCE = "```"
 
 
-@dataclass(frozen=True)
-class Passage:
-    heading: str
+class Piece(NamedTuple):
+    start: int
+    end: int
+    before: str = ""
+    """What it needs to be understood alone: its table's header, or a fence."""
+
+
+class Passage(NamedTuple):
+    headings: Sequence[str]
+    anchor: str
     text: str
+    pieces: Sequence[Piece]
 
-    def __str__(self) -> str:
-        return f"{self.heading}: {self.text}"
+    def excerpt(self, chosen: Iterable[int]) -> str:
+        """Some of its pieces, with a mark for whatever is left out."""
+        lines, last = [], None
+        for at in sorted(chosen):
+            start, end, before = self.pieces[at]
+            is_next = last == at - 1 and self.pieces[at - 1].before == before
+            if not is_next:
+                lines += [_FENCE] if last is not None and self.pieces[last].before == _FENCE else []
+                lines += [before, "…" if at and last != at - 1 else ""]
+            lines.append(self.text[start:end].strip("\n"))
+            last = at
+        assert last is not None
+        lines += ["…" * (last < len(self.pieces) - 1), _FENCE * (self.pieces[last].before == _FENCE)]
+        return "\n".join(filter(None, lines))
 
 
-def passages_of(notes: str) -> Iterator[Passage]:
-    """Cuts notes into passages: whole sentences where they fit, and never across paragraphs."""
-    heading = ""
-    for block in re.split(r"\n\s*\n|^(#+ .*)$", notes, flags=re.MULTILINE):
-        if not block or not (block := block.strip()):
+def _packed(parts: Iterable[str], most: int) -> list[str]:
+    """Neighbours joined while they fit."""
+    packed: list[str] = []
+    for part in parts:
+        if packed and len(packed[-1]) + len(part) <= most:
+            packed[-1] += part
+        else:
+            packed.append(part)
+    return packed
+
+
+def _sentences(text: str, longest: int) -> Iterator[str]:
+    """With the space after each, so that they add up to the text. A line break within one does not end it."""
+    ends = sentence_ends(text.replace("\n", " ")) if len(text) > longest else ()
+    for start, end in pairwise((0, *ends, len(text))):
+        if end - start <= longest:
+            yield text[start:end]
             continue
-        if re.match("#+ ", block):
-            heading = one_line(block.lstrip("# "), 80)
+        for line in text[start:end].splitlines(keepends=True):
+            for at in range(0, len(line), 20 * longest):  # `wrap` is slow on one endless word
+                stretch = line[at : at + 20 * longest]
+                yield from textwrap.wrap(
+                    stretch, longest, expand_tabs=False, replace_whitespace=False, drop_whitespace=False
+                )
+
+
+class _Builder:
+    """One passage in the making."""
+
+    def __init__(self) -> None:
+        self.text, self.anchor = "", ""
+        self.pieces: list[Piece] = []
+
+    def add(self, block: Block) -> None:
+        parts, before = block.parts, ""
+        self.anchor = self.anchor or block.anchor
+        self.text += "\n" if self.text else ""
+        if block.form is Form.CODE:
+            before = _FENCE
+        elif block.form is Form.TABLE:
+            before, parts = parts[0][:PIECE_CHARACTERS], parts[len(parts[0]) <= PIECE_CHARACTERS :]
+            before = before if len(parts) < len(block.parts) else ""
+        self.text += f"{before}\n" if before else ""
+        longest = PIECE_CHARACTERS if block.form is Form.PROSE else _LONGEST_PART
+        lines = (each for part in parts for each in _sentences(f"{part}\n", longest))
+        pieces, start = _packed(lines, PIECE_CHARACTERS), len(self.text)
+        for piece in pieces:
+            self.pieces.append(Piece(start, start := start + len(piece), before))
+        self.text = (self.text + "".join(pieces)).removesuffix("\n") + (f"\n{_FENCE}" if before == _FENCE else "")
+
+
+def _divided(block: Block) -> Iterator[Block]:
+    parts = tuple(map(printable, block.parts))
+    if block.form is not Form.PROSE:
+        yield from [Block(block.form, parts, block.anchor)] if "".join(parts).strip() else []
+        return
+    texts = _packed(_sentences(parts[0], PASSAGE_CHARACTERS), PASSAGE_CHARACTERS)
+    yield from (Block(Form.PROSE, (text.strip(),), block.anchor) for text in texts if text.strip())
+
+
+def _size(blocks: Sequence[Block]) -> int:
+    return sum(len(part) + 1 for block in blocks for part in block.parts)
+
+
+def _gathered(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Code, a list or a table stays with the paragraph that leads up to it."""
+    units: list[list[Block]] = []
+    for block in blocks:
+        if block.form is not Form.PROSE and units and units[-1][-1].form is Form.PROSE:
+            units[-1].append(block)
+        else:
+            units.append([block])
+    groups: list[list[Block]] = []
+    for unit in units:
+        if groups and _size(groups[-1]) + _size(unit) <= PASSAGE_CHARACTERS:
+            groups[-1] += unit
+        else:
+            groups.append(unit)
+    return groups
+
+
+def _as_note(above: Sequence[Heading]) -> list[Block]:
+    """A heading with nothing under it may itself state something."""
+    text = above[-1].text if above else ""
+    return [*_divided(Block(Form.PROSE, (text,)))] if len(text.split()) > 3 else []
+
+
+def _sections(elements: Iterable[Element]) -> Iterator[tuple[list[Heading], list[Block]]]:
+    above: list[Heading] = []
+    blocks: list[Block] = []
+    for element in elements:
+        if isinstance(element, Block):
+            blocks += _divided(element)
             continue
-        passage = ""
-        for sentence in (each for item in _LIST_ITEM.split(block) for each in sentences(" ".join(item.split()))):
-            pieces = [sentence] if len(sentence) <= PASSAGE_CHARACTERS else textwrap.wrap(sentence, PASSAGE_CHARACTERS)
-            for piece in pieces:
-                if passage and len(passage) + len(piece) >= PASSAGE_CHARACTERS:
-                    yield Passage(heading, passage)
-                    passage = ""
-                passage = f"{passage} {piece}".strip()
-        if passage:
-            yield Passage(heading, passage)
+        kept = [heading for heading in above if heading.level < element.level]
+        yield above, blocks or (_as_note(above) if len(kept) < len(above) else [])
+        above, blocks = [*kept, element], []
+    yield above, blocks or _as_note(above)
 
 
-class Library:
-    """One character's notes, searched with memory's index and scoring."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
-
-    @cached_property
-    def _passages(self) -> list[Passage]:
-        return [passage for text in self.texts for passage in passages_of(text)]
-
-    @cached_property
-    def _index(self) -> "Index":
-        """Built for the first step, so that commands which take none stay quick."""
-        from greenroom.features.memory.search.index import Index
-
-        return Index.of_texts([str(passage) for passage in self._passages])
-
-    async def search(self, query: str, likeness: Likeness, most: int) -> list[Passage]:
-        """The passages that bear on a query, best first. One that is only faintly related is left out."""
-        from greenroom.features.memory.search import scoring
-
-        if not (passages := await asyncio.to_thread(lambda: self._passages)):
-            return []
-        index, wanted = await asyncio.to_thread(lambda: self._index), [*dict.fromkeys(terms(query))]
-        weights, shared = scoring.by_words(index, wanted).own, Counter(index.occurrences(wanted)[1].tolist())
-        few = len(passages) <= _MOST_EMBEDDED
-        numbers = range(len(passages)) if few else scoring.best_of(weights, _CANDIDATES).tolist()
-        rows = await likeness.between([str(passages[number]) for number in numbers], [query[:400]])
-        scores = {}
-        for position, number in enumerate(numbers):
-            cosine = rows[position][0] if rows else 0.0
-            # Chance alone gives a long post two words in common with any passage, so meaning has a say.
-            has_words = shared[number] >= min(_LEAST_SHARED_WORDS, max(len(wanted) - 1, 1))
-            if cosine >= _LEAST_COSINE or (has_words and (not rows or cosine >= _LEAST_COSINE / 2)):
-                scores[number] = cosine + 0.3 * weights[number]
-        return [passages[number] for number in heapq.nlargest(most, scores, key=scores.__getitem__)]
+def passages_of(elements: Iterable[Element]) -> Iterator[Passage]:
+    for above, blocks in _sections(elements):
+        titles = (one_line(printable(each.text).replace("`", ""), _LONGEST_HEADING) for each in above)
+        headings = [*dict.fromkeys(filter(None, titles))]
+        anchor = next((heading.anchor for heading in reversed(above) if heading.anchor), "")
+        for group in _gathered(blocks):
+            builder = _Builder()
+            for block in group:
+                builder.add(block)
+            yield Passage(headings, builder.anchor or anchor, builder.text, builder.pieces)

@@ -171,4 +171,5 @@ class Prompt:
         subject, (tool, arguments) = self.subject, self._choices.read(answer)
         if subject.footer and arguments.get("content"):
             arguments["content"] += f" {subject.footer}"
-        return Draft(tool=tool.name, arguments=arguments, subject=subject, label=self.label, refs=subject.refs)
+        draft = Draft(tool=tool.name, arguments=arguments, subject=subject, label=self.label, refs=subject.refs)
+        return draft.but(background=tuple((each.origin, each.text) for each in self.background))

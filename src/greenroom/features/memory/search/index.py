@@ -14,10 +14,8 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
-from greenroom.core.keywords import terms
 from greenroom.core.labels import Trust
 from greenroom.features.memory.tables import memories, memory_vectors
-from greenroom.features.memory.wording import packed
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Tx
 
@@ -69,15 +67,13 @@ class Index:
         self._postings = [np.empty(0, np.uint64), np.empty(0, np.uint64)]
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str]) -> "Index":
-        """Indexes texts that are not memories, by their words alone."""
+    def of_texts(cls, terms: Sequence[bytes], episodes: NDArray[Any], vectors: NDArray[np.int8] | None) -> "Index":
+        """Indexes texts that are not memories, from their packed terms and compact vectors."""
         index = cls()
-        index._add(
-            [
-                (at, packed(terms(text)), 0, 0, False, 0, None, None, None, 0, True, False, 0)
-                for at, text in enumerate(texts)
-            ]
-        )
+        index._add([(at, each, 0, 0, False, 0, None, None, None, 0, True, False, 0) for at, each in enumerate(terms)])
+        index.columns["episode"][:] = episodes
+        if vectors is not None:
+            index.signs[:], index.embedded[:] = np.packbits(vectors > 0, axis=1).view(np.uint64).T, True
         return index
 
     def __len__(self) -> int:

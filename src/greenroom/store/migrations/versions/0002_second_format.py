@@ -81,7 +81,18 @@ def _add_memory_traits() -> None:
     op.add_column("memories", sa.Column("firsthand", sa.Double(), nullable=False, server_default="0.5"))
 
 
+def _add_note_gaps() -> None:
+    op.create_table(
+        "note_gaps",
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("subject_key", sa.Text(), nullable=False),
+        sa.Column("action_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.PrimaryKeyConstraint("character", "subject_key", name=op.f("pk_note_gaps")),
+    )
+
+
 def upgrade() -> None:
+    _add_note_gaps()
     _add_memory_traits()
     _index_other_scripts()
     _add_deciders_and_hours()
