@@ -111,5 +111,5 @@ async def test_the_room_fits_the_model_and_no_passage_comes_twice(desk):
 @pytest.mark.downloads
 async def test_meaning_finds_what_words_do_not(desk):
     scene = desk(embedder=MiniLM())
-    assert "kelpie pause" in (await best(scene, "Can I suspend it for a while?")).text
+    assert "keepDays" in (await best(scene, "When do old backups expire?")).text
     assert await best(scene, "Who won the football last night?") is None

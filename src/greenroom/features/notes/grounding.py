@@ -124,7 +124,7 @@ class Sources:
             cue = r"(?<![\w-])" if program in _PROGRAMS else _CUE
             for found in re.finditer(rf"{cue}{re.escape(program)} ([a-z][\w-]*)(?: ([a-z][\w-]*))?", prose):
                 # What is installed is part of the command. Elsewhere the sentence may go on after two words.
-                words = [program, found[1], *filter(None, [found[1] in ("install", "add") and found[2]])]
+                words = [program, found[1], *([found[2]] if found[2] and found[1] in ("install", "add") else [])]
                 words = words if telling_words(words[-1]) else words[:-1]
                 if words[1:] and words[1] not in ("command", "commands") and not self._has_command(words):
                     yield " ".join(words)

@@ -55,7 +55,7 @@ class Library:
     def _look(self) -> tuple[Sequence[File], list[str]]:
         started = time.thread_time()
         try:
-            found = self._finder.find(self._names), []
+            found = self._finder.find(self._names), list[str]()
         except GreenroomError as error:
             found = [*self.files], [f"the notes are kept as they were, since {error}"]
         spent = time.thread_time() - started

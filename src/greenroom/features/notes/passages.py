@@ -35,7 +35,8 @@ class Passage(NamedTuple):
 
     def excerpt(self, chosen: Iterable[int]) -> str:
         """Some of its pieces, with a mark for whatever is left out."""
-        lines, last = [], None
+        lines: list[str] = []
+        last = None
         for at in sorted(chosen):
             start, end, before = self.pieces[at]
             is_next = last == at - 1 and self.pieces[at - 1].before == before
