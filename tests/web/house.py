@@ -4,9 +4,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import httpx2
+from fastapi.routing import iter_route_contexts
 
 from greenroom.app.access import ControlRoomSettings
 from greenroom.app.opening import CastFiles, OpenHome
+from greenroom.web.app import build
+from greenroom.web.guard import Door
 from greenroom.web.room import Room
 from greenroom.web.server import Address, serving
 from tests.support.theatre import Theatre
@@ -22,6 +25,7 @@ class House:
     theatre: Theatre
     address: Address
     client: httpx2.AsyncClient
+    open_home: OpenHome
 
     async def get(self, path, **params):
         response = await self.client.get(path, params=params)
@@ -54,4 +58,11 @@ async def opened(theatre, **settings):
     async with serving(Room(open_home, "running"), ControlRoomSettings(port=0, **settings)) as address:
         headers = {"Authorization": f"Bearer {address.token}"}
         async with httpx2.AsyncClient(base_url=address.url, headers=headers, timeout=60, verify=False) as client:
-            yield House(theatre, address, client)
+            yield House(theatre, address, client, open_home)
+
+
+def routes_of(house):
+    """The method and path of everything that the server answers, in the schema or not."""
+    app = build(Room(house.open_home, "running"), Door(house.address.token)).app
+    found = ((route.methods or ["ANY"], route.path) for route in iter_route_contexts(app.routes))
+    return [(method, path) for methods, path in found for method in sorted(methods) if method != "HEAD"]
