@@ -1,4 +1,4 @@
-"""A cast with a past, and with every kind of draft waiting: comments, a post, mail, an article, a trade, suggestions."""
+"""A cast with a past, and with comments, mail, an article, a trade and suggestions waiting."""
 
 from greenroom.app.installed import installed_catalogue
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SUGGEST_KEYWORD, suggestion
@@ -10,7 +10,11 @@ from tests.support.models import Puppet, offered
 
 TRADER = "the-night-desk-at-the-harbour-exchange"
 CAST = {
-    "wren": {"mail": {"poll_seconds": 1800}, "sessions": {"minutes": 120, "steps": 4}, "moltbook": {"poll_seconds": 3600}},
+    "wren": {
+        "mail": {"poll_seconds": 1800},
+        "sessions": {"minutes": 120, "steps": 4},
+        "moltbook": {"poll_seconds": 3600},
+    },
     "quill": {
         "research": {},
         "blog": {"folder": "site"},

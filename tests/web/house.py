@@ -53,8 +53,10 @@ class House:
 
 
 @asynccontextmanager
-async def opened(theatre, **settings):
-    open_home = OpenHome(theatre.home, theatre.runtime, CastFiles({each.id: each for each in theatre.cast}))
+async def opened(theatre, open_home=None, **settings):
+    open_home = open_home or OpenHome(
+        theatre.home, theatre.runtime, CastFiles({each.id: each for each in theatre.cast})
+    )
     async with serving(Room(open_home, "running"), ControlRoomSettings(port=0, **settings)) as address:
         headers = {"Authorization": f"Bearer {address.token}"}
         async with httpx2.AsyncClient(base_url=address.url, headers=headers, timeout=60, verify=False) as client:

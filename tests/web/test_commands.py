@@ -93,7 +93,10 @@ def test_a_rehearsal_can_stay_open_and_leaves_the_home_alone(tmp_path):
     with served(tmp_path, "rehearse", "--model", "scripted", "--hours", 0.2, "--stay") as (process, browser):
         next(line for line in process.stdout if "stays open" in line)
         assert "published" in browser.get("/activity").text
-        assert browser.post("/api/agents", json={"id": "moss"}).status_code == 409
+        assert 'href="/report"' in browser.get("/").text and "Rehearsal report" in browser.get("/report").text
+        assert [(each["state"], each["next_at"]) for each in browser.get("/api/agents").json()] == [("finished", None)]
+        for path in ("/api/agents", "/api/agents/wren/post"):
+            assert browser.post(path, json={"id": "moss"}).status_code == 409
         process.terminate()
         assert process.wait(60) == 0
 

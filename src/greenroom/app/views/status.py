@@ -51,6 +51,8 @@ class AccountStatus(BaseModel):
     handle: str
     frozen: str | None
     problem: str | None
+    checked: bool
+    """False until the service has been asked about it."""
     strikes: int
     delivery: str
     """What holds up its approved drafts."""
@@ -171,6 +173,7 @@ def _account(tx: Tx, runtime: Runtime, channel: Channel) -> AccountStatus:
         handle=account.standing.handle,
         frozen=account.frozen,
         problem=account.problem,
+        checked=account.check_at > 0,
         strikes=account.strikes,
         delivery=wait.why if wait else "",
         quotas=quotas,
