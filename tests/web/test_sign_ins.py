@@ -34,7 +34,7 @@ async def test_every_route_is_refused_unless_it_reads_or_decides(open_house, mon
     added = APIRouter()
     added.include_router(monitoring.router)
     for method in ("GET", "POST"):
-        added.add_api_route("/api/added-later", lambda: {}, methods=[method])
+        added.add_api_route("/api/added-later", lambda: "done", methods=[method])
     monkeypatch.setattr(monitoring, "router", added)
     house = await open_house()
     routes, admitted = routes_of(house), set()
