@@ -18,7 +18,9 @@ async def test_a_scheduled_draft_outlives_its_day_and_a_restart_and_goes_out_on_
     assert await scene.state_of(draft) == "approved" and not scene.posts()
 
     scene.restart()
-    await scene.minutes(2 * 60)
+    await scene.minutes(30)
+    assert not scene.sent("/tweets\\?")  # asking what a copy of the home has sent is paid for, so that waits too
+    await scene.minutes(90)
     assert scene.posts()[0].created_at == pytest.approx(timed.send_at, abs=2)
 
 

@@ -85,7 +85,11 @@ def card(action: Action) -> Panel:
     parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
     parts += [plain(f"for {show_time(action.send_at, None)}", "bold")] if action.send_at else []
     parts += [plain(action.reason, "italic")] if action.reason else []
-    parts += [plain(f"decided by {action.decided_by}", "dim")] if action.decided_by else []
+    parts += (
+        [plain(f"decided by {action.decided_by}", "dim")]
+        if action.decided_by and action.decided_by not in action.reason
+        else []
+    )
     title = Text.assemble(f"{action.id} · ", plain(f"{action.character} · {action.tool} · "), state_label(action.state))
     return Panel(Group(*parts), title=title, title_align="left")
 

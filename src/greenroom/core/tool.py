@@ -159,11 +159,14 @@ def tools_by_name(groups: Iterable[tuple[str, Iterable[Tool]]]) -> dict[str, Too
     return {name: tool for name, (_, tool) in found.items()}
 
 
+DELETION_LIMIT = "delete"
+
+
 def deletion_tool(name: str, service: str) -> Tool:
     """A service's tool for `Connection.deletion_of`. Only the owner uses it, and sending it must be safe to repeat."""
     description = f"delete one of its texts from {service}, at the owner's request"
     return Tool(
-        name, description, Effect.PUBLISH, limit="delete", once="deletes", approval=Approval.MANUAL, private=True
+        name, description, Effect.PUBLISH, limit=DELETION_LIMIT, once="deletes", approval=Approval.MANUAL, private=True
     )
 
 

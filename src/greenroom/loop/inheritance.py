@@ -105,11 +105,12 @@ class Inheritance:
             return []
         found = [get_action(tx, action_id) for action_id in sorted(unasked)]
         unasked -= {action.id for action in found if action.state not in (*QUEUED, State.UNKNOWN)}
-        # A draft that waits for the owner costs no request until it is approved.
+        # A draft that waits for the owner, or for its time, costs no request until then.
         return [
             action
             for action in found
             if action.id in unasked and (action.state is not State.WAITING or action.auto_at is not None)
+            if (action.send_at or 0) <= self._engine.clock.now() or action.state is State.UNKNOWN
         ]
 
     async def ask(self, channel: Channel, lease: Lease) -> None:

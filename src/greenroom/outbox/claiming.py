@@ -27,7 +27,7 @@ _IS_PAUSED = select(characters.c.paused).where(characters.c.id == bindparam("cha
 
 def _own_wait(action: Action, now: float) -> Wake | None:
     if action.send_at and action.send_at > now:
-        return Wake(action.send_at, f"the time for which action {action.id} is scheduled")
+        return Wake(action.send_at, f"action {action.id} is scheduled for later")
     if action.editing_until and action.editing_until > now:
         return Wake(action.editing_until, f"the editor of action {action.id} to be closed")
     return Wake(action.retry_at, action.reason, busy=True) if action.retry_at and action.retry_at > now else None
@@ -126,7 +126,7 @@ class Claims:
         for each in () if action.send_at or action.progress else upcoming:
             tool, at = self.approvals.journal.cast[each.character].tools.get(each.tool), each.send_at or NEVER
             if tool and tool.limit == quota.name and at < now + quota.limit.gap:
-                return Wake(at, f"action {each.id}, which is scheduled, to go first")
+                return Wake(at, f"action {each.id} is scheduled, and goes first")
         return None
 
     def _claim(self, tx: Tx, action: Action, now: float, upcoming: Sequence[Action]) -> Action | Wake:

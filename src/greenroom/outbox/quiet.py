@@ -36,9 +36,9 @@ def quiet_wait(tx: Tx, actor: Actor, action: Action, now: float) -> Wake | None:
         return None
     settings = actor.character.settings
     if until := quiet_until(settings.quiet_hours, settings.posting.local(now)):
-        return Wake(until.timestamp(), f"the end of quiet hours, at {until:%H:%M %Z}")
+        return Wake(until.timestamp(), f"quiet hours, until {until:%H:%M %Z}")
     if _piled_up(actor, action, now) and (turn := load(tx, action.account or "", _NEXT_RELEASE)) > now:
-        return Wake(turn, "its turn after quiet hours")
+        return Wake(turn, "what piled up in quiet hours leaves one at a time")
     return None
 
 

@@ -1,6 +1,6 @@
 """A step's own prompt, followed by what the owner wants done with an earlier text."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from greenroom.core.action import Action, Draft, State
@@ -24,6 +24,8 @@ class DirectedPrompt(Prompt):
     @classmethod
     def after(cls, prompt: Prompt, earlier: Draft, note: str = "", *, is_adapting: bool = False) -> Self:
         usual = {field.name: getattr(prompt, field.name) for field in fields(prompt)}
+        if note:  # the draft is among its latest texts, and a note may well want its opening kept
+            usual["setting"] = replace(prompt.setting, own_texts=None)
         return cls(**usual, earlier=earlier, note=note, is_adapting=is_adapting)
 
     @property

@@ -17,6 +17,7 @@ from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY
 from greenroom.core.errors import GreenroomError
 from greenroom.core.observation import Kind
+from greenroom.core.tool import DELETION_LIMIT
 from greenroom.loop.feature import EMBEDDER_PROBLEM
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import Slot
@@ -158,7 +159,9 @@ def _drafts(tx: Tx, actor: Actor, now: float) -> dict[str, int]:
 
 def _account(tx: Tx, runtime: Runtime, channel: Channel) -> AccountStatus:
     now, account, quotas = runtime.clock.now(), get_account(tx, channel.account), {}
-    for tool in {tool.limit: tool for tool in channel.connection.tools if tool.limit}.values():
+    for tool in {
+        tool.limit: tool for tool in channel.connection.tools if tool.limit not in (None, DELETION_LIMIT)
+    }.values():
         quota = account.quota(tx, channel, tool)
         opens_at = quota.next_slot(now)[0]
         quotas[quota.name] = QuotaStatus(
