@@ -59,7 +59,7 @@ def not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | 
     is_castmate = any(post.author.id == mate.remote_id for mate in cast.values())
     if is_castmate and post.addressee_id not in ("", me.remote_id):
         return "a castmate wrote it to somebody else, and the cast does not pile onto a thread"
-    return None if post.text and post.author.id else UNREADABLE
+    return None if (post.text or post.pictures) and post.author.id else UNREADABLE
 
 
 def _has(text: str, phrase: str) -> bool:
