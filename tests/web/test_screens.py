@@ -11,6 +11,10 @@ from pathlib import Path
 import pytest
 
 from greenroom.core.action import State
+from greenroom.core.clock import HOUR
+from greenroom.outbox.accounts import change_account
+from greenroom.rehearsal.report import report_on
+from greenroom.web.report import report_body
 from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
 from tests.web.house import opened, routes_of
 
@@ -38,6 +42,7 @@ async def faults_of(page, name, looks):
     for look in LOOKS if FOLDER else looks:
         await page.set_viewport_size(LOOKS[look])
         await page.emulate_media(color_scheme=look.partition("-")[2])
+        await page.evaluate("document.querySelectorAll('details').forEach((each, at) => (each.open ||= at < 2))")
         if not await page.evaluate("'axe' in window"):
             await page.evaluate(axe.axe_script)
         faults += [f"{name}, {look}: {fault}" for fault in await page.evaluate(_CHECK)]
@@ -45,7 +50,9 @@ async def faults_of(page, name, looks):
             faults.append(f"{name}, {look}: it scrolls sideways")
         if FOLDER:
             file_name = re.sub(r"\W+", "-", f"{name} {look}")
-            await page.screenshot(path=Path(FOLDER, f"{file_name}.png"), full_page=True)
+            await page.screenshot(
+                path=Path(FOLDER, f"{file_name}.png"), full_page=not await page.get_by_role("dialog").count()
+            )
     return faults
 
 
@@ -78,7 +85,8 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
     trade, mail, article, keyword, proposal = (theatre.actions(tool=tool, state="waiting")[0] for tool in kinds)
     doubtful, leaving, *_ = house.drafts()
     house.write(lambda tx: theatre.runtime.journal.move(tx, doubtful, State.UNKNOWN, "no trace of it was found"))
-    await theatre.review.approve({leaving.id: None})
+    house.write(lambda tx: theatre.runtime.approvals.schedule(tx, leaving.id, theatre.clock.now() + 3 * HOUR))
+    house.write(lambda tx: change_account(tx, "moltbook:quill", frozen="suspended for spam"))
     await house.post("/api/sign-ins", 201, name="Sam")
     more = [f"/activity/{article.id}", "/characters/quill"]
     faults = await faults_of_every_screen(house, page, "full", ["desk-light", "phone-dark"], more)
@@ -94,6 +102,11 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
     await expect(card(article).locator(".prose")).to_have_text(article.content)
     await expect(card(article).locator(".byline")).to_have_text("What prompted it")
     await expect(card(keyword)).to_contain_text("3 of its 4 best")
+    for name, look in (("Another take", "phone-dark"), ("Schedule", "desk-light"), ("Write a post", "phone-light")):
+        await press(page, await aim(page.get_by_role("button", name=name).first))
+        await expect(page.get_by_role("dialog")).to_be_visible()
+        faults += await faults_of(page, name, [look])
+        await page.keyboard.press("Escape")
     await press(page, await aim(card(mail).get_by_role("button", name="Edit")))
     await expect(card(mail).locator("textarea[name=content]")).to_be_visible()
     faults += await faults_of(page, "editing", ["phone-dark"])
@@ -113,6 +126,11 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
     await press(page, await aim(card(article).get_by_role("button", name="Approve")))
     await expect(card(article).locator(".verdict")).to_contain_text("Approved")
     await theatre.play(0.02)
+
+    house.open_home.final_report = report_body(theatre, await report_on(theatre))
+    await page.goto(f"{house.address.url}/report")
+    await expect(page.get_by_role("heading", name="Rehearsal report")).to_be_visible()
+    faults += await faults_of(page, "report", ["desk-dark"])
 
     states = [theatre.actions(id=each.id)[0].state for each in (mail, keyword, article, proposal, trade)]
     assert states == ["published"] * 3 + ["rejected"] * 2

@@ -1,7 +1,7 @@
 // Keeps the page current. When something has happened it fetches the page again, and changes only what differs,
 // so focus, scroll, open sections and typed text all stay. An element with `data-keep` is left alone, and one with
 // `data-lingers` keeps its place for a while after it has left.
-import { call, fetchPage, hasTyping } from "./api.js";
+import { call, fetchPage, hasTyping, toast } from "./api.js";
 import { linger, steadily } from "./steady.js";
 
 const PULSE_MS = 1000;
@@ -65,6 +65,8 @@ export async function refresh() {
   const ticket = ++latest;
   const page = await fetchPage(location.href);
   if (ticket !== latest) return;
+  const failure = page.querySelector("#failure p");
+  if (failure && hasTyping()) return toast(failure.textContent, true);
   document.dispatchEvent(new CustomEvent("refreshing", { detail: page }));
   document.title = page.title;
   steadily(() => morph(app, page.getElementById("app")));
