@@ -5,6 +5,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from greenroom.app.opening import OpenHome
+from greenroom.app.setup.scaffolding import checked_model
 from greenroom.app.workshop.cues import Cue
 from greenroom.app.workshop.editing import CharacterFile, NoSuchCharacter, files_by_id
 from greenroom.app.workshop.offline import OfflineRuntime
@@ -33,7 +34,7 @@ def _changed(character: Character, **settings: object) -> Character:
 
 
 def with_model(character: Character, spec: str) -> Character:
-    return _changed(character, model=spec)
+    return _changed(character, model=checked_model(spec))
 
 
 def standing_in(file: CharacterFile, other: Path) -> Character:
@@ -45,9 +46,7 @@ def standing_in(file: CharacterFile, other: Path) -> Character:
 
 def previous_version(file: CharacterFile) -> Character:
     if not (copy := file.versions.previous()):
-        raise GreenroomError(
-            f"no earlier version of {file.path.name} is kept yet. One is kept whenever the character is tried or saved."
-        )
+        raise GreenroomError(f"no earlier version of {file.path.name} is kept. Change the file, then compare.")
     return standing_in(file, copy)
 
 
