@@ -1,10 +1,8 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-import httpx2
 import pytest
 
-from greenroom.app.access import ControlRoomSettings
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import OpenHome, load_cast_files
 from greenroom.character.files import character_files
@@ -14,11 +12,9 @@ from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
-from greenroom.web.room import Room
-from greenroom.web.server import serving
 from tests.support.models import Puppet
 from tests.web.conftest import page  # noqa: F401
-from tests.web.house import House
+from tests.web.house import opened
 
 
 class Stalling(Puppet):
@@ -59,10 +55,10 @@ async def open_home(tmp_path, model):
 
             parts = (home.path, home.data, database, home.environment, catalogue, Http(), resolve, NoEmbedder())
             cast_files = load_cast_files(character_files(home), home, catalogue)
-            opened = OpenHome(home, Runtime(Surroundings(*parts)), cast_files)
-            opened.admit([*cast_files.characters.values()])
-            stack.push_async_callback(opened.close)
-            return opened
+            here = OpenHome(home, Runtime(Surroundings(*parts)), cast_files)
+            here.admit([*cast_files.characters.values()])
+            stack.push_async_callback(here.close)
+            return here
 
         yield open_one
 
@@ -73,10 +69,6 @@ async def open_house(open_home):
     async with AsyncExitStack() as stack:
 
         async def open_one(files):
-            room = Room(open_home(files), "viewing")
-            address = await stack.enter_async_context(serving(room, ControlRoomSettings(port=0)))
-            headers = {"Authorization": f"Bearer {address.token}"}
-            client = httpx2.AsyncClient(base_url=address.url, headers=headers, timeout=60, verify=False)
-            return House(room.open_home, address, await stack.enter_async_context(client))
+            return await stack.enter_async_context(opened(None, open_home(files)))
 
         yield open_one

@@ -100,7 +100,7 @@ async def test_no_permission_is_raised_however_it_is_spelt(open_home):
         "notes: {files: [diary.md]}",
         "events: {feeds: ['https://example.org/feed']}",
     ):
-        with pytest.raises(NotFromThePage, match="only on the disk"):
+        with pytest.raises(NotFromThePage, match="not from the page"):
             file.save(changed(line), version)
             pytest.fail(line)
     assert file.read().version == version

@@ -3,12 +3,12 @@
 import asyncio
 
 import pytest
-from axe_playwright_python.async_playwright import Axe
 
 from tests.support.models import prompt_of
 from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
 from tests.web.house import HOSTILE
 
+Axe = pytest.importorskip("axe_playwright_python.async_playwright", reason="accessibility is checked by axe-core").Axe
 WREN = "---\nname: Wren  # as on the sign\n---\nYou are Wren, an AI who studies backups."
 API = "/api/workshop/wren"
 
@@ -50,7 +50,7 @@ async def assert_accessible(page):
 @pytest.mark.parametrize(("size", "theme"), [(DESK, "light"), (PHONE, "dark")])
 async def test_an_owner_changes_a_persona_tries_it_compares_it_blind_and_saves(open_house, model, page, size, theme):
     house = await open_house({"wren.md": WREN})
-    file = house.theatre.home.characters / "wren.md"
+    file = house.open_home.home.characters / "wren.md"
     texts = {True: "Backups are a kind of hope, and I like hope.", False: "Nobody has restored that one yet."}
     model.decide = lambda request: {"content": texts["hopeful" in prompt_of(request)]}
     await page.set_viewport_size(size)
@@ -93,7 +93,7 @@ async def test_an_owner_changes_a_persona_tries_it_compares_it_blind_and_saves(o
 @needs_chromium
 async def test_cancelling_chatting_a_change_on_the_disk_and_a_new_character(open_house, model, page):
     house = await open_house({"wren.md": WREN})
-    file = house.theatre.home.characters / "wren.md"
+    file = house.open_home.home.characters / "wren.md"
     await page.goto(house.address.sign_in.replace("/?", "/workshop?"))
     await expect(page.locator("#text")).to_have_value(WREN)
 

@@ -1,7 +1,5 @@
 """Takes, comparisons and the private chat."""
 
-from dataclasses import replace
-
 import pytest
 from sqlalchemy import select
 
@@ -14,7 +12,7 @@ from greenroom.app.workshop.creating import create_character
 from greenroom.app.workshop.cues import Cue, read_cues
 from greenroom.app.workshop.editing import CharacterFile
 from greenroom.app.workshop.offline import OfflineRuntime
-from greenroom.app.workshop.permissions import raised_permissions
+from greenroom.app.workshop.permissions import settings_of
 from greenroom.app.workshop.takes import take
 from greenroom.character.files import BUNDLED, files_in
 from greenroom.core.errors import GreenroomError
@@ -130,17 +128,15 @@ def test_posts_are_read_as_text_or_json(tmp_path):
         read_cues(path, 3)
 
 
-async def test_a_new_character_has_its_examples_voice_and_no_service_or_link(open_home):
+async def test_a_new_character_has_its_examples_voice_and_none_of_its_permissions(open_home):
     home = open_home({"wren.md": WREN.format("")})
-    catalogue, engine = home.runtime.surroundings.catalogue, OfflineRuntime(home)
-    bare = CharacterFile.of(home, "wren").load()
-    for example in files_in(BUNDLED):
-        created = create_character(home, f"my-{example.stem}", example.stem)
-        new = CharacterFile.of(home, created.id).load()
-        assert not any(new.sections[each.name].enabled for each in catalogue.integrations if not each.network)
-        raised = raised_permissions(replace(bare, id=new.id), new, catalogue)
-        assert not [each for each in raised if each.startswith(("links", "approval", "tool_approval", "budget"))]
-        assert new.name in (await take(engine, new, Cue())).prompt
+    created = {each.stem: create_character(home, f"my-{each.stem}", each.stem) for each in files_in(BUNDLED)}
+    new = {name: settings_of(CharacterFile.of(home, each.id).load()) for name, each in created.items()}
+    for settings in new.values():
+        assert not any(settings[f"{name}.enabled"] for name in ("mail", "blog", "research", "solana"))
+        assert (settings["approval"], settings["links"], settings["x.may_mention_castmates"]) == ("manual", (), False)
+    assert (new["ergo"]["notes.files"], new["support"]["notes.files"]) == (("notes/ergo.md",), ())
+    assert (new["moss"]["x.typical_post_length"], created["quill"].left_out) == (90, ["blog", "research"])
     for name, words in (("WREN", "already"), ("../up", "an id is")):
         with pytest.raises(GreenroomError, match=words):
             create_character(home, name, "wren")

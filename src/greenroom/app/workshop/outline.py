@@ -1,6 +1,7 @@
 """Finds and changes settings in the text of a character's file, and leaves the rest of the text as it is."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,12 +68,17 @@ class Outline:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
         return self.text.index("\n", node.end_mark.index - 1) + 1
 
-    def with_setting(self, name: str, value: str | None) -> str:
-        """Front matter with a plain value in place of a setting or a section. None leaves it out."""
-        line = "" if value is None else f"{name}: {value}\n"
-        if entry := self._entry([name]):
-            return self._spliced(entry[0].start_mark.index, self._after_line(entry[1]), line)
-        return self._spliced(self.end, self.end, line)
+    def with_setting(self, names: Sequence[str], value: object) -> str:
+        """Front matter with a setting changed, or left out for None. Its section is written anew, on one line."""
+        entry = self._entry(names[:1])
+        start, end = (entry[0].start_mark.index, self._after_line(entry[1])) if entry else (self.end, self.end)
+        section = holder = yaml.safe_load(self.text[start:end]) or {}
+        for name in names[:-1]:
+            holder = holder.setdefault(name, {})
+        holder.pop(names[-1], None)
+        holder.update({} if value is None else {names[-1]: value})
+        line = yaml.safe_dump(section, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+        return self._spliced(start, end, f"{line.strip()[1:-1]}\n" if section else "")
 
     def with_item(self, name: str, text: str) -> str:
         """The file with a text added to the end of a list, however that is written."""

@@ -19,7 +19,7 @@ from greenroom.models.providers import provider_named
 _VOICE = """name description temperature sees_pictures prompting examples language requests interests angles posting
 quiet_hours sessions.background_tokens style mood plan relationships topics ranking reflection notes.passages
 notes.tokens learning.examples memory.enabled memory.core memory.events memory.recall events.stories events.random
-events.post_probability""".split()
+events.post_probability focus.every""".split()
 _CEILINGS = """links budget.tokens budget.dollars posting.enabled queue sessions.steps trace_days
 notes.enabled notes.files events.enabled events.feeds backstage.enabled""".split()
 _FLOORS = "approval_seconds notes.strict disabled_tools sessions.minutes economy.enabled".split()
@@ -60,7 +60,7 @@ def _keeps_within(leeway: Leeway | None, before: Any, after: Any) -> bool:
     return leeway is Leeway.ANY or (leeway is Leeway.MORE and _is_at_most(before, after))
 
 
-def _settings(saved: Character, wanted: Character, catalogue: Catalogue) -> Iterator[str]:
+def _settings(saved: Character, wanted: Character, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     leeways, dropped = dict(_LEEWAY), dict[str, Any]()
     for each in catalogue.integrations:
         leeways |= {f"{each.name}.{name}": leeway for name, leeway in {**each.leeway, "enabled": Leeway.LESS}.items()}
@@ -71,17 +71,17 @@ def _settings(saved: Character, wanted: Character, catalogue: Catalogue) -> Iter
         leeway = leeways.get(path) or leeways.get(path.partition(".")[0])
         is_changed = after not in (before.get(path), dropped.get(path, ...))
         if is_changed and not _keeps_within(leeway, before.get(path), after):
-            yield f"{path}: this would permit more" if leeway else f"{path}: this is no part of the voice"
+            yield path, "this would permit more" if leeway else "this is no part of the voice"
 
 
-def _approvals(saved: Character, wanted: Character, catalogue: Catalogue) -> Iterator[str]:
+def _approvals(saved: Character, wanted: Character, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     rank = _BY_STRICTNESS.index
     if rank(wanted.settings.approval) < rank(saved.settings.approval):
-        yield "approval: this would let more go out unread"
+        yield "approval", "this would let more go out unread"
         return
     for tool in catalogue.tools.values():
         if rank(wanted.approval_for(tool)) < rank(saved.approval_for(tool)):
-            yield f"tool_approval.{tool.name}: this would let more go out unread"
+            yield f"tool_approval.{tool.name}", "this would let more go out unread"
 
 
 def _against_model(saved: Character, spec: str | None) -> str | None:
@@ -101,7 +101,7 @@ def check_model(saved: Character, spec: str) -> None:
         raise NotFromThePage(f"{spec}: {reason}, so it can be tried only with `greenroom compare`.")
 
 
-def _models(saved: Character, wanted: Character) -> Iterator[str]:
+def _models(saved: Character, wanted: Character) -> Iterator[tuple[str, str]]:
     for setting in _MODELS:
         if (spec := getattr(wanted.settings, setting)) == getattr(saved.settings, setting):
             continue
@@ -110,19 +110,19 @@ def _models(saved: Character, wanted: Character) -> Iterator[str]:
         except GreenroomError as error:
             raise GreenroomError(f"{wanted.path.name}: {setting}: {error}") from None
         if reason:
-            yield f"{setting}: {reason}"
+            yield setting, reason
         elif setting == "model" and wanted.is_reviewed and not wanted.settings.reviewer:
-            yield "model: without a `reviewer`, this would also change who approves its texts"
+            yield "model", "without a `reviewer`, this would also change who approves its texts"
 
 
-def raised_permissions(saved: Character, wanted: Character, catalogue: Catalogue) -> list[str]:
-    """Each change that only the file's owner may make, as `setting: why`."""
-    identity = ["id: this would give it another's keys"] if wanted.id != saved.id else []
-    keys = ["this would change its keys"] if wanted.secrets != saved.secrets else []
+def raised_permissions(saved: Character, wanted: Character, catalogue: Catalogue) -> dict[str, str]:
+    """Each change that only the file's owner may make: the setting, and why."""
+    identity = [("id", "this would give it another's keys")] if wanted.id != saved.id else []
+    keys = [("keys", "these belong in .env")] if wanted.secrets != saved.secrets else []
     rules = (*_approvals(saved, wanted, catalogue), *_settings(saved, wanted, catalogue), *_models(saved, wanted))
-    return [*identity, *keys, *rules]
+    return dict((*identity, *keys, *rules))
 
 
 def check_permissions(saved: Character, wanted: Character, catalogue: Catalogue) -> None:
-    for reason in raised_permissions(saved, wanted, catalogue):
-        raise NotFromThePage(f"{saved.path.name}: {reason}, so it can be changed only on the disk, not from the page.")
+    for setting, reason in raised_permissions(saved, wanted, catalogue).items():
+        raise NotFromThePage(f"{saved.path.name}: {setting}: {reason}. Change it on the disk, not from the page.")

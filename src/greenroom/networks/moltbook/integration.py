@@ -28,9 +28,9 @@ class Moltbook(Integration[MoltbookSettings]):
     network = True
     default_stage = True
     leeway = {
-        **dict.fromkeys(("submolts", "searches", "archetypes", "max_comment_length"), Leeway.ANY),
+        **dict.fromkeys(("submolts", "crypto_submolts", "searches", "archetypes", "max_comment_length"), Leeway.ANY),
         **dict.fromkeys(("posts_per_day", "comments_per_day", "comments_per_hour", "links_to_share"), Leeway.LESS),
-        "blocked_authors": Leeway.MORE,
+        **dict.fromkeys(("blocked_authors", "crypto_words", "seconds_between_same_author"), Leeway.MORE),
     }
 
     def __init__(self) -> None:
