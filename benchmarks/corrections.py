@@ -2,7 +2,7 @@
 
 A character holds all of a set's facts (90 days old), their corrections (a day old), other notes on the same people and
 things (of both ages and between), and is asked each question by a stranger. The texts are model-written. The rules
-were set on the first set of each kind; those named `unseen` were written afterwards.
+were set on one set of each kind; those named `unseen` were written afterwards.
 """
 
 import asyncio
@@ -73,7 +73,7 @@ async def places(embedder, name):
 
 async def main():
     embedders = {"english": MiniLM(), "multilingual": OtherEmbedder(MULTILINGUAL), "words alone": NoEmbedder()}
-    for label, embedder in [*embedders.items()][: 1 if "--english" in sys.argv else None]:
+    for label, embedder in embedders.items():
         for suffix in ("", "_unseen"):
             same, apart = [await places(embedder, f"wordings{suffix}{kind}") for kind in ("", "_apart")]
             print(

@@ -33,7 +33,7 @@ class SentenceBert:
         tokenizer.padding = None
         tokenizer.truncation = Truncation(min(_MOST_TOKENS, self._config["max_position_embeddings"]))
         self._tokenizer = tokenizer.compile()
-        file: Any = safe_open(folder / "model.safetensors", "numpy")  # type: ignore[no-untyped-call]
+        file: Any = safe_open(folder / "model.safetensors", "numpy")
         # Most of a multilingual model is its vocabulary, which stays on the disk.
         self._words = file.get_slice(_WORDS)
         self._weights = {name: file.get_tensor(name).astype(np.float32) for name in {*file.keys()} - {_WORDS}}

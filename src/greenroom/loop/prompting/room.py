@@ -58,7 +58,7 @@ def shown(fragment: Fragment) -> str:
 def admit(fragments: Iterable[Fragment], subject: Observation, offers: Sequence[Offer], tokens: int) -> list[Fragment]:
     """The background that this step may see and has room for."""
     spends = any(offer.tool.effect is Effect.SPEND for offer in offers)
-    admitted = []
+    admitted: list[Fragment] = []
     for fragment in sorted(fragments, key=lambda fragment: -fragment.priority):
         allowed = fragment.label.visible_to(subject.label.audience) and not (
             spends and fragment.label.trust is not Trust.OWNER

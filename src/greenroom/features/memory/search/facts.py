@@ -69,7 +69,7 @@ class Fact:
         if self.vector is None:
             return None
         vector = np.frombuffer(self.vector, np.int8).astype(np.float32)
-        return np.asarray(vector / max(np.linalg.norm(vector), 1))
+        return np.asarray(vector / max(float(np.linalg.norm(vector)), 1.0))
 
     def likeness(self, other: "Fact") -> float:
         """The cosine or, without embeddings, an estimate of it from the words."""

@@ -82,12 +82,12 @@ def _placed(wanted: Sequence[Fact], known: Sequence[Fact], most: int) -> list[Re
             later = [each for each in later if each.likeness(fact) >= _STANDS_IN]
         shown += [*later, fact][:room]
     for fact in [each for each in wanted if each in shown]:
-        for later in _claimants(fact, known, _POSSIBLE):
-            if later not in shown and len(shown) < most:
-                shown.insert(shown.index(fact), later)
+        for claimant in _claimants(fact, known, _POSSIBLE):
+            if claimant not in shown and len(shown) < most:
+                shown.insert(shown.index(fact), claimant)
     return [_reminder(fact, shown[:place]) for place, fact in enumerate(shown)]
 
 
 def _reminder(fact: Fact, before: Sequence[Fact]) -> Reminder:
     later = next(iter(_claimants(fact, before, _LIKELY)), None)
-    return Reminder(fact.memory, later and later.memory)
+    return Reminder(fact.memory, later.memory if later else None)
