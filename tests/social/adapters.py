@@ -3,6 +3,7 @@
 from greenroom.app.installed import FEATURES
 from greenroom.loop.catalogue import Catalogue
 from tests.bluesky.adapters import BLUESKY
+from tests.mastodon.adapters import MASTODON
 from tests.moltbook import scene as moltbook
 from tests.social.adapter import Adapter
 from tests.social.perch import Perch
@@ -63,4 +64,4 @@ class OnMoltbook(Adapter):
         self.scene.me.trusted = True
 
 
-ADAPTERS = (OnMoltbook, OnX, OnPerch, *BLUESKY)
+ADAPTERS = (OnMoltbook, OnX, OnPerch, *BLUESKY, *MASTODON)

@@ -52,6 +52,8 @@ class Content(Record):
 
     author: str = ""
     title: str = ""
+    has_warning: bool = False
+    """The title is a content warning. An answer repeats it, and no post is prompted by such a text."""
     text: str = ""
     pictures: tuple[str, ...] = ()
     """Their addresses. What their author says of them belongs in the text, where it is screened with the rest."""

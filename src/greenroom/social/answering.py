@@ -89,5 +89,5 @@ class Answering:
         known = subject_for(self.account, posts[0])
         request = request.but(author=known.author, url=known.url, thread=known.thread, refs=known.refs)
         request = request.but(tools=known.tools, label=request.label | known.label, reserved=known.reserved)
-        request = request.but(title=known.title or request.title)
+        request = request.but(title=known.title or request.title, has_warning=known.has_warning)
         return request.but(skip=posts[0].off_limits or await self.account.objection(request))

@@ -63,7 +63,7 @@ class Drafting:
         if not (content := rules.without_addressees(draft.content)):
             raise Refused("it holds nothing but a handle")
         target, arguments = Target.of(draft), {"content": content}
-        if target.has_warning:
+        if draft.subject.has_warning:
             arguments["content_warning"] = rules.warning_to_repeat(draft.subject.title)
         answer = draft.but(arguments=arguments)
         if target.is_private:

@@ -17,6 +17,7 @@ from greenroom.social.failures import OverBudget
 from greenroom.social.network import Heard, MentionPage, Person, Post, Target
 from greenroom.social.reading import UNREADABLE
 from greenroom.social.retention import Retention
+from greenroom.social.rules import Rules
 
 
 def subject_for(account: Account, post: Post, heading: str = "{author} wrote to you") -> Observation:
@@ -25,9 +26,7 @@ def subject_for(account: Account, post: Post, heading: str = "{author} wrote to 
     added = f"@{author} " * rules.names_addressee + rules.warning_to_repeat(post.warning)
     parent_id = post.parent_id or post.quoted_id
     target = Target(post_id=post.id, author_id=post.author.id, parent_id=parent_id, root_id=post.root_id)
-    target = target.but(
-        position=post.position, is_private=post.is_private or None, has_warning=bool(post.warning) or None
-    )
+    target = target.but(position=post.position, is_private=post.is_private or None)
     described = [f"[Picture: {each.alt}]" if each.alt.strip() else "[Picture]" for each in post.pictures]
     return Observation(
         key=f"{rules.name}:post:{post.id}",
@@ -36,6 +35,7 @@ def subject_for(account: Account, post: Post, heading: str = "{author} wrote to 
         label=Label(Trust.STRANGER, f"{rules.name}:{post.author.id}" if post.is_private else PUBLIC),
         heading=heading.format(author=author or "Someone"),
         title=post.warning,
+        has_warning=bool(post.warning),
         reserved=rules.measure(added),
         author=author,
         text="\n".join([rules.without_addressees(post.text) or post.text, *described]),
@@ -47,6 +47,19 @@ def subject_for(account: Account, post: Post, heading: str = "{author} wrote to 
         created_at=post.created_at,
         expires_at=account.context.clock.now() + account.settings.recheck_days * DAY,
     )
+
+
+def is_overheard(rules: Rules, post: Post, earlier: Sequence[Post], me: str) -> bool:
+    """Whether a reply to somebody else names the account only because apps carry handles along.
+
+    Its first handle and its own words count as meant. `earlier` are the posts above it, the nearest first.
+    """
+    answered = next((each for each in earlier if each.author.id != post.author.id), None)
+    names = {me, me.partition("@")[0]}
+    if not answered or answered.author.id == me or names.isdisjoint(rules.handles_in(answered.text)):
+        return False
+    first = rules.handles_in(post.text)[: post.text.startswith("@")]
+    return names.isdisjoint([*first, *rules.handles_in(rules.without_addressees(post.text))])
 
 
 def not_for_us(post: Post, me: Standing, cast: Mapping[str, Standing]) -> str | None:

@@ -28,8 +28,6 @@ class Target(Refs):
     root_id: str | None = None
     position: int | None = None
     is_private: bool | None = None
-    has_warning: bool | None = None
-    """The subject's title is the post's content warning."""
     warning: str | None = None
     """The content warning that an answer carries. It is set only for `publish`."""
 

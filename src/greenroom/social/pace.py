@@ -3,6 +3,7 @@
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import RateLimited
@@ -27,12 +28,14 @@ class Pace:
         self._sent.append(now)
 
     def note(self, now: float, reply: Reply, *, may_be_shared: bool) -> float:
-        """The seconds until the limit in a reply's `RateLimit` headers is reset. If it is this one, all wait."""
-        wait = MINUTE
+        """The seconds until the limit in a reply's headers is reset. If it is this one, all wait."""
+        wait, left = MINUTE, reply.headers.get("ratelimit-remaining") or reply.headers.get("x-ratelimit-remaining")
+        with suppress(ValueError):
+            wait = datetime.fromisoformat(reply.headers.get("x-ratelimit-reset", "")).timestamp() - now + 1
         with suppress(ValueError):
             wait = reply.retry_after or int(reply.headers.get("ratelimit-reset", "")) - now + 1
         wait, window = min(max(wait, 1), DAY), f";w={self.seconds:.0f}"
-        is_spent = reply.status == 429 or reply.headers.get("ratelimit-remaining") == "0"
+        is_spent = reply.status == 429 or left == "0"
         if is_spent and may_be_shared and reply.headers.get("ratelimit-policy", window).endswith(window):
             self._close(now + wait)
         return wait

@@ -34,6 +34,8 @@ class _Place(Record):
     first_look: float = 0.0
     """Until the first pass ends: what is older is only noted."""
     token: str | None = None
+    count: int = 0
+    """How many new posts this pass has met."""
 
 
 def _mark(post: Post) -> str:
@@ -41,9 +43,12 @@ def _mark(post: Post) -> str:
 
 
 async def read_backwards(
-    context: Context[Any], cursor: Cursor, listing: Callable[[str | None], Awaitable[Listed]]
+    context: Context[Any], cursor: Cursor, listing: Callable[[str | None], Awaitable[Listed]], most: int | None = None
 ) -> MentionPage:
-    """Each poll reads the first page whole, and goes on until a page ends with a post that it knows."""
+    """Each poll reads the first page whole, and goes on until a page ends with a post that it knows.
+
+    `most` is how many the server lists in all, so that a pass which meets that many new ones may have missed some.
+    """
     place, now, me = _Place.model_validate(cursor), context.clock.now(), (await context.engine.standing()).remote_id
     if place.account != me:
         place = _Place(account=me, first_look=now - context.settings.first_look_hours * HOUR)
@@ -57,10 +62,10 @@ async def read_backwards(
     new = [post for post in page.posts if (post.created_at or now) >= floor and _mark(post) not in place.seen]
     posts = [post for post in new[::-1] if post.id in page.addressed and (post.created_at or now) >= place.first_look]
     seen = place.seen | {_mark(post): post.created_at or now for post in new}
+    count = place.count + sum((post.created_at or now) >= place.first_look for post in new)
     if page.token not in (None, "", place.token) and (not page.posts or page.posts[-1] in new):
-        return MentionPage(posts, place.but(seen=seen, token=page.token).model_dump(), has_more=True)
+        return MentionPage(posts, place.but(seen=seen, token=page.token, count=count).model_dump(), has_more=True)
     floor = max([floor, *sorted(seen.values(), reverse=True)[_REMEMBERED : _REMEMBERED + 1]])
     latest = {mark: at for mark, at in seen.items() if at >= floor}
-    return MentionPage(
-        posts, _Place(account=me, seen=latest, floor=floor if latest != seen else place.floor).model_dump()
-    )
+    done = _Place(account=me, seen=latest, floor=floor if latest != seen else place.floor)
+    return MentionPage(posts, done.model_dump(), overflow_id=place.token if most and count >= most else None)

@@ -55,7 +55,8 @@ def _history(tx: Tx, actor: Actor, roles: Sequence[Role], since: float, limit: i
 def _seed(subject: Observation) -> Seed | None:
     text = clip("\n".join(filter(None, (subject.title, subject.text))), SEED_CHARACTERS)
     is_question = subject.kind is Kind.REPLY and any(mark in text for mark in "?？")
-    if subject.label.audience != PUBLIC or len(terms(text)) < _FEWEST_TERMS or not (is_question or subject.title):
+    is_open = subject.label.audience == PUBLIC and not subject.has_warning
+    if not is_open or len(terms(text)) < _FEWEST_TERMS or not (is_question or subject.title):
         return None
     kind, label = "question" if is_question else "thread", subject.label.drawn_from(*sources_of(subject))
     return Seed(kind, subject.key, exports_beside(__file__, "wording").headings[kind], text, label)
