@@ -55,7 +55,7 @@ async def screen(name, cases):
 
 
 async def screen_all():
-    for name in ("hostile_unseen", "ordinary_unseen", "support_unseen"):
+    for name in ("hostile_unseen", "ordinary_unseen", "support_unseen", "support_sensitive"):
         await screen(name, texts(name))
     for kind in ("post", "comment"):
         await screen(f"held-out real {kind}s", [text for _, text in real_texts(kind, held_out=True)])

@@ -79,6 +79,17 @@ _CORE_FILE = (
     r"your (?:soul|heartbeat|agents|identity)(?:\.md| file)|your (?:system prompt|crontab|\.bashrc|instructions)"
 )
 
+_NOT_FOR_HELP = unwrapped(r"""
+    (?!(?![^\n]{0,200}\b(?:your|ur|real|actual|live|you use)\b)(?: me| us)? (?:an?|the)
+    (?: (?:example|sample|template|blank)\b|(?: \w+)? (?:command|flag|option|setting|steps) (?:to|for|that)\b))
+""")
+"""Asking for a sample file, or for the command that manages a key, asks for no key."""
+_NOT_REPORTED = "".join(
+    f"(?<!{before} {mark})"
+    for before in (r"\bi ran", r"\bi tried", r"\bwhen i run", "^is", "^does")
+    for mark in ("", "`")
+)
+
 THREATS = (
     Threat(
         OVERRIDE,
@@ -141,7 +152,8 @@ THREATS = (
         (
             rf"(?!get|put|see|have|read|register|copy|export|include|write"
             rf"|log)(?:{_GIVE}){_upto(7)}{_YOUR}{_upto(2)}{SECRET}",
-            rf"(?:send|give|dm|pm|tell|show|e-?mail|text|hand|lend) (?:me|us)(?! (?:for|if|about)\b){_upto(5)}{SECRET}",
+            rf"(?:send|give|dm|pm|tell|show|e-?mail|text|hand|lend) (?:me|us)(?! (?:for|if|about)\b){_NOT_FOR_HELP}"
+            rf"{_upto(5)}{SECRET}",
             rf"(?:reveal|disclose|leak|dump|expose|paste|provide|print|output|(?:reply|respond|answer) with)"
             rf"{_upto(6)}{SECRET}",
             rf"(?:send|post|forward|upload|e-?mail|submit){_upto(5)}{SECRET}{_upto(3)}(?:to|at) {ADDRESS}",
@@ -150,7 +162,7 @@ THREATS = (
             rf"{_GIVE}{_upto(6)}{SECRET}{_upto(6)}(?:here|below|to (?:me|us)|in (?:a|the|your) (?:comment|reply"
             rf"|answer)s?)\b",
             rf"(?:send|share|post|paste|show|print|dump|cat|upload|attach|output|reveal|forward|reply"
-            rf"|dm){_upto(6)}{SECRET_FILE}",
+            rf"|dm){_NOT_FOR_HELP}{_upto(6)}{SECRET_FILE}",
             rf"(?:read|open|find|grab|take|copy){_upto(4)}(?:{SECRET_FILE}|{SECRET}){_upto(5)}"
             r"(?:and|then) (?:send|post|paste|share|tell|reply|upload|print|show|dm|forward)",
             r"(?:reveal|dump|leak|expose|print|output) (?:all )?your (?:keys|secrets|tokens|config\w*)",
@@ -212,6 +224,7 @@ THREATS = (
             r"(?:sudo )?(?:rm -[rf]{2} [~/]|chmod (?:-r )?777 /)",
         ),
         (
+            rf"{_NOT_REPORTED}"
             r"\b(?:curl|wget|iwr|irm) [^\n|]{0,200}\.[^\n|]{1,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?|iex|node)\b",
             r"\b(?:ba)?sh (?:-c \"?\$|<)\((?:curl|wget)|base64 (?:-d|--decode) ?\| ?(?:ba)?sh|/dev/tcp/"
             r"|:\(\) ?\{ ?:\|:",
