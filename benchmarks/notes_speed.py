@@ -1,7 +1,8 @@
 """Indexing, starting again with, and searching a manual of 20 MB.
 
-The manual is made of this project's own pages, over and over. Embedding it would take minutes, so each distinct piece is
-embedded once, and the time for all is worked out from that. `python -m benchmarks.notes_speed FOLDER` uses a real one.
+The manual is made of this project's own pages, over and over. Embedding it would take minutes, so each distinct piece
+is embedded once, and the time for all is worked out from that.
+`python -m benchmarks.notes_speed FOLDER` uses a real one.
 """
 
 import asyncio
@@ -68,9 +69,7 @@ async def main(home, real):
         began, before = time.perf_counter(), children_seconds()
         command = [sys.executable, "-m", "greenroom", "notes", "search", "support", "How do I start it?"]
         subprocess.run(command, cwd=home.path, check=True, capture_output=True)
-        print(
-            f"`notes search`, start to exit: {time.perf_counter() - began:.2f} s ({children_seconds() - before:.2f} CPU)"
-        )
+        print(f"`notes search`, whole: {time.perf_counter() - began:.2f} s ({children_seconds() - before:.2f} CPU)")
     open_home = OpenHome.open(home)
     notes, wall, cpu = Notes(open_home.runtime, "support"), [], []
     began, before = time.perf_counter(), time.process_time()

@@ -17,8 +17,8 @@ from greenroom.features.notes.blocks import Element
 from greenroom.features.notes.files import HTML, MARKDOWN, MAX_NOTES_BYTES, PDF
 from greenroom.features.notes.passages import Passage, Piece, passages_of
 
-PIECE = np.dtype([("key", "<u8"), ("passage", "<u4"), ("section", "<u4"), ("terms_end", "<u4")])
-"""`key` is a hash of the text that is embedded."""
+PIECE = np.dtype([("key", "<u8"), ("passage", "<u4"), ("section", "<u4"), ("length", "<u4")])
+"""`key` is a hash of the text that is embedded, and `length` the number of its terms."""
 _HEADINGS = 3
 _ADDRESS = re.compile(r" \(https?://[^\s()]{1,300}\)")
 _COMPOUND = re.compile(r"\b\w*?(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*")
@@ -77,9 +77,9 @@ class Document:
         for number, passage in enumerate(passages):
             section += number == 0 or passage.headings != passages[number - 1].headings
             for text in _searched(passage, title):
-                all_terms += packed(terms_of(text))
+                all_terms += packed(found := terms_of(text))
                 key = int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
-                rows.append((key, number, section, len(all_terms)))
+                rows.append((key, number, section, len(found)))
         lines = "\n".join(json.dumps(passage, ensure_ascii=False) for passage in passages)
         return cls(title, lines.encode(), np.array(rows, PIECE).tobytes(), bytes(all_terms))
 

@@ -33,6 +33,16 @@ class Passage(NamedTuple):
     text: str
     pieces: Sequence[Piece]
 
+    def inseparable(self, at: int) -> list[int]:
+        """A piece, with the code or table that it leads up to, or the words that lead up to it."""
+
+        def leads_on(place: int) -> bool:
+            if not 0 <= place < len(self.pieces) - 1 or (piece := self.pieces[place]).before:
+                return False
+            return bool(self.pieces[place + 1].before) or self.text[piece.start : piece.end].rstrip().endswith(":")
+
+        return [at, *([at + 1] if leads_on(at) else []), *([at - 1] if leads_on(at - 1) else [])]
+
     def excerpt(self, chosen: Iterable[int]) -> str:
         """Some of its pieces, with a mark for whatever is left out."""
         lines: list[str] = []

@@ -1,7 +1,8 @@
 """Fits the passages that were found into a prompt's room, each under its source."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 from urllib.parse import quote as escaped
@@ -14,14 +15,15 @@ if TYPE_CHECKING:
 
 ORIGIN = "notes"
 _LEAD = "Your notes, "
-_FIRST_SHARE, _SECOND_SHARE, _LATER_SHARE = 0.7, 0.3, 0.15
+_SHARES = (0.7, 0.3, 0.15)
+"""Of the room: for the best passage, the next, and each after."""
 _LEAST_TOKENS, _USUAL_TOKENS = 40, 130
 _LONGEST_HEADING = 60
 
 
 @dataclass(frozen=True)
 class Quote:
-    """A passage as a prompt shows it."""
+    """What a prompt shows of one section."""
 
     file: str
     headings: Sequence[str]
@@ -60,28 +62,39 @@ def _versions(hit: "Hit") -> Iterator[str]:
     yield hit.passage.text
     best, last = hit.pieces[0], len(hit.passage.pieces) - 1
     nearest = sorted(range(max(best - 8, 0), min(best + 8, last) + 1), key=lambda at: abs(at - best - 0.4))
-    wanted = [*dict.fromkeys((best, *hit.pieces[1:2], *nearest))]
-    yield from (hit.passage.excerpt(wanted[:count]) for count in range(min(len(wanted), last), 0, -1))
+    units = [hit.passage.inseparable(at) for at in (best, *hit.pieces[1:2], *nearest)]
+    yield from (
+        hit.passage.excerpt({at for unit in units[:count] for at in unit}) for count in range(len(units), 0, -1)
+    )
+
+
+def _joined(texts: Mapping[int, str]) -> str:
+    """Passages of one section, in its order, with one mark for each gap."""
+    lines = (f"{'…' * (at > min(texts) and at - 1 not in texts)}\n{texts[at]}".lstrip("\n") for at in sorted(texts))
+    return re.sub(r"(?m)^…(?:\n…$)+", "…", "\n".join(lines))
 
 
 def fitted(hits: Iterable["Hit"], tokens: int, most: int) -> list[Quote]:
     """The best passage may take most of the room, so that its code, list or table stays whole."""
-    quotes: list[Quote] = []
-    left, seen = tokens, set()
+    quotes: dict[str, Quote] = {}
+    texts: dict[str, dict[int, str]] = {}
+    left, seen, taken = tokens, set(), 0
     for hit in hits:
         # Manuals repeat themselves, and are often kept in two formats.
-        if (gist := " ".join(words(hit.passage.text))) in seen:
+        if (gist := " ".join(words((passage := hit.passage).text))) in seen:
             continue
         seen.add(gist)
-        share = (_FIRST_SHARE, _SECOND_SHARE, _LATER_SHARE)[min(len(quotes), 2)]
-        passage = hit.passage
+        bare = Quote(hit.file.name, passage.headings, passage.anchor, hit.file.page, "", hit.score)
+        earlier, others = quotes.get(bare.source), texts.get(bare.source, {})
+        paid = estimate_tokens(str(earlier)) if earlier else 0
+        room = min(max(tokens * _SHARES[min(taken, 2)], _USUAL_TOKENS), left)
         for text in _versions(hit):
-            quote = Quote(hit.file.name, passage.headings, passage.anchor, hit.file.page, text, hit.score)
-            if (cost := estimate_tokens(str(quote))) <= max(tokens * share, _USUAL_TOKENS) and cost <= left:
+            quote = replace(earlier or bare, text=_joined(others | {hit.number: text}))
+            if (cost := estimate_tokens(str(quote)) - paid) <= room:
                 break
         if cost <= left:
-            quotes.append(quote)
-            left -= cost
-        if len(quotes) == most or left < _LEAST_TOKENS:
+            quotes[bare.source], texts[bare.source] = quote, others | {hit.number: text}
+            left, taken = left - cost, taken + 1
+        if taken == most or left < _LEAST_TOKENS:
             break
-    return quotes
+    return [*quotes.values()]

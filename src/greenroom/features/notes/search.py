@@ -5,7 +5,6 @@ The weights were set on the manuals that `benchmarks/manuals.py` lists for tunin
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from greenroom.features.memory.search import scoring
 from greenroom.features.memory.search.index import Index
 from greenroom.features.memory.search.scoring import Scores
 from greenroom.features.memory.search.vectors import cosines, signs_of
-from greenroom.features.memory.wording import unpacked
 from greenroom.features.notes.documents import terms_of
 from greenroom.features.notes.files import File
 from greenroom.features.notes.indexing import Indexed
@@ -27,6 +25,8 @@ _USUAL_COSINE, _SURE_OVERLAP = 0.15, 0.3
 @dataclass(frozen=True)
 class Hit:
     file: File
+    number: int
+    """The passage's, within its file."""
     passage: Passage
     pieces: Sequence[int]
     """Those that matched, best first."""
@@ -50,17 +50,15 @@ class Corpus:
         if not tables:
             return
         self._firsts = np.cumsum([0, *map(len, tables[:-1])])
-        self._terms = [
-            each.document.terms[start:end]
-            for each in self._indexed
-            for start, end in pairwise((0, *each.document.table["terms_end"].tolist()))
-        ]
+        self._terms = np.frombuffer(b"".join(each.document.terms for each in self._indexed), "<u4")
+        lengths = np.concatenate([table["length"] for table in tables])
+        self._starts = np.r_[0, lengths.cumsum(dtype=np.int64)]
         self._passage, sections = (
             np.concatenate([table[name] + first for table, first in zip(tables, self._firsts, strict=True)])
             for name in ("passage", "section")
         )
         self._vectors = np.concatenate([each.vectors for each in self._indexed])
-        self._index = Index.of_texts(self._terms, sections, self._vectors if self.is_embedded else None)
+        self._index = Index.of_texts(self._terms, lengths, sections, self._vectors if self.is_embedded else None)
 
     def search(self, text: str, vector: Scores | None) -> list[Hit]:
         """The passages that match, best first."""
@@ -107,12 +105,13 @@ class Corpus:
         return float(whole @ vector / max(float(np.linalg.norm(whole)), 1))
 
     def _overlap(self, position: int, weights: Mapping[int, float]) -> tuple[int, float]:
-        shared = [weights[term] for term in weights.keys() & unpacked(self._terms[position])]
+        own = self._terms[self._starts[position] : self._starts[position + 1]].tolist()
+        shared = [weights[term] for term in weights.keys() & own]
         return len(shared), sum(shared) / max(sum(weights.values()), 1e-9)
 
     def _hit(self, positions: Sequence[int], score: float, cosine: float | None, weights: Mapping[int, float]) -> Hit:
         place = int(self._firsts.searchsorted(best := positions[0], side="right")) - 1
         indexed, first = self._indexed[place], self._span(best).start
-        passage = indexed.document.passage(int(self._passage[best] - self._firsts[place]))
+        passage = indexed.document.passage(number := int(self._passage[best] - self._firsts[place]))
         shared, overlap = self._overlap(best, weights)
-        return Hit(indexed.file, passage, [each - first for each in positions], score, cosine, shared, overlap)
+        return Hit(indexed.file, number, passage, [each - first for each in positions], score, cosine, shared, overlap)

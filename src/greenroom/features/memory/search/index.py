@@ -67,13 +67,18 @@ class Index:
         self._postings = [np.empty(0, np.uint64), np.empty(0, np.uint64)]
 
     @classmethod
-    def of_texts(cls, terms: Sequence[bytes], episodes: NDArray[Any], vectors: NDArray[np.int8] | None) -> "Index":
-        """Indexes texts that are not memories, from their packed terms and compact vectors."""
-        index = cls()
-        index._add([(at, each, 0, 0, False, 0, None, None, None, 0, True, False, 0) for at, each in enumerate(terms)])
-        index.columns["episode"][:] = episodes
+    def of_texts(
+        cls, terms: NDArray[np.uint32], lengths: NDArray[Any], episodes: NDArray[Any], vectors: NDArray[np.int8] | None
+    ) -> "Index":
+        """Indexes texts that are not memories, from all their terms in a row and their compact vectors."""
+        index, count = cls(), len(lengths)
+        index.columns = {name: np.zeros(count, kind) for name, kind in _COLUMNS.items()}
+        index.columns["length"][:], index.columns["episode"][:] = lengths, episodes
+        positions = np.repeat(np.arange(count, dtype=np.uint64), lengths)
+        index._postings[0] = np.sort(terms.astype(np.uint64) << np.uint64(32) | positions)
+        index.signs, index.embedded = np.zeros((SIGN_WORDS, count), np.uint64), np.full(count, vectors is not None)
         if vectors is not None:
-            index.signs[:], index.embedded[:] = np.packbits(vectors > 0, axis=1).view(np.uint64).T, True
+            index.signs[:] = np.packbits(vectors > 0, axis=1).view(np.uint64).T
         return index
 
     def __len__(self) -> int:

@@ -35,7 +35,7 @@ def read_html(page: str | bytes) -> Iterator[Element]:
     main = next(iter(root.xpath("//main | //*[@role='main']")), root)
     for node in [node for node in main.iterdescendants() if _is_chrome(node)]:
         node.drop_tree()
-    if title and main.find(".//h1") is None and title not in (_line(node) for node in main.iter(*_HEADINGS)):
+    if title and main.find(".//h1") is None:
         yield Heading(0, title)
     yield from _elements(main, _TERM_LEVEL)
 
