@@ -82,8 +82,8 @@ class OnRealMastodon(OnMastodon):
         super().block("@" * name.startswith("@") + self.handle(name.lstrip("@").lower()).title())
 
     def profile(self, name="wren", **changes):
-        form = {field: "true" if value is True else value for field, value in changes.items()}
-        return self.sandbox.user(name).profile(**form)
+        user = self.sandbox.user(name)
+        return user.profile(**{field: value for field, value in changes.items() if user.profile()[field] != value})
 
     def say(self, text="what is a backup for?", author="kit", after=None, *, to="wren", **fields):
         status = self.sandbox.user(author).post(f"@{self.handle(to)} {text}", after and after.id, **fields)

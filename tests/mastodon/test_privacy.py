@@ -1,5 +1,6 @@
 """What was said in private stays between the character and whoever said it."""
 
+from greenroom.app.directing.takes import Takes
 from greenroom.app.requests import Requests
 from tests.support.models import Puppet, offered, prompt_of
 
@@ -83,4 +84,17 @@ async def test_a_reply_that_the_owner_writes_to_a_private_post_is_private_too(sa
     await on.minutes(1)
 
     assert action.label.audience == "mastodon:kit@mastodon.example"
+    assert [(each.visibility, each.spoiler_text) for each in on.answers(message)] == [("direct", "work")]
+
+
+async def test_another_take_of_a_private_reply_stays_private(sandbox):
+    on = sandbox(approve=False)
+    message = on.say(visibility="direct", spoiler_text="work")
+    await on.minutes(1)
+    first = on.about(message)
+    second = await Takes(on.theatre.runtime, first.id).redo("shorter")
+    on.decide("approve")
+    await on.minutes(1)
+
+    assert second.content != first.content and second.label.audience == first.label.audience
     assert [(each.visibility, each.spoiler_text) for each in on.answers(message)] == [("direct", "work")]
