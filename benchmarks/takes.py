@@ -1,6 +1,7 @@
 """Greenroom's own share of a take, with a model that answers at once. Fails above 1.5 s a command or 100 ms a request.
 
 The characters are `wren`, new, and `ergo`, with its notes and 500 memories. The embedding model is the real one.
+A server's first take also builds its HTTP client and the gate's patterns, so it is shown but held to no limit.
 """
 
 import compileall
@@ -29,8 +30,7 @@ def children_cpu():
 
 
 def measured(work, cpu, runs):
-    """The median milliseconds, and the mean of CPU, after one run that fills the caches."""
-    work()
+    """The median milliseconds, and the mean of CPU."""
     times, before = [], cpu()
     for _ in range(runs):
         began = time.perf_counter()
@@ -41,6 +41,7 @@ def measured(work, cpu, runs):
 
 def figures(command):
     for name in ("wren", "ergo"):
+        command("try", name, POST)  # indexes its notes, as is done once
         for label, words in (("a sample", ()), ("a given post", (POST,))):
             yield "command", name, label, measured(lambda: command("try", name, *words), children_cpu, 3)  # noqa: B023
     port, headers = closed_port(), {"Authorization": f"Bearer {_TOKEN}"}
@@ -57,7 +58,9 @@ def figures(command):
         for name in ("wren", "ergo"):
             body = {"text": client.get(f"/workshop/{name}/file").json()["text"] + "Be brief.", "cue": {"text": POST}}
             ask = lambda: client.post(f"/workshop/{name}/take", json=body).raise_for_status()  # noqa: B023, E731
-            yield "page", name, "unsaved text", measured(ask, lambda: cpu_seconds(server), 20)
+            time.sleep(5)  # as an owner reads the file, which has set the server loading what it will need
+            yield "page", name, "the first", measured(ask, lambda: cpu_seconds(server), 1)
+            yield "page", name, "later ones", measured(ask, lambda: cpu_seconds(server), 20)
 
 
 def main():
@@ -73,7 +76,7 @@ def main():
         command("memory", "add", "ergo", "--file", memories)
         for face, name, label, (taken, cpu) in figures(command):
             print(f"{face:8} {name}, {label:14} {taken:6,.0f} ms   CPU {cpu:6,.0f} ms", flush=True)
-            slow += [f"{face} ({name}, {label})"] if taken > LIMITS_MS[face] else []
+            slow += [f"{face} ({name}, {label})"] if taken > LIMITS_MS[face] and label != "the first" else []
     sys.exit(f"Too slow: {', '.join(slow)}" if slow else 0)
 
 

@@ -1,6 +1,8 @@
 """A take: what a character would write, by the prompt and the gate of a step. Only its cost and trace are kept."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 from uuid import uuid4
@@ -22,6 +24,7 @@ from greenroom.loop.composing import Composer, Composition
 from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.offers import Offer
 from greenroom.loop.prompting.gathering import prompt_for
+from greenroom.models.budget import Usage, price
 from greenroom.store.tables.models import traces
 
 Verdict = Literal["ready", "passed", "blocked", "dropped", "screened"]
@@ -76,6 +79,17 @@ async def _offers(engine: OfflineRuntime, actor: Actor, subject: Observation) ->
     if (first := subject.tools[0]) not in (tool.name for tool in usable):
         raise GreenroomError(f"{actor.id} cannot write that: {first} is turned off, or not yet unlocked.")
     return [Offer(tool, {}) for tool in usable if not tool.chosen]
+
+
+async def warm_up(engine: OfflineRuntime, character: Character) -> None:
+    """Loads what a take will need, such as the embedding model and the notes, while the owner is still reading."""
+    cue = Cue(text=character.persona[:300])
+    with suppress(GreenroomError):  # the take will say what is wrong
+        async with engine.playing(character, None) as (actor, channel):
+            subject = await _subject(engine, actor, channel, cue, "")
+            prompt = await prompt_for(engine, actor, subject, await _offers(engine, actor, subject))
+        prompt.messages()
+        await asyncio.to_thread(price, engine.models.of(character)[0], character.settings.budget, Usage())
 
 
 async def take(engine: OfflineRuntime, character: Character, cue: Cue) -> Take:

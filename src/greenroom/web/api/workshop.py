@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, NoReturn, TypeVar
 
-from fastapi import APIRouter, Depends, Path, Request
+from fastapi import APIRouter, BackgroundTasks, Depends, Path, Request
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
@@ -15,7 +16,7 @@ from greenroom.app.workshop.creating import Created, create_character
 from greenroom.app.workshop.cues import Cue
 from greenroom.app.workshop.editing import CharacterFile, Remark, SavedText
 from greenroom.app.workshop.permissions import check_model
-from greenroom.app.workshop.takes import Take, take
+from greenroom.app.workshop.takes import Take, take, warm_up
 from greenroom.character.model import Character
 from greenroom.core.errors import GreenroomError
 from greenroom.core.tasks import started
@@ -133,8 +134,10 @@ async def create_from_example(room: InRoom, body: NewFromExample) -> Created:
 
 
 @router.get("/{character_id}/file")
-def read_file(file: File) -> OpenFile:
+def read_file(room: InRoom, file: File, afterwards: BackgroundTasks) -> OpenFile:
     """The text of a character's file, and its version."""
+    with suppress(GreenroomError):  # `check` says what is wrong
+        afterwards.add_task(warm_up, room.offline, file.load())
     saved = file.read()
     return OpenFile(saved.text, saved.version, bool(file.versions.previous()), file.why_not_editable(saved.text))
 
