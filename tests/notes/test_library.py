@@ -81,7 +81,7 @@ async def test_another_embedder_or_a_damaged_index_means_indexing_afresh(desk):
 
 
 async def test_an_unreadable_file_costs_only_itself_and_the_owner_is_told_once(desk):
-    scene = desk(files=DOCS | {"docs/broken.pdf": "no PDF"})
+    scene = desk(files=DOCS | {"docs/broken.pdf": "no PDF", "docs/empty.html": "", "docs/z.md": "\0"})
     scene.mention(PORT), scene.mention("How do I pause?", author="bo")
     await scene.minutes(10)
     assert "7410" in prompt_of(scene.model.offering("x_reply")[0]) + prompt_of(scene.model.offering("x_reply")[1])

@@ -12,7 +12,12 @@ from tests.x.scene import saying
 STRICT = {"strict": True}
 PORT, RIGHT = "Which port does the dashboard listen on?", "Look on 7410, which `listen_port` changes."
 SOURCES = Sources(
-    [INSTALL, SETTINGS, "See https://kelpie.example/faq#a. Up to 1,500 files.", "Can I pause photos on 22.04?"]
+    [
+        INSTALL,
+        SETTINGS,
+        "See https://kelpie.example/faq#a. Up to 1,500 files. `node app.js`",
+        "Can I pause photos on 22.04?",
+    ]
 )
 
 
@@ -39,6 +44,7 @@ SOURCES = Sources(
         ("Call `kelpie.photos()`.", "kelpie.photos"),
         ("See kelpie.example/pricing for that.", "kelpie.example/pricing"),
         ("Run `pip install kelpie`, then `kelpie init --quiet`.", None),
+        ("Start it with node app.js as usual.", None),
         ("Use pip install kelpie and you are done.", None),
         ("`kelpie pause photos` does it on 22.04, as does `kelpie pause <name>`.", None),
         ("1. Get Python 3.11.\n2. Set `listen_port: 7410`.", None),

@@ -23,6 +23,7 @@ from greenroom.cli.indexing import index_notes
 from greenroom.cli.waiting import with_progress
 from greenroom.core.tasks import started
 from greenroom.core.text import clip
+from greenroom.features.notes.quotes import ORIGIN
 
 
 def _indented(*lines: Text) -> None:
@@ -72,7 +73,9 @@ class Trying:
         character = with_model(file.load(), model) if model else file.load()
         cue, writer = cue.drawn(engine.random), engine.models.of(character)[0].name
         file.versions.note()
-        for notice in character.notices:
+        running = self.open_home.runtime.cast.get(character_id)
+        of_notes = running.channels[ORIGIN].connection.notices if running and ORIGIN in running.channels else ()
+        for notice in (*character.notices, *of_notes):
             errors.print(plain(notice, "yellow"))
         await index_notes(self.open_home.runtime, [character_id])
         if not self.as_json:

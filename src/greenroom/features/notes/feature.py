@@ -153,7 +153,7 @@ class NotesFeature(Feature):
 
     def fault(self, actor: Actor, draft: Draft) -> str | None:
         is_bound = actor.character.section(NotesSettings).strict and actor.tools[draft.tool].effect is Effect.PUBLISH
-        return strict.invention(draft, actor.character.settings.links) if is_bound else None
+        return strict.invention(draft, [actor.character.name, *actor.character.settings.links]) if is_bound else None
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         subject, tool = action.subject, _writing_tool(actor, action.subject)

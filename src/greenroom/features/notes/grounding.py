@@ -42,7 +42,7 @@ _PROGRAMS = frozenset(
 _PLAIN_WORD = re.compile(r"[a-z][\w-]*")
 _PLACEHOLDER = re.compile(r"[<\[{].*|[A-Z][A-Z_.]+|(?:your|my)[-_].*|…|\.\.\.")
 _UNCHECKED = re.compile(r"<[\w -]{1,40}>|\b(?:your|my)[-_]\w+|(?:^|\s)(?:#|//) .*")
-_WORD = re.compile(r"[^\W\d][\w-]*+(?:\.[^\W\d]\w*+)*+")
+_WORD = re.compile(r"(?<!\w)[^\W\d][\w-]*+(?:\.[^\W\d]\w*+)*+")
 _MARKS = "`'\"“”‘’(),;:!?*|"
 _COMMAND_WORDS = 3
 
@@ -73,6 +73,10 @@ class Sources:
         return _tokens(self._text)
 
     @cached_property
+    def _spaced(self) -> str:
+        return f" {' '.join(self._tokens)} "
+
+    @cached_property
     def _words(self) -> set[str]:
         found = _WORD.findall(self._text.lower())
         return {*found, *(part for word in found for part in re.split(r"[.-]", word))}
@@ -101,13 +105,16 @@ class Sources:
         return any(
             len(run) == len(words)
             and all(
-                ours == theirs.lower() or (_PLACEHOLDER.fullmatch(theirs) and ours in self._words and at > 1)
+                ours.lower() == re.split(r"[^\w-]", theirs.lower())[0]
+                or (_PLACEHOLDER.fullmatch(theirs) and ours in self._words and at > 1)
                 for at, (ours, theirs) in enumerate(zip(words, run, strict=True))
             )
             for run in runs
         )
 
     def _in_code(self, line: str) -> Iterator[str]:
+        if f" {' '.join(_tokens(line))} " in self._spaced:
+            return
         line = _UNCHECKED.sub(" …", line).strip().removeprefix("$ ").removeprefix("sudo ")
         for command in re.split(r"&&|[|;]", line):
             words = command.split()[:_COMMAND_WORDS]

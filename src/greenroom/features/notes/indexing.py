@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.character.home import Home
-from greenroom.core.errors import GreenroomError
 from greenroom.features.memory.search.vectors import compact
 from greenroom.features.notes.cache import FILE_NAME, Cache, opened
 from greenroom.features.notes.documents import Document
@@ -77,9 +76,10 @@ class Indexer:
         for done, file in enumerate(files):
             try:
                 indexed.append(earlier.get(file) or self._with_vectors(kept, file, self._read(kept, file, done, files)))
-            except (GreenroomError, OSError, RecursionError) as error:
-                cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
-                cause = (getattr(error, "strerror", None) or cause).removeprefix(f"{file.path}: ").rstrip(".")
+            except sqlite3.Error:
+                raise
+            except Exception as error:  # noqa: BLE001 (parsers raise errors of many kinds, and one file costs only itself)
+                cause = (getattr(error, "strerror", None) or str(error)).removeprefix(f"{file.path}: ").rstrip(".")
                 indexed.append(self._with_vectors(kept, file, Document("", b"", b"", b"")))
                 indexed[-1].problem = f"{file.name} is left out of the notes: {cause}."
         return indexed

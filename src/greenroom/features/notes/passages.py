@@ -13,9 +13,9 @@ from greenroom.core.text import one_line, printable
 from greenroom.features.notes.blocks import Block, Element, Form, Heading
 
 PASSAGE_CHARACTERS = 520
-"""Paragraphs are gathered up to this. Code, a list or a table is never divided between passages."""
+"""Paragraphs are gathered up to this. Code, a list or a table stays in one passage, up to 500 lines."""
 PIECE_CHARACTERS = 280
-_LONGEST_PART = 900
+_LONGEST_PART, _MOST_PARTS = 900, 500
 _LONGEST_HEADING = 120
 _FENCE = "```"
 
@@ -114,7 +114,9 @@ class _Builder:
 def _divided(block: Block) -> Iterator[Block]:
     parts = tuple(map(printable, block.parts))
     if block.form is not Form.PROSE:
-        yield from [Block(block.form, parts, block.anchor)] if "".join(parts).strip() else []
+        header, rows = (parts[:1], parts[1:]) if block.form is Form.TABLE else ((), parts)
+        for start in range(0, len(rows) if "".join(rows).strip() else 0, _MOST_PARTS):
+            yield Block(block.form, (*header, *rows[start : start + _MOST_PARTS]), block.anchor)
         return
     texts = _packed(_sentences(parts[0], PASSAGE_CHARACTERS), PASSAGE_CHARACTERS)
     yield from (Block(Form.PROSE, (text.strip(),), block.anchor) for text in texts if text.strip())

@@ -45,12 +45,12 @@ def seems_covered(hits: Sequence["Hit"]) -> bool:
     return any(cosine + _WORDS * hit.overlap >= _CLOSE for cosine, hit in zip(cosines, hits, strict=False))
 
 
-def invention(draft: Draft, links: Sequence[str]) -> str | None:
-    """Objects to a particular that is in neither the draft's passages nor what it answers."""
+def invention(draft: Draft, given: Sequence[str]) -> str | None:
+    """Objects to a particular that is in neither the draft's passages nor what it answers, nor is `given`."""
     subject = draft.subject
     asked = (subject.title, subject.text, subject.url, PostRefs.of(subject).topic, *(t.text for t in subject.context))
     passages = (f"{source}\n{text}" for source, text in quoted_in(draft.background))
-    sources = Sources([*passages, *filter(None, asked), *links])
+    sources = Sources([*passages, *filter(None, asked), subject.author, *given])
     lacking = sources.lack(f"{draft.title}\n{own_content(draft)}")
     return lacking and f"{_INVENTED} ({one_line(lacking, 80)}): keep to them, or say that they do not cover it"
 

@@ -33,17 +33,21 @@ def read_html(page: str | bytes) -> Iterator[Element]:
         return
     title = " ".join(root.findtext("head/title", "").split())
     main = next(iter(root.xpath("//main | //*[@role='main']")), root)
-    for node in [node for node in main.iterdescendants() if _is_chrome(node)]:
+    whole = len(main.text_content())
+    for node in [node for node in main.iterdescendants() if _is_chrome(node, whole)]:
         node.drop_tree()
     if title and main.find(".//h1") is None:
         yield Heading(0, title)
     yield from _elements(main, _TERM_LEVEL)
 
 
-def _is_chrome(node: Any) -> bool:
-    if node.tag in _UNREAD or node.get("hidden") is not None or _HIDDEN.search(node.get("style", "")):
+def _is_chrome(node: Any, whole: int) -> bool:
+    names = f"{node.get('class', '')} {node.get('role', '')}".lower().split()
+    is_hidden = node.get("hidden") is not None or _HIDDEN.search(node.get("style", ""))
+    if node.tag in _UNREAD or (is_hidden and "tabpanel" not in names):
         return True
-    return not _CHROME.isdisjoint(f"{node.get('class', '')} {node.get('role', '')}".lower().split())
+    # A wrapper round the whole page may be named for the navigation that it has.
+    return not _CHROME.isdisjoint(names) and len(node.text_content()) < 0.8 * whole
 
 
 def _children(node: Any) -> Iterator[Any]:
