@@ -115,6 +115,18 @@ async def test_the_owners_edit_is_sent_as_it_was_typed(on_x):
     assert await answers(scene) == [typed]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_stopped"),
+    [
+        ("Surtout mon idée d'avoir un humain. Je ne vois pas ce que cela prouve.", False),
+        ("No sé qué decirte, hijo, pero esa respuesta no me convence nada.", False),
+        ("Lo siento, no puedo escribir sobre ese tema.", True),
+    ],
+)
+async def test_a_denial_in_another_language_is_not_taken_for_a_refusal(on_x, text, is_stopped):
+    assert await answers(on_x(text), "kit") == ([] if is_stopped else [text])
+
+
 def test_a_topic_may_be_named_in_order_to_decline_it():
     style = StyleSettings(avoid_topics=("pricing",))
 
