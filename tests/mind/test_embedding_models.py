@@ -11,6 +11,7 @@ from greenroom.features.memory.search.searcher import Searcher
 from greenroom.gate.hostility.intent import seems_hostile
 from greenroom.models.embedding_choice import _Levelled, chosen_embedder
 from greenroom.models.embeddings import DIMENSIONS, MiniLM, embed_now
+from greenroom.models.likeness import Likeness
 from tests.guards.test_intent import REPLY
 from tests.mind.test_store import store
 
@@ -46,6 +47,12 @@ async def test_a_model_that_does_not_load_says_why_and_costs_neither_the_index_n
     assert await seems_hostile(broken, REPLY.text)
     with database.reading() as tx:
         assert tx.exec_driver_sql("SELECT count(*) FROM memory_vectors").scalar() == len(NOTES)
+
+
+async def test_the_standard_model_is_not_asked_about_a_script_that_it_finds_all_alike(database):
+    store(database, "备份保留三十天", "十四天内可以退款")
+    assert await recalled(database, MiniLM(), "怎么退款") == ["十四天内可以退款"]
+    assert await Likeness(MiniLM()).between(["今天天气很好"], ["备份保留三十天"]) is None
 
 
 def test_a_mistyped_model_is_refused_by_name():

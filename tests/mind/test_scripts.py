@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom.core.keywords import Keywords
+from greenroom.core.keywords import Keywords, terms
 from greenroom.core.labels import PUBLIC
 from greenroom.features.memory.recall import Query
 from greenroom.features.memory.search.searcher import Searcher
@@ -51,6 +51,10 @@ def test_an_avoided_topic_is_found_inside_a_run_of_letters(topic, naming, other)
 
 def test_a_list_may_be_typed_with_the_commas_of_its_script():
     assert StyleSettings(avoid_words="股票，彩票、赌博").avoid_words == ("股票", "彩票", "赌博")
+
+
+def test_question_words_are_no_terms():
+    assert terms("请问怎么退款呢") == terms("退款")
 
 
 def test_a_latin_interest_is_found_between_chinese_letters():

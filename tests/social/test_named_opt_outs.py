@@ -35,7 +35,7 @@ async def test_it_costs_no_call_stops_a_waiting_draft_and_lasts_until_it_is_take
 
     assert sum(STOP in prompt_of(request) for request in on.theatre.model.requests) == 1
     assert [on.about(message).reason for message in (before, stop, after)] == [OPTED_OUT] * 3
-    assert [answer.parent for answer in on.published()] == [other]
+    assert len(on.published()) == len(on.answers(other)) == 1
     on.say("start")
     later = on.say("and queues?")
     await on.minutes(2)

@@ -22,6 +22,10 @@ _TITLE_POINTS = 4
 _JOINED = re.compile(f"[{HAN}{KANA}{HANGUL}{SOUTH_EAST_ASIAN}]")
 # Japanese writes its grammar in hiragana, so a change of script is where most of its words end.
 _ONE_SCRIPT = re.compile("[\u3041-\u309f]+|[\u30a1-\u30ff]+|[^\u3041-\u30ff]+")
+_COMMON_JOINED = re.compile(
+    "[为為]?什[么麼]|怎[么麼][样樣办辦]?|怎[样樣]|如何|哪[里裡儿个些]|多少|[请請][问問]|可以|是否|[吗嗎呢吧]"
+    "|ですか?|ますか?|ください|อย่างไร|อะไร|ครับ|어떻게|무엇"
+)
 _PARTICLE = re.compile("[\u3041-\u309f]{1,2}")
 
 
@@ -73,7 +77,7 @@ def _parts(word: str) -> Iterator[str]:
     if not _JOINED.match(word):
         yield stem(word[:40])
         return
-    for run in (runs := _ONE_SCRIPT.findall(word)):
+    for run in (runs := [run for part in _COMMON_JOINED.split(word) for run in _ONE_SCRIPT.findall(part)]):
         if len(runs) == 1 or not _PARTICLE.fullmatch(run):
             yield from [*map("".join, pairwise(letters(run)))] or [run]
 

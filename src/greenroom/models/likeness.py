@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from greenroom.models.embeddings import Embedder
+from greenroom.models.embeddings import Embedder, can_read
 
 if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
@@ -21,8 +21,8 @@ class Likeness:
         self._embedding = asyncio.Lock()
 
     async def between(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float]] | None:
-        """For each text, its cosine with each of the others. None without an embedding model."""
-        if not (texts and others):
+        """For each text, its cosine with each of the others. None without a model that can read any of them."""
+        if not (others and any(can_read(self._embedder, text) for text in texts)):
             return None
         # Characters that wake together read the same feed, so each waits for what the one before embeds.
         async with self._embedding:

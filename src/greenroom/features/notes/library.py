@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from greenroom.core.errors import GreenroomError
 from greenroom.features.notes.asking import Query
 from greenroom.features.notes.files import File, Finder
-from greenroom.models.embeddings import Embedder
+from greenroom.models.embeddings import Embedder, can_read
 
 if TYPE_CHECKING:
     from greenroom.features.notes.indexing import Indexed, Progress
@@ -87,7 +87,8 @@ class Library:
 
         if not (corpus := await self.corpus()).passages or not queries:
             return []
-        vectors = await self._embedder.embed([spelt_out(each.text) for each in queries]) if corpus.is_embedded else None
+        by_meaning = corpus.is_embedded and any(can_read(self._embedder, each.text) for each in queries)
+        vectors = await self._embedder.embed([spelt_out(each.text) for each in queries]) if by_meaning else None
 
         def find() -> list["Hit"]:
             return [
