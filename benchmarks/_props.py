@@ -2,12 +2,14 @@
 
 import json
 import time
+from base64 import b64encode
 from contextlib import closing, contextmanager
 from itertools import count
 from random import Random
 from string import ascii_lowercase
 from uuid import uuid4
 
+from PIL import Image
 from sqlalchemy import delete, select, update
 
 from greenroom.app.sign_ins import SignIns
@@ -15,13 +17,18 @@ from greenroom.app.storage.backup import backups_folder, backups_in
 from greenroom.app.workshop.editing import version_of
 from greenroom.character.home import Home
 from greenroom.core.action import QUEUED, State
-from greenroom.core.clock import DAY
+from greenroom.core.clock import DAY, RealClock
+from greenroom.core.integration import Profile, Stage
 from greenroom.core.labels import FROM_STRANGER
 from greenroom.features.events.records import Event, Origin, add_event
 from greenroom.features.events.settings import EventType, Happening, Priority
+from greenroom.features.learning.corrections import note_correction
 from greenroom.features.learning.keywords import save_keywords
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT
 from greenroom.features.memory.memories import remember
+from greenroom.networks.x.integration import X
+from greenroom.networks.x.settings import HOST, XSettings
+from greenroom.store.actions import get_action
 from greenroom.store.choosing import MOVED_FILE_NAME
 from greenroom.store.database import FILE_NAME, Database, add_rows, insert_row
 from greenroom.store.tables.loop import characters
@@ -30,6 +37,15 @@ from tests.support.databases import env_for
 from tests.support.theatre import write_character
 
 _COMMENT = select(actions).where(actions.c.tool == "comment_post", actions.c.character == "wren").limit(1)
+
+
+def add_pip(live, serve):
+    """A character on X, since Moltbook takes no pictures."""
+    sandbox = X().sandbox(Stage(RealClock(), Random(0), live.path))
+    sandbox.residents.fall_silent()
+    secrets = sandbox.enrol(Profile("pip", "Pip", "", ()), XSettings()).secrets
+    live.set_env(TWITTER_BASE_URL=serve(sandbox.apps[HOST]), **{f"{key}_PIP": value for key, value in secrets.items()})
+    write_character(live.path, "pip", moltbook=False, posting={"enabled": False})
 
 
 class Props:
@@ -85,6 +101,33 @@ class Props:
 
     def draft(self):
         return self._action(State.WAITING)
+
+    def x_draft(self, **columns):
+        return self._action(State.WAITING, character="pip", tool="x_post", account="x:pip", **columns)
+
+    def illustrated(self):
+        return self.x_draft(pictures=[{"name": "card.jpg", "alt": "A card", "width": 1, "height": 1}])
+
+    def photo(self):
+        """Of 12 million pixels, as a phone's is."""
+        if not (path := self._scratch / "photo.jpg").exists():
+            Image.effect_noise((1000, 750), 40).resize((4000, 3000)).convert("RGB").save(path, quality=85)
+        return path
+
+    def photo_data(self):
+        return b64encode(self.photo().read_bytes()).decode()
+
+    def published(self, **columns):
+        return self._action(State.PUBLISHED, remote_id=self.name(), **columns)
+
+    def approved_edit(self):
+        return self.published(original={"content": self.text()})
+
+    def advice(self):
+        number = self._action(State.REJECTED, reason=self.text(), advises=True, decided_by=None)
+        with self._writing() as tx:
+            note_correction(tx, get_action(tx, number))
+        return number
 
     def decided(self):
         return self._action(State.WAITING, decision={"approves": True, "due_at": time.time() + DAY})

@@ -23,7 +23,7 @@ import typer
 
 import greenroom
 from benchmarks._homes import SHAPES, build, embed_memories
-from benchmarks._props import Props
+from benchmarks._props import Props, add_pip
 from benchmarks.pages import milliseconds
 from greenroom.cli import main as cli
 from tests.support.databases import POSTGRES_BIN, Cluster
@@ -62,6 +62,17 @@ COMMANDS = (
     "review edit {draft} --content '{text}'",
     "review resend {unknown}",
     "review dismiss {unknown}",
+    "post pip '{text}'",
+    "review approve {draft} --at 'in 2h'",
+    "review week",
+    "review withdraw {draft}",
+    "review redo {draft} --note shorter",
+    "review takes {draft}",
+    "review attach {x_draft} {photo} --alt noise",
+    "review detach {illustrated}",
+    "review keep {approved_edit}",
+    "review advice",
+    "review delete {published}",
     "sign-ins add {name}",
     "sign-ins list",
     "sign-ins revoke {colleague}",
@@ -109,6 +120,17 @@ ROUTES = {
     "POST /api/approvals/{decided}/undo": None,
     "POST /api/approvals/{unknown}/resend": None,
     "POST /api/approvals/{unknown}/dismiss": None,
+    **{f"GET {path}": None for path in ("/week", "/api/schedule", "/api/advice")},
+    "POST /api/agents/pip/drafts": {"content": "{text}"},
+    "POST /api/approvals/{draft}/schedule": {"revision": 1, "at": "in 2h"},
+    "POST /api/approvals/{draft}/withdraw": None,
+    "POST /api/approvals/{draft}/redo": {"revision": 1},
+    "POST /api/approvals/{draft}/take": {"revision": 1, "number": 1},
+    "POST /api/approvals/{x_draft}/attach": {"revision": 1, "data": "{photo_data}", "alt": "noise"},
+    "POST /api/approvals/{illustrated}/detach": {"revision": 1, "number": 1},
+    "POST /api/journal/{approved_edit}/keep": None,
+    "POST /api/journal/{published}/delete": None,
+    "DELETE /api/advice/{advice}": None,
     "GET /api/sign-ins": None,
     "POST /api/sign-ins": {"name": "{name}"},
     "DELETE /api/sign-ins?name={colleague}": None,
@@ -206,6 +228,8 @@ def measure(name, options, postgres):
         live = LiveCast(home, lambda app: stack.enter_context(serving(app)), size=shape.characters, **shape.settings)
         live.set_env(GREENROOM_TOKEN=_TOKEN, GREENROOM_LEASE_SECONDS="", MOLTBOOK_API_TIMEOUT="")
         live.sandbox.world.rules["read"] = ((), ())  # no owner runs sessions back to back
+        live.models.model.random.seed("anew")  # or it would repeat the texts that the home was built with
+        add_pip(live, lambda app: stack.enter_context(serving(app)))
         props = Props(live, scratch, postgres)
         print(f"{name}: {(home / 'data' / 'greenroom.db').stat().st_size / 1e6:,.0f} MB", flush=True)
         routes = asyncio.run(time_routes(live, props, [*filter(is_wanted, ROUTES)], options.runs))
