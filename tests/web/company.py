@@ -4,6 +4,7 @@ from greenroom.app.installed import installed_catalogue
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SUGGEST_KEYWORD, suggestion
 from greenroom.loop.catalogue import Catalogue
 from tests.blog.test_journey import FINDING
+from tests.notes.manual import DOCS
 from tests.solana.exchange import OnChain
 from tests.solana.trader import front_matter
 from tests.support.models import Puppet, offered
@@ -12,6 +13,7 @@ TRADER = "the-night-desk-at-the-harbour-exchange"
 CAST = {
     "wren": {
         "mail": {"poll_seconds": 1800},
+        "notes": {"files": ["docs"]},
         "sessions": {"minutes": 120, "steps": 4},
         "moltbook": {"poll_seconds": 3600},
     },
@@ -37,7 +39,9 @@ def _decide(request):
 async def company(stage, hours=8):
     installed = installed_catalogue()
     services = [OnChain() if each.name == "solana" else each for each in installed.integrations]
-    theatre = stage(cast=CAST, model=Puppet(_decide), catalogue=Catalogue(services, installed.features), approve=False)
+    theatre = stage(
+        cast=CAST, files=DOCS, model=Puppet(_decide), catalogue=Catalogue(services, installed.features), approve=False
+    )
     for _ in range(hours // 2):
         said = [each for each in await theatre.review.waiting("wren") if each.account.startswith("moltbook")]
         await theatre.review.approve(dict.fromkeys(each.id for each in said))

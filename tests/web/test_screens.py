@@ -88,7 +88,7 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
     house.write(lambda tx: theatre.runtime.approvals.schedule(tx, leaving.id, theatre.clock.now() + 3 * HOUR))
     house.write(lambda tx: change_account(tx, "moltbook:quill", frozen="suspended for spam"))
     await house.post("/api/sign-ins", 201, name="Sam")
-    more = [f"/activity/{article.id}", "/characters/quill"]
+    more = [f"/activity/{article.id}", "/characters/quill", "/characters/wren/notes?q=how+do+I+install+it"]
     faults = await faults_of_every_screen(house, page, "full", ["desk-light", "phone-dark"], more)
 
     def card(action):

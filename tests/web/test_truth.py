@@ -232,6 +232,7 @@ async def test_the_apis_page_shows_requests_that_work_and_answers_with_the_real_
     [
         ("when settled, run `greenroom unfreeze`.", "When settled, press “Lift the freeze”."),
         ("until 2027-01-12T08:30:00.000Z; set `a<b`", "Until 2027-01-12 at 08:30 UTC; set <code>a&lt;b</code>"),
+        ("moltbook:wren is frozen", "moltbook:wren is frozen"),
         ("one ` <i>", "One ` &lt;i&gt;"),
     ],
 )

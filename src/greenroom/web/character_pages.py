@@ -13,7 +13,6 @@ from greenroom.features.backstage.lines import read_backstage
 from greenroom.features.economy.progress import read_ledger, read_progress
 from greenroom.features.learning.corrections import standing_advice
 from greenroom.features.learning.report import read_learning
-from greenroom.features.memory.recall import is_relevant
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.drawing import mood_chart
@@ -22,6 +21,8 @@ from greenroom.web.room import LARGEST_ID, InRoom, Named
 
 router = APIRouter(prefix="/characters")
 _MEMORIES, _PEOPLE = 20, 12
+_ALIKE = 0.3
+"""A cosine above those of nonsense, and below that of "honey" to "keeps bees"."""
 
 
 @router.get("")
@@ -79,7 +80,7 @@ async def memories(
 ) -> Response:
     """`before` is a memory's id, and `people` how many relationships to skip."""
     matches = await memory.search_memories(room.runtime, actor.id, q, _MEMORIES) if (q := q.strip()) else []
-    hits = [match.memory for match in matches if match.shared_terms or is_relevant(match)]
+    hits = [match.memory for match in matches if match.shared_terms or (match.likeness or 0) >= _ALIKE]
 
     def read(tx: Tx) -> Values:
         latest = [] if q else mind.read_memories(tx, actor.id, before, _MEMORIES + 1)

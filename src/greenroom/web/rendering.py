@@ -48,7 +48,8 @@ def _told(message: str) -> Markup:
     for command, button in _BUTTONS.items():
         message = re.sub(rf"(run )?`greenroom {command}`", rf"\1“{button}”", message).replace("run “", "press “")
     message = _ISO_TIME.sub(r"\1 at \2 UTC", _TERMINAL_HINT.sub("", message))
-    pieces = _capitalised(message).split("`")
+    opens_with_a_word = re.match(r"[^\W_]+(?:[ ,]|$)", message)  # and not with a file's or an account's name
+    pieces = (_capitalised(message) if opens_with_a_word else message).split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
     return Markup().join(Markup("<code>%s</code>") % each if at % 2 else each for at, each in enumerate(pieces))

@@ -138,12 +138,17 @@ def _status(
 def _obstacles(tx: Tx, runtime: Runtime, actor: Actor) -> list[str]:
     offers, found = Offers(runtime, actor, tx), []
     for channel in actor.channels.values():
-        # The gap after a post holds nothing back until another is wanted.
-        slot, posts = Slot(runtime, actor, channel, tx), actor.character.settings.posting.enabled
-        wants_post = posts and channel.post_tool and (slot.is_spoken_for or slot.opens_at <= runtime.clock.now())
-        sources = (each for each in channel.connection.sources if each.kind is not Kind.POST or wants_post)
-        found += [offers.obstacle(source.tool, source.kind) for source in sources if source.tool]
-    return [*dict.fromkeys(filter(None, found))]
+        for source in channel.connection.sources:
+            obstacle = source.tool and offers.obstacle(source.tool, source.kind)
+            if obstacle and (source.kind is not Kind.POST or _wants_post(Slot(runtime, actor, channel, tx))):
+                found.append(obstacle)
+    return [*dict.fromkeys(found)]
+
+
+def _wants_post(slot: Slot) -> bool:
+    """The gap after a post holds nothing back until another is wanted."""
+    is_on = slot.actor.character.settings.posting.enabled
+    return is_on and (slot.is_spoken_for or slot.opens_at <= slot.engine.clock.now())
 
 
 def _drafts(tx: Tx, actor: Actor, now: float) -> dict[str, int]:
