@@ -13,7 +13,7 @@ from greenroom.features.notes.blocks import Element, Heading
 from greenroom.features.notes.reading.html import read_html
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n(\w[\w-]* ?[:=].{0,4000}?)\n\1 *\n", re.DOTALL)
-_TITLE = re.compile(r"""^title ?[:=] *["']?([^\n"]*[^\s"'])""", re.MULTILINE)
+_TITLE = re.compile(r"""^title ?[:=] *+["']?+([^\n"]{0,200}[^\s"'])""", re.MULTILINE)
 _TAG = re.compile(r"\s*</?([\w-]+)")
 _MARKUP = frozenset("a b i u s p em strong code kbd tt br sub sup img span del small ul ol li details summary".split())
 _OWN_ANCHOR = re.compile(r" ?\{:? ?#([\w-]{1,80}) ?\}\Z")
