@@ -16,6 +16,8 @@ from greenroom.loop import seeing
 from greenroom.models.backend import Completion, Fault, ModelDown, Request
 from greenroom.models.providers import Model, Providers
 from greenroom.models.sight import Sight
+from greenroom.networks.moltbook.shapes import Post
+from greenroom.networks.moltbook.subjects import post_subject
 from greenroom.networks.x.shapes import Page
 from tests.directing.conftest import photo
 from tests.support.models import Puppet, prompt_of
@@ -120,3 +122,11 @@ def test_the_pictures_of_a_post_on_x_are_read():
     (picture,) = Page.model_validate({"data": [post], "includes": {"media": media}}).posts[0].pictures
 
     assert (picture.url, picture.alt) == ("https://pbs.example/1", "a heron")
+
+
+def test_on_moltbook_only_an_image_post_has_a_picture():
+    posts = [
+        Post.model_validate({"id": "a1", "url": "https://i.example/1", "type": kind}) for kind in ("image", "link")
+    ]
+
+    assert [post_subject(post).pictures for post in posts] == [("https://i.example/1",), ()]

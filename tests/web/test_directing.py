@@ -164,3 +164,21 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
     await theatre.play(0.01)
     await expect(page.locator(".draft > header")).to_contain_text("deleted")
     assert post.deleted and not faults
+
+
+@needs_chromium
+async def test_an_edit_is_kept_with_one_click_and_a_reason_with_one_tick(on_x, page):
+    house, hand = await on_x(), Hand(page)
+    edited, _ = (await drafted(house, TEXTS[0]))["id"], await drafted(house, TEXTS[1])
+    await house.post(f"/api/approvals/{edited}/edit", revision=1, content=TEXTS[2], approve=True)
+    await page.goto(house.address.sign_in)
+
+    await hand.press("Keep as an example")
+    await expect(page.locator("#toast")).to_have_text("Added to its examples")
+    await hand.press("Reject")
+    await page.keyboard.type("No puns")
+    await page.get_by_label("standing advice").check()
+    await hand.press("Reject", within='[data-form="reject"]')
+    await expect(page.locator(".draft .verdict")).to_contain_text("Undo")
+    await house.theatre.play(0.01)
+    assert [each["text"] for each in await house.get("/api/advice")] == ["No puns"]

@@ -70,6 +70,7 @@ class Content(Shape, Lenient):
 class Post(Content):
     title: Text = ""
     url: str | None = None
+    type: str = "text"
     submolt: Name = Field(default="", validation_alias=AliasChoices("submolt", "submolt_name"))
     comment_count: Count = 0
     is_locked: bool = False

@@ -53,6 +53,7 @@ def post_subject(post: Post) -> Observation:
         author=post.author,
         title=post.title,
         text=post.content,
+        pictures=(post.url,) if post.type == "image" and post.url else (),
         url=post_url(post.id),
         place=post.submolt,
         thread=thread_key(post.id),

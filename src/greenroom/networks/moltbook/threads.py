@@ -51,6 +51,7 @@ class Threads:
             subject = subject.but(
                 heading=whole.heading, author=post.author, title=post.title, text=post.content, card=card
             )
+            subject = subject.but(pictures=whole.pictures)
             if post.is_hidden or post.is_locked:
                 return subject.but(skip=CLOSED)
         paths = [] if subject.card.signals.get("comments") == 0 else await self.comments(post_id)
