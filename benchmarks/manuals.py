@@ -19,7 +19,7 @@ from greenroom.features.notes.settings import LARGE_MODELS_TOKENS, SMALL_MODELS_
 from greenroom.models.embeddings import MiniLM
 
 TUNED_ON = ("pino", "aptitude", "maint-guide", "git", "R-intro")
-HELD_OUT = ("fastify", "postgresql", "R-admin")
+HELD_OUT = ("fastify", "postgresql", "R-admin", "npm", "flask", "debian-faq")
 HOME = FOLDER / "manuals"
 
 

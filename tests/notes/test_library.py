@@ -113,3 +113,9 @@ async def test_meaning_finds_what_words_do_not(desk):
     scene = desk(embedder=MiniLM())
     assert "keepDays" in (await best(scene, "When do old backups expire?")).text
     assert await best(scene, "Who won the football last night?") is None
+
+
+async def test_a_commands_description_comes_with_its_synopsis(desk):
+    page = "## Synopsis\n\n    kelpie prune [--dry-run]\n\n## Description\n\nRemoves snapshots that have expired."
+    found = await notes_of(desk(files={"docs/x.md": page})).search("How do I remove expired snapshots?")
+    assert [each.headings for each in found] == [["Description"], ["Synopsis"]]

@@ -19,7 +19,7 @@ from greenroom.features.notes.passages import Passage, Piece, passages_of
 
 PIECE = np.dtype([("key", "<u8"), ("passage", "<u4"), ("section", "<u4"), ("length", "<u4")])
 """`key` is a hash of the text that is embedded, and `length` the number of its terms."""
-_HEADINGS = 3
+_HEADINGS, _LONGEST_SYNOPSIS = 3, 400
 _ADDRESS = re.compile(r" \(https?://[^\s()]{1,300}\)")
 _COMPOUND = re.compile(r"\b\w*?(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -95,6 +95,12 @@ class Document:
     def passage(self, number: int) -> Passage:
         headings, anchor, text, pieces = json.loads(self.passages[self._starts[number] : self._starts[number + 1]])
         return Passage(headings, anchor, text, [Piece(*piece) for piece in pieces])
+
+    @cached_property
+    def synopsis(self) -> int | None:
+        """The passage of a reference page that only shows how to type what the page describes."""
+        opening = ((at, self.passage(at).text) for at in range(min(len(self._starts) - 1, 3)))
+        return next((at for at, text in opening if text.startswith("```") and len(text) <= _LONGEST_SYNOPSIS), None)
 
     def texts(self) -> list[str]:
         """What is embedded of each piece."""

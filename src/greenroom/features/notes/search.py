@@ -3,8 +3,8 @@
 The weights were set on the manuals that `benchmarks/manuals.py` lists for tuning.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from greenroom.features.notes.files import File
 from greenroom.features.notes.indexing import Indexed
 from greenroom.features.notes.passages import Passage
 
-_SHORTLIST, _MOST_HITS = 200, 24
+_SHORTLIST, _MOST_HITS, _WITH_SYNOPSIS = 200, 24, 5
 _WORDS, _SECOND_PIECE, _WHOLE_PASSAGE = 0.3, 0.15, 0.4
 _USUAL_COSINE, _SURE_OVERLAP = 0.15, 0.3
 
@@ -45,6 +45,7 @@ class Corpus:
     def __init__(self, indexed: Sequence[Indexed]) -> None:
         self._indexed = [each for each in indexed if len(each.document.table)]
         tables = [each.document.table for each in self._indexed]
+        self._documents = {each.file: each.document for each in self._indexed}
         self.is_embedded = not any(len(each.unembedded) for each in indexed)
         self.passages = sum(int(table["passage"][-1]) + 1 for table in tables)
         if not tables:
@@ -94,7 +95,14 @@ class Corpus:
                 score += _WHOLE_PASSAGE * (self._whole_cosine(positions[0], vector) - likeness[matches[0]]) / spread
             cosine = None if vector is None else float(likeness[matches].max())
             hits.append(self._hit(positions, float(score), cosine, weights))
-        return sorted(hits, key=lambda hit: -hit.score)
+        hits.sort(key=lambda hit: -hit.score)
+        return sorted((*hits, *self._synopses(hits[:_WITH_SYNOPSIS])), key=lambda hit: -hit.score)
+
+    def _synopses(self, hits: Sequence[Hit]) -> Iterator[Hit]:
+        """A command's description often never gives the command."""
+        for hit in hits:
+            if (number := (document := self._documents[hit.file]).synopsis) is not None:
+                yield replace(hit, number=number, passage=document.passage(number), pieces=[0], score=0.95 * hit.score)
 
     def _span(self, position: int) -> slice:
         """The positions of all pieces of the same passage."""
