@@ -107,7 +107,7 @@ async def test_the_proxys_key_does_not_cross_the_internet_in_the_clear(tmp_path,
 async def test_a_local_painter_that_cannot_load_gives_a_plain_image(tmp_path):
     (tmp_path / "empty").mkdir()
     made = await illustrator(tmp_path, local=True, model="empty").illustrate("a red field", "Title")
-    assert ("could not paint" if find_spec("diffusers") else "greenroom[images]") in made.remark
+    assert ("could not paint" if find_spec("diffusers") else "the extra `images`") in made.remark
     assert opened(tmp_path, made).size == (1024, 576)
 
 

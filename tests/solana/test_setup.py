@@ -158,7 +158,7 @@ def test_without_solders_paper_trades_and_live_gives_the_fix(tmp_path):
         done = subprocess.run([sys.executable, "-c", program, *words, "--home", tmp_path], capture_output=True)
         return done.stdout.decode()
 
-    assert "greenroom[solana]" in json.loads(run("status", "--json"))[0]["why"]
+    assert "pip install 'solders" in json.loads(run("status", "--json"))[0]["why"]
     report = json.loads(run("rehearse", "tally", "--model", "scripted", "--hours", "0.3", "--json"))
     details = report["characters"][0]["details"]
     assert details["trading"] == "on paper" and details["trades"].startswith("1,") and not report["breaches"]

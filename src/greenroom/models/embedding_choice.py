@@ -29,7 +29,7 @@ _UNRELATED_TEXTS = (
     "Is an agent conscious if it only remembers what it wrote down?",
     "Thanks, that was kind of you.",
     "The goalkeeper was sent off before half time.",
-    "Jupiter's moons, seen through a cheap telescope",
+    "Saturn's moons, seen through a cheap telescope",
     "When did Tom move house?",
     "My knee hurts whenever I climb stairs, so I booked a doctor.",
     "gardening, bees, compost",

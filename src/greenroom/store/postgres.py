@@ -9,6 +9,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import require_extra
 
 SCHEMA = "greenroom"
 SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
@@ -52,12 +53,8 @@ class Postgres:
         return URL.create("postgresql", self.url.username, None, *self.url[3:6]).render_as_string()
 
     def engine(self, **options: Any) -> Engine:
-        try:
-            engine = create_engine(self.url, isolation_level="READ COMMITTED", **options)
-        except ImportError as error:
-            raise GreenroomError(
-                "DATABASE_URL needs the PostgreSQL extra. In Greenroom's folder, run: pip install '.[postgres]'"
-            ) from error
+        require_extra("postgres", "psycopg", "DATABASE_URL")
+        engine = create_engine(self.url, isolation_level="READ COMMITTED", **options)
         event.listen(engine, "connect", _accept_any_text)
         return engine
 

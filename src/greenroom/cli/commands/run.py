@@ -8,6 +8,7 @@ import typer
 from greenroom.cli.commands.web import Host, NoWeb, Port, PublicUrl
 from greenroom.cli.common import HERE, HomeOption, IdsArgument, home_at, in_home, opened
 from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import require_extra
 
 app = typer.Typer()
 
@@ -40,12 +41,8 @@ def worker(
 
     if not server_of(home_at(home)):
         raise GreenroomError("workers share a database: set DATABASE_URL to PostgreSQL, or use `greenroom run`.")
-    try:
-        from greenroom.drivers.temporal import OnTemporal
-    except ImportError as error:
-        raise GreenroomError(
-            "`worker` needs the Temporal extra. In Greenroom's folder, run: pip install '.[postgres,temporal]'"
-        ) from error
+    require_extra("temporal", "temporalio", "`worker`")
+    from greenroom.drivers.temporal import OnTemporal
 
     room = {"host": host, "port": port, "public_url": public_url}
     in_home(home, lambda here: Live(here, once=False, driver=OnTemporal).run([], no_web, room), patient=True)

@@ -1,13 +1,13 @@
 """One character's connection to a wallet, real or on paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from greenroom.core import base58
 from greenroom.core.action import Action, Draft, Receipt, Result
 from greenroom.core.clock import MINUTE
 from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import require_extra
 from greenroom.core.integration import Connection, Context, SaveProgress, Standing
 from greenroom.core.observation import Kind, Observation, Source
 from greenroom.integrations.solana.announcing import Announcer
@@ -38,8 +38,7 @@ def _wallet(context: Context[SolanaSettings]) -> tuple[str, "Signer"]:
         raise GreenroomError(f"solana.wallet_address: {KEY} belongs to another wallet, {address}.")
     if settings.network != MAINNET:
         raise GreenroomError(f"solana.network: Jupiter exists only on {MAINNET}. To practise, remove solana.live.")
-    if not find_spec("solders"):
-        raise GreenroomError("solana.live needs an extra: pip install 'greenroom[solana]'")
+    require_extra("solana", "solders", "solana.live")
     from greenroom.integrations.solana.signing import Signer
 
     return address, Signer.of(key)

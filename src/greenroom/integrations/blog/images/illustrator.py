@@ -12,7 +12,7 @@ from greenroom.core.integration import Context, Painter
 from greenroom.core.text import one_line
 from greenroom.core.whole_files import create_whole
 from greenroom.integrations.blog.images import pictures
-from greenroom.integrations.blog.images.local import MISSING_EXTRA, Diffuser, Order, is_installed
+from greenroom.integrations.blog.images.local import Diffuser, Order, missing_painter
 from greenroom.integrations.blog.images.remote import EXPOSED, from_fal, from_proxy
 from greenroom.integrations.blog.settings import FAL_KEY, PROXY_KEY, BlogSettings
 
@@ -33,7 +33,7 @@ class Illustrator:
     def notices(self) -> list[str]:
         settings = self.context.settings.images
         if settings.local:
-            return [] if is_installed() else [f"Articles get plain images, because {MISSING_EXTRA}"]
+            return [f"Articles get plain images, because {problem}"] if (problem := missing_painter()) else []
         if settings.proxy and not is_confidential(settings.proxy_url):
             return [f"Articles get plain images, because {EXPOSED}"]
         if settings.proxy and not self.context.secrets(PROXY_KEY):

@@ -4,15 +4,13 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from greenroom.core.errors import Refused
+from greenroom.core.extras import missing_extra
 from greenroom.integrations.blog.images.pictures import HEIGHT, WIDTH, encoded
-
-MISSING_EXTRA = "local images need the `images` extra: pip install 'greenroom[images]'"
 
 
 class Order(BaseModel):
@@ -27,8 +25,8 @@ class Order(BaseModel):
     seed: int | None = Field(default=None, ge=0, lt=2**63)
 
 
-def is_installed() -> bool:
-    return find_spec("diffusers") is not None
+def missing_painter() -> str | None:
+    return missing_extra("images", "diffusers", "painting on this machine")
 
 
 class Diffuser:
@@ -40,8 +38,8 @@ class Diffuser:
 
     async def paint(self, order: Order) -> bytes:
         """Returns a PNG."""
-        if not is_installed():
-            raise Refused(MISSING_EXTRA)
+        if problem := missing_painter():
+            raise Refused(problem)
         try:
             return await asyncio.get_running_loop().run_in_executor(self._worker, self._paint, order)
         except (ImportError, OSError, RuntimeError, ValueError) as error:
