@@ -123,7 +123,7 @@ async def test_a_plain_character_has_no_events_and_an_idle_day_costs_no_call(sta
 @pytest.mark.parametrize(
     ("raw", "message"),
     [
-        ({"type": "quake"}, "type: Input should be"),
+        ({"type": "quake"}, "type: expected "),
         ({"type": "story"}, "needs a text"),
         ({"type": "mood", "data": {"valence": 0.1}, "targets": ["wern"]}, "Did you mean `wren`"),
         ({"type": "interaction"}, "two different characters"),

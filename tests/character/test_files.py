@@ -47,7 +47,7 @@ def test_a_file_as_people_save_it_gives_the_same_character(load, saved):
     [
         ("aproval: auto", "aproval: not a setting. Did you mean `approval`"),
         ("moltbok: false", "Did you mean `moltbook`"),
-        ("approval: sometimes", "approval: Input should be 'manual', 'reviewed' or 'auto'"),
+        ("approval: sometimes", "approval: expected 'manual', 'reviewed' or 'auto'"),
         ("budget:\n  dolars: 2", "budget.dolars: not a setting. Did you mean `dollars`"),
         ("budget: 2", "budget: expected indented"),
         ("moltbook:\n  base_url: https://example.com/api", "moltbook.base_url: the key goes only to"),

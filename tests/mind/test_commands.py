@@ -33,7 +33,7 @@ def test_add_search_forget_and_export(tmp_path):
     ("line", "message"),
     [
         ("plain words", "line 2: not a JSON object"),
-        ('{"text": "x"}', "line 2: content: Field required"),
+        ('{"text": "x"}', "line 2: content: it is missing"),
         ('{"content": " "}', "line 2: content: it is empty"),
         ('{"content": "x", "category": "dreams"}', "line 2: category: .*learnings"),
         (json.dumps({"content": "x" * 20_001}), "line 2: content: .*20000"),

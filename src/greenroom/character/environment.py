@@ -12,15 +12,44 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
 
 _PLACEHOLDER = re.compile(
-    r"""your[_-][\w-]+(?:@[\w.-]+)? | your\ ?agent\ ?(?:name|description) | https?://(?:www\.)?yourdomain\.com(?:/.*)?
-    | <[\w\ -]+> | (?:change|replace)[_-]?me | (?:[a-z]+[-_]){0,2}(?:x{3,}|\.{3})""",
+    r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_-][\w-]+(?:@[\w.-]+)? | x{3,}[x_-]* | \.{3} | … | \*{3,})
+    | <[^<>@]+> | \[(?:your|insert|enter)[^\]]*\] | \{\{?[\w\ ]+\}\}?
+    | (?:change|replace|fill)[\ _-]?(?:me|this|in) | (?:replace|insert|paste)[\ _-](?:with|your)[\ _-].*
+    | todo | placeholder
+    | [\w\ -]*(?:key|token|secret|password|name|description|url|email|address|id)[\ _-](?:goes[\ _-])?here
+    | (?:true|false|yes|no|on|off|0|1)\ ?(?:/|\||\ or\ )\ ?(?:true|false|yes|no|on|off|0|1)
+    | your(?:[\ _-]?(?:agent|bot)(?:['’]?s)?)?[\ _-]?(?:name|description)
+    | your\ \w+\ (?:agent|bot)(?:['’]s)?\ (?:name|description)
+    | agent_specific_\w+ | (?:[a-z]:)?[/\\]?(?:\w+[/\\])?path[/\\]to[/\\].*""",
     re.VERBOSE | re.IGNORECASE,
 )
+_INSTRUCTION = re.compile(
+    r"(?:(?:enter|put|add) )?(?:your .*|your(?:api)?(?:key|token|secret|password|email|user(?:name)?)(?:@.*)?)",
+    re.IGNORECASE,
+)
+_PROSE_KEY = re.compile(r"AGENT_NAME|APP_NAME|DESCRIPTION|KEYWORDS|QUERIES")
+"""Keys whose real value may well begin with "Your"."""
+_HOST = re.compile(r"(?:\w+://)?(?:[^/@\s]*@)?([^/@\s]+)(?:/\S*)?")
+_MADE_UP_LABEL = re.compile(
+    r"your[_-][\w-]+|(?:your|my-?(?=domain))(?:domain|(?:web)?site|server|host|blog|provider|company|instance|ip)|<[\w-]+>",
+    re.IGNORECASE,
+)
+_MADE_UP_NUMBERS = re.compile(r"(?:(?:\d+|x+)\.){3}x+(?::\d+)?", re.IGNORECASE)
+_LONGEST_PLACEHOLDER = 200
+_CURLY_QUOTES = re.compile(r"[“„‘](.*)[”“’]")
 
 
-def is_placeholder(value: str) -> bool:
+def is_placeholder(value: str, key: str = "") -> bool:
     """Whether a value is still that of an example file, such as `your_api_key_here`."""
-    return bool(_PLACEHOLDER.fullmatch(value.strip()))
+    if len(value := value.strip()) > _LONGEST_PLACEHOLDER:
+        return False
+    host = found[1] if (found := _HOST.fullmatch(value)) else ""
+    return bool(
+        _PLACEHOLDER.fullmatch(value)
+        or (_INSTRUCTION.fullmatch(value) and not _PROSE_KEY.search(key))
+        or any(map(_MADE_UP_LABEL.fullmatch, re.split("[.:]", host)))
+        or _MADE_UP_NUMBERS.fullmatch(host)
+    )
 
 
 def suffix(character_id: str) -> str:
@@ -30,21 +59,24 @@ def suffix(character_id: str) -> str:
 def read_env_file(path: Path) -> dict[str, str]:
     if not path.exists():
         return {}
-    values = {}
+    values, faults = {}, []
     for binding in parse_stream(io.StringIO(read_text(path))):
-        if binding.error:
+        text = binding.original.string
+        if binding.error and not text.lstrip().startswith("```"):
             # The parser counts from the blank lines before the faulty one.
-            text = binding.original.string
             line = binding.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
-            raise GreenroomError(f"{path}, line {line}: expected NAME=value, with any quote closed")
-        if binding.key and binding.value:
-            values[binding.key] = binding.value
+            faults.append(str(line))
+        elif binding.key and binding.value:
+            quoted = _CURLY_QUOTES.fullmatch(binding.value)
+            values[binding.key] = quoted[1] if quoted else binding.value
+    if faults:
+        raise GreenroomError(f"{path}, line {', line '.join(faults[:30])}: expected NAME=value, with any quote closed")
     return values
 
 
 class Environment:
     def __init__(self, values: Mapping[str, str], folder: Path | None = None, written: Collection[str] = ()) -> None:
-        self.placeholders = [key for key, value in values.items() if is_placeholder(value)]
+        self.placeholders = [key for key, value in values.items() if is_placeholder(value, key)]
         """These count as unset."""
         self.values = {key: value.strip() for key, value in values.items() if value.strip()}
         for key in self.placeholders:

@@ -9,10 +9,13 @@ import yaml
 
 from greenroom.character.unvalidated import MAX_NESTING, RawCharacter
 from greenroom.core.errors import GreenroomError
-from greenroom.core.text_files import read_text
+from greenroom.core.text_files import read_text, unfenced
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_FENCED_SETTINGS = re.compile(r"\s*+```ya?ml[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_STRAY_SETTINGS = re.compile(r"^(?:name|description|model|interests|approval|cast|beats):(?: |$)", re.MULTILINE)
+_RULE = re.compile(r"^[ \t]*(?:-{2,}|[–—]-?)[ \t]*$", re.MULTILINE)
 _HASHTAG = re.compile(r" +#[^\s#]")
 _SWITCH_OR_NUMBER = re.compile(r"[a-z0-9_.:/-]+")
 _HASH = "a # after a space begins a comment, which hides the rest of the line. Put quotes around the value."
@@ -20,8 +23,9 @@ _HASH = "a # after a space begins a comment, which hides the rest of the line. P
 
 def front_matter_of(path: Path, text: str) -> tuple[int, int] | None:
     """Where the settings start and end, without the lines round them."""
+    text = unfenced(text)
     if not (opening := _OPENING.match(text)):
-        return None
+        return fenced.span(1) if (fenced := _FENCED_SETTINGS.match(text)) else None
     if not (closing := _CLOSING.search(text, opening.end())):
         raise GreenroomError(f"{path}, line {opening.group().count(chr(10))}: the front matter has no closing --- line")
     return opening.end(), closing.start()
@@ -35,18 +39,25 @@ def as_yaml(front_matter: str) -> str:
 def read_markdown(path: Path) -> RawCharacter:
     text = read_text(path)
     if not (span := front_matter_of(path, text)):
-        return RawCharacter(path.stem, text.strip(), {})
+        return RawCharacter(path.stem, unfenced(text).strip(), {}, notices=[*_misplaced(path, text)])
     start, end = span
     # Blank lines stand in for the opening, so that errors give the file's own line numbers.
     front_matter = "\n" * text.count("\n", 0, start) + as_yaml(text[start:end])
-    persona, settings = text[end:].partition("\n")[2].strip(), _parse(path, front_matter)
+    persona, settings = unfenced(unfenced(text)[end:].partition("\n")[2]).strip(), _parse(path, front_matter)
     return RawCharacter(path.stem, persona, settings, notices=[*_cut_short(path, front_matter)])
 
 
 def read_yaml(path: Path) -> RawCharacter:
     """A file that is all front matter."""
-    text = as_yaml(read_text(path))
+    text = as_yaml(unfenced(read_text(path)))
     return RawCharacter(path.stem, "", _parse(path, text), notices=[*_cut_short(path, text)])
+
+
+def _misplaced(path: Path, text: str) -> Iterator[str]:
+    """Points out front matter that a line above it, or a spoilt rule, has made a part of the persona."""
+    if (stray := _STRAY_SETTINGS.search(text)) and _RULE.search(text, stray.end()):
+        line = text.count("\n", 0, stray.start()) + 1
+        yield f"{path}, line {line}: these settings have no effect. Put them first, between two lines of ---."
 
 
 def _cut_short(path: Path, front_matter: str) -> Iterator[str]:

@@ -62,6 +62,9 @@ class Posting(Settings):
             raise ValueError(f"the shortest gap ({self.min_hours:g} h) is above the longest ({self.max_hours:g} h)")
         return self
 
+    def is_in_use(self, name: str) -> bool:
+        return self.enabled or name in ("enabled", "time_zone")
+
     @property
     def gaps(self) -> tuple[float, float]:
         """The shortest and the longest gap between posts, in seconds."""

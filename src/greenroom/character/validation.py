@@ -1,20 +1,40 @@
 """Turns raw settings into typed ones, filling gaps from `.env` and naming whatever is wrong."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
 from greenroom.character.compatibility import Implied, foreign_keys
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
-from greenroom.core.flaws import Flaw, first_flaw
-from greenroom.core.settings import Env
+from greenroom.core.flaws import Flaw, all_flaws
+from greenroom.core.settings import Env, Settings
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 SettingPath = tuple[str, ...]
+_MOST_PROBLEMS = 30
+_YAML_FILE = re.compile(r"\.(?:md|ya?ml)(?:$|: )", re.IGNORECASE)
+
+
+class Problems(list[str]):
+    """Gathers what is wrong, so that the owner hears all of it at once."""
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        try:
+            yield
+        except GreenroomError as error:
+            self.extend(str(error).split("\n"))
+
+    def raise_any(self) -> None:
+        if lines := [*dict.fromkeys(self)]:
+            more = [f"And {len(lines) - _MOST_PROBLEMS:,} more."] if len(lines) > _MOST_PROBLEMS else []
+            raise GreenroomError("\n".join([*lines[:_MOST_PROBLEMS], *more])) from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -62,15 +82,47 @@ def _fill(values: Any, path: SettingPath, value: Any) -> bool:
     return is_gap
 
 
-def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str]) -> str:
+def _drop(values: Any, path: SettingPath) -> None:
+    """Takes out a setting, or the whole list that holds it."""
+    if isinstance(values, dict) and path:
+        if isinstance(values.get(path[0]), dict) and path[1:]:
+            _drop(values[path[0]], path[1:])
+        else:
+            values.pop(path[0], None)
+
+
+def _is_in_use(settings: object, path: SettingPath) -> bool:
+    if not (path and isinstance(settings, Settings) and path[0] in type(settings).model_fields):
+        return True
+    return settings.is_in_use(path[0]) and _is_in_use(getattr(settings, path[0]), path[1:])
+
+
+def _built(model: type[ModelT], values: Any) -> tuple[ModelT | None, Sequence[Flaw]]:
+    """The settings, and the flaws that matter. A faulty setting of something that is off takes its default."""
+    try:
+        return model.model_validate(values), ()
+    except ValidationError as failure:
+        flaws = all_flaws(failure)
+    for flaw in flaws:
+        _drop(values, flaw.location)
+    try:
+        rest = model.model_validate(values)
+    except ValidationError:
+        return None, flaws
+    return rest, [flaw for flaw in flaws if _is_in_use(rest, flaw.location)]
+
+
+def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str], *, is_yaml: bool) -> str:
     if flaw.kind == "extra_forbidden":
         owner: type[BaseModel] | None = model
         for name in flaw.location[:-1]:
             owner = owner and nested_model(owner, name)
         return "not a setting." + suggestion(flaw.location[-1], [*(owner.model_fields if owner else ()), *siblings])
-    if flaw.kind == "string_type":
+    if is_yaml and flaw.kind == "string_type":
         return "expected text. Put quotes around one that holds a colon, starts with # or a bracket, or is yes or no."
-    return "expected indented `setting: value` lines below it." if flaw.kind == "model_type" else f"{flaw.problem}."
+    if is_yaml and flaw.kind in ("model_type", "dict_type"):
+        return "expected indented `setting: value` lines below it."
+    return f"{flaw.problem}."
 
 
 def validate(
@@ -95,14 +147,15 @@ def validate(
         path = tuple(each.setting.removeprefix(prefix).split("."))
         if each.setting.startswith(prefix) and path[0] in model.model_fields and _fill(values, path, each.value):
             from_env[path] = each.key
-    try:
-        return model.model_validate(values)
-    except ValidationError as failure:
-        flaw = first_flaw(failure)
+    settings, flaws = _built(model, values)
+    problems, is_yaml = Problems(), bool(_YAML_FILE.search(str(where)))
+    for flaw in flaws:
         key = next((key for path, key in from_env.items() if flaw.location[: len(path)] == path), None)
         setting = (prefix.removeprefix(home_prefix(model)) + ".".join(flaw.location)).rstrip(".")
-        culprit = f"{key} in .env or the environment" if key else f"{where}: {setting}"
-        raise GreenroomError(f"{culprit}: {_problem(flaw, model, siblings)}") from None
+        culprit = f"{key} in .env or the environment" if key else f"{where}: {setting}".removesuffix(": ")
+        problems.append(f"{culprit}: {_problem(flaw, model, siblings, is_yaml=is_yaml and not key)}")
+    problems.raise_any()
+    return cast(ModelT, settings)
 
 
 def from_environment(

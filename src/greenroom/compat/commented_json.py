@@ -8,7 +8,7 @@ from typing import Any
 
 from greenroom.character.unvalidated import MAX_NESTING
 from greenroom.core.errors import GreenroomError
-from greenroom.core.text_files import MAX_FILE_BYTES, read_text
+from greenroom.core.text_files import MAX_FILE_BYTES, read_text, unfenced
 
 # An unclosed string or comment matches to the end, so that no input is scanned twice.
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
@@ -42,7 +42,7 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
 
 
 def without_comments(text: str) -> str:
-    return _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, text))
+    return _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, unfenced(text)))
 
 
 def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:

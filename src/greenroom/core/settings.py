@@ -18,11 +18,18 @@ class Settings(BaseModel):
         defer_build=True,
     )
 
+    def is_in_use(self, name: str) -> bool:
+        """Whether a setting has any effect, given the others. A faulty value in one that has none is passed over."""
+        return True
+
 
 class Section(Settings):
     """The settings under one name in the front matter. `name: false` turns it off."""
 
     enabled: bool = True
+
+    def is_in_use(self, name: str) -> bool:
+        return self.enabled or name == "enabled"
 
 
 @dataclass(frozen=True, init=False)

@@ -1,11 +1,13 @@
 """Reads the small text files that owners write."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from greenroom.core.errors import GreenroomError
 
 MAX_FILE_BYTES = 256_000
+_OPENING_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[^`\n]{0,80}\n")
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -22,7 +24,23 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     return text
 
 
+def unfenced(text: str) -> str:
+    """Spaces in place of the Markdown fence round a pasted file, or round its front matter, so that nothing moves."""
+    if not (opening := _OPENING_FENCE.match(text)):
+        return text
+    rest = text[opening.end() :]
+    if fences := [*re.finditer(rf"(?m)^[ \t]*{opening[1]}(.*)$", rest)]:
+        inside, after = rest[: fences[0].start()].strip(), rest[fences[0].end() :].strip()
+        if inside.startswith("---") and inside.endswith("\n---") and not fences[0][1].strip():
+            fences = fences[:1]
+        elif after and not fences[0][1].strip() and not inside.startswith(("---", "{")):
+            return text  # it merely begins with a block of code
+    if len(fences) % 2:
+        rest = rest[: fences[-1].start()] + " " * len(fences[-1][0]) + rest[fences[-1].end() :]
+    return re.sub(r"[^\n]", " ", opening[0]) + rest
+
+
 def numbered_lines(path: Path, max_bytes: int) -> Iterator[tuple[int, str]]:
     """Those that are not blank. Only a line feed ends one, since JSON may hold the other line breaks."""
-    lines = enumerate(read_text(path, max_bytes).split("\n"), 1)
+    lines = enumerate(unfenced(read_text(path, max_bytes)).split("\n"), 1)
     return ((number, line) for number, line in lines if line.strip())

@@ -133,7 +133,7 @@ class CharacterFile:
             wanted = self.permitted(text)
             before, after = settings_of(self._in_force()), settings_of(wanted)
         except GreenroomError as error:
-            return [self._placed(str(error), text, is_error=True)]
+            return [self._placed(problem, text, is_error=True) for problem in str(error).split("\n")]
         stored = (path for path in after if path.startswith(_STORED) and after[path] != before[path])
         later = (f"{self.path.name}: {path}: takes will draw on this once it is saved." for path in stored)
         return [self._placed(notice, text, is_error=False) for notice in (*wanted.notices, *later)]

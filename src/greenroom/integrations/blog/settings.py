@@ -49,6 +49,9 @@ class ImageSettings(Settings):
     timeout_seconds: float = Field(default=300, gt=0)
     """After this long, the article gets a plain image."""
 
+    def is_in_use(self, name: str) -> bool:
+        return self.proxy or name != "proxy_url"
+
 
 class BlogSettings(Section):
     folder: str | None = None

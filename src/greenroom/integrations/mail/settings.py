@@ -97,6 +97,13 @@ class MailSettings(Section):
     relay_security: Annotated[Security | None, Env("SMTP_SECURITY")] = None
     """Defaults to `tls` on port 465, and to `starttls` elsewhere."""
 
+    def is_in_use(self, name: str) -> bool:
+        if name.startswith(("relay_", "report_")):
+            return self.enabled and self.reports
+        if name.startswith("imap_"):
+            return self.enabled and self.mailbox
+        return super().is_in_use(name) and (self.mailbox or self.reports or name in ("enabled", "mailbox", "reports"))
+
     @property
     def address_book(self) -> Mapping[str, str]:
         return {**self.contacts, OWNER: self.owner} if self.owner else self.contacts
