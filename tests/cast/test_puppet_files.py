@@ -92,7 +92,7 @@ def test_a_custom_prompt_replaces_the_composed_persona_and_our_own_settings_outr
 
 def test_an_unknown_field_is_reported_and_the_file_still_loads(load):
     ada = load({"avatar": "a.png", "style_guide": {"tonne": "dry"}, "twitter_credentials": {"apiKey": ""}})
-    assert ada.notices == ["`avatar` has no effect.", "`style_guide.tonne` has no effect. Did you mean `tone`?"]
+    assert set(ada.notices) == {"`avatar` has no effect.", "`style_guide.tonne` has no effect. Did you mean `tone`?"}
     assert ada.secrets == {}
 
 
@@ -114,16 +114,12 @@ def test_only_a_plain_description_of_case_becomes_a_rule(load, description, rule
         ('{"id": "a", "name": "A", "name": "B"}', "`name` is set twice"),
         ("[" * 100_000, "nested deeper than the limit of 20"),
         ("/* " * 80_000, "line 1, column 1"),
-        ('"' + '\\"' * 100_000, "Unterminated string"),
+        ('"' + '\\"' * 100_000, "closing quote is missing"),
         (" " * 300_000, "larger than the limit"),
         ("[]", "expected one object"),
         ('{"name": "Ada"}', "id: missing"),
         ({"id": "../ada"}, "id: use up to 64"),
-        ({"behavior": {"interaction_patterns": {"like_probability": 70}}}, "interaction_patterns.like_probability: "),
-        (
-            {"behavior": {"post_frequency": {"min_hours_between_posts": 5, "max_hours_between_posts": 2}}},
-            "(5 h) is above",
-        ),
+        ({"posting": {"min_hours": 5, "max_hours": 2}}, "(5 h) is above"),
         ({"posting": {"time_zone": "Mars/Olympus"}}, "posting.time_zone: not a time zone"),
         ({"events": {"mood_every": 4}}, "events.mood_every: write a number and a unit"),
         ({"events": {"feeds": ["file:///notes.xml"]}}, "events.feeds: expected an address"),

@@ -106,3 +106,72 @@ def test_an_env_file_as_people_write_it(tmp_path):
 @pytest.mark.parametrize("path", files_in(BUNDLED), ids=lambda path: path.name)
 def test_every_bundled_character_loads(path):
     assert installed_catalogue().load(path, Environment({})).settings.approval == "manual"
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        f"```markdown\n{CLEAN}```\n",
+        f"\n````\n{CLEAN}````",
+        f"~~~md\n{CLEAN}",
+        "```yaml\n" + CLEAN.replace("---\nYou", "---\n```\n\nYou"),
+        CLEAN.replace("---", "```yaml", 1).replace("---", "```", 1),
+    ],
+)
+def test_a_pasted_fence_is_no_part_of_the_character(load, pasted):
+    assert load(pasted) == load(CLEAN)
+
+
+@pytest.mark.parametrize("persona", ["```\n=^.^=\n```\nYou are a cat.", "You write:\n```sh\nls\n```"])
+def test_a_block_of_code_in_a_persona_stays(load, persona):
+    assert load(persona).persona == load(f"```markdown\n---\nname: a\n---\n{persona}\n```").persona == persona
+
+
+@pytest.mark.parametrize("text", [f"Here is your character:\n\n{CLEAN}", CLEAN[4:], CLEAN.replace("---", "—")])
+def test_settings_that_became_persona_are_pointed_out(load, text):
+    assert "these settings have no effect" in load(text).notices[0]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("false/true", "True | False", "your agent password", "Your API key here", "sk-your-key", "<paste key>"),
+        *("https://yourdomain.com/api", "http://your-server-ip:8000", "imap.yourprovider.com", "me@yourdomain.com"),
+        *("http://192.168.x.x:8000", "api_key_here", "/path/to/model.gguf", "moltbook_xxx", "sk-...", "CHANGE_ME"),
+    ],
+)
+def test_an_examples_value_is_unset(value):
+    assert Environment({"KEY": value}).values == {}
+
+
+def test_a_real_value_that_looks_like_an_examples_is_kept():
+    real = {
+        "AGENT_DESCRIPTION": "Your guide to the night sky",
+        "AGENT_NAME": "YourBuddy",
+        "BLOG_BASE_URL": "https://yourstory.example/your_blog",
+        "PASSWORD": "yours4ever!",
+        "OLLAMA_MODEL": "on/off-7b",
+    }
+    assert Environment(real).values == real
+
+
+def test_the_settings_of_what_is_off_are_not_checked(load):
+    odd = {"AGENT_MAIL_BOX_EMAIL": "later", "AGENT_IMAP_SERVER": "ask Bo", "SMTP_PORT": "?", "OLLAMA_PROXY_URL": "-"}
+    text = "---\nx: {enabled: false, poll_seconds: often}\n---\nHello."
+    assert load(text, USE_AGENT_MAILBOX="false", **odd).sections["mail"].address is None
+    with pytest.raises(GreenroomError) as raised:
+        load(text, USE_AGENT_MAILBOX="true", **odd)
+    assert [line.split()[0] for line in str(raised.value).splitlines()] == [*odd][:2]
+
+
+def test_all_mistakes_come_at_once_and_in_the_terms_of_the_file(tmp_path):
+    path = tmp_path / "a.json"
+    path.write_text('```json\n{"id": "a", "budget": 2, "model": [], "temperature": 9, "x": {"may_like": "eh"}}\n```')
+    with pytest.raises(GreenroomError) as raised:
+        installed_catalogue().load(path, Environment({}))
+    assert str(raised.value).replace(f"{path}: ", "").splitlines() == [
+        "model: expected text.",
+        "temperature: it must be 2 or less.",
+        'budget: expected names with their values, such as {"name": "value"}.',
+        "x.may_like: expected true or false.",
+    ]

@@ -71,9 +71,10 @@ def test_an_eliza_character_sets_the_voice_and_no_more(tmp_path):
     report = Command(tmp_path / "home").json("import", tmp_path / "eliza" / "zoe.json")
     zoe = cast_of(tmp_path / "home")["zoë_ash"]
     assert (zoe.name, zoe.settings.interests, zoe.settings.approval) == ("Zoë Ash", ("bees", "weather"), "manual")
-    for part in ("Zoë Ash speaks slowly.", "Keeps bees", "No slogans.", "Smoke first", "Daily."):
+    for part in ("Zoë Ash speaks slowly.", "Keeps bees", "No slogans."):
         assert part in zoe.persona
-    assert "Stung?" not in zoe.persona
+    assert zoe.settings.examples == ("Smoke first, questions later.", "Daily.")
+    assert {"character": "zoë_ash", "field": "messageExamples.content.text", "text": "Stung?"} in report["left_out"]
     assert zoe.sections["memory"].events == ("Lost a swarm in May.",)
     assert notes_of(zoe) == "Drones have no sting.\n\nHives face south.\n\nWax melts.\n"
     assert read_env_file(tmp_path / "home" / ".env") == {"OPENAI_API_KEY_ZOË_ASH": "own-key-12345"}
@@ -97,8 +98,9 @@ def test_a_card_in_any_wrapping(tmp_path, save):
     marrow = cast_of(tmp_path / "home")["marrow"]
     assert marrow.persona == (
         "You are Marrow.\n\nSpeak in short lines.\n\nMarrow keeps the lighthouse, and distrusts the reader.\n\n"
-        "Personality: gruff\n\nHow you sound (never repeat these):\n- Wipe your feet.\n- Only at noon."
+        "Personality: gruff"
     )
+    assert marrow.settings.examples == ("Wipe your feet.", "Only at noon.")
     assert (marrow.sections["memory"].core, notes_of(marrow)) == (
         ("Marrow never sails.",),
         "lamp: It burns whale oil.\n",
@@ -139,7 +141,7 @@ def test_an_openclaw_workspace_keeps_private_things_private(tmp_path):
     }
     report = bring(write(tmp_path / "workspace", files) / "SOUL.md", tmp_path / "home")
     assert cast_of(tmp_path / "home")["pip"].persona == (
-        "You are Pip.\n\nCreature: a heron: grey\n\n# Core Truths\nBe useful.\n"
+        "You are Pip.\n\nCreature: a heron: grey\n\nNot a vibe.\n\n# Core Truths\nBe useful.\n"
         "Moltbook key: [secret]\n**Password:** [secret]"
     )
     assert {(note.text, note.label.audience) for note in read(tmp_path / "home", find_memories)} == {

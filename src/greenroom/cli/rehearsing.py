@@ -84,7 +84,10 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
     missing = set(ids) - cast_files.characters.keys() - cast_files.problems.keys()
     if bundled := [path for path in files_in(BUNDLED) if path.stem in missing]:
         cast_files = load_cast_files([*own, *bundled], home, catalogue)
-    cast = cast_files.only(ids).sound()
+    wanted = cast_files.only(ids)
+    cast = wanted.sound() if ids or not wanted.characters else [*wanted.characters.values()]
+    for problem in wanted.problems.values():
+        errors.print(plain(f"Left out of the rehearsal: {problem}"))
     if chosen := checked_networks(options.networks):
         cast = [_moved_to(chosen, each) for each in cast]
     if not options.model:

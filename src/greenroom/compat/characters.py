@@ -28,8 +28,8 @@ def plain_json(text: str) -> str:
 
 def read(path: Path, environment: Environment, known: Collection[str]) -> RawCharacter:
     if path.suffix.lower() == ".json":
-        return translated(read_puppet(path, known), path)
+        return read_puppet(path, known)
     is_own = not environment.folder or path.parent in (Home(environment.folder).characters, BUNDLED)
     predecessor = None if is_own else predecessor_of(environment)
     raw = read_markdown(path)
-    return translated(predecessor.with_defaults(raw) if predecessor and predecessor.persona == path else raw, path)
+    return translated(predecessor.with_defaults(raw) if predecessor and predecessor.persona == path else raw)

@@ -32,27 +32,52 @@ def too_deep_at(text: str) -> int | None:
     return None
 
 
-def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(path: Path, repeated: list[str] | None, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
-        if key in found:
-            raise GreenroomError(f"{path}: `{key}` is set twice")
+        if key in found and found[key] != value:
+            if repeated is None:
+                raise GreenroomError(f"{path}: `{key}` is set twice")
+            repeated.append(key)
         found[key] = value
     return found
+
+
+def repeat_notices(repeated: list[str]) -> list[str]:
+    return [f"`{name}` is set twice, and the first value has no effect." for name in dict.fromkeys(repeated)]
 
 
 def without_comments(text: str) -> str:
     return _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, unfenced(text)))
 
 
-def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
+def _fault(error: json.JSONDecodeError) -> str:
+    here = error.doc[error.pos : error.pos + 6]
+    if not error.doc.strip():
+        return "the file is empty."
+    if error.msg.startswith("Unterminated"):
+        return "a text begins here, and its closing quote is missing."
+    if error.msg.startswith("Invalid \\"):
+        return "a backslash within a text must be doubled."
+    if not error.doc[error.pos :].strip():
+        return "the file ends too soon. Look for a bracket that is not closed."
+    if here[0] in "'“”‘’„":
+        return 'JSON needs straight double quotes (") round names and texts.'
+    if here.startswith(("/false", "/true")):
+        return "choose either true or false."
+    if here.startswith(("True", "False", "None")):
+        return "JSON writes true, false and null, in lower case."
+    return "this is not JSON. Look for a missing comma, bracket or double quote here or just before."
+
+
+def read_commented_json(path: Path, max_bytes: int = MAX_FILE_BYTES, repeated: list[str] | None = None) -> Any:
+    """A name that is set twice is refused, unless there is a list to note it in. Then the last value holds."""
     text = without_comments(read_text(path, max_bytes))
     if line := too_deep_at(text):
         raise GreenroomError(f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING}")
     try:
-        return json.loads(text, strict=False, object_pairs_hook=partial(_without_repeats, path))
+        return json.loads(text, strict=False, object_pairs_hook=partial(_without_repeats, path, repeated))
     except json.JSONDecodeError as error:
-        hint = "Look for a missing comma, bracket or straight double quote, or a placeholder such as true/false."
-        raise GreenroomError(f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. {hint}") from None
+        raise GreenroomError(f"{path}, line {error.lineno}, column {error.colno}: {_fault(error)}") from None
     except ValueError:
         raise GreenroomError(f"{path}: it holds a number that is too long") from None

@@ -5,16 +5,29 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from greenroom.character.environment import Environment
+from greenroom.character.files import BUNDLED
+from greenroom.character.markdown import read_markdown
 from greenroom.character.unvalidated import RawCharacter
 from greenroom.compat.paths import is_within, locate
 from greenroom.compat.puppet.translation import overlaid
+from greenroom.core.errors import GreenroomError
+from greenroom.core.text_files import read_text
 
 _ACCOUNT_KEY = "MOLTBOOK_API_KEY"
 _USUAL_SLUG = "ergo_builder"
+_ERGO = re.compile(r"\b(?:Ergo(?!,)|ErgoScript|eUTXO|Celaut|CELAUT)\b")
+_STOCK = {
+    "submolts": "MOLTBOOK_TARGET_SUBMOLTS",
+    "searches": "MOLTBOOK_MISSION_QUERIES",
+    "crypto_submolts": "",
+    "crypto_words": "",
+}
+"""What the bundled Ergo character lends, unless the key is set."""
 
 
 class Program(StrEnum):
@@ -122,14 +135,29 @@ def _slug(environment: Environment) -> str:
     return min(keyed, default=environment.get("MOLTBOOK_AGENT_NAME") or "")
 
 
+def _speaks_of_ergo(path: Path | None) -> bool:
+    try:
+        return bool(path and _ERGO.search(read_text(path)))
+    except GreenroomError:
+        return False  # whoever uses the file reports the fault
+
+
 def _moltergo(folder: Folder) -> Predecessor:
     persona, context = folder.find(PERSONA), folder.find(CONTEXT)
     is_readable = context and is_within(folder.path, context)
-    defaults = {"notes": {"files": [str(context)]}} if is_readable else {}
+    defaults: dict[str, Any] = {"notes": {"files": [str(context)]}} if is_readable else {}
     notices = [] if persona else [folder.missing(PERSONA)]
     character_id = as_id(_slug(folder.environment))
+    # Moltergo's topic was in its code, so it is kept for as long as the owner's own texts speak of it.
+    if is_about_ergo := bool(persona) and any(map(_speaks_of_ergo, (persona, context if is_readable else None))):
+        stock = read_markdown(BUNDLED / "ergo.md").settings
+        is_set = partial(folder.environment.get, character_id=character_id)
+        defaults["moltbook"] = {name: stock["moltbook"][name] for name, key in _STOCK.items() if not is_set(key)}
     if persona and not folder.environment.get("MOLTBOOK_KEYWORDS", character_id=character_id):
-        notices.append("Moltergo's built-in keywords are not used. MOLTBOOK_KEYWORDS or `interests` names the topics.")
+        if is_about_ergo:
+            defaults["interests"] = stock["interests"]
+        topics = "Ergo's, as they were in Moltergo" if is_about_ergo else "not set"
+        notices.append(f"The topics are {topics}. MOLTBOOK_KEYWORDS or `interests` names others.")
     return Predecessor(Program.MOLTERGO, folder, persona, character_id, defaults, notices)
 
 

@@ -31,7 +31,8 @@ def unfenced(text: str) -> str:
     rest = text[opening.end() :]
     if fences := [*re.finditer(rf"(?m)^[ \t]*{opening[1]}(.*)$", rest)]:
         inside, after = rest[: fences[0].start()].strip(), rest[fences[0].end() :].strip()
-        if inside.startswith("---") and inside.endswith("\n---") and not fences[0][1].strip():
+        may_be_whole = not rest[fences[-1].end() :].strip() and "ml" not in opening[0]
+        if inside.startswith("---") and inside.endswith("\n---") and not may_be_whole:
             fences = fences[:1]
         elif after and not fences[0][1].strip() and not inside.startswith(("---", "{")):
             return text  # it merely begins with a block of code

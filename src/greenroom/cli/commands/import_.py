@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, print_result
-from greenroom.core.text import printable
+from greenroom.core.text import one_line, printable
 
 app = typer.Typer()
+_MOST_SHOWN = 40
 
 
 def _grouped(title: str, fates: Iterable[tuple[str, str]], sign: str) -> list[str]:
@@ -38,14 +39,19 @@ def import_(
     from greenroom.compat.importing.importer import import_source
 
     report = import_source(home_at(home), path, time.time(), character_id)
+    unshown = len(report.left_out) - _MOST_SHOWN
     lines = [
         f"{report.kind}: {', '.join(report.characters)}",
         *_grouped("Mapped", ((each.what, each.to) for each in report.mapped), "→"),
         *_grouped("Dropped", ((each.what, each.why) for each in report.dropped), "–"),
+        *(["\nLeft out, word for word"] if report.left_out else []),
+        *(f"  {each.character}, {each.field}: {one_line(each.text, 200)}" for each in report.left_out[:_MOST_SHOWN]),
+        *([f"  and {unshown:,} more, which --json lists"] if unshown > 0 else []),
         "",
         *(f"made {file}" for file in report.files),
         f"Added: {summary(report.added)}." if report.added else "Nothing was added: it is all here already.",
         *report.notices,
+        *(f"NOT IMPORTED: {each.what}: {each.why}" for each in report.failed),
         "Next: stop the old program, then `greenroom rehearse` and `greenroom run`. Drafts wait for your approval.",
     ]
     print_result(as_json, report.model_dump(), *map(printable, lines))

@@ -10,17 +10,10 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from greenroom.character.environment import is_placeholder
 from greenroom.compat.folders import as_id
 from greenroom.compat.history.reading import Row, parsed_as
-from greenroom.compat.importing.contents import (
-    MOST_EXAMPLES,
-    ImportedCharacter,
-    SourceContents,
-    examples,
-    listed,
-    paragraphs,
-)
+from greenroom.compat.importing.contents import ImportedCharacter, SourceContents, listed, paragraphs
+from greenroom.compat.loose import Text, Texts, as_examples
 from greenroom.compat.paths import is_within, locate
-from greenroom.compat.puppet.fields import Texts
-from greenroom.core.text import one_line
+from greenroom.core.text import map_strings, one_line
 from greenroom.core.text_files import read_text
 from greenroom.features.notes.files import MAX_NOTES_BYTES
 
@@ -29,8 +22,9 @@ _PERSONA = "the persona"
 _FATES = {
     "name": "name",
     "username": "the id",
-    **dict.fromkeys(("system", "bio", "adjectives", "style"), _PERSONA),
-    **dict.fromkeys(("postExamples", "messageExamples"), f"{_PERSONA}, which shows {MOST_EXAMPLES} examples in all"),
+    **dict.fromkeys(("system", "bio", "description", "adjectives", "style"), _PERSONA),
+    "postExamples": "examples",
+    "messageExamples": "examples, which take the character's own lines",
     "topics": "interests",
     "lore": "memory.events",
     "people": "context notes",
@@ -44,6 +38,8 @@ _LOSSES = {
 _TEXT_FILES = (".md", ".markdown", ".txt")
 _FILE_NAME = re.compile(r"\S[^\s/\\]*[/\\]\S+|[^\n]{1,200}\.(?:md|markdown|txt|pdf|json|docx?)", re.IGNORECASE)
 _MOST_FILES = 200
+_SELF = re.compile(r"\{\{(?:agentName|agent|name|char)\}\}")
+_OTHER = re.compile(r"\{\{(?:user|name)\d*\}\}")
 # Keys only. An address from a stranger's file could send the owner's own keys elsewhere, and a wallet is a permission.
 _SINGLE_KEYS = ("MOLTBOOK_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GROQ_API_KEY", "GROK_API_KEY")
 _X_KEYS = {
@@ -62,11 +58,18 @@ class _Style(Row):
 
 class _Message(Row):
     speaker: str = Field(default="", validation_alias=AliasChoices("name", "user"))
-    content: Annotated[str, BeforeValidator(lambda v: v.get("text") or "" if isinstance(v, dict) else v)] = ""
+    content: Annotated[Text, BeforeValidator(lambda v: v.get("text") if isinstance(v, dict) else v)] = ""
+
+
+def _messages(value: Any) -> list[Any]:
+    """The messages of all conversations, however those are nested."""
+    if isinstance(value, Mapping):
+        return _messages(value["examples"]) if "examples" in value else [value]
+    return [message for item in value for message in _messages(item)] if isinstance(value, list) else []
 
 
 class _Knowledge(Row):
-    content: str = ""
+    content: Text = Field(default="", validation_alias=AliasChoices("content", "text"))
     path: str = Field(default="", validation_alias=AliasChoices("path", "directory"))
 
 
@@ -82,26 +85,31 @@ class _Settings(Row):
 
 
 class _Character(Row):
-    name: str = Field(min_length=1)
+    name: Text = ""
     username: str = ""
-    system: str = ""
+    system: Text = ""
+    description: Text = ""
     bio: Texts = ()
     lore: Texts = ()
     people: Texts = ()
     topics: Texts = ()
     adjectives: Texts = ()
-    style: _Style = _Style()
+    style: Annotated[_Style, BeforeValidator(lambda v: v if isinstance(v, dict) else {"all": v})] = _Style()
     posts: Texts = Field(default=(), validation_alias="postExamples")
-    conversations: list[list[_Message]] = Field(default=[], validation_alias="messageExamples")
-    knowledge: list[Annotated[_Knowledge, BeforeValidator(_as_knowledge)]] = []
+    messages: Annotated[list[_Message], BeforeValidator(_messages)] = Field(
+        default=[], validation_alias="messageExamples"
+    )
+    knowledge: Annotated[
+        list[Annotated[_Knowledge, BeforeValidator(_as_knowledge)]],
+        BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    ] = []
     secrets: Mapping[str, Any] = {}
     settings: _Settings = _Settings()
 
 
 def is_eliza(fields: Mapping[str, Any]) -> bool:
-    return "name" in fields and not fields.keys().isdisjoint(
-        {"bio", "lore", "postExamples", "messageExamples", "system"}
-    )
+    is_named = "name" in fields and not fields.keys().isdisjoint({"bio", "lore", "system"})
+    return is_named or not fields.keys().isdisjoint({"postExamples", "messageExamples", "adjectives"})
 
 
 def _knowledge(character: _Character, folder: Path, contents: SourceContents) -> Iterator[str]:
@@ -132,30 +140,36 @@ def _keys(character: _Character, contents: SourceContents) -> dict[str, str]:
 def read_eliza(fields: Mapping[str, Any], path: Path, contents: SourceContents) -> ImportedCharacter:
     character = parsed_as(_Character, fields, path)
     contents.account_for({name: value for name, value in fields.items() if name != "secrets"}, _FATES, _LOSSES)
-    name, style = character.name, character.style
-    own = (name, "{{agentName}}", "{{agent}}")
-    answers = [message.content for talk in character.conversations for message in talk if message.speaker in own]
+    name, style = character.name or path.name.partition(".")[0], character.style
+    own = {each.casefold() for each in (name, character.username or name, "{{agentName}}", "{{agent}}", "{{char}}")}
+    own |= {"agent", "assistant", name.casefold().partition(" ")[0]}
+    answers = [message.content for message in character.messages if message.speaker.casefold() in own]
     persona = paragraphs(
         f"You are {name}.",
         character.system,
+        character.description,
         listed("About you", character.bio),
         f"You are {', '.join(character.adjectives)}." if character.adjectives else "",
         listed("Your style", style.all),
         listed("In posts", style.post),
         listed("In replies", style.chat),
-        examples([*character.posts[: MOST_EXAMPLES - bool(answers)], *answers]),
     )
-    persona = re.sub(r"\{\{(?:agentName|agent|name)\}\}", lambda _: name, persona)
+
+    def filled(text: str) -> str:
+        return _OTHER.sub("someone", _SELF.sub(lambda _: name, text))
+
     settings = {
         "name": name,
         "description": one_line(next(iter(character.bio), ""), 200),
         "interests": character.topics,
+        "examples": as_examples(map(filled, [*character.posts, *answers])),
         "memory": {"events": character.lore} if character.lore else None,
     }
     return ImportedCharacter(
         as_id(character.username or name),
-        re.sub(r"\{\{(?:user|name)\d*\}\}", "someone", persona),
-        {key: value for key, value in settings.items() if value},
+        filled(persona),
+        map_strings({key: value for key, value in settings.items() if value}, filled),
         paragraphs(*_knowledge(character, path.parent, contents), listed("People you know", character.people)),
         keys=_keys(character, contents),
+        written={key: value for key, value in fields.items() if key not in ("knowledge", "people")},
     )

@@ -83,8 +83,8 @@ def sound_rows(shape: type[RowT], items: Iterable[Any], what: str, inventory: In
     return rows
 
 
-def read_json(path: Path) -> Any:
-    return map_strings(read_commented_json(path, MAX_JSON_BYTES), printable)
+def read_json(path: Path, repeated: list[str] | None = None) -> Any:
+    return map_strings(read_commented_json(path, MAX_JSON_BYTES, repeated), printable)
 
 
 def parsed_as(shape: type[RowT], value: Any, path: Path) -> RowT:

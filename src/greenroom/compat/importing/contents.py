@@ -1,14 +1,16 @@
 """What every source is read into."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from greenroom.compat.history.records import History, Inventory
-from greenroom.core.text import one_line
+from greenroom.core.errors import GreenroomError
 
-MOST_EXAMPLES = 3
-_EXAMPLE_LENGTH = 300
+# A file from elsewhere may set the voice. It may not grant approval, or name a host that would be sent a key.
+VOICE = """name description interests angles examples language style mood memory relationships plan posting""".split()
+NOT_VOICE = "an imported file sets only the voice. Add it to the character by hand if it is wanted"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class ImportedCharacter:
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     """For `.env`, where they end in the character's id."""
     history: History | None = None
+    written: Any = field(default=None, repr=False)
+    """The source's own texts, by field, against which the result is checked."""
+    file: str = ""
 
 
 @dataclass
@@ -36,6 +41,11 @@ class SourceContents(Inventory):
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     """Whatever may be a secret, carried over or not, so that it is recognised in any text."""
     notices: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    """The character files that could not be imported, with the reason."""
+
+    def pass_over(self, path: Path, error: GreenroomError) -> None:
+        self.failures[path.name] = str(error).replace(f"{path}: ", "").replace(f"{path}, ", "")
 
 
 def paragraphs(*parts: str) -> str:
@@ -45,8 +55,3 @@ def paragraphs(*parts: str) -> str:
 def listed(heading: str, items: Iterable[str]) -> str:
     lines = [f"- {item}" for item in dict.fromkeys(items) if item]
     return "\n".join([f"{heading}:", *lines]) if lines else ""
-
-
-def examples(texts: Sequence[str]) -> str:
-    samples = [one_line(text, _EXAMPLE_LENGTH) for text in texts if text.strip()]
-    return listed("How you sound (never repeat these)", samples[:MOST_EXAMPLES])

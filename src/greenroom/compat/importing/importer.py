@@ -1,7 +1,7 @@
 """`greenroom import`: reads everything, checks it, and only then changes the home, all at once."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,10 +15,12 @@ from greenroom.app.setup.scaffolding import checked_id
 from greenroom.character.environment import Environment, read_env_file, suffix
 from greenroom.character.files import character_files, is_character_file
 from greenroom.character.home import KEPT_OUT_OF_GIT, Home
+from greenroom.character.validation import Problems
 from greenroom.compat.history.held_notes import held_notes, how_to_release
 from greenroom.compat.history.marks import ImportMarks
 from greenroom.compat.history.transfer import store_history
 from greenroom.compat.importing.contents import ImportedCharacter, SourceContents
+from greenroom.compat.importing.left_out import left_out
 from greenroom.compat.importing.run_in_place import copy_earlier_runs
 from greenroom.compat.importing.scrubbing import Scrubber
 from greenroom.compat.importing.sources import predecessor_in, read_source
@@ -41,6 +43,12 @@ class Dropped(BaseModel):
     why: str
 
 
+class LeftOut(BaseModel):
+    character: str
+    field: str
+    text: str
+
+
 class Report(BaseModel):
     source: str
     kind: str
@@ -51,6 +59,10 @@ class Report(BaseModel):
     keys: list[str]
     mapped: list[Mapped]
     dropped: list[Dropped]
+    left_out: list[LeftOut]
+    """Each sentence of a persona that its character lacks."""
+    failed: list[Dropped]
+    """The character files that were not imported."""
     notices: list[str]
 
 
@@ -77,20 +89,33 @@ class _Import:
 
     def plan(self) -> None:
         paths = {character_path(self.home, each.id) for each in self.contents.characters}
-        if len({suffix(each.id) for each in self.contents.characters}) < len(self.contents.characters):
-            raise GreenroomError(f"{self.source}: two characters have the same id. Import each file with --id.")
         others = [path for path in character_files(self.home) if path not in paths]
         if any(path.parent != self.home.characters for path in others):
             raise GreenroomError(f"{self.home.path} is another program's folder. Import into a new one, with --home.")
         taken = {suffix(name) for name in load_cast_files(others, self.home, self.catalogue).characters}
+        problems, sound = Problems(), []
         for character in self.contents.characters:
-            if not is_character_file(name := character_path(self.home, character.id).name):
-                raise GreenroomError(f"a file called {name} would not be loaded. Choose an id with --id.")
-            if suffix(character.id) in taken:
-                raise self._id_is_taken(character)
-            self.files[character.id] = files_of(character, self.home, self.scrubber)
-            self.keys[character.id] = self._keys_of(character, has_company=bool(others))
-            self._check(character)
+            try:
+                self._plan_for(character, taken, has_company=bool(others))
+            except GreenroomError as error:
+                problems += str(error).split("\n")
+                self.contents.pass_over(self.source / character.file, error)
+            else:
+                sound.append(character)
+        if not sound:
+            problems.raise_any()
+        self.contents.characters = sound
+
+    def _plan_for(self, character: ImportedCharacter, taken: Collection[str], *, has_company: bool) -> None:
+        if not is_character_file(name := character_path(self.home, character.id).name):
+            raise GreenroomError(f"a file called {name} would not be loaded. Choose an id with --id.")
+        if suffix(character.id) in taken:
+            raise self._id_is_taken(character)
+        if suffix(character.id) in map(suffix, self.files):
+            raise GreenroomError(f"another file has the id {character.id} too. Import this one alone, with --id.")
+        files, keys = files_of(character, self.home, self.scrubber), self._keys_of(character, has_company=has_company)
+        self._check(character, files[character_path(self.home, character.id)], dict(keys.values()))
+        self.files[character.id], self.keys[character.id] = files, keys
 
     def _keys_of(self, character: ImportedCharacter, *, has_company: bool) -> dict[str, tuple[str, str]]:
         """The name here and the value of each key. Beside other characters, a key ends in the id wherever it can."""
@@ -103,14 +128,17 @@ class _Import:
     def _id_is_taken(self, character: ImportedCharacter) -> GreenroomError:
         return GreenroomError(f"{self.home.path} has another character called {character.id}. Choose an id with --id.")
 
-    def _check(self, character: ImportedCharacter) -> None:
-        """Loads the character as `run` will."""
-        path = character_path(self.home, character.id)
-        environment = Environment(dict(self.keys[character.id].values()) | self._present)
+    def _check(self, character: ImportedCharacter, text: str, keys: Mapping[str, str]) -> None:
+        """Loads the character as `run` will. An error names each key as the source does."""
+        environment, called = Environment({**keys, **self._present}), character.file or character.id
         try:
-            self.catalogue.try_out(path.name, self.files[character.id][path], environment, called=character.id)
+            self.catalogue.try_out(character_path(self.home, character.id).name, text, environment, called)
         except GreenroomError as error:
-            raise GreenroomError(f"{self.source}: {error}") from error
+            message = str(error)
+            for name in keys.keys() - self._present.keys():
+                written = name if name in self.contents.secrets else name.removesuffix(f"_{suffix(character.id)}")
+                message = message.replace(f"{name} in .env or the environment", f"{written} in .env of {self.source}")
+            raise GreenroomError(message) from error
         if (tokens := estimate_tokens(character.persona)) > _LONG_PERSONA:
             self.contents.notices.append(
                 f"{character.id}'s persona adds about {tokens:,} tokens to every model call. "
@@ -178,7 +206,17 @@ def import_source(home: Home, source: Path, now: float, character_id: str | None
         added=+Counter({"files": len(job.written), "keys": len(job.saved)}) + added,
         files=[str(path) for path in job.written],
         keys=[*job.saved],
-        mapped=[Mapped(what=job.scrubber.known(what), to=to) for what, to in contents.mapped.items()],
+        mapped=[
+            Mapped(what=job.scrubber.known(what), to=to)
+            for what, to in contents.mapped.items()
+            if what.partition(": ")[0] not in contents.failures
+        ],
+        left_out=[
+            LeftOut(character=each.id, field=job.scrubber.known(field), text=job.scrubber.clean(text))
+            for each in contents.characters
+            for field, text in dict.fromkeys(left_out(each))
+        ],
+        failed=[Dropped(what=name, why=job.scrubber.clean(why)) for name, why in contents.failures.items()],
         dropped=[Dropped(what=job.scrubber.known(what), why=why) for what, why in contents.dropped.items()],
         notices=job.scrubber.clean([*dict.fromkeys(contents.notices)]),
     )

@@ -2,64 +2,27 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from greenroom.app.keys import advice, base_key, character_keys, known_keys
-from greenroom.character.environment import is_placeholder, suffix
-from greenroom.character.markdown import read_markdown
-from greenroom.character.unvalidated import RawCharacter
-from greenroom.compat.folders import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program, as_id
-from greenroom.compat.history.reading import read_json
+from greenroom.character.environment import suffix
+from greenroom.compat.folders import CONTEXT, FOLDER_KEYS, HISTORY, Predecessor, Program
+from greenroom.compat.history.records import History, Inventory
 from greenroom.compat.history.transfer import read_histories
 from greenroom.compat.importing.contents import ImportedCharacter, SourceContents
+from greenroom.compat.importing.files import read_fields, read_persona
 from greenroom.compat.keys import ALIASES, reports_are_an_example
 from greenroom.compat.paths import is_within
-from greenroom.compat.puppet.translation import overlaid, read_puppet, translated
+from greenroom.compat.puppet.importing import read_puppet_persona
+from greenroom.compat.puppet.translation import overlaid
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
 from greenroom.features.notes.files import MAX_NOTES_BYTES
 from greenroom.loop.catalogue import Catalogue
 
-# A file from elsewhere may set the voice. It may not grant approval, or name a host that would be sent a key.
-VOICE = ("name", "description", "interests", "angles", "style", "mood", "memory", "relationships", "plan", "posting")
-_NOT_VOICE = "an imported file sets only the voice. Add it to the character by hand if it is wanted"
 _HOME_ONLY = "a home keeps its own database"
 _IDENTITY = {name: ALIASES[name] for name in ("name", "description")}
 _KEY_FATES = dict.fromkeys(FOLDER_KEYS, "it named a part of the source")
 _KEY_FATES |= {key: "the character file" for keys in _IDENTITY.values() for key in keys}
-_SECRET_FIELDS = {"twitter_credentials": ".env", "solana_integration": "the character's settings, and .env"}
-
-
-def _voice(raw: RawCharacter, path: Path, contents: SourceContents) -> Mapping[str, Any]:
-    contents.dropped |= {f"{path.name}: {name}": _NOT_VOICE for name in raw.settings if name not in VOICE}
-    return {name: value for name, value in raw.settings.items() if name in VOICE}
-
-
-def read_persona(path: Path, contents: SourceContents) -> ImportedCharacter:
-    try:
-        raw = read_markdown(path)
-    except GreenroomError:
-        raw = RawCharacter(path.stem, read_text(path).strip(), {})  # a rule on its first line is not front matter
-    contents.mapped[path.name] = "the persona, whole"
-    return ImportedCharacter(as_id(path.stem), raw.persona, _voice(raw, path, contents))
-
-
-def read_puppet_file(path: Path, contents: SourceContents) -> ImportedCharacter:
-    given = read_puppet(path, VOICE)
-    raw = translated(given, path)
-    for name in read_json(path):
-        if name == "id" or (name in given.settings and name not in ("x", "events")):
-            contents.mapped[f"{path.name}: {name}"] = _SECRET_FIELDS.get(name, "the character file")
-        else:
-            contents.dropped[f"{path.name}: {name}"] = _NOT_VOICE
-    contents.notices += [f"{path.name}: {notice}" for notice in raw.notices[len(given.notices) :]]
-    contents.secrets |= {f"{name}_{suffix(raw.id)}": value for name, value in raw.secrets.items()}
-    keys = {name: value for name, value in raw.secrets.items() if not is_placeholder(value)}
-    settings = dict(raw.settings)
-    if "solana" in settings:  # a node's address often holds a key, and is among the keys already
-        settings["solana"] = {name: value for name, value in settings["solana"].items() if name != "rpc_url"}
-    return ImportedCharacter(raw.id, raw.persona, settings, keys=keys)
 
 
 def _only_agent(predecessor: Predecessor, contents: SourceContents) -> ImportedCharacter:
@@ -122,6 +85,33 @@ def _misplaced(predecessor: Predecessor) -> Collection[str]:
     return [folder.written(p) for p in HISTORY[predecessor.program] if anywhere.find(p) and not folder.find(p)]
 
 
+def _read_cast(predecessor: Predecessor, contents: SourceContents) -> None:
+    for path in predecessor.personas:
+        if not is_within(predecessor.folder.path, path):
+            contents.dropped[path.name] = "it leads outside the source"
+            continue
+        try:
+            contents.characters.append(read_puppet_persona(read_fields(path, contents), path, contents))
+        except GreenroomError as error:
+            contents.pass_over(path, error)
+
+
+def _histories(predecessor: Predecessor, contents: SourceContents) -> Mapping[str, History]:
+    """One of a cast whose own history cannot be read stays behind, since it might repeat itself."""
+    try:
+        return read_histories(predecessor, [each.id for each in contents.characters], contents)
+    except GreenroomError:
+        for character in [*contents.characters]:
+            try:
+                read_histories(predecessor, [character.id], Inventory())
+            except GreenroomError as error:
+                contents.characters.remove(character)
+                contents.failures[character.file] = str(error)
+        if not contents.characters:
+            raise
+    return read_histories(predecessor, [each.id for each in contents.characters], contents)
+
+
 def read_predecessor(predecessor: Predecessor, catalogue: Catalogue, contents: SourceContents) -> None:
     folder, contents.kind = predecessor.folder, predecessor.program
     for outside in _misplaced(predecessor):
@@ -134,13 +124,9 @@ def read_predecessor(predecessor: Predecessor, catalogue: Catalogue, contents: S
     if predecessor.program is not Program.PUPPET:
         contents.characters.append(_only_agent(predecessor, contents))
     else:
-        for path in predecessor.personas:
-            if is_within(folder.path, path):
-                contents.characters.append(read_puppet_file(path, contents))
-            else:
-                contents.dropped[path.name] = "it leads outside the source"
+        _read_cast(predecessor, contents)
+    histories = _histories(predecessor, contents)
     _sort_keys(predecessor, catalogue, contents)
-    histories = read_histories(predecessor, [each.id for each in contents.characters], contents)
     contents.characters = [
         _with_learned_figures(replace(each, history=histories[each.id])) for each in contents.characters
     ]

@@ -14,12 +14,14 @@ from greenroom.app.opening import OpenHome
 from greenroom.app.workshop.creating import check_room_for
 from greenroom.character.environment import suffix
 from greenroom.character.files import is_character_file
+from greenroom.character.model import CharacterSettings
+from greenroom.compat.puppet.translation import from_fields
 from greenroom.core.errors import GreenroomError
 from greenroom.core.whole_files import create_whole
 from greenroom.outbox.approval import NotPossibleNow
 
 PERSONA_FIELDS = """id name description interests angles custom_system_prompt rotating_system_prompts personality
-style_guide initial_memory behavior""".split()
+style_guide initial_memory behavior background quirks timezone""".split()
 _PROVIDERS = ("openai", "grok")
 _SECRET_FIELD = re.compile(r'"\w*(?:api_?key|private_?key|secret|access_?token|bearer_?token|password)": "[^"]', re.I)
 
@@ -45,6 +47,8 @@ def add_character(open_home: OpenHome, persona: Mapping[str, Any]) -> AddedChara
     check_room_for(open_home, character_id)
     allowed = [*PERSONA_FIELDS, *(["llm_provider"] if persona.get("llm_provider") in _PROVIDERS else [])]
     kept = {name: value for name, value in persona.items() if name in allowed}
+    if faults := from_fields(kept, CharacterSettings.model_fields).faults:
+        raise GreenroomError("\n".join(faults))
     # It would otherwise inherit the home's mailbox, blog and wallet along with their keys.
     withheld = {each.name: False for each in catalogue.integrations if not each.network}
     text = json.dumps(runtime.journal.clean(kept) | withheld | {"approval": "manual"}, indent=2, ensure_ascii=False)

@@ -1,80 +1,68 @@
-"""Puppet Engine's fields under their own names, so that an error names what the owner wrote."""
+"""Puppet Engine's fields under their own names, and others that its personas often have."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from greenroom.character.posting import Hours, HoursOfDay
-from greenroom.character.validation import suggestion
-from greenroom.core.settings import Words
+from greenroom.compat.loose import Text, Texts, texts_in
 
 
-def _as_list(value: Any) -> Any:
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list):
-        return value
-    return [item.get("content", item) if isinstance(item, Mapping) else item for item in items]
+def _terms(value: Any) -> tuple[str, ...]:
+    return tuple(texts_in(value.split(",") if isinstance(value, str) else value or None))
 
 
-def _filled(items: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(item for item in items if item.strip(". …"))
-
-
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_filled)]
-Terms = Annotated[Words, AfterValidator(_filled)]
+Terms = Annotated[tuple[str, ...], BeforeValidator(_terms)]
 Chance = Annotated[float | None, Field(ge=0, le=1)]
 Standing = Annotated[float | None, Field(ge=-1, le=1)]
 
 
+def _also(*names: str) -> Any:
+    return Field(validation_alias=AliasChoices(*names))
+
+
 class Block(BaseModel):
-    """A group of fields. It keeps unknown ones to report, since Puppet Engine passes over them."""
-
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True)
-
-    def unread(self, prefix: str = "") -> Iterator[str]:
-        for name in self.model_extra or ():
-            yield f"`{prefix}{name}` has no effect.{suggestion(name, type(self).model_fields)}"
-        for name, value in self:
-            if isinstance(value, Block):
-                yield from value.unread(f"{prefix}{name}.")
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True, validate_by_name=True
+    )
 
 
 class Credentials(Block):
-    api_key: str = Field(default="", validation_alias="apiKey")
-    api_key_secret: str = Field(default="", validation_alias="apiKeySecret")
-    access_token: str = Field(default="", validation_alias="accessToken")
-    access_token_secret: str = Field(default="", validation_alias="accessTokenSecret")
+    api_key: Annotated[str, _also("appKey", "consumerKey")] = ""
+    api_key_secret: Annotated[str, _also("apiSecret", "appSecret", "consumerSecret")] = ""
+    access_token: str = ""
+    access_token_secret: Annotated[str, _also("accessSecret")] = ""
 
 
 class Personality(Block):
     traits: Terms = ()
     values: Terms = ()
-    speaking_style: str = ""
-    interests: Terms = ()
+    speaking_style: Text = ""
+    interests: Annotated[Terms, _also("topics")] = ()
 
 
 class Formatting(Block):
-    uses_hashtags: bool | None = None
-    hashtag_style: str = ""
-    uses_emojis: bool | None = None
-    emoji_frequency: str = ""
-    capitalization: str = ""
-    sentence_length: str = ""
+    uses_hashtags: Annotated[bool | None, _also("use_hashtags")] = None
+    hashtag_style: Text = ""
+    uses_emojis: Annotated[bool | None, _also("use_emojis", "uses_emoji")] = None
+    emoji_frequency: Text = ""
+    capitalization: Text = ""
+    sentence_length: Text = ""
     avoid_hyphens: bool = False
 
 
 class Vocabulary(Block):
     key_terms: Terms = ()
-    avoid_terms: Terms = ()
+    avoid_terms: Annotated[Terms, _also("avoid_words", "words_to_avoid")] = ()
 
 
 class StyleGuide(Block):
-    voice: str = ""
-    tone: str = ""
+    voice: Text = ""
+    tone: Text = ""
     formatting: Formatting = Formatting()
     vocabulary: Vocabulary = Vocabulary()
-    topics_to_avoid: Terms = ()
+    topics_to_avoid: Annotated[Terms, _also("avoid_topics")] = ()
 
 
 class Bond(Block):
@@ -82,21 +70,12 @@ class Bond(Block):
     familiarity: Standing = None
     trust: Standing = None
     notes: Texts = ()
-    description: Texts = ()
-    shared: Texts = Field(default=(), validation_alias=AliasChoices("shared_experiences", "sharedExperiences"))
-    recent: Texts = Field(default=(), validation_alias=AliasChoices("recent_interactions", "recentInteractions"))
-
-
-def _as_bond(value: Any) -> Any:
-    return {"notes": value} if isinstance(value, str) else value
 
 
 class InitialMemory(Block):
-    core_memories: Texts = Field(default=(), validation_alias=AliasChoices("core_memories", "coreMemories"))
-    recent_events: Texts = Field(default=(), validation_alias=AliasChoices("recent_events", "recentEvents"))
-    relationships: Annotated[
-        Mapping[str, Annotated[Bond, BeforeValidator(_as_bond)]], BeforeValidator(lambda value: value or {})
-    ] = {}
+    core_memories: Texts = ()
+    recent_events: Texts = ()
+    relationships: Mapping[str, Bond] = {}
 
 
 class PostFrequency(Block):
@@ -127,7 +106,13 @@ class Behavior(Block):
 
 class PuppetFields(Block):
     llm_provider: str = ""
-    custom_system_prompt: str = ""
+    custom_system_prompt: Annotated[Text, _also("system_prompt")] = ""
+    background: Text = ""
+    quirks: Text = ""
+    timezone: Annotated[str, _also("time_zone")] = ""
+    example_posts: Annotated[
+        Texts, _also("examples", "example_tweets", "sample_posts", "sample_tweets", "post_examples", "tweet_examples")
+    ] = ()
     rotating_system_prompts: Texts = ()
     twitter_credentials: Credentials = Credentials()
     personality: Personality = Personality()

@@ -9,8 +9,8 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from greenroom.compat.folders import MEMORIES, PROCESSED, PUPPET_DATABASE, Folder, Program
 from greenroom.compat.history.reading import Moment, Row, open_tables, parsed_as, read_json, sound_rows
 from greenroom.compat.history.records import History, Inventory, PastAction, PastMemory
+from greenroom.compat.loose import Texts
 from greenroom.compat.paths import is_within
-from greenroom.compat.puppet.fields import Texts
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import PUBLIC

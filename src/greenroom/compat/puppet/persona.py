@@ -1,13 +1,17 @@
 """Writes a persona from a personality and a style guide. Rules that code enforces are told separately."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from greenroom.compat.puppet.fields import Personality, StyleGuide
 
 
 def _sentence(label: str, value: str | Sequence[str]) -> str:
     text = value if isinstance(value, str) else ", ".join(value)
-    return f"{label}: {text.rstrip('. ')}." if text else ""
+    return f"{label}: {text}{'' if text[-1] in '.!?…' else '.'}" if text else ""
+
+
+def labelled(parts: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(_sentence(label, text) for label, text in parts if text)
 
 
 def described(personality: Personality, style: StyleGuide) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from greenroom.character.environment import is_placeholder
 from greenroom.character.validation import suggestion
 from greenroom.compat.puppet.fields import PuppetFields
 
@@ -39,7 +40,7 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, Mapping) and any(known.startswith(f"{path}.") for known in _KNOWN):
         for name, item in value.items():
             yield from _leaves(f"{path}.{name}", item)
-    elif value not in (None, ""):
+    elif value not in (None, "") and not (isinstance(value, str) and is_placeholder(value)):
         yield path, value
 
 

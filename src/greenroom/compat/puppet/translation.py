@@ -1,72 +1,127 @@
 """Puppet Engine's characters: its JSON files, and its fields wherever they are written."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
+from greenroom.character.environment import is_placeholder
 from greenroom.character.unvalidated import RawCharacter
-from greenroom.character.validation import suggestion, validate
-from greenroom.compat.commented_json import read_commented_json
-from greenroom.compat.puppet.fields import Bond, PuppetFields
-from greenroom.compat.puppet.persona import described
+from greenroom.compat.commented_json import read_commented_json, repeat_notices
+from greenroom.compat.loose import as_examples, as_text
+from greenroom.compat.puppet.fields import PuppetFields
+from greenroom.compat.puppet.interpreting import Interpretation
+from greenroom.compat.puppet.persona import described, labelled
 from greenroom.compat.puppet.trading import trading, unread_trading
 from greenroom.core.errors import GreenroomError
+from greenroom.features.memory.settings import MemorySettings
+from greenroom.features.mood.moods import MoodSettings
+from greenroom.features.relationships.records import RelationshipSettings
+from greenroom.features.style.settings import StyleSettings
 
 _ID = re.compile(r"[^\W_][\w.-]{0,63}")
 _HEDGE = re.compile(
     r"\b(?:mostly|mainly|usually|often|occasional\w*|sometimes|rare\w*|except|emphasis|mix\w*|random\w*|never|not"
     r"|but|with|for|or|avoid\w*)\b"
 )
+_VOICE_SECTIONS: Mapping[str, type[BaseModel]] = {
+    "style": StyleSettings,
+    "mood": MoodSettings,
+    "memory": MemorySettings,
+    "relationships": RelationshipSettings,
+}
+
+
+@dataclass(frozen=True)
+class Translation:
+    character: RawCharacter
+    unread: Sequence[str] = ()
+    """The paths of the fields that have no effect."""
+    faults: Sequence[str] = ()
+
+
+def is_id(value: object) -> bool:
+    return isinstance(value, str | int) and bool(_ID.fullmatch(str(value)))
+
+
+def _is_ours(name: str, value: Any, known: Collection[str]) -> bool:
+    """Whether a field is one of our settings, rather than prose under the same name, such as `"mood": "sunny"`."""
+    if (section := _VOICE_SECTIONS.get(name)) and value and value is not True:
+        return isinstance(value, Mapping) and not section.model_fields.keys().isdisjoint(value)
+    if name in ("examples", "interests") and value and not isinstance(value, str):
+        return isinstance(value, list) and all(isinstance(each, str) and each for each in value)
+    return name in known
 
 
 def read_puppet(path: Path, known: Collection[str]) -> RawCharacter:
     """Reads a JSON character. `known` are Greenroom's own settings, which may stand beside Puppet Engine's."""
-    fields = read_commented_json(path)
+    repeated: list[str] = []
+    fields = read_commented_json(path, repeated=repeated)
     if not isinstance(fields, dict):
         raise GreenroomError(f'{path}: expected one object, such as {{"id": "ada", "name": "Ada"}}')
-    character_id = fields.pop("id", None)
-    if character_id is None:
-        raise GreenroomError(f'{path}: id: missing. Add a line such as "id": "{path.stem}".')
-    if not isinstance(character_id, str | int) or not _ID.fullmatch(str(character_id)):
+    for name in (name for name in repeated if name in known and name in fields):
+        raise GreenroomError(f"{path}: `{name}` is set twice")
+    if fields.get("id") is None:
+        raise GreenroomError(
+            f'{path}: id: missing. Add a line such as "id": "{path.stem}", '
+            "or bring in another program's file with `greenroom import`."
+        )
+    if not is_id(fields["id"]):
         raise GreenroomError(f"{path}: id: use up to 64 letters, digits, dots, hyphens and underscores.")
-    known = {*known, *PuppetFields.model_fields}
-    notices = [f"`{name}` has no effect.{suggestion(name, known)}" for name in fields if name not in known]
+    raw = from_fields(fields, known).character
+    return replace(raw, notices=[*repeat_notices(repeated), *raw.notices])
+
+
+def from_fields(fields: Mapping[str, Any], known: Collection[str]) -> Translation:
+    given = {name: value for name, value in fields.items() if name != "id"}
+    given |= {name: as_text(given[name]) for name in ("name", "description") if name in given}
+    ours = {name: value for name, value in given.items() if _is_ours(name, value, known)}
     # Such a character lives on X and has random events, unless it says otherwise.
-    usual = {"x": {}, "events": {"random": True}}
-    settings = overlaid(usual, {name: value for name, value in fields.items() if name in known})
-    persona = f"You are {fields.get('name') or character_id}. {fields.get('description') or ''}".strip()
-    return RawCharacter(
-        str(character_id), "" if fields.get("custom_system_prompt") else persona, settings, notices=notices
-    )
+    raw = RawCharacter(str(fields["id"]), "", overlaid({"x": {}, "events": {"random": True}}, ours))
+    introduction = f"You are {given.get('name') or raw.id}. {given.get('description') or ''}".strip()
+    return _translate(raw, {name: value for name, value in given.items() if name not in ours}, introduction, known)
 
 
-def translated(raw: RawCharacter, path: Path) -> RawCharacter:
-    """Turns Puppet Engine's fields into a persona, settings and secrets. Our own names outrank them."""
+def translated(raw: RawCharacter) -> RawCharacter:
+    """A character whose front matter may hold Puppet Engine's fields."""
     theirs = {name: value for name, value in raw.settings.items() if name in PuppetFields.model_fields}
-    if not theirs:
-        return raw
-    fields = validate(PuppetFields, theirs, where=path)
     ours = {name: value for name, value in raw.settings.items() if name not in theirs}
+    return _translate(replace(raw, settings=ours), theirs).character if theirs else raw
+
+
+def _translate(
+    raw: RawCharacter, theirs: Mapping[str, Any], introduction: str = "", known: Collection[str] = ()
+) -> Translation:
+    """Turns Puppet Engine's fields into a persona, settings and secrets. Our own names outrank them."""
+    reading = Interpretation(known)
+    fields = reading.read(theirs)
     trading_settings, trading_secrets = trading(fields)
-    keys = fields.twitter_credentials
-    secrets = {f"TWITTER_{name.upper()}": getattr(keys, name) for name in type(keys).model_fields}
-    voice = fields.custom_system_prompt or described(fields.personality, fields.style_guide)
-    return replace(
+    secrets = {f"TWITTER_{name.upper()}": value for name, value in fields.twitter_credentials} | dict(trading_secrets)
+    voice, notices = described(fields.personality, fields.style_guide), [*raw.notices, *reading.notices]
+    if fields.custom_system_prompt:
+        if voice:
+            notices.append("`custom_system_prompt` takes the place of the words in `personality` and `style_guide`.")
+        introduction, voice = "", fields.custom_system_prompt
+    more = labelled([("Background", fields.background), ("Quirks", fields.quirks), *reading.prose])
+    character = replace(
         raw,
-        persona="\n".join(filter(None, (raw.persona, voice))),
-        settings=overlaid(_given(_settings(fields)) | dict(trading_settings), ours),
-        secrets={name: value for name, value in {**secrets, **trading_secrets}.items() if value},
-        notices=[*raw.notices, *fields.unread(), *unread_trading(fields)],
+        persona="\n".join(filter(None, (raw.persona, introduction, voice, more))),
+        settings=overlaid(_given(_settings(fields)) | dict(trading_settings), raw.settings),
+        secrets={name: value for name, value in secrets.items() if value and not is_placeholder(value)},
+        notices=[*dict.fromkeys([*notices, *unread_trading(fields)])],
     )
+    return Translation(character, reading.unread, reading.faults)
 
 
 def _settings(fields: PuppetFields) -> dict[str, Any]:
     guide, memory, behavior = fields.style_guide, fields.initial_memory, fields.behavior
     timing, chances, content = behavior.post_frequency, behavior.interaction_patterns, behavior.content_preferences
     return {
-        "model": fields.llm_provider,
+        "model": fields.llm_provider if ":" in fields.llm_provider else fields.llm_provider.casefold(),
+        "examples": as_examples(fields.example_posts),
         "interests": fields.personality.interests,
         "style": {
             "hashtags": guide.formatting.uses_hashtags,
@@ -80,12 +135,13 @@ def _settings(fields: PuppetFields) -> dict[str, Any]:
         },
         "memory": {"core": memory.core_memories, "events": memory.recent_events},
         "relationships": {
-            "initial": {re.sub("^@", "x:", person): _bond(bond) for person, bond in memory.relationships.items()}
+            "initial": {re.sub("^@", "x:", person): dict(bond) for person, bond in memory.relationships.items()}
         },
         "posting": {
             "min_hours": timing.min_hours_between_posts,
             "max_hours": timing.max_hours_between_posts,
             "peak_hours": timing.peak_posting_hours,
+            "time_zone": fields.timezone,
         },
         "x": {
             "reply_probability": chances.reply_probability,
@@ -96,11 +152,6 @@ def _settings(fields: PuppetFields) -> dict[str, Any]:
             "link_probability": content.link_sharing_frequency,
         },
     }
-
-
-def _bond(bond: Bond) -> dict[str, Any]:
-    notes = (*bond.description, *bond.notes, *bond.shared, *bond.recent)
-    return {"sentiment": bond.sentiment, "familiarity": bond.familiarity, "trust": bond.trust, "notes": notes}
 
 
 def _letter_case(description: str) -> str | None:
