@@ -34,7 +34,7 @@ SETTINGS = {
 
 
 class Counting(RealServer):
-    errors = Counter()
+    errors, added_headers = Counter(), {}
 
     def settle(self, request, reply):
         self.errors.update([] if reply.is_success else [reply.json().get("error")])

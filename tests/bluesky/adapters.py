@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from secrets import token_hex
 
 from greenroom.app.installed import FEATURES
@@ -95,6 +96,7 @@ class OnBluesky(Adapter):
 
 class RealServer(Relay, BlueskySandbox):
     url, host = URL, "localhost"
+    added_headers = {"x-ratelimit-bypass": "stranger"}  # hours of polls are made in seconds
 
     def __init__(self, *args):
         super().__init__(*args)
@@ -114,6 +116,8 @@ class RealServer(Relay, BlueskySandbox):
 
 
 class OnRealBluesky(OnBluesky):
+    short_timeout = 5
+
     def options(self):
         return relayed(Bluesky, RealServer)
 
@@ -127,6 +131,10 @@ class OnRealBluesky(OnBluesky):
         user, at = self.sandbox.user(author), iso(self.theatre.clock.now() - hours_ago * 3600)
         parent = after and user.views(after.id)[0]
         view = user.post(text, tags and self.sandbox.user(tags), parent, **({"createdAt": at} if hours_ago else {}))
+        # Notifications and counts follow the post by a moment.
+        listed = partial(self.sandbox.user(tags or "wren").call, "app.bsky.notification.listNotifications")
+        indexed(lambda: any(each["uri"] == view["uri"] for each in listed()["notifications"]))
+        indexed(lambda: not after or user.views(after.id)[0]["replyCount"])
         return Message(view["uri"], view["record"])
 
     def published(self, name="wren"):

@@ -7,6 +7,9 @@ from tests.moltbook import scene as moltbook
 
 
 class Adapter:
+    short_timeout = 1
+    """In real seconds, which a real server on a busy machine needs more of."""
+
     def __init__(self, stage, section=None, settings=None, **options):
         front_matter = {**moltbook.NO_POSTS, **(settings or {}), self.name: {"poll_seconds": 60, **(section or {})}}
         self.theatre = stage(front_matter, **self.options(), **options)

@@ -28,11 +28,12 @@ class Relay:
     """Goes before a sandbox's class. Set `url`, and have `enrol` open an account on the real server."""
 
     url: str
+    added_headers = {}
 
     def admit(self, request, body):
         def forward():
             url = f"{self.url}{request.url.path}?{request.url.query}"
-            reply = http().request(request.method, url, content=body, headers=_end_to_end(request.headers))
+            reply = http().request(request.method, url, content=body, headers=_end_to_end(request.headers) | self.added_headers)
             self.settle(request, reply)
             return Response(reply.content, reply.status_code, _end_to_end(reply.headers))
 

@@ -113,8 +113,8 @@ async def test_a_429_is_waited_out_to_its_reset(network):
 
 
 @pytest.mark.parametrize("kind", ["error", "garbage", "hang"])
-async def test_a_reply_whose_receipt_was_lost_is_found_and_not_repeated(network, kind):
-    on = network({"timeout_seconds": 1})
+async def test_a_reply_whose_receipt_was_lost_is_found_and_not_repeated(network, open_network, kind):
+    on = network({"timeout_seconds": open_network.func.short_timeout})
     on.drop_challenges()
     message = on.say()
     on.fault(kind, after=True)
