@@ -1,5 +1,7 @@
 import pytest
 
+from greenroom.networks.bluesky.shapes import Notifications
+from greenroom.networks.bluesky.text import POSTS
 from tests.bluesky.adapters import OnBluesky
 from tests.support.models import Puppet, offered, prompt_of
 
@@ -74,3 +76,16 @@ async def test_a_flood_is_read_to_its_end_and_only_once(stage):
         read, cursor = read + [each.refs["post_id"] for each in findings.observations], findings.cursor
 
     assert sorted(read) == sorted(flood) and findings.again_in is None and len(cursor["seen"]) < 350
+
+
+def test_an_odd_notification_costs_only_itself_and_a_lapsed_handle_is_nobody_s_name():
+    sound = {
+        "uri": f"at://did:plc:a/{POSTS}/1",
+        "indexedAt": "2027-01-01T00:00:00Z",
+        "record": {"text": "hi", "reply": 7, "embed": {"images": [3]}},
+    }
+    sound["author"] = {"did": "did:plc:a", "handle": "handle.invalid"}
+    odd = [None, {**sound, "uri": "javascript:alert(1)"}, {**sound, "indexedAt": "soon"}, {**sound, "author": []}]
+
+    (kept,) = Notifications.model_validate({"notifications": [*odd, sound], "cursor": {}}).notifications
+    assert (kept.post.text, kept.post.parent_id, kept.post.author.handle) == ("hi", None, "did:plc:a")

@@ -33,7 +33,9 @@ class Relay:
     def admit(self, request, body):
         def forward():
             url = f"{self.url}{request.url.path}?{request.url.query}"
-            reply = http().request(request.method, url, content=body, headers=_end_to_end(request.headers) | self.added_headers)
+            reply = http().request(
+                request.method, url, content=body, headers=_end_to_end(request.headers) | self.added_headers
+            )
             self.settle(request, reply)
             return Response(reply.content, reply.status_code, _end_to_end(reply.headers))
 

@@ -58,10 +58,10 @@ class PostView(Ref):
 
     @property
     def post(self) -> Post:
-        record, at = self.record, self.indexed_at.timestamp()
+        record, at, author = self.record, self.indexed_at.timestamp(), self.author
         return Post(
             id=self.uri,
-            author=Person(self.author.did, self.author.handle),
+            author=Person(author.did, author.did if author.handle == "handle.invalid" else author.handle),
             text=record.text,
             root_id=(record.root or self).uri,
             position=round(at * 1000),
