@@ -109,7 +109,7 @@ def main(mentions=200, kills=50):
     print(f"{mentions} mentions, {kills} kills, lost: {dict(struck)}; the server's errors: {dict(relay.errors)}")
     print(f"Mentions by their number of answers: {dict(answers)}; {records} posts in the account; {dict(states)}")
     print(f"{calls['createSession']} login, {calls['refreshSession']} refresh, {calls.total()} requests in all")
-    print(*{each["reason"] for each in journal if each["state"] != "published"}, sep="\n")
+    print(*{each["reason"] for each in journal if each["state"] not in ("published", "done")}, sep="\n")
     is_exact = answers == {1: mentions} and records == mentions and states == {"published": mentions}
     return is_exact and relay.errors["ExpiredToken"] > 0
 

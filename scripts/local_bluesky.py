@@ -21,7 +21,7 @@ HOME = Home(ROOT / "local-bluesky")
 SERVERS = ROOT / ".ci" / "bluesky"
 GREENROOM = [sys.executable, "-m", "greenroom", "--home", HOME.path]
 WELCOME = f"""
-You are @you.test. Type a line to write to @wren.test, and approve its draft in the control room.
+You are @stagehand.test. Type a line to write to @wren.test, and approve its draft in the control room.
 Your next line answers its latest post, an empty line begins a new thread, and Ctrl-C ends it all.
 The character is {HOME.characters / "wren.md"}, and takes your edits as it runs.
 """
@@ -71,7 +71,7 @@ def main(model=None):
         print("Starting Bluesky's servers. The first time, they are downloaded: 500 MB.", flush=True)
         stack.callback(subprocess.run, [SERVERS, "stop"], capture_output=True)
         url = subprocess.run([SERVERS], check=True, stdout=subprocess.PIPE, text=True).stdout.partition("=")[2].strip()
-        you, wren = User.new(url, "you"), User.new(url, "wren")
+        you, wren = User.new(url, "stagehand"), User.new(url, "wren")
         HOME.save_secrets({"BLUESKY_BASE_URL": url, **wren.keys()})
         running = stack.enter_context(subprocess.Popen([*GREENROOM, "run", "--port", "0"], stdin=subprocess.DEVNULL))
         stack.callback(running.terminate)
