@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from greenroom.core.errors import GreenroomError, RateLimited
-from greenroom.networks.bluesky.integration import BlueskySettings
+from greenroom.networks.bluesky.settings import BlueskySettings
 from greenroom.social.pace import Pace
 from tests.bluesky.adapters import OnBluesky
 

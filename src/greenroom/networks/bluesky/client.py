@@ -8,7 +8,7 @@ from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceE
 from greenroom.core.http import Reply, host_of, is_private
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
-from greenroom.networks.bluesky.integration import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
+from greenroom.networks.bluesky.settings import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
 from greenroom.networks.bluesky.shapes import Session
 from greenroom.social.failures import Absent, Taken, unexplained
 from greenroom.social.logins import Expired, Login, Tokens, WrongPassword

@@ -11,7 +11,7 @@ from greenroom.core.observation import Cursor
 from greenroom.core.pictures import PictureFile
 from greenroom.networks.bluesky import shapes
 from greenroom.networks.bluesky.client import Client
-from greenroom.networks.bluesky.integration import RULES, BlueskySettings
+from greenroom.networks.bluesky.settings import RULES, BlueskySettings
 from greenroom.networks.bluesky.text import POSTS, author_of, record_key, spans
 from greenroom.social.failures import Absent, Taken, before_sending, unless_unsupported
 from greenroom.social.network import Found, MentionPage, Person, Post, Staged, Target
@@ -21,8 +21,7 @@ Json = dict[str, Any]
 _PROFILES = "app.bsky.actor.profile"
 _FIELDS = {"mention": "did", "link": "uri", "tag": "tag"}
 _AT_ONCE, _ANCESTORS = 25, 10
-_FRESH_FOR = 15 * MINUTE
-"""An older record is made anew: it would be sorted into the past, and its uploads may be gone."""
+_FRESH_FOR = 15 * MINUTE  # an older record would be sorted into the past, and its uploads may be gone
 _GATED = "its author has limited who may reply"
 
 

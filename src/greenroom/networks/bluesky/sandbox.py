@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter
 from hashlib import sha256
-from typing import Any
 
 from pydantic_core import from_json, to_json
 from starlette.requests import Request
@@ -12,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from greenroom.core.clock import DAY, HOUR, MINUTE, iso
 from greenroom.core.integration import Enrolment, Integration, Profile, Stage
-from greenroom.networks.bluesky.integration import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
+from greenroom.networks.bluesky.settings import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
 from greenroom.social.sandbox.faults import Fault
 from greenroom.social.sandbox.server import HttpError, Json, MicroblogSandbox, Respond
 from greenroom.social.sandbox.world import Post, User, World
@@ -27,7 +26,7 @@ def _error(status: int, code: str, message: str = "", headers: dict[str, str] | 
     return HttpError(status, {"error": code, "message": message or code}, headers)
 
 
-def _cid(value: Any) -> str:
+def _cid(value: object) -> str:
     return f"bafyrei{sha256(to_json(value)).hexdigest()[:52]}"
 
 
@@ -50,8 +49,7 @@ class BlueskySandbox(MicroblogSandbox):
         super().__init__(integration, BlueskyWorld(stage.clock, stage.random))
         self.records: dict[str, Json] = {}
         self.sessions: dict[str, tuple[User, float]] = {}
-        self._revisions: dict[User, int] = defaultdict(int)
-        self._address = User("0", "this address")
+        self._revisions, self._address = Counter[User](), User("0", "this address")
 
     def enrol(self, profile: Profile, settings: BlueskySettings) -> Enrolment:
         user, overrides = self.open_account(profile, settings)
