@@ -5,7 +5,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 RUN python -m venv /opt/greenroom \
-    && /opt/greenroom/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}"
+    && /opt/greenroom/bin/pip install --no-cache-dir --constraint constraints.txt ".[local${EXTRAS:+,$EXTRAS}]"
 
 FROM python:3.11-slim
 # llama.cpp needs OpenMP.

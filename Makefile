@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# The embedded model has no build for musl, as on Alpine.
+HOST = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_config_var('HOST_GNU_TYPE'))")
+EXTRAS ?= $(if $(findstring musl,$(HOST)),,local)
 
-.PHONY: rehearse test check benchmark install bluesky
+.PHONY: rehearse test check platforms benchmark install bluesky
 
 rehearse: .venv/.installed
 	$(BIN)/greenroom rehearse
@@ -18,6 +21,9 @@ check: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+platforms: .venv/.installed-dev
+	$(BIN)/python -m scripts.platforms
+
 benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks
 
@@ -27,7 +33,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".$(if $(EXTRAS),[$(EXTRAS)])"
 	touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python

@@ -3,9 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, pairwise
-from typing import Any
 
 from greenroom.core.scripts import letters
 from greenroom.core.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN, words
@@ -29,17 +28,12 @@ _COMMON_JOINED = re.compile(
 _PARTICLE = re.compile("[\u3041-\u309f]{1,2}")
 
 
-@cache
-def _stemmer() -> Any:
-    from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
-
-    return SnowballStemmer("english")
-
-
 @lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
     """The same for all of a word's inflections. Memories are stored under these."""
-    return str(_stemmer().stem_word(word))
+    from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
+
+    return str(EnglishStemmer().stemWord(word))  # a new one each time, since threads cannot share one
 
 
 def telling_words(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from greenroom.character.environment import Environment
 from greenroom.character.validation import from_environment, suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.settings import Env, Settings
-from greenroom.models.embeddings import DIMENSIONS, MODEL, Embedder, LocalEmbedder, MiniLM, folder_of
+from greenroom.models.embeddings import DIMENSIONS, MODEL, Embedder, LocalEmbedder, MiniLM, folder_of, unit
 
 if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
@@ -54,7 +54,7 @@ class _Levelled:
         import numpy as np
 
         self._embed = embed
-        samples = _unit(np.array([*map(embed, _UNRELATED_TEXTS)]))
+        samples = unit(np.array([*map(embed, _UNRELATED_TEXTS)]))
         count, size = samples.shape
         usual = max(float(((samples @ samples.T).sum() - count) / (count * (count - 1))), _UNRELATED_COSINE)
         kept = math.sqrt(_UNRELATED_COSINE * max(1 - usual, 0) / ((1 - _UNRELATED_COSINE) * usual))
@@ -67,12 +67,7 @@ class _Levelled:
         import numpy as np
 
         rows = np.array([*map(self._embed, texts)]).reshape(-1, len(self._shared))
-        return _unit(((_unit(rows) - self._shared) @ self._resizing).astype(np.float32))
-
-
-def _unit(rows: "Vectors") -> "Vectors":
-    scaled: Vectors = rows / (rows * rows).sum(axis=1, keepdims=True).clip(1e-12) ** 0.5
-    return scaled
+        return unit(((unit(rows) - self._shared) @ self._resizing).astype(np.float32))
 
 
 @cache
@@ -80,8 +75,8 @@ def _model(name: str) -> _Levelled:
     from greenroom.models.sentence_bert import FILES, SentenceBert, read_config
 
     if not (folder := Path(name)).is_absolute():
-        read_config(Path(folder_of(name, FILES[:1])))  # refuses before the weights come
-        folder = Path(folder_of(name, FILES))
+        read_config(folder_of(name, FILES[:1]))  # refuses before the weights come
+        folder = folder_of(name, FILES)
     return _Levelled(SentenceBert(folder).embed)
 
 

@@ -10,7 +10,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, Any, Protocol
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
@@ -22,12 +24,12 @@ if TYPE_CHECKING:
     Vectors = NDArray[np.float32]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+_ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
+"""What `MODEL` was exported from. Their vectors are close enough to be stored and compared under one name."""
 DIMENSIONS = 384
 """Of every embedder's vectors, whichever model is chosen."""
 FIX = "Let this machine reach Hugging Face once, or copy a cache that holds the model to HF_HOME."
 _RETRY_SECONDS = 900
-_MODEL_FILE = "onnx/model_quantized.onnx"
-_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _MODEL_FILE)
 _THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _loading = threading.Lock()
@@ -53,12 +55,12 @@ def can_read(embedder: Embedder, text: str) -> bool:
     return embedder.name != MODEL or 2 * len(_OTHER_SCRIPT.findall(text)) <= sum(map(str.isalpha, text))
 
 
-def folder_of(model: str, files: Sequence[str]) -> str:
+def folder_of(model: str, files: Sequence[str]) -> Path:
     """The hub is asked only for what is missing, so that a start-up needs no network."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     is_cached = all(isinstance(try_to_load_from_cache(model, name), str) for name in files)
-    return str(snapshot_download(model, allow_patterns=[*files], local_files_only=is_cached))
+    return Path(snapshot_download(model, allow_patterns=[*files], local_files_only=is_cached))
 
 
 def _explain(model: str, error: Exception) -> str:
@@ -66,38 +68,32 @@ def _explain(model: str, error: Exception) -> str:
     return f"{model} could not be loaded, so what needs it goes by words alone: {cause.rstrip('.')}."
 
 
-def fetch() -> str | None:
-    """Downloads the model unless it is here, and returns what kept it away."""
-    try:
-        folder_of(MODEL, _FILES)
-    except Exception as error:  # noqa: BLE001 (the hub's client raises errors of many kinds)
-        return _explain(MODEL, error)
-    return None
+def unit(rows: "Vectors") -> "Vectors":
+    scaled: Vectors = rows / (rows * rows).sum(axis=1, keepdims=True).clip(1e-12) ** 0.5
+    return scaled
+
+
+def is_accelerated() -> bool:
+    """Whether ONNX Runtime is here. It has no build for Alpine or Intel Macs, and comes late to each new Python."""
+    return find_spec("onnxruntime") is not None
 
 
 @cache
-def _engine() -> Any:
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
+def _model() -> Callable[[str], "Vectors"]:
+    from greenroom.models.sentence_bert import FILES, ONNX_FILES, OnnxBert, SentenceBert
 
-    TextEmbedding.add_custom_model(MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), DIMENSIONS, _MODEL_FILE)
-    return TextEmbedding
-
-
-@cache
-def _model() -> Any:
-    folder = folder_of(MODEL, _FILES)
-    # One thread: idle workers spin, which starves a language model on the same cores.
-    return _engine()(MODEL, cache_dir=folder, specific_model_path=folder, threads=1)
+    if is_accelerated():
+        return OnnxBert(folder_of(MODEL, ONNX_FILES)).embed
+    return SentenceBert(folder_of(_ORIGINAL, FILES)).embed
 
 
 def embed_now(texts: Sequence[str]) -> "Vectors":
     import numpy as np
 
     with _loading:
-        model = _model()
+        embed = _model()
     # One at a time: padding costs more than batching saves, and would make a vector depend on its batch.
-    return np.array(list(model.embed(list(texts), batch_size=1)), dtype=np.float32).reshape(-1, DIMENSIONS)
+    return unit(np.array([*map(embed, texts)], dtype=np.float32).reshape(-1, DIMENSIONS))
 
 
 class LocalEmbedder(ABC):

@@ -15,6 +15,7 @@ from greenroom.character.compatibility import foreign_keys
 from greenroom.character.environment import Environment
 from greenroom.character.validation import from_environment, suggestion
 from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import missing_extra
 from greenroom.core.http import Http, is_loopback, is_private
 from greenroom.core.settings import Env, Settings, Words
 from greenroom.models.addresses import server_url
@@ -32,6 +33,7 @@ from greenroom.models.size import Size
 
 Lookup = Callable[..., str | None]
 PROXY_KEY = "OLLAMA_PROXY_API_KEY"
+_EMBEDDED = "It has no build for Alpine or Windows on Arm, and elsewhere"
 
 
 class ModelSettings(Settings):
@@ -239,6 +241,8 @@ class Providers:
     def _build(self, provider: Provider, model: str, server: _Server) -> Model:
         name, settings, url = f"{provider.name}:{model}", self._settings, server.url
         if provider.name == "local":
+            if problem := missing_extra("local", "xllamacpp", _EMBEDDED):
+                raise GreenroomError(f"name a model with `model:` or `--model`, or add the embedded one. {problem}")
             return Model(
                 name,
                 Embedded(model, self._home),

@@ -1,4 +1,4 @@
-"""Runs a sentence-transformers model of the BERT kind in NumPy, since their own library needs PyTorch."""
+"""Runs a sentence-transformers model of the BERT kind without their own library, which needs PyTorch."""
 
 import json
 import math
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
 
 FILES = ("config.json", "tokenizer.json", "1_Pooling/config.json", "model.safetensors")
-_MOST_TOKENS = 256
+ONNX_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_MOST_TOKENS, _MOST_ONNX_TOKENS = 256, 512
 _WORDS = "embeddings.word_embeddings.weight"
 
 
@@ -25,14 +26,40 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
+def _tokenizer(folder: Path, most_tokens: int) -> Any:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.padding = None
+    tokenizer.truncation = Truncation(most_tokens)
+    return tokenizer.compile()
+
+
+class OnnxBert:
+    """A model's 8-bit export, which is several times faster where ONNX Runtime can be had."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime  # type: ignore[import-untyped]
+
+        options = onnxruntime.SessionOptions()
+        # Idle workers spin, which starves a language model on the same cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False  # it never gives back what the longest text took
+        self._session = onnxruntime.InferenceSession(folder / ONNX_FILES[-1], options, ["CPUExecutionProvider"])
+        self._tokenizer = _tokenizer(folder, _MOST_ONNX_TOKENS)
+
+    def embed(self, text: str) -> "Vectors":
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        pooled: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return pooled
+
+
 class SentenceBert:
+    """A model's own weights in NumPy, which every machine has."""
+
     def __init__(self, folder: Path) -> None:
         self._config = read_config(folder)
         self._takes_first = json.loads((folder / "1_Pooling/config.json").read_bytes()).get("pooling_mode_cls_token")
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(min(_MOST_TOKENS, self._config["max_position_embeddings"]))
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = _tokenizer(folder, min(_MOST_TOKENS, self._config["max_position_embeddings"]))
         file: Any = safe_open(folder / "model.safetensors", "numpy")
         # Most of a multilingual model is its vocabulary, which stays on the disk.
         self._words = file.get_slice(_WORDS)

@@ -8,7 +8,6 @@ from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.character.actor import Actor
 from greenroom.core.errors import GreenroomError, ServiceError
 from greenroom.core.observation import Kind, Observation
-from greenroom.core.threads import in_own_thread
 from greenroom.core.tool import PASS
 from greenroom.loop.offers import Offer
 from greenroom.loop.prompting.gathering import is_open_for
@@ -129,8 +128,16 @@ async def check_models(runtime: Runtime) -> list[Finding]:
             _check(runtime, about, max(actors, key=lambda actor: len(actor.character.persona)), model, setting)
         )
     found += [finding for findings in await asyncio.gather(*checks) for finding in findings]
-    if runtime.cast and (problem := await in_own_thread(embeddings.fetch)):
-        found.append(note("embeddings", problem, embeddings.FIX))
+    return found + await _check_embeddings(runtime)
+
+
+async def _check_embeddings(runtime: Runtime) -> list[Finding]:
+    found = []
+    if runtime.cast and await (standard := embeddings.MiniLM()).embed(["Hello."]) is None:
+        found.append(note("embeddings", standard.problem or "", embeddings.FIX))
+    elif not embeddings.is_accelerated():
+        slower = "ONNX Runtime is not installed, so they are made in NumPy, which is several times slower."
+        found.append(note("embeddings", slower, "The extra `local` brings it, where it has a build."))
     if (chosen := runtime.embedder) is not chosen.standard and await chosen.embed(["Hello."]) is None:
         found.append(note("embeddings", chosen.problem or "", "Check GREENROOM_EMBEDDING_MODEL in .env."))
     return found
