@@ -15,6 +15,9 @@ from greenroom.app.installed import all_tables
 from greenroom.compat.history.records import History, PastMemory
 from greenroom.compat.history.transfer import store_history
 from greenroom.core.action import State
+from greenroom.features.events import novelty
+from greenroom.features.events.headlines import Headline
+from greenroom.features.notes import gaps
 from greenroom.models.embeddings import MiniLM
 from greenroom.social.sandbox.faults import Fault
 from greenroom.store.migrate import revisions
@@ -50,6 +53,9 @@ async def rehearse(theatre):
         theatre.runtime.approvals.approve(tx, second.id)
         past = History("a predecessor", "moltbook", memories=[PastMemory("Restores fail on Fridays.", "notes")])
         store_history(tx, "wren", past, theatre.clock.now(), theatre.runtime.journal.clean)
+        gaps.note(tx, first, is_gap=True)
+        release = Headline("Version 1.1", "https://example.org/1.1", None, "v1.1", "Fixes.", "Releases")
+        novelty.meet(tx, "wren", novelty.items_of("https://example.org/releases", [release]))
 
 
 async def main():

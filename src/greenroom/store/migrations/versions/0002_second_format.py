@@ -1,4 +1,4 @@
-"""Adds setbacks, decisions that can be undone, and what was drawn from what."""
+"""Adds setbacks, the directing of drafts, what was drawn from what, feeds' items and the gaps in notes."""
 
 from typing import Any
 
