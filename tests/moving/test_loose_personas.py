@@ -150,6 +150,14 @@ def test_a_length_counts_words_only_where_characters_make_no_sense(tmp_path, typ
     assert (ada.sections["x"].typical_post_length, ada.sections["style"].max_length) == lengths
 
 
+def test_a_markdown_character_keeps_its_stories_and_no_permission(tmp_path):
+    settings = "events: {stories: [The lamp fails.], feeds: [https://a.example/rss]}\nx: {may_like: true}"
+    ada, report = brought(tmp_path, "ada.md", f"---\n{settings}\n---\nYou are Ada.")
+    assert [story.text for story in ada.sections["events"].stories] == ["The lamp fails."]
+    assert not ada.sections["events"].feeds and not ada.sections["x"].may_like
+    assert [each.what for each in report.dropped] == ["ada.md: events.feeds", "ada.md: x.may_like"]
+
+
 def test_a_limit_on_money_is_never_guessed_at(tmp_path):
     wallet = {"trading_enabled": True, "trade_safety": {"max_trade_amount_sol": "a little"}}
     ada, report = brought(tmp_path, "ada.json", {"id": "ada", "solana_integration": wallet})

@@ -34,6 +34,10 @@ _KINDS: tuple[
     (eliza.KIND, eliza.is_eliza, eliza.read_eliza),
     (Program.PUPPET, lambda fields: "id" in fields, read_puppet_persona),
 )
+_PARTLY_VOICE = {
+    "events": ("enabled", "stories", "random"),
+    **dict.fromkeys(("x", "bluesky", "mastodon"), ("enabled", "typical_post_length", "max_thread_length")),
+}
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|```\w*+|//[^\n]*+)*+\{\s*+["/]')
 
 
@@ -58,8 +62,13 @@ def read_persona(path: Path, contents: SourceContents) -> ImportedCharacter:
         contents.notices.append(f"{path.name} was read as a persona without settings. As front matter: {error}")
     contents.mapped[path.name] = "the persona, whole"
     contents.notices += raw.notices
-    contents.dropped |= {f"{path.name}: {name}": NOT_VOICE for name in raw.settings if name not in VOICE}
     voice = {name: value for name, value in raw.settings.items() if name in VOICE}
+    for name, value in ((name, value) for name, value in raw.settings.items() if name not in VOICE):
+        if name in _PARTLY_VOICE and isinstance(value, Mapping):
+            voice[name] = {part: each for part, each in value.items() if part in _PARTLY_VOICE[name]}
+            contents.dropped |= {f"{path.name}: {name}.{part}": NOT_VOICE for part in value if part not in voice[name]}
+        else:
+            contents.dropped[f"{path.name}: {name}"] = NOT_VOICE
     return ImportedCharacter(as_id(path.stem), raw.persona, voice, written=raw.settings, file=path.name)
 
 

@@ -11,6 +11,8 @@ from greenroom.core.text import runs_of, words
 
 _RUN = 4
 _STAND_IN = re.compile(r"\{\{[^{}]{0,80}\}\}|<(?:bot|char|user|start)>|: ", re.IGNORECASE)
+_NO_PROSE = re.compile(r"[!-~]*[\w/=]|\d[\d :./%-]*+[a-z]*|# IDENTITY\.md.*", re.ASCII)
+"""One word, a figure with its unit, or a file's title."""
 _NO_PERSONA = re.compile(r"settings|config|plugins|tasks|extensions|assets|avatar|id|\w*(?:_integration|wallet|auth)")
 
 
@@ -34,6 +36,7 @@ def left_out(character: ImportedCharacter) -> Iterator[tuple[str, str]]:
     for path, text in _texts(character.written):
         for sentence in (each.strip() for line in text.splitlines() for each in sentences(line)):
             parts = filter(None, map(words, _STAND_IN.split(sentence)))
-            is_prose = " " in sentence or not sentence.isascii() or sentence.endswith((".", "!", "?"))
-            if is_prose and not all(runs.issuperset(runs_of(part, min(len(part), _RUN))) for part in parts):
+            if not _NO_PROSE.fullmatch(sentence) and not all(
+                runs.issuperset(runs_of(part, min(len(part), _RUN))) for part in parts
+            ):
                 yield path, sentence

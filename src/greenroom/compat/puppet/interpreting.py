@@ -18,12 +18,14 @@ from greenroom.core.text import one_line
 
 Place = tuple[str, ...]
 _ABOUT = frozenset(
-    """about age appearance backstory beliefs bio biography catchphrases character communication_style dislikes
-    expertise fears flaws gender goals habits history hobbies humor humour identity instructions knowledge likes
-    location lore mission mood motivation motivations occupation opinions origin persona philosophy profession pronouns
-    purpose role rules signature_phrases skills story style tagline worldview writing_style""".split()
+    """about age appearance background backstory behaviors beliefs bio biography catchphrases character dislikes
+    expertise fears flaws gender goals guidelines habits history hobbies humor humour identity instructions interests
+    knowledge likes location lore mannerisms mission mood motivation motivations occupation opinions origin persona
+    personality philosophy phrases profession pronouns purpose quirks role rules skills speech story style tagline
+    themes tone topics traits values voice worldview""".split()
 )
-"""Outside the blocks that describe the character, only these are taken to. Others may hold what is private."""
+"""A field describes the character if its name holds one of these. Another may hold what is private."""
+_NOT_ABOUT = frozenset("owner admin internal private creator wallet trading id url file path".split())
 _DESCRIBING = ("personality", "style_guide")
 _CHARACTERS_A_WORD = {"typical_post_length": 6, "max_post_length": 8}
 _FEWEST_CHARACTERS = {"typical_post_length": 20, "max_post_length": 30}
@@ -69,6 +71,14 @@ def _homes() -> Mapping[str, tuple[Place, type[Block]]]:
 
 def _shown(value: Any) -> str:
     return one_line(json.dumps(value, ensure_ascii=False, default=str), 80)
+
+
+def _describes(place: Place, name: str, value: Any) -> bool:
+    if not _NOT_ABOUT.isdisjoint(name.split("_")):
+        return False
+    if place[:1] == ("behavior",):
+        return isinstance(value, str | list) and not loose.numbers_in(value)
+    return place[0] in _DESCRIBING if place else not _ABOUT.isdisjoint(name.split("_"))
 
 
 def _objection(shape: type[Block], name: str, value: Any) -> str | None:
@@ -134,7 +144,7 @@ class Interpretation:
             elif place == ("initial_memory",) and isinstance(value, list | str):
                 self._field(shape, place, "recent_events", value, path)
                 self.notices.append(f"`{path}` was read as memories.")
-            elif name in _ABOUT or (place and place[0] in _DESCRIBING):
+            elif _describes(place, name, value):
                 self._tell(path, value)
             else:
                 self._pass_over(path, suggestion(name, [*shape.model_fields, *(() if place else self.siblings)]))
