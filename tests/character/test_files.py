@@ -36,6 +36,8 @@ def test_plain_markdown_is_a_character_that_waits_for_approval(load):
         CLEAN.replace("[tea, maps]", "tea, maps"),
         CLEAN.replace("[general]", "m/General"),
         CLEAN.replace("name: Zoë", "name: Zoë\nmodel:"),
+        CLEAN.replace("name: Zoë", "name: “Zoë”\napproval: Manual."),
+        CLEAN.replace("name: Zoë", "```yaml\nname: Zoë").replace("[general]", "[general]\n```"),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_character(load, saved):
@@ -97,7 +99,7 @@ def test_a_bad_value_from_the_environment_is_blamed_on_its_key(load):
 
 
 def test_an_env_file_as_people_write_it(tmp_path):
-    text = "\ufeffexport A=1\r\nB = 'two words' # why\r\n\r\nC=\"p$ss${x}\"\r\nD=\r\n"
+    text = "\ufeff```env\n--- My keys ---\nFor the model\nexport A=“1”\r\nB = 'two words' # why\r\n\r\nC=\"p$ss${x}\"\r\nD=\r\n"
     (tmp_path / ".env").write_bytes(text.encode())
 
     assert read_env_file(tmp_path / ".env") == {"A": "1", "B": "two words", "C": "p$ss${x}"}
@@ -138,10 +140,11 @@ def test_settings_that_became_persona_are_pointed_out(load, text):
         *("false/true", "True | False", "your agent password", "Your API key here", "sk-your-key", "<paste key>"),
         *("https://yourdomain.com/api", "http://your-server-ip:8000", "imap.yourprovider.com", "me@yourdomain.com"),
         *("http://192.168.x.x:8000", "api_key_here", "/path/to/model.gguf", "moltbook_xxx", "sk-...", "CHANGE_ME"),
+        *("the agent's api key", "YourAgentName", "your.name@gmail.com"),
     ],
 )
 def test_an_examples_value_is_unset(value):
-    assert Environment({"KEY": value}).values == {}
+    assert Environment({"API_KEY": value}).values == {}
 
 
 def test_a_real_value_that_looks_like_an_examples_is_kept():
@@ -160,8 +163,8 @@ def test_the_settings_of_what_is_off_are_not_checked(load):
     text = "---\nx: {enabled: false, poll_seconds: often}\n---\nHello."
     assert load(text, USE_AGENT_MAILBOX="false", **odd).sections["mail"].address is None
     with pytest.raises(GreenroomError) as raised:
-        load(text, USE_AGENT_MAILBOX="true", **odd)
-    assert [line.split()[0] for line in str(raised.value).splitlines()] == [*odd][:2]
+        load(text, **odd | {"AGENT_MAIL_BOX_EMAIL": "zoe@example.org", "ENABLE_EMAIL_REPORTS": "true"})
+    assert [line.split()[0] for line in str(raised.value).splitlines()] == ["AGENT_IMAP_SERVER", "SMTP_PORT"]
 
 
 def test_all_mistakes_come_at_once_and_in_the_terms_of_the_file(tmp_path):

@@ -15,7 +15,7 @@ from greenroom.core.clock import iso
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.labels import OWNER_ONLY, PUBLIC, Label, Trust
-from greenroom.core.text_files import numbered_lines
+from greenroom.core.text_files import numbered_records
 from greenroom.features.memory.erasing import words_of
 from greenroom.features.memory.feature import MemoryFeature
 from greenroom.features.memory.memories import Category, Memory, Role, archive_overflow, remember
@@ -69,7 +69,7 @@ def read_memories(path: Path, defaults: dict[str, Any]) -> list[NewMemory]:
     """Reads a file of memories. Its lines are turns of one conversation, unless they name an `episode`."""
     defaults = {"origin": path.name, "episode": f"file:{path.name}", **defaults}
     found = []
-    for number, line in numbered_lines(path, MAX_FILE_BYTES):
+    for number, line in numbered_records(path, MAX_FILE_BYTES):
         try:
             fields = json.loads(line)
         except (ValueError, RecursionError):

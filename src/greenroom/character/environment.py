@@ -9,17 +9,16 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from greenroom.core.errors import GreenroomError
-from greenroom.core.text_files import read_text
+from greenroom.core.text_files import read_text, uncurled
 
 _PLACEHOLDER = re.compile(
-    r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_-][\w-]+(?:@[\w.-]+)? | x{3,}[x_-]* | \.{3} | … | \*{3,})
+    r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_.-][\w.-]+(?:@[\w.-]+)? | x{3,}[x_-]* | \.{3} | … | \*{3,})
     | <[^<>@]+> | \[(?:your|insert|enter)[^\]]*\] | \{\{?[\w\ ]+\}\}?
     | (?:change|replace|fill)[\ _-]?(?:me|this|in) | (?:replace|insert|paste)[\ _-](?:with|your)[\ _-].*
     | todo | placeholder
     | [\w\ -]*(?:key|token|secret|password|name|description|url|email|address|id)[\ _-](?:goes[\ _-])?here
     | (?:true|false|yes|no|on|off|0|1)\ ?(?:/|\||\ or\ )\ ?(?:true|false|yes|no|on|off|0|1)
-    | your(?:[\ _-]?(?:agent|bot)(?:['’]?s)?)?[\ _-]?(?:name|description)
-    | your\ \w+\ (?:agent|bot)(?:['’]s)?\ (?:name|description)
+    | your[\w\ '’]{0,24}(?:name|description) | (?:you|recipient)@example\.com
     | agent_specific_\w+ | (?:[a-z]:)?[/\\]?(?:\w+[/\\])?path[/\\]to[/\\].*""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -36,7 +35,13 @@ _MADE_UP_LABEL = re.compile(
 )
 _MADE_UP_NUMBERS = re.compile(r"(?:(?:\d+|x+)\.){3}x+(?::\d+)?", re.IGNORECASE)
 _LONGEST_PLACEHOLDER = 200
-_CURLY_QUOTES = re.compile(r"[“„‘](.*)[”“’]")
+_MEANT_AS_KEY = re.compile(r"\w\s*+=|[A-Za-z]_[A-Za-z]")
+"""Tells a faulty line from a heading or a rule that lacks its #."""
+
+
+def _says_what_goes_here(value: str, key: str) -> bool:
+    """Such as `the agent's imap server`, under a key that ends in SERVER."""
+    return bool(re.fullmatch(r"[A-Za-z'’]+(?: [A-Za-z'’]+)+", value)) and key.endswith(f"_{value.split()[-1].upper()}")
 
 
 def is_placeholder(value: str, key: str = "") -> bool:
@@ -46,7 +51,7 @@ def is_placeholder(value: str, key: str = "") -> bool:
     host = found[1] if (found := _HOST.fullmatch(value)) else ""
     return bool(
         _PLACEHOLDER.fullmatch(value)
-        or (_INSTRUCTION.fullmatch(value) and not _PROSE_KEY.search(key))
+        or ((_INSTRUCTION.fullmatch(value) or _says_what_goes_here(value, key)) and not _PROSE_KEY.search(key))
         or any(map(_MADE_UP_LABEL.fullmatch, re.split("[.:]", host)))
         or _MADE_UP_NUMBERS.fullmatch(host)
     )
@@ -62,13 +67,12 @@ def read_env_file(path: Path) -> dict[str, str]:
     values, faults = {}, []
     for binding in parse_stream(io.StringIO(read_text(path))):
         text = binding.original.string
-        if binding.error and not text.lstrip().startswith("```"):
+        if binding.error and _MEANT_AS_KEY.search(text):
             # The parser counts from the blank lines before the faulty one.
             line = binding.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
             faults.append(str(line))
         elif binding.key and binding.value:
-            quoted = _CURLY_QUOTES.fullmatch(binding.value)
-            values[binding.key] = quoted[1] if quoted else binding.value
+            values[binding.key] = uncurled(binding.value)
     if faults:
         raise GreenroomError(f"{path}, line {', line '.join(faults[:30])}: expected NAME=value, with any quote closed")
     return values

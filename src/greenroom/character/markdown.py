@@ -9,7 +9,7 @@ import yaml
 
 from greenroom.character.unvalidated import MAX_NESTING, RawCharacter
 from greenroom.core.errors import GreenroomError
-from greenroom.core.text_files import read_text, unfenced
+from greenroom.core.text_files import read_text, uncurled, unfenced
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
@@ -19,6 +19,12 @@ _RULE = re.compile(r"^[ \t]*(?:-{2,}|[–—]-?)[ \t]*$", re.MULTILINE)
 _HASHTAG = re.compile(r" +#[^\s#]")
 _SWITCH_OR_NUMBER = re.compile(r"[a-z0-9_.:/-]+")
 _HASH = "a # after a space begins a comment, which hides the rest of the line. Put quotes around the value."
+
+
+class _Loader(yaml.CSafeLoader):
+    def construct_scalar(self, node: Any) -> Any:
+        text = super().construct_scalar(node)
+        return text if node.style else uncurled(str(text))
 
 
 def front_matter_of(path: Path, text: str) -> tuple[int, int] | None:
@@ -32,8 +38,8 @@ def front_matter_of(path: Path, text: str) -> tuple[int, int] | None:
 
 
 def as_yaml(front_matter: str) -> str:
-    """Without the tabs and no-break spaces that people type, and YAML refuses."""
-    return front_matter.replace("\u00a0", " ").expandtabs(2)
+    """Without the fence, tabs and no-break spaces that people paste or type, and YAML refuses."""
+    return unfenced(front_matter).replace("\u00a0", " ").expandtabs(2)
 
 
 def read_markdown(path: Path) -> RawCharacter:
@@ -49,7 +55,7 @@ def read_markdown(path: Path) -> RawCharacter:
 
 def read_yaml(path: Path) -> RawCharacter:
     """A file that is all front matter."""
-    text = as_yaml(unfenced(read_text(path)))
+    text = as_yaml(read_text(path))
     return RawCharacter(path.stem, "", _parse(path, text), notices=[*_cut_short(path, text)])
 
 
@@ -90,7 +96,7 @@ def _explained(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> str:
 def _parse(path: Path, front_matter: str) -> Mapping[str, Any]:
     try:
         _check_structure(path, front_matter)
-        settings = yaml.load(front_matter, yaml.CSafeLoader)
+        settings = yaml.load(front_matter, _Loader)  # noqa: S506 - it extends the safe one
     except yaml.MarkedYAMLError as error:
         raise GreenroomError(str(path) + _explained(error, front_matter.split("\n"))) from error
     except (yaml.YAMLError, ValueError) as error:

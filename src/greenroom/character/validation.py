@@ -14,6 +14,7 @@ from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import Flaw, all_flaws
 from greenroom.core.settings import Env, Settings
+from greenroom.core.text import normalized
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 SettingPath = tuple[str, ...]
@@ -91,6 +92,17 @@ def _drop(values: Any, path: SettingPath) -> None:
             values.pop(path[0], None)
 
 
+def _respell(values: Any, path: SettingPath) -> bool:
+    """Puts a choice such as `Auto.` into plain lower case, and says whether that changed it."""
+    for name in path[:-1]:
+        is_place = isinstance(values, list) and name.isdigit()
+        values = values[int(name)] if is_place else values.get(name) if isinstance(values, dict) else None
+    if not (path and isinstance(values, dict) and isinstance(written := values.get(path[-1]), str)):
+        return False
+    values[path[-1]] = normalized("NFKC", written).strip(" .").lower()
+    return bool(values[path[-1]] != written)
+
+
 def _is_in_use(settings: object, path: SettingPath) -> bool:
     if not (path and isinstance(settings, Settings) and path[0] in type(settings).model_fields):
         return True
@@ -103,6 +115,8 @@ def _built(model: type[ModelT], values: Any) -> tuple[ModelT | None, Sequence[Fl
         return model.model_validate(values), ()
     except ValidationError as failure:
         flaws = all_flaws(failure)
+    if [flaw for flaw in flaws if flaw.kind in ("enum", "literal_error") and _respell(values, flaw.location)]:
+        return _built(model, values)
     for flaw in flaws:
         _drop(values, flaw.location)
     try:

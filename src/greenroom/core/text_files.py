@@ -1,12 +1,16 @@
 """Reads the small text files that owners write."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from greenroom.core.errors import GreenroomError
 
 MAX_FILE_BYTES = 256_000
+_CURLY_QUOTES = re.compile(r"[“„]([^“”]+)[”“]|‘([^‘]+)’")
+_BEFORE_ITEM = re.compile(r"\s*+[\[,]\s*+")
 _OPENING_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[^`\n]{0,80}\n")
 
 
@@ -22,6 +26,11 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if "\0" in text:
         raise GreenroomError(f"{path}: not UTF-8 text. Save it again with the UTF-8 encoding.")
     return text
+
+
+def uncurled(value: str) -> str:
+    """Without the quotes round a value, if a word processor has curled them."""
+    return quoted[1] or quoted[2] if (quoted := _CURLY_QUOTES.fullmatch(value)) else value
 
 
 def unfenced(text: str) -> str:
@@ -43,5 +52,25 @@ def unfenced(text: str) -> str:
 
 def numbered_lines(path: Path, max_bytes: int) -> Iterator[tuple[int, str]]:
     """Those that are not blank. Only a line feed ends one, since JSON may hold the other line breaks."""
-    lines = enumerate(unfenced(read_text(path, max_bytes)).split("\n"), 1)
+    lines = enumerate(read_text(path, max_bytes).split("\n"), 1)
     return ((number, line) for number, line in lines if line.strip())
+
+
+def _items(array: str) -> Iterator[tuple[int, str]]:
+    decoder, line, place = json.JSONDecoder(), 1, 0
+    while (gap := _BEFORE_ITEM.match(array, place)) and array[gap.end()] != "]":
+        item, end = decoder.raw_decode(array, gap.end())
+        line += gap[0].count("\n")
+        yield line, item if isinstance(item, str) else array[gap.end() : end]
+        line, place = line + array.count("\n", gap.end(), end), end
+
+
+def numbered_records(path: Path, max_bytes: int) -> Iterable[tuple[int, str]]:
+    """The records of JSON Lines, or of one JSON array, with the line on which each starts."""
+    if (text := unfenced(read_text(path, max_bytes))).lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            json.loads(text)
+            return [*_items(text)]
+    lines = ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
+    records = ((number, line) for number, line in lines if line and not line.startswith("//"))
+    return ((number, line.removesuffix(",") if line[0] == "{" else line) for number, line in records)

@@ -1,14 +1,16 @@
 """A stand-in for tests and benchmarks. It is not a provider, so no character can go live on it."""
 
 import json
+import re
 from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from greenroom.core.text import estimate_tokens
+from greenroom.core.text import estimate_tokens, map_strings
 from greenroom.models.backend import Completion, Request
 
 NAME = "scripted"
+_STYLE_LIMIT = re.compile(r"At most (\d+) characters\.")
 _WORDS = """
 anchor archive backlog beacon bridge budget cache canvas channel circuit compass copper courier current
 cursor draft engine fabric ferry garden glacier granite harbour harvest index journal kettle ladder lantern
@@ -49,7 +51,9 @@ class Scripted:
                 return 1
 
     def answer(self, request: Request) -> Any:
-        return self.fill(request.schema)
+        limit = _STYLE_LIMIT.search(request.messages[0]["content"] + request.messages[-1]["content"])
+        answer = self.fill(request.schema)
+        return map_strings(answer, lambda text: text[: int(limit[1])]) if limit else answer
 
     async def complete(self, request: Request) -> Completion:
         text = json.dumps(self.answer(request))

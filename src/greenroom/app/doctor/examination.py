@@ -18,7 +18,7 @@ from greenroom.character.actor import Actor, Channel
 from greenroom.character.compatibility import foreign_keys
 from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
-from greenroom.character.validation import from_environment
+from greenroom.character.validation import Problems, from_environment
 from greenroom.core.errors import AccountProblem, GreenroomError, RateLimited, Suspended
 from greenroom.core.integration import Connection, Standing
 from greenroom.core.proxies import network_settings_problem
@@ -106,6 +106,7 @@ async def examine(home: Home) -> list[Finding]:
         return [explained(".env", error, _CORRECT), *check_disk(home)]
     catalogue, cast_files, found = installed_catalogue(), CastFiles(), list[Finding]()
     named: Named = {}
+    problems = Problems()
     try:
         cast_files = home_cast_files(home, catalogue)
         if RunSettings.read(home.environment).dry_run:
@@ -113,10 +114,12 @@ async def examine(home: Home) -> list[Finding]:
             found.append(note(".env", "every run is a dry run.", f"Remove {key} to go live."))
         of_cast, named = await _examine_cast(home, catalogue, cast_files)
         found += of_cast
-        for model in HOME_WIDE:
-            from_environment(model, home.environment)
     except GreenroomError as error:
-        found.append(explained("settings", error, _CORRECT))
+        problems += str(error).split("\n")
+    for model in HOME_WIDE:
+        with problems.gathered():
+            from_environment(model, home.environment)
+    found += [explained("settings", problem, _CORRECT) for problem in dict.fromkeys(problems)]
     with_secrets = [character for character in cast_files.characters.values() if character.secrets]
     for character in with_secrets:
         redactor.learn(character.secrets)

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
 from greenroom.core.settings import Settings
-from greenroom.core.text_files import numbered_lines
+from greenroom.core.text_files import numbered_records
 from greenroom.loop.admission import LONGEST_TEXT
 
 _MAX_FILE_BYTES = 20_000_000
@@ -70,7 +70,7 @@ def checked_cue(where: str = "", /, **fields: object) -> Cue:
 def read_cues(path: Path, most: int, **shared: object) -> list[Cue]:
     """The first posts of a file, one to a line: plain text, or a JSON object with `content`."""
     cues = []
-    for number, line in islice(numbered_lines(path, _MAX_FILE_BYTES), most):
+    for number, line in islice(numbered_records(path, _MAX_FILE_BYTES), most):
         where = f"{path}, line {number}: "
         try:
             post = json.loads(line) if line.lstrip().startswith("{") else {"content": line}

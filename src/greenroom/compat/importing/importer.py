@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.keys import character_keys
+from greenroom.app.keys import HOME_WIDE, character_keys
 from greenroom.app.opening import load_cast_files, open_database
 from greenroom.app.setup.scaffolding import checked_id
 from greenroom.character.environment import Environment, read_env_file, suffix
 from greenroom.character.files import character_files, is_character_file
 from greenroom.character.home import KEPT_OUT_OF_GIT, Home
-from greenroom.character.validation import Problems
+from greenroom.character.validation import Problems, from_environment
 from greenroom.compat.history.held_notes import held_notes, how_to_release
 from greenroom.compat.history.marks import ImportMarks
 from greenroom.compat.history.transfer import store_history
@@ -131,8 +131,14 @@ class _Import:
     def _check(self, character: ImportedCharacter, text: str, keys: Mapping[str, str]) -> None:
         """Loads the character as `run` will. An error names each key as the source does."""
         environment, called = Environment({**keys, **self._present}), character.file or character.id
-        try:
+        problems = Problems()
+        with problems.gathered():
             self.catalogue.try_out(character_path(self.home, character.id).name, text, environment, called)
+        for model in HOME_WIDE:
+            with problems.gathered():
+                from_environment(model, Environment(keys))
+        try:
+            problems.raise_any()
         except GreenroomError as error:
             message = str(error)
             for name in keys.keys() - self._present.keys():

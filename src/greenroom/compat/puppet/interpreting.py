@@ -233,5 +233,5 @@ class Interpretation:
                 self.notices.append(f"`{path}`: {_shown(value)} was read as words, or {values[name]} characters.")
             else:
                 values[name] = max(number, _FEWEST_CHARACTERS[name])
-                if str(value) != str(values[name]):
+                if values[name] not in (value, numbers[name]):
                     self.notices.append(f"`{path}`: {_shown(value)} was read as {values[name]} characters.")

@@ -44,7 +44,7 @@ class Translation:
 
 
 def is_id(value: object) -> bool:
-    return isinstance(value, str | int) and bool(_ID.fullmatch(str(value)))
+    return isinstance(value, str | int) and bool(_ID.fullmatch(str(value).strip()))
 
 
 def _is_ours(name: str, value: Any, known: Collection[str]) -> bool:
@@ -80,7 +80,7 @@ def from_fields(fields: Mapping[str, Any], known: Collection[str]) -> Translatio
     given |= {name: as_text(given[name]) for name in ("name", "description") if name in given}
     ours = {name: value for name, value in given.items() if _is_ours(name, value, known)}
     # Such a character lives on X and has random events, unless it says otherwise.
-    raw = RawCharacter(str(fields["id"]), "", overlaid({"x": {}, "events": {"random": True}}, ours))
+    raw = RawCharacter(str(fields["id"]).strip(), "", overlaid({"x": {}, "events": {"random": True}}, ours))
     introduction = f"You are {given.get('name') or raw.id}. {given.get('description') or ''}".strip()
     return _translate(raw, {name: value for name, value in given.items() if name not in ours}, introduction, known)
 

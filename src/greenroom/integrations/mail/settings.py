@@ -100,9 +100,9 @@ class MailSettings(Section):
     def is_in_use(self, name: str) -> bool:
         if name.startswith(("relay_", "report_")):
             return self.enabled and self.reports
-        if name.startswith("imap_"):
-            return self.enabled and self.mailbox
-        return super().is_in_use(name) and (self.mailbox or self.reports or name in ("enabled", "mailbox", "reports"))
+        has_mailbox = self.mailbox and (name == "address" or self.address is not None)
+        is_needed = has_mailbox or (self.reports and not name.startswith("imap_"))
+        return super().is_in_use(name) and (is_needed or name in ("enabled", "mailbox", "reports"))
 
     @property
     def address_book(self) -> Mapping[str, str]:

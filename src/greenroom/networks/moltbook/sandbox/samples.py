@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import first_flaw
-from greenroom.core.text_files import numbered_lines
+from greenroom.core.text_files import numbered_records
 from greenroom.networks.moltbook.shapes import Name, Shape, Time
 
 _MAX_BYTES = 200_000_000
@@ -36,12 +36,13 @@ SampleT = TypeVar("SampleT", bound=Sample)
 
 def read_samples(path: Path, kind: type[SampleT]) -> list[SampleT]:
     samples = []
-    for number, line in numbered_lines(path, _MAX_BYTES):
+    for number, line in numbered_records(path, _MAX_BYTES):
         try:
             samples.append(kind.model_validate_json(line))
         except ValidationError as error:
             flaw = first_flaw(error)
-            raise GreenroomError(f"{path}, line {number}: {flaw}. Each line must be one JSON object.") from None
+            form = "" if flaw.location else " Each line must be one JSON object."
+            raise GreenroomError(f"{path}, line {number}: {flaw}.{form}") from None
     if not samples:
         raise GreenroomError(f"{path} is empty")
     return samples
