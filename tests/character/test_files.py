@@ -99,7 +99,7 @@ def test_a_bad_value_from_the_environment_is_blamed_on_its_key(load):
 
 
 def test_an_env_file_as_people_write_it(tmp_path):
-    text = "\ufeff```env\n--- My keys ---\nFor the model\nexport A=“1”\r\nB = 'two words' # why\r\n\r\nC=\"p$ss${x}\"\r\nD=\r\n"
+    text = "\ufeff```env\n--- My keys ---\nexport A=“1”\r\nB = 'two words' # why\r\n\r\nC=\"p$ss${x}\"\r\nD=\r\n"
     (tmp_path / ".env").write_bytes(text.encode())
 
     assert read_env_file(tmp_path / ".env") == {"A": "1", "B": "two words", "C": "p$ss${x}"}

@@ -36,7 +36,7 @@ def test_add_search_forget_and_export(tmp_path):
         ('{"text": "x"}', "line 2: content: it is missing"),
         ('{"content": " "}', "line 2: content: it is empty"),
         ('{"content": "x", "category": "dreams"}', "line 2: category: .*learnings"),
-        (json.dumps({"content": "x" * 20_001}), "line 2: content: .*20000"),
+        (json.dumps({"content": "x" * 20_001}), "line 2: content: .*20,000"),
     ],
     ids=range(5),
 )

@@ -35,8 +35,7 @@ _MADE_UP_LABEL = re.compile(
 )
 _MADE_UP_NUMBERS = re.compile(r"(?:(?:\d+|x+)\.){3}x+(?::\d+)?", re.IGNORECASE)
 _LONGEST_PLACEHOLDER = 200
-_MEANT_AS_KEY = re.compile(r"\w\s*+=|[A-Za-z]_[A-Za-z]")
-"""Tells a faulty line from a heading or a rule that lacks its #."""
+_DECORATION = ("```", "---", "===")
 
 
 def _says_what_goes_here(value: str, key: str) -> bool:
@@ -67,7 +66,7 @@ def read_env_file(path: Path) -> dict[str, str]:
     values, faults = {}, []
     for binding in parse_stream(io.StringIO(read_text(path))):
         text = binding.original.string
-        if binding.error and _MEANT_AS_KEY.search(text):
+        if binding.error and not text.lstrip().startswith(_DECORATION):
             # The parser counts from the blank lines before the faulty one.
             line = binding.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
             faults.append(str(line))

@@ -51,7 +51,7 @@ class Scripted:
                 return 1
 
     def answer(self, request: Request) -> Any:
-        limit = _STYLE_LIMIT.search(request.messages[0]["content"] + request.messages[-1]["content"])
+        limit = _STYLE_LIMIT.search(" ".join(message["content"] for message in request.messages))
         answer = self.fill(request.schema)
         return map_strings(answer, lambda text: text[: int(limit[1])]) if limit else answer
 

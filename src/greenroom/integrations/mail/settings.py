@@ -98,7 +98,7 @@ class MailSettings(Section):
     """Defaults to `tls` on port 465, and to `starttls` elsewhere."""
 
     def is_in_use(self, name: str) -> bool:
-        if name.startswith(("relay_", "report_")):
+        if name in ("report_to", "relay_user", "relay_from", "relay_security"):
             return self.enabled and self.reports
         has_mailbox = self.mailbox and (name == "address" or self.address is not None)
         is_needed = has_mailbox or (self.reports and not name.startswith("imap_"))
