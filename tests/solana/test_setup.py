@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from greenroom.app.doctor.examination import check_account
+from greenroom.app.doctor.examination import _check_account
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import OpenHome
 from greenroom.character.environment import Environment
@@ -144,7 +144,7 @@ async def test_paper_trading_is_ready_only_if_jupiter_answers(tmp_path, serve, r
     url = serve(market.apps["api.jup.ag"]) if reachable else f"http://127.0.0.1:{closed_port()}"
     write_character(tmp_path, solana={"jupiter_url": url})
     open_home = OpenHome.open(Home(tmp_path))
-    [finding] = await check_account(open_home.runtime.cast["wren"].channels["solana"])
+    [finding] = await _check_account(open_home.runtime.cast["wren"].channels["solana"], {})
     await open_home.close()
     assert ("ready" if reachable else "cannot connect") in str(finding)
 
