@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlalchemy import select, update
 
 from greenroom.app.opening import CastFiles
+from greenroom.core.deciding import decider
 from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import reschedule
 from greenroom.outbox.accounts import change_account, get_account
@@ -26,7 +27,7 @@ def pause(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:
     for character_id in ids:
         upsert(tx, characters, {"id": character_id}, {"paused": True})
         wake(tx, think_unit(character_id), runtime.clock.now())
-        runtime.journal.tell(tx, character_id, "paused by the owner")
+        runtime.journal.tell(tx, character_id, f"paused by {decider()}")
 
 
 def resume(tx: Tx, runtime: Runtime, ids: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from greenroom.character.model import Character
 from greenroom.core.integration import Connection, Standing
+from greenroom.core.look_ups import LookUp
 from greenroom.core.tool import Role, Tool, tools_by_name
 
 
@@ -47,6 +48,10 @@ class Actor:
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
         return {tool.name: tool for channel in self.channels.values() for tool in channel.connection.tools}
+
+    @cached_property
+    def look_ups(self) -> Mapping[str, LookUp]:
+        return {each.name: each for channel in self.channels.values() for each in channel.connection.look_ups}
 
     def adapt(self, service: str, standing: Standing) -> None:
         """Lets a service's tools follow the limits that its server has stated."""

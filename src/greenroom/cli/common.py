@@ -20,6 +20,8 @@ HomeOption = Annotated[
     Path, typer.Option("--home", envvar=HOME_VARIABLE, help="The folder with .env, characters/ and data/.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LookUpsOption = Annotated[bool, typer.Option("--look-ups", help="Start the real MCP servers that a character names.")]
+NO_LOOK_UPS = "it looks nothing up here. --look-ups starts its servers."
 IdsArgument = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Characters. Default: all.")]
 HERE = Path()
 

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from greenroom.core.action import UNREAD, Action, State
 from greenroom.core.clock import DAY
+from greenroom.core.look_ups import looked_up_in
 from greenroom.core.text import clip, one_line, printable
 from greenroom.core.times import show_time
 from greenroom.features.notes.quotes import quoted_in
@@ -80,7 +81,7 @@ def card(action: Action) -> Panel:
     if subject.card.parts:
         merits = ", ".join(f"{name} {value:+.2f}" for name, value in subject.card.parts.items() if value)
         parts.append(plain(f"picked for: {merits}", "dim"))
-    for origin, passage in quoted_in(action.background):
+    for origin, passage in (*quoted_in(action.background), *looked_up_in(action.background)):
         parts += [plain(f"from {origin}", "cyan"), Padding(plain(passage, "dim"), (0, 0, 0, 2))]
     parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
     parts += [plain(f"for {show_time(action.send_at, None)}", "bold")] if action.send_at else []

@@ -18,7 +18,7 @@ from greenroom.app.setup.scaffolding import checked_networks, networks
 from greenroom.character.files import BUNDLED, DEFAULT_CHARACTER, character_files, files_in
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.character.model import Character
-from greenroom.cli.common import print_json
+from greenroom.cli.common import NO_LOOK_UPS, print_json
 from greenroom.cli.control_room import page_if_possible
 from greenroom.cli.display import console, errors, plain, show_entry, show_facts
 from greenroom.cli.indexing import index_notes
@@ -61,6 +61,7 @@ class Options:
     start: str | None = None
     networks: Sequence[str] = ()
     """In place of the characters' own."""
+    looks_up: bool = False
 
     @property
     def hours(self) -> float:
@@ -110,7 +111,10 @@ async def rehearse(home: Home, options: Options) -> None:
         options.comments,
         chosen_embedder(home.environment),
         start=calendar.start(options.start, RealClock().now()),
+        looks_up=options.looks_up,
     )
+    for character in filter(catalogue.has_look_ups, () if options.looks_up else cast):
+        errors.print(plain(f"{character.id}: {NO_LOOK_UPS}", "yellow"))
     if advice := calendar.advice(script.start, options.hours):
         errors.print(plain(advice, "yellow"))
     async with AsyncExitStack() as stack:

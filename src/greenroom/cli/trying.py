@@ -17,12 +17,12 @@ from greenroom.app.workshop.cues import Cue
 from greenroom.app.workshop.editing import CharacterFile
 from greenroom.app.workshop.offline import OfflineRuntime
 from greenroom.app.workshop.takes import Take, take
-from greenroom.cli.common import print_json
+from greenroom.cli.common import NO_LOOK_UPS, print_json
 from greenroom.cli.display import console, errors, plain
 from greenroom.cli.indexing import index_notes
 from greenroom.cli.waiting import with_progress
 from greenroom.core.tasks import started
-from greenroom.core.text import clip
+from greenroom.core.text import clip, one_line
 from greenroom.features.notes.quotes import ORIGIN
 
 
@@ -42,7 +42,8 @@ def _show_take(heading: str, written: Take, details: str = "") -> None:
     console.print(Text.assemble(plain(heading, "bold cyan"), plain(details, "dim")))
     retried = (plain(f"An earlier attempt was refused because {reason}.", "dim") for reason in written.refused)
     verdict = plain(written.reason and f"{written.state}: {written.reason}", "yellow")
-    _indented(plain(written.title, "bold"), plain(written.content), verdict, *retried)
+    found = (plain(f"Looked up {name}: {one_line(text, 300)}", "dim") for name, text in written.looked_up)
+    _indented(plain(written.title, "bold"), plain(written.content), verdict, *retried, *found)
 
 
 async def _pick() -> str:
@@ -59,10 +60,11 @@ class Trying:
     open_home: OpenHome
     as_json: bool
     shows_prompt: bool = False
+    looks_up: bool = False
 
     @cached_property
     def _engine(self) -> OfflineRuntime:
-        return OfflineRuntime(self.open_home)
+        return OfflineRuntime(self.open_home, looks_up=self.looks_up)
 
     def _as_json(self, written: Take) -> dict[str, Any]:
         return dict(to_jsonable_python(written, exclude=set() if self.shows_prompt else {"prompt"}))
@@ -75,7 +77,8 @@ class Trying:
         file.versions.note()
         running = self.open_home.runtime.cast.get(character_id)
         of_notes = running.channels[ORIGIN].connection.notices if running and ORIGIN in running.channels else ()
-        for notice in (*character.notices, *of_notes):
+        is_without = not self.looks_up and self.open_home.runtime.surroundings.catalogue.has_look_ups(character)
+        for notice in (*character.notices, *of_notes, *[f"{character_id}: {NO_LOOK_UPS}"] * is_without):
             errors.print(plain(notice, "yellow"))
         await index_notes(self.open_home.runtime, [character_id])
         if not self.as_json:

@@ -15,6 +15,7 @@ from greenroom.core.clock import NEVER, Clock
 from greenroom.core.errors import GreenroomError, Refused
 from greenroom.core.http import Http
 from greenroom.core.labels import FROM_OWNER, Label
+from greenroom.core.look_ups import LookUp
 from greenroom.core.observation import Content, Kind, Menu, Observation, Record, Source
 from greenroom.core.saved import SavedValues
 from greenroom.core.settings import Leeway, Section
@@ -130,6 +131,8 @@ class Connection:
 
     tools: Sequence[Tool] = ()
     sources: Sequence[Source] = ()
+    look_ups: Sequence[LookUp] = ()
+    """What the character may consult before it writes a public text."""
     send_seconds: float = 30.0
     """How long a claim lasts. After that, the service is asked what happened."""
     is_conclusive: bool = False
@@ -301,6 +304,8 @@ class Integration(ABC, Generic[SectionT]):
     """A social network, rather than a means such as mail."""
     default_stage: ClassVar[bool] = False
     """Rehearses the characters that name no network."""
+    only_looks_up: ClassVar[bool] = False
+    """It has look-ups and no sandbox. A rehearsal or a take leaves it out, unless the owner asks for the real thing."""
     leeway: ClassVar[Mapping[str, Leeway]] = {}
     """The settings of its section that the page may change, which are those that permit nothing new."""
 

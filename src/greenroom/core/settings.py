@@ -1,6 +1,7 @@
 """Building blocks for the settings of a character and of its integrations."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated, Any
@@ -30,6 +31,11 @@ class Section(Settings):
 
     def is_in_use(self, name: str) -> bool:
         return self.enabled or name == "enabled"
+
+    @property
+    def env_keys(self) -> Collection[str]:
+        """The `.env` keys that its values name."""
+        return ()
 
 
 @dataclass(frozen=True, init=False)

@@ -39,6 +39,9 @@ class Catalogue:
             raise GreenroomError(f"there is no integration named {name}. Installed: {', '.join(known)}.")
         return known[name]
 
+    def has_look_ups(self, character: Character) -> bool:
+        return any(each.only_looks_up and character.sections[each.name].enabled for each in self.integrations)
+
     def try_out(self, file_name: str, text: str, environment: Environment, called: str) -> Character:
         """Loads a file that is yet to be written. Errors give it the name `called`."""
         with TemporaryDirectory(prefix="greenroom-") as folder:

@@ -13,6 +13,7 @@ from greenroom.core.tool import OPT_OUT, PASS
 from greenroom.gate import repair
 from greenroom.gate.checks import Written
 from greenroom.loop.feature import Engine
+from greenroom.loop.looking_up import LookingUp
 from greenroom.loop.offers import Offer
 from greenroom.loop.opting_out import without_bystanders
 from greenroom.loop.prompting.gathering import prompt_for
@@ -61,7 +62,8 @@ class Composer:
         return await self.answer(await prompt_for(self.engine, self.actor, subject, offers))
 
     async def answer(self, prompt: Prompt) -> Composition:
-        """Asks, and asks once more if the gate objects."""
+        """Looks up what is needed, asks, and asks once more if the gate objects."""
+        prompt = await LookingUp(self.engine, self.actor, self._priority(prompt), self.session_id).informed(prompt)
         self._pictures = await pictures_of(self.engine, self.actor, prompt.subject)
         first = await self._checked(prompt, await self._ask(prompt, None))
         if first.ending is not State.BLOCKED or self.tries >= MOST_TRIES:
@@ -69,6 +71,9 @@ class Composer:
         if self.on_blocked:
             await self.on_blocked(first)
         return await self._checked(prompt, await self._ask(prompt, first.reason))
+
+    def _priority(self, prompt: Prompt) -> Priority:
+        return Priority.REPLY if self.purpose or prompt.subject.kind is Kind.REPLY else Priority.ROUTINE
 
     async def _ask(self, prompt: Prompt, objection: str | None) -> Answer[Draft]:
         question = Question(
@@ -78,7 +83,7 @@ class Composer:
             parse=prompt.parse,
             label=prompt.label,
             max_tokens=prompt.max_tokens,
-            priority=Priority.REPLY if self.purpose or prompt.subject.kind is Kind.REPLY else Priority.ROUTINE,
+            priority=self._priority(prompt),
             session_id=self.session_id,
             calls=min(2, max(MOST_TRIES - self.tries, 1)),
             tally=self.tally,

@@ -16,7 +16,8 @@ from greenroom.core.action import Action, State
 from greenroom.core.clock import HOUR, SimulatedClock
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
-from greenroom.core.integration import Integration, Sandbox, Stage
+from greenroom.core.integration import Enrolment, Integration, Profile, Sandbox, Stage
+from greenroom.core.settings import Section
 from greenroom.core.tool import Effect
 from greenroom.drivers.simulated import simulate
 from greenroom.drivers.units import Units
@@ -49,6 +50,18 @@ class Script:
     """Whether waiting drafts are approved as they come."""
     start: float = START
     open_database: Callable[[Path], Database] = throwaway_database
+    looks_up: bool = False
+    """Whether the real servers of the characters' look-ups are used."""
+
+
+class _RealServers(Sandbox):
+    """Takes a sandbox's place for an integration that only looks things up, and hands it the keys that it names."""
+
+    def __init__(self, integration: Integration[Any], home: Home) -> None:
+        self.integration, self._environment = integration, home.environment
+
+    def enrol(self, profile: Profile, settings: Section) -> Enrolment:
+        return Enrolment({key: self._environment.get(key, character_id=profile.id) or "" for key in settings.env_keys})
 
 
 def _real_identity(integration: Integration[Any], character: Character, home: Home) -> str | None:
@@ -75,11 +88,14 @@ class Rehearsal:
             stage = Stage(
                 self.clock, Random(f"{script.seed}/{integration.name}"), folder, script.posts, script.comments
             )
-            if any(integration in used for used in parts.values()) and (sandbox := integration.sandbox(stage)):
+            if not any(integration in used for used in parts.values()):
+                continue
+            is_real = script.looks_up and integration.only_looks_up
+            if sandbox := _RealServers(integration, home) if is_real else integration.sandbox(stage):
                 self.sandboxes[integration.name] = sandbox
         self.cast = [self._enrol(character, parts[character.id], catalogue) for character in script.characters]
         apps = {host: app for sandbox in self.sandboxes.values() for host, app in sandbox.apps.items()}
-        # No real key and no real transport are handed in.
+        # No account's real key and no real transport are handed in.
         self._surroundings = Surroundings(
             home=home.path,
             data=folder,

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from greenroom.app.journal import written
 from greenroom.core.clock import NEVER, iso, span
+from greenroom.core.look_ups import looked_up_in
 from greenroom.core.text import one_line
 from greenroom.features.notes.quotes import quoted_in
 
@@ -90,7 +91,8 @@ class Templates:
             "told": lambda message: _told(clean(message)),
             "written": written,
             "passages": quoted_in,
-            "without_passages": lambda background: [each for each in background if not quoted_in([each])],
+            "looked_up": looked_up_in,
+            "without_passages": lambda all_: [each for each in all_ if not (quoted_in([each]) or looked_up_in([each]))],
             "indented": lambda answer: _indented(clean(answer)),
         }
 

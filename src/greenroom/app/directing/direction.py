@@ -34,6 +34,10 @@ class DirectedPrompt(Prompt):
         trace_id = self.earlier.trace_id if isinstance(self.earlier, Action) else None
         return (super().label | self.earlier.label).drawn_from(*([trace_source(trace_id)] if trace_id else ()))
 
+    @property
+    def wants_facts(self) -> bool:
+        return not self.is_adapting
+
     def messages(self, objection: str | None = None) -> list[Message]:
         *before, last = super().messages(objection)
         text = "\n".join(filter(None, (self.earlier.title, self.earlier.content)))

@@ -61,7 +61,7 @@ class Takes:
             if once_key(tool, {**draft.arguments, **draft.refs}) != once_key(tool, {**held.arguments, **held.refs}):
                 raise NotPossibleNow("the new take would have another target, so the draft stays as it was.")
             take = Take.model_validate(runtime.journal.clean(_take_of(draft, note=note).model_dump(mode="json")))
-            background = runtime.journal.clean([(part.origin, part.text) for part in prompt.background])
+            background = runtime.journal.clean([(part.origin, part.text) for part in written.prompt.background])
             label = draft.label
             source = Columns(
                 trace_id=written.trace_id, background=background, trust=label.trust, audience=label.audience

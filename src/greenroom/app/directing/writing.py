@@ -12,6 +12,7 @@ from greenroom.app.requests import request_subject, typed_draft
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft
 from greenroom.core.errors import GreenroomError
+from greenroom.core.labels import FROM_OWNER, Label
 from greenroom.core.observation import Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
@@ -34,6 +35,8 @@ class Commission:
     """Without any: all if it is adapted, and else the only one that the character has."""
     adapt: bool = False
     """The model fits the owner's text to each network. A post on a topic is always fitted."""
+    label: Label = FROM_OWNER
+    """Of the text or the topic: a stranger's, where another model gave it."""
 
 
 @dataclass
@@ -65,7 +68,8 @@ class Writing:
         request = request_subject(self.runtime, "", PostRefs(topic=one_line(order.topic, 500) or None).refs)
         for network, tool in tools.items():
             try:
-                result.drafts.append(await self._draft(order, request.but(tools=(tool.name,)), result.drafts))
+                subject = request.but(tools=(tool.name,), label=order.label)
+                result.drafts.append(await self._draft(order, subject, result.drafts))
             except StorageError:
                 raise
             except GreenroomError as error:
@@ -120,4 +124,5 @@ class Writing:
         if original:
             prompt = DirectedPrompt.after(prompt, original, is_adapting=True)
         written = await Composer(runtime, actor, purpose="requested post").answer(prompt)
-        return usable(written), Provenance(trace_id=written.trace_id, background=prompt.background, is_held=True)
+        background = written.prompt.background
+        return usable(written), Provenance(trace_id=written.trace_id, background=background, is_held=True)

@@ -35,7 +35,9 @@ def _keys(home: Home, catalogue: Catalogue, cast_files: CastFiles) -> Iterator[F
         yield note(".env", f"{misnamed} is not read.", "Its keys belong in a file named .env, without .txt.")
     if problem := network_settings_problem():
         yield note(".env", f"{problem}.", "Correct or unset it: only services on this machine can be reached.")
-    for each in advice(home.environment, known_keys(catalogue), cast_files.ids):
+    sections = (section for character in cast_files.characters.values() for section in character.sections.values())
+    known = known_keys(catalogue).union(*(section.env_keys for section in sections))
+    for each in advice(home.environment, known, cast_files.ids):
         problem, stop, fix = str(each).partition(". ")
         report = fail if each.kind == "misspelt" else note
         yield report(".env", problem + stop.strip(), fix)
@@ -72,6 +74,17 @@ async def _check_account(channel: Channel, standings: dict[str, Standing]) -> li
     return [found, *(note(channel.account, notice) for notice in standing.notices)]
 
 
+async def _check_look_ups(actor: Actor) -> list[Finding]:
+    found = []
+    for name, look_up in actor.look_ups.items():
+        try:
+            await look_up.check()
+            found.append(ok(actor.id, f"the look-up {name} is ready."))
+        except GreenroomError as error:
+            found.append(fail(actor.id, f"the look-up {name}: {str(error).rstrip('.')}.", _CORRECT))
+    return found
+
+
 def _named(cast: Iterable[Actor], standings: Mapping[str, Standing]) -> Named:
     return {
         (actor.id, channel.name): Identity.of(standing, "")
@@ -92,8 +105,9 @@ async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles)
         found = list(_characters(OpenHome(home, runtime, cast_files)))
         standings: dict[str, Standing] = {}
         accounts = [_check_account(channel, standings) for channel in runtime.accounts.values() if _is_checked(channel)]
+        look_ups = map(_check_look_ups, runtime.cast.values())
         try:
-            models, checked = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts))
+            models, checked = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts, *look_ups))
             return [*found, *models, *chain(*checked)], _named(runtime.cast.values(), standings)
         finally:
             await runtime.surroundings.http.close()

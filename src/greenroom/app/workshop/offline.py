@@ -43,14 +43,17 @@ class _Forgetful(Database):
 class OfflineRuntime(Runtime):
     """It has features and integrations of its own, so an unsaved text changes nothing for the running character."""
 
-    def __init__(self, open_home: OpenHome) -> None:
+    def __init__(self, open_home: OpenHome, *, looks_up: bool = False) -> None:
+        """With `looks_up`, it also starts the servers that a character names. That is never for an unsaved text."""
         live = self._live = open_home.runtime
+        installed = installed_catalogue()
+        reached = [each for each in installed.integrations if looks_up or not each.only_looks_up]
         super().__init__(
             replace(
                 live.surroundings,
                 database=_Forgetful(live.database),
                 environment=open_home.home.environment,
-                catalogue=installed_catalogue(),
+                catalogue=replace(installed, integrations=reached),
                 http=Http(_NoNetwork()),
             )
         )

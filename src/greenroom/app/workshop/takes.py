@@ -15,6 +15,7 @@ from greenroom.character.actor import Actor, Channel
 from greenroom.character.model import Character
 from greenroom.core.action import State
 from greenroom.core.errors import GreenroomError
+from greenroom.core.look_ups import looked_up_in
 from greenroom.core.observation import Content, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
@@ -48,6 +49,8 @@ class Take:
     content: str = ""
     refused: Sequence[str] = ()
     """Why the gate sent an earlier attempt back."""
+    looked_up: Sequence[tuple[str, str]] = ()
+    """The name and the result of each look-up."""
     model: str = ""
     seconds: float = 0.0
     """The model's, for its last answer."""
@@ -116,4 +119,5 @@ async def take_on(engine: OfflineRuntime, character: Character, cue: Cue, key: s
         state, reason = "passed", f"the character chose {draft.tool}, and wrote nothing"
     title, content = map(engine.redactor.scrub, (draft.title, draft.content))
     shown = "\n\n".join(message["content"] for message in messages)
-    return Take(character.id, channel.name, cue, state, reason, title, content, refused, model, seconds, shown)
+    found = looked_up_in((each.origin, each.text) for each in written.prompt.background)
+    return Take(character.id, channel.name, cue, state, reason, title, content, refused, found, model, seconds, shown)

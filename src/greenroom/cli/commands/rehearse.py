@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from greenroom.cli.commands.web import NoWeb
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, home_at
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, LookUpsOption, home_at
 from greenroom.core.errors import GreenroomError
 
 app = typer.Typer()
@@ -35,6 +35,7 @@ def rehearse(
     report: Annotated[Path | None, typer.Option(help="Save the HTML report here, not in data/rehearsals.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The control room's port. Default: a free one.")] = 0,
     stay: Annotated[bool, typer.Option("--stay", help="Keep the control room open afterwards, until Ctrl-C.")] = False,
+    look_ups: LookUpsOption = False,
     no_web: NoWeb = False,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
@@ -48,7 +49,7 @@ def rehearse(
         raise GreenroomError("--stay keeps the control room open, and --json and --no-web serve none.")
     page_port = None if as_json or no_web else port
     options = rehearsing.Options(
-        ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay, start, network or ()
+        ids or [], hours, seed, posts, comments, model, as_json, report, page_port, stay, start, network or (), look_ups
     )
     asyncio.run(rehearsing.rehearse(home_at(home), options))
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home
+from greenroom.cli.common import HERE, HomeOption, JsonOption, LookUpsOption, in_home
 
 app = typer.Typer()
 
@@ -27,6 +27,7 @@ def try_(
     network: Network = None,
     model: Annotated[str | None, typer.Option(help="Use this model instead.")] = None,
     prompt: Annotated[bool, typer.Option("--prompt", help="Show what the model was given.")] = False,
+    look_ups: LookUpsOption = False,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
 ) -> None:
@@ -41,7 +42,7 @@ def try_(
     if text is not None and not text.strip():
         raise GreenroomError("the post is empty. Leave it out to have a sample answered.")
     cue = checked_cue(text=text, topic=topic, reply=reply, author=author, network=network)
-    in_home(home, lambda here: Trying(here, as_json, prompt).takes(character_id, model, cue, takes))
+    in_home(home, lambda here: Trying(here, as_json, prompt, look_ups).takes(character_id, model, cue, takes))
 
 
 @app.command()

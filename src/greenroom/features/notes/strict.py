@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from greenroom.core.action import Draft
 from greenroom.core.keywords import terms
+from greenroom.core.look_ups import ANSWERED, looked_up_in
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.features.notes.grounding import Sources
@@ -50,7 +51,8 @@ def invention(draft: Draft, given: Sequence[str]) -> str | None:
     subject = draft.subject
     asked = (subject.title, subject.text, subject.url, PostRefs.of(subject).topic, *(t.text for t in subject.context))
     passages = (f"{source}\n{text}" for source, text in quoted_in(draft.background))
-    sources = Sources([*passages, *filter(None, asked), subject.author, *given])
+    found = (text.partition(ANSWERED)[2] for _, text in looked_up_in(draft.background))  # a query proves nothing
+    sources = Sources([*passages, *found, *filter(None, asked), subject.author, *given])
     lacking = sources.lack(f"{draft.title}\n{own_content(draft)}")
     return lacking and f"{_INVENTED} ({one_line(lacking, 80)}): keep to them, or say that they do not cover it"
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import delete, select, update
 
 from greenroom.character.actor import Actor
+from greenroom.core import look_ups
 from greenroom.core.action import QUEUED, SENT, Action, State, uncited
 from greenroom.core.observation import Observation
 from greenroom.core.quoting import MARK
@@ -132,7 +133,11 @@ class Erasure:
         # One shared word is no reason to take back a draft that is meant for somebody else.
         is_draft = action.state in (*QUEUED, *SENT) and not asks_for_change(self.erasers, action)
         holds_it = echo.is_quoted_in(written) if is_draft and not is_own else echo.is_heard_in(written)
-        kept = [(origin, ERASED if gone.shows_in(text) else text) for origin, text in action.background]
+        # A look-up's query was made from the subject, in too few words to be recognised.
+        kept = [
+            (origin, ERASED if gone.shows_in(text) or (is_own and origin == look_ups.ORIGIN) else text)
+            for origin, text in action.background
+        ]
         change: dict[str, Any] = {"background": kept}
         is_made_here = not subject.author or any(subject.place in eraser.places for eraser in self.erasers)
         if is_own or (is_made_here and any(map(gone.shows_in, _said(subject)))):

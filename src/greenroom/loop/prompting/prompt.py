@@ -72,6 +72,11 @@ class Prompt:
         return label.drawn_from(*sources_of(self.subject, context=True))
 
     @property
+    def wants_facts(self) -> bool:
+        """Whether anything that is looked up could go into the text."""
+        return True
+
+    @property
     def max_tokens(self) -> int:
         usual = max(offer.tool.text.max_tokens if offer.tool.text else _TOKENS_WITHOUT_TEXT for offer in self.offers)
         return usual * (_OPEN_TOKENS if self.setting.is_open and self._role else 1)

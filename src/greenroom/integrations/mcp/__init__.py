@@ -1,0 +1,1 @@
+"""Look-ups through the owner's MCP servers."""

@@ -1,0 +1,1 @@
+from tests.workshop.conftest import model, open_home  # noqa: F401
