@@ -18,7 +18,7 @@ LACKS = {
     "aarch64-unknown-linux-gnu": set(),
     "x86_64-unknown-linux-musl": {"local"},
     "aarch64-unknown-linux-musl": {"local"},
-    "x86_64-apple-darwin": set(),
+    "x86_64-apple-darwin": {"mcp"},  # cryptography has no wheel
     "aarch64-apple-darwin": set(),
     "x86_64-pc-windows-msvc": set(),
     "aarch64-pc-windows-msvc": {"postgres", "solana", "temporal"},

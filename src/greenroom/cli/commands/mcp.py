@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom.cli.common import HERE, HomeOption, in_home
-from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import require_extra
 
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
@@ -19,16 +19,13 @@ def mcp(
     home: HomeOption = HERE,
 ) -> None:
     """Serve this home to your assistant, over MCP on stdio."""
+    require_extra("mcp", "mcp", "`greenroom mcp`")
     from greenroom.app.running.logs import log_to
     from greenroom.app.running.reloading import Reloader
     from greenroom.app.running.run_settings import RunSettings
     from greenroom.core.tasks import started
     from greenroom.drivers.units import Units
-
-    try:
-        from greenroom.mcp.server import server_for
-    except ImportError as error:
-        raise GreenroomError("`mcp` needs the MCP extra. In Greenroom's folder, run: pip install '.[mcp]'") from error
+    from greenroom.mcp.server import server_for
 
     async def serve(open_home: "OpenHome") -> None:
         log_to(open_home.home.data, open_home.runtime.redactor, RunSettings.read(open_home.home.environment).log_level)

@@ -1,9 +1,8 @@
 """The owner's MCP servers, as the engine sees them."""
 
 from functools import partial
-from importlib.util import find_spec
 
-from greenroom.core.errors import GreenroomError
+from greenroom.core.extras import require_extra
 from greenroom.core.integration import Connection, Context, Integration, Profile, Secrets
 from greenroom.core.look_ups import LookUp
 from greenroom.core.text import one_line
@@ -20,8 +19,7 @@ class Mcp(Integration[McpSettings]):
         return profile.id if settings.servers else None
 
     def connect(self, context: Context[McpSettings]) -> Connection:
-        if not find_spec("mcp"):
-            raise GreenroomError("mcp: look-ups need the MCP extra. In Greenroom's folder, run: pip install '.[mcp]'")
+        require_extra("mcp", "mcp", "mcp.servers")
         connection, look_ups = Connection(), []
         for server_name, server in context.settings.servers.items():
             peer = Peer(server, context.secrets, context.home)
