@@ -12,7 +12,7 @@ from greenroom.core.registry import integration_classes
 PACKAGE = Path(greenroom.__file__).parent
 MAY_NAME_THEM = {"cli", "web", "mcp", "rehearsal", "compat", "networks", "integrations"}
 DATA = ("bundled/", "store/migrations/versions/0001_")
-ORDINARY_WORDS = {"x", "mail", "blog", "research"}
+ORDINARY_WORDS = {"x", "mail", "blog", "research", "mcp"}
 """Prose may use these. As names they are caught: quoted, or before a setting or a handle."""
 JARGON = {"submolt", "submolts", "twitter", "wikipedia", "jupiter"}
 OWN_WORDS = {

@@ -18,7 +18,7 @@ class Channel:
     account: str
     connection: Connection
     external: bool = True
-    """False for the engine's own tools, such as memory."""
+    """False for the engine's own tools, such as memory, and for look-ups, which need no account."""
     network: bool = False
     """A social network, rather than a means such as mail."""
 

@@ -18,7 +18,6 @@ from greenroom.core.quoting import plain, quoted
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import clip, one_line, printable
 from greenroom.core.tool import Effect
-from greenroom.gate.hostility.intent import seems_hostile
 from greenroom.gate.hostility.screen import REMOVED, hostility
 from greenroom.loop.feature import Engine
 from greenroom.loop.prompting.prompt import SPEECH, Prompt
@@ -130,7 +129,7 @@ class LookingUp:
     async def _fragment(self, look_up: LookUp, query: str, label: Label, room: int) -> Fragment:
         engine = self.engine
         try:
-            result = await self._screened(await guarded(look_up.fetch(query)), room)
+            result = self._screened(await guarded(look_up.fetch(query)), room)
         except GreenroomError as error:
             # The feed outlasts the erasure of the post from which the query was made.
             cause = engine.journal.clean(str(error).replace(query, "…") if query else str(error))
@@ -139,9 +138,9 @@ class LookingUp:
         lead, asked = f"{LEAD}{look_up.name}:", f"{query} {ANSWERED}".lstrip()
         return Fragment(f"{lead}\n{asked}{result}", label, ORIGIN, lead=lead)
 
-    async def _screened(self, result: str, room: int) -> str:
+    def _screened(self, result: str, room: int) -> str:
         # Scrubbed before the last cut, which could leave too little of a secret to know it by.
         text = clip(self.engine.journal.redactor.scrub(printable(result.strip()[: room * 2])), room)
-        if hostility(text) or await seems_hostile(self.engine.embedder, text):
+        if hostility(text, by_words=False):  # the classifiers know posts, and take a manual's instructions for orders
             return REMOVED
         return text or "(nothing)"

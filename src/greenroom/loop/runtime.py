@@ -174,7 +174,7 @@ class Runtime:
 
     def _channel(self, integration: Integration[Any], character: Character, account: str) -> Channel:
         connection = integration.connect(self.context_for(integration, character, account))
-        return Channel(integration.name, account, connection, network=integration.network)
+        return Channel(integration.name, account, connection, not integration.only_looks_up, integration.network)
 
     def context_for(self, integration: Integration[Any], character: Character, account: str = "") -> Context[Any]:
         return Context(

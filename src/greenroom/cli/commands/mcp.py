@@ -1,5 +1,6 @@
 """`mcp`."""
 
+import signal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,4 +34,7 @@ def mcp(
         async with started([Reloader(open_home, Units.of(open_home.runtime), runs=False).follow()]):
             await server_for(open_home, may_approve=allow_approving).run_stdio_async()
 
+    # The SDK cannot be cancelled while it waits for stdin, and all that matters is in the database.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.SIG_DFL)
     in_home(home, serve)

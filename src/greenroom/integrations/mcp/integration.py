@@ -1,5 +1,6 @@
 """The owner's MCP servers, as the engine sees them."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from greenroom.core.extras import require_extra
@@ -8,6 +9,11 @@ from greenroom.core.look_ups import LookUp
 from greenroom.core.text import one_line
 from greenroom.integrations.mcp.client import Peer
 from greenroom.integrations.mcp.settings import McpSettings
+
+
+class Servers(Connection):
+    async def status(self) -> Mapping[str, str]:
+        return {"look-ups": ", ".join(each.name for each in self.look_ups)}
 
 
 class Mcp(Integration[McpSettings]):
@@ -20,7 +26,7 @@ class Mcp(Integration[McpSettings]):
 
     def connect(self, context: Context[McpSettings]) -> Connection:
         require_extra("mcp", "mcp", "mcp.servers")
-        connection, look_ups = Connection(), []
+        connection, look_ups = Servers(), []
         for server_name, server in context.settings.servers.items():
             peer = Peer(server, context.secrets, context.home)
             for name, listed in server.tools.items():
