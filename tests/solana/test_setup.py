@@ -100,8 +100,9 @@ def test_a_key_alone_starts_nothing(tmp_path, fields):
 
 
 def test_a_symbol_on_the_blacklist_is_an_error(tmp_path):
+    behavior = {"trading_behavior": {"allowed_tokens": {"blacklist": ["BONK"]}}}
     with pytest.raises(GreenroomError, match=r"ada\.json: solana\.blacklist\.0: .*mint"):
-        load(tmp_path, {"id": "ada", "behavior": {"trading_behavior": {"allowed_tokens": {"blacklist": ["BONK"]}}}})
+        load(tmp_path, {"id": "ada", "solana_integration": {"trading_enabled": True}, "behavior": behavior})
 
 
 @pytest.mark.parametrize(
