@@ -56,7 +56,7 @@ async def test_doctor_names_a_model_that_is_not_listed(checkup, reply, status):
 @pytest.fixture
 def without_embeddings(monkeypatch):
     monkeypatch.setattr(embeddings, "MODEL", "nobody/nothing")
-    monkeypatch.setattr(embeddings, "_ORIGINAL", "nobody/nothing")
+    monkeypatch.setattr(embeddings, "ORIGINAL", "nobody/nothing")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     embeddings._model.cache_clear()
 

@@ -62,9 +62,7 @@ def test_each_line_of_the_crontab_does_its_work_and_mails_nothing(tmp_path, serv
     for line in re.findall(r"(?m)^(?:[\d*/,-]+ ){5}(.*)", crontab):
         assert "%" not in line, "cron reads it as the end of the command"
         done = subprocess.run(["/bin/sh", "-c", line], env=environment, cwd=os.sep, input=b"", capture_output=True)
-        # The embedding model cannot be fetched into this empty HOME, and its library says so.
-        mailed = [line for line in (done.stdout + done.stderr).splitlines() if b"fastembed" not in line]
-        assert (done.returncode, mailed) == (0, [])
+        assert (done.returncode, done.stdout + done.stderr) == (0, b"")
 
     assert [item.status for item in home.written] == ["verified"]
     assert list(tmp_path.glob("data/backups/*.zip"))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Vectors = NDArray[np.float32]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-_ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 """What `MODEL` was exported from. Their vectors are close enough to be stored and compared under one name."""
 DIMENSIONS = 384
 """Of every embedder's vectors, whichever model is chosen."""
@@ -84,7 +84,7 @@ def _model() -> Callable[[str], "Vectors"]:
 
     if is_accelerated():
         return OnnxBert(folder_of(MODEL, ONNX_FILES)).embed
-    return SentenceBert(folder_of(_ORIGINAL, FILES)).embed
+    return SentenceBert(folder_of(ORIGINAL, FILES)).embed
 
 
 def embed_now(texts: Sequence[str]) -> "Vectors":

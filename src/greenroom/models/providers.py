@@ -33,7 +33,6 @@ from greenroom.models.size import Size
 
 Lookup = Callable[..., str | None]
 PROXY_KEY = "OLLAMA_PROXY_API_KEY"
-_EMBEDDED = "It has no build for Alpine or Windows on Arm, and elsewhere"
 
 
 class ModelSettings(Settings):
@@ -241,8 +240,8 @@ class Providers:
     def _build(self, provider: Provider, model: str, server: _Server) -> Model:
         name, settings, url = f"{provider.name}:{model}", self._settings, server.url
         if provider.name == "local":
-            if problem := missing_extra("local", "xllamacpp", _EMBEDDED):
-                raise GreenroomError(f"name a model with `model:` or `--model`, or add the embedded one. {problem}")
+            if problem := missing_extra("local", "xllamacpp", "the embedded one (not for Alpine or Windows on Arm)"):
+                raise GreenroomError(f"name another model, since {problem}")
             return Model(
                 name,
                 Embedded(model, self._home),

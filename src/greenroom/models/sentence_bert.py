@@ -3,10 +3,11 @@
 import json
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from safetensors import safe_open
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from tokenizers import Tokenizer, Truncation
 
 if TYPE_CHECKING:
@@ -60,10 +61,12 @@ class SentenceBert:
         self._config = read_config(folder)
         self._takes_first = json.loads((folder / "1_Pooling/config.json").read_bytes()).get("pooling_mode_cls_token")
         self._tokenizer = _tokenizer(folder, min(_MOST_TOKENS, self._config["max_position_embeddings"]))
-        file: Any = safe_open(folder / "model.safetensors", "numpy")
-        # Most of a multilingual model is its vocabulary, which stays on the disk.
-        self._words = file.get_slice(_WORDS)
+        # Opened twice, since what has been read through an open file counts as memory.
+        file, kept_open = (cast(Any, safe_open(folder / "model.safetensors", "numpy")) for _ in range(2))
         self._weights = {name: file.get_tensor(name).astype(np.float32) for name in {*file.keys()} - {_WORDS}}
+        # Most of a multilingual model is its vocabulary, which stays on the disk.
+        self._words = kept_open.get_slice(_WORDS)
+        threadpool_limits(1, "blas")  # its idle workers spin too
 
     def embed(self, text: str) -> "Vectors":
         ids, weights = self._tokenizer.encode(text).ids, self._weights
