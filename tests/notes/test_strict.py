@@ -44,7 +44,7 @@ SOURCES = Sources(
         ("Call `kelpie.photos()`.", "kelpie.photos"),
         ("See kelpie.example/pricing for that.", "kelpie.example/pricing"),
         ("Run `pip install kelpie`, then `kelpie init --quiet`.", None),
-        ("Start it with node app.js as usual.", None),
+        ("Start it with node app.js, as usual in Node.js.", None),
         ("Use pip install kelpie and you are done.", None),
         ("`kelpie pause photos` does it on 22.04, as does `kelpie pause <name>`.", None),
         ("1. Get Python 3.11.\n2. Set `listen_port: 7410`.", None),

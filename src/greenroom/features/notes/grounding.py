@@ -26,7 +26,7 @@ _SPELT_NUMBER = re.compile(
 )
 _NAME = re.compile(
     r"""(?<![\w./~@-])(?:\w++(?:\.\w++)*+(?=\(\)) | [~.]?/[\w.-]++(?:/[\w.-]++)*+ | [^\W_]++_\w++
-    | [a-z]{2,}+[A-Z]\w++ | [A-Za-z]\w++(?:\.[a-z]\w++)++)""",
+    | [a-z]{2,}+[A-Z]\w++ | (?!(?:node|[A-Z][a-z]++)\.js\b)[A-Za-z]\w++(?:\.[a-z]\w++)++)""",
     re.VERBOSE,
 )
 _QUOTED_COMMAND = re.compile(
