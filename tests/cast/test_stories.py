@@ -237,3 +237,9 @@ def test_the_commands_check_a_storyline_and_rehearse_it_from_a_given_day(tmp_pat
     assert [beat["at"] for beat in greenroom.json("storylines")] == ["2031-03-01T09:00+00:00"]
     shown = greenroom("rehearse", "--model", "scripted", "--no-web", "--start", "1 March 2031").stdout
     assert "Sat 09:00:00 wren published" in shown
+
+
+async def test_no_ordinary_post_slips_in_before_a_beat_that_has_just_happened(stage):
+    theatre = stage(ON_X, files={"storylines/bell.yaml": f"cast: wren\nbeats: [{BEATS[0]}]"})
+    await theatre.play(0.2)
+    assert [post.subject.title for post in theatre.actions(state="published", tool="x_post")] == [BEATS[0]]

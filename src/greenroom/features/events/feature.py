@@ -16,7 +16,7 @@ from greenroom.features.events.announcing import keep_following
 from greenroom.features.events.connection import EventsConnection
 from greenroom.features.events.news import feed_key
 from greenroom.features.events.posts import EventRefs, note_action, owed_posts
-from greenroom.features.events.records import EVENTS, key_of, next_event_at
+from greenroom.features.events.records import EVENTS, Origin, get_event, key_of, next_event_at
 from greenroom.features.events.settings import EventSettings
 from greenroom.features.events.stories.files import StorylineFiles
 from greenroom.features.events.stories.overview import storyline_problems
@@ -91,8 +91,11 @@ class EventsFeature(Feature):
         return await self.engine.database.glance(developed) if has_story else subject
 
     def _beat_within_gap(self, tx: Tx, actor: Actor) -> float | None:
+        now, unwritten = self.engine.clock.now(), (post for post in owed_posts(tx, actor.id) if post.is_unwritten)
+        if any(get_event(tx, post.event_id).origin is Origin.SCHEDULED for post in unwritten):
+            return now
         at = Telling(self.engine, self.files, actor, tx).next_post_at()
-        return at if at and at - self.engine.clock.now() < actor.character.settings.posting.gaps[0] else None
+        return at if at and at - now < actor.character.settings.posting.gaps[0] else None
 
     def brief(self, tx: Tx, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         is_told = EventRefs.of(subject).event_id or self.files.of(actor.id)
