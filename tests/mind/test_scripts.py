@@ -53,6 +53,12 @@ def test_a_list_may_be_typed_with_the_commas_of_its_script():
     assert StyleSettings(avoid_words="股票，彩票、赌博").avoid_words == ("股票", "彩票", "赌博")
 
 
+def test_such_commas_part_a_list_in_brackets_too():
+    assert StyleSettings(avoid_topics=["政治，股票", "crypto"]).avoids("今天的股票涨了很多。")
+    assert StyleSettings(avoid_words=["便宜、打折"]).avoid_words == ("便宜", "打折")
+    assert StyleSettings(avoid_words=["亲，您好", "便宜"]).avoid_words == ("亲，您好", "便宜")
+
+
 def test_question_words_are_no_terms():
     assert terms("请问怎么退款呢") == terms("退款")
 

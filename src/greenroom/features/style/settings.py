@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from greenroom.core.links import find_links
 from greenroom.core.masks import merged
@@ -29,6 +29,7 @@ _EMOJI = re.compile(
 _DASH = re.compile(r" ?[–—]+ ?| -+ |--+")
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _FIRST_LETTER = re.compile(r"\A([^\w\0]*)([^\W\d_])(?![^\W\d_]*[A-Z])")
+_OTHER_COMMAS = re.compile("[，、،]")
 _NUMBER = re.compile(r"(?<=\w{3})(?:ies|es|(?<!s)s|e|y)$")
 
 
@@ -109,6 +110,16 @@ _NO_HASHTAGS = _repairable("no hashtags", "No hashtags.", _no_hashtags)
 _NO_HYPHENS = _repairable("no hyphens", "No hyphens or dashes.", _no_hyphens)
 
 
+def _apart(phrases: Words) -> Words:
+    """YAML knows only the Latin comma, so it reads `[股票，彩票]` as one phrase."""
+    return tuple(filter(None, (part.strip() for each in phrases for part in _OTHER_COMMAS.split(each))))
+
+
+def _apart_if_alone(phrases: Words) -> Words:
+    """Among several, a phrase may have a comma of its own."""
+    return _apart(phrases) if len(phrases) == 1 else phrases
+
+
 class StyleSettings(Section):
     hashtags: bool | None = None
     """`false` takes them out, and `true` invites them."""
@@ -120,9 +131,9 @@ class StyleSettings(Section):
     """The letter case that texts are put into. Links, handles and tickers keep theirs."""
     max_length: int | None = Field(default=None, ge=30)
     """The most characters in a post, comment or reply."""
-    avoid_topics: Words = ()
+    avoid_topics: Annotated[Words, AfterValidator(_apart)] = ()
     """The model is told to keep off these, and a text that names one is refused."""
-    avoid_words: Words = ()
+    avoid_words: Annotated[Words, AfterValidator(_apart_if_alone)] = ()
     """Words and phrases that a text may not hold."""
     reminder: str = Field(default="", max_length=200)
     """A line on the voice, repeated beside each subject. Small models lose a voice that only the persona gives."""
