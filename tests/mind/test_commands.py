@@ -29,6 +29,16 @@ def test_add_search_forget_and_export(tmp_path):
     assert "Chart the reef" in greenroom("memory", "show", "wren").stdout
 
 
+@pytest.mark.downloads
+def test_a_sentence_without_quotes_is_one_memory(tmp_path):
+    write_character(tmp_path)
+    greenroom, apart = Command(tmp_path), ["茶馆九点开门", "老板姓王", "周一休息"]
+    greenroom("memory", "add", "wren", "The", "shop", "opens", "at", "9.")
+    greenroom("memory", "add", "wren", *apart)
+    kept = [json.loads(line)["content"] for line in greenroom("memory", "export", "wren").stdout.splitlines()]
+    assert kept == ["The shop opens at 9.", *apart]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -52,6 +52,15 @@ def _transaction(home: Path, character_id: str, *, writes: bool = False) -> Iter
             yield runtime, tx
 
 
+def _as_meant(texts: list[str]) -> list[str]:
+    """A sentence that was typed without quotes arrives word by word."""
+    from greenroom.core.scripts import pieces
+    from greenroom.core.text import words
+
+    is_sentence = len(texts) > 2 and all(len(text.split()) == 1 and pieces(text) == words(text) for text in texts)
+    return [" ".join(texts)] if is_sentence else texts
+
+
 @memory.command()
 def add(
     character_id: Id,
@@ -73,7 +82,7 @@ def add(
     trust = "stranger" if untrusted else "owner"
     defaults = {"category": category, "person": person, "importance": importance, "core": core, "trust": trust}
     new_memory({"content": "any", **defaults}, "the options")
-    new = [new_memory({"content": text, **defaults}, f"text {at}") for at, text in enumerate(texts or (), 1)]
+    new = [new_memory({"content": text, **defaults}, f"text {at}") for at, text in enumerate(_as_meant(texts or []), 1)]
     new += read_memories(file.expanduser(), defaults) if file else []
     ids = in_home(home, lambda open_home: add_memories(_runtime_with(open_home, character_id), character_id, new))
     print_result(as_json, ids, f"Remembered as {ids[0]}." if len(ids) == 1 else f"Remembered {len(ids):,} texts.")
