@@ -216,3 +216,11 @@ async def test_items_that_were_news_in_the_first_format_are_not_news_again(stage
     await desk.show(*seen)
     await desk.show(item("Thaw", "n", "/a"), *seen, hours=1)
     assert [event.summary for event in desk.events] == ["Tides", "Frost", "Thaw"]
+
+
+async def test_status_says_when_the_feed_is_next_read(stage):
+    desk = Newsdesk(stage, ANNOUNCER)
+    await desk.show(release(0, START), hours=0.1)
+    runtime = desk.theatre.runtime
+    with runtime.database.reading() as tx:
+        assert runtime.features.status(tx, runtime.cast["wren"])["announced feeds"] == "read again in 9 min"

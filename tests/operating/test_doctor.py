@@ -4,6 +4,9 @@ import sys
 from contextlib import closing
 
 import pytest
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Route
 
 from greenroom.app.doctor.examination import examine
 from greenroom.app.opening import OpenHome
@@ -141,3 +144,14 @@ async def test_an_unreadable_env_file_and_an_empty_folder(tmp_path):
 async def test_keys_that_notepad_saved_as_env_txt_are_pointed_out(tmp_path):
     (tmp_path / ".env.txt").write_text("OLLAMA_MODEL=qwen3:8b")
     assert any(".env.txt is not read" in finding.message for finding in await examine(Home(tmp_path)))
+
+
+async def test_an_announced_feed_is_read_and_a_page_in_its_place_fails(home, serve):
+    feed = Route("/releases.xml", lambda _: Response("<rss><item><title>Tern 1.0</title></item></rss>"))
+    site = serve(Starlette(routes=[feed, Route("/releases", lambda _: Response("<html>Releases</html>"))]))
+    feeds = [{"url": f"{site}/{path}", "announce": True} for path in ("releases.xml", "releases")]
+    write_character(home.path, "moss", events={"feeds": feeds})
+
+    (problem,) = await told(home)
+    assert "moss: the feed at 127.0.0.1: it is not an RSS or Atom feed" in problem
+    assert any("has 1 item." in line for line in await told(home, "ok"))

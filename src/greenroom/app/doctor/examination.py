@@ -20,9 +20,12 @@ from greenroom.character.home import Home
 from greenroom.character.secrets import Redactor
 from greenroom.character.validation import Problems, from_environment
 from greenroom.core.errors import AccountProblem, GreenroomError, RateLimited, Suspended
+from greenroom.core.http import Http, host_of
 from greenroom.core.integration import Connection, Standing
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import printable
+from greenroom.features.events.news import read_feed
+from greenroom.features.events.settings import EventSettings
 from greenroom.loop.catalogue import Catalogue
 from greenroom.outbox.identities import Identity
 from greenroom.store.database import Database
@@ -85,6 +88,17 @@ async def _check_look_ups(actor: Actor) -> list[Finding]:
     return found
 
 
+async def _check_announced_feed(http: Http, character_id: str, address: str) -> list[Finding]:
+    """A first look announces nothing, so a run would not show that the feed works."""
+    feed = f"the feed at {host_of(address)}"
+    try:
+        count = len(await read_feed(http, address))
+    except GreenroomError as error:
+        return [fail(character_id, f"{feed}: {str(error).rstrip('.')}.", "Check its address in `events.feeds`.")]
+    has = f"has {count:,} item{'s' * (count != 1)}"
+    return [ok(character_id, f"{feed} {has}. Those that come after a run's first look are announced.")]
+
+
 def _named(cast: Iterable[Actor], standings: Mapping[str, Standing]) -> Named:
     return {
         (actor.id, channel.name): Identity.of(standing, "")
@@ -106,8 +120,14 @@ async def _examine_cast(home: Home, catalogue: Catalogue, cast_files: CastFiles)
         standings: dict[str, Standing] = {}
         accounts = [_check_account(channel, standings) for channel in runtime.accounts.values() if _is_checked(channel)]
         look_ups = map(_check_look_ups, runtime.cast.values())
+        feeds = [
+            _check_announced_feed(runtime.http, actor.id, feed.url)
+            for actor in runtime.cast.values()
+            for feed in actor.character.section(EventSettings).feeds
+            if feed.announce and actor.character.section(EventSettings).enabled
+        ]
         try:
-            models, checked = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts, *look_ups))
+            models, checked = await asyncio.gather(check_models(runtime), asyncio.gather(*accounts, *look_ups, *feeds))
             return [*found, *models, *chain(*checked)], _named(runtime.cast.values(), standings)
         finally:
             await runtime.surroundings.http.close()

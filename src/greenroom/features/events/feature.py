@@ -28,6 +28,7 @@ from greenroom.features.seeding import when_changed
 from greenroom.gate.repair import own_content
 from greenroom.loop.feature import Feature
 from greenroom.loop.inbox import unseen
+from greenroom.loop.noticing import watches
 from greenroom.loop.posting import Slot
 from greenroom.store import activity
 from greenroom.store.database import Tx
@@ -124,5 +125,8 @@ class EventsFeature(Feature):
         times = (next_event_at(tx, actor.id), Telling(self.engine, self.files, actor, tx).next_post_at())
         at = min(filter(None, times), default=None)
         lines = {} if at is None else {"next event": f"in {span(at - self.engine.clock.now())}"}
+        for watch in watches(tx, actor):
+            if watch.source.name == ANNOUNCED and (wait := watch.due_at - self.engine.clock.now()) > 0:
+                lines[ANNOUNCED] = f"read again in {span(wait)}"
         unwritten = sum(post.is_unwritten for post in owed_posts(tx, actor.id))
         return lines | ({"events' posts to write": str(unwritten)} if unwritten else {})
