@@ -155,3 +155,11 @@ async def test_an_announced_feed_is_read_and_a_page_in_its_place_fails(home, ser
     (problem,) = await told(home)
     assert "moss: the feed at 127.0.0.1: it is not an RSS or Atom feed" in problem
     assert any("has 1 item." in line for line in await told(home, "ok"))
+
+
+async def test_a_character_without_an_account_is_asked_for_the_keys_of_the_network_that_it_names(home):
+    lines = (home.path / ".env").read_text().splitlines()
+    (home.path / ".env").write_text("\n".join(line for line in lines if not line.startswith("MOLTBOOK")))
+    write_character(home.path, "moss", bluesky=True)
+    (problem,) = (line for line in await told(home) if "moss has no account" in line)
+    assert "BLUESKY_HANDLE and BLUESKY_APP_PASSWORD" in problem and "register" not in problem

@@ -116,3 +116,10 @@ def test_a_character_is_made_for_the_networks_that_are_named(greenroom, tmp_path
     assert "BLUESKY_APP_PASSWORD" in said and "greenroom register" not in said
     with pytest.raises(GreenroomError, match="Did you mean `bluesky`"):
         Interview(Home(tmp_path), asks=False).character("pop", None, None, ["blusky"])
+
+
+def test_a_server_of_ones_own_needs_no_key(greenroom, tmp_path):
+    assert "Set OPENAI_API_KEY" in greenroom("init", "pip", "--model", "openai:big")
+    (tmp_path / ".env").write_text("OPENAI_BASE_URL=http://127.0.0.1:8000/v1\n")
+    said = greenroom("init", "kit", "--model", "openai:big")
+    assert "OPENAI_API_KEY" not in said and "greenroom try kit" in said

@@ -138,14 +138,18 @@ class OpenHome:
         if any(channel.is_outlet for channel in actor.channels.values()):
             return None
         networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
-        keys = tuple(each.credentials[0] for each in networks if actor.character.sections[each.name].enabled)
-        if not keys:
+        if not (enabled := [each for each in networks if actor.character.sections[each.name].enabled]):
             return f"{actor.character.path}: every network is turned off."
+        meant = [each for each in enabled if each.name in actor.character.named] or enabled
+        keys = tuple(meant[0].credentials if len(meant) == 1 else (each.credentials[0] for each in meant))
         unfilled = [key for key in self.home.environment.placeholders if key.startswith(keys)]
+        can_register = any(each.default_stage for each in meant)
         return (
-            f"{character_id} has no account. Set {' or '.join(keys)} in {self.home.env_file}, "
-            f"or open one with `greenroom register {character_id}`."
-        ) + (f" {unfilled[0]} still holds an example's value." if unfilled else "")
+            f"{character_id} has no account. Set {(' and ' if len(meant) == 1 else ' or ').join(keys)} "
+            f"in {self.home.env_file}"
+            + (f", or open one with `greenroom register {character_id}`." if can_register else ".")
+            + (f" {unfilled[0]} still holds an example's value." if unfilled else "")
+        )
 
     def prepare_to_run(self, ids: Sequence[str]) -> list[str]:
         """Keeps only the chosen characters that can run, and returns what is wrong with the others."""

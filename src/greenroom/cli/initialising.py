@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import typer
 
@@ -19,7 +20,7 @@ from greenroom.models.providers import PROVIDERS
 _AUTOMATIC = "default"
 _NEXT = """
 Next:
-  greenroom try ID     hear its voice, and edit its file until you like it
+  {trying:<20} hear its voice, and edit its file until you like it
   greenroom rehearse   watch it take part in a network, offline
 {accounts}
   greenroom doctor     check everything
@@ -109,8 +110,13 @@ def set_up(home: Home, character: NewCharacter | None) -> None:
     for done in scaffolding.initialise(home, character):
         print(done)
     if character and character.model:
-        key = PROVIDERS[character.model.partition(":")[0].strip().lower()].api_key
-        is_missing = key and not home.environment.get(key, character_id=character.id)
+        provider = PROVIDERS[character.model.partition(":")[0].strip().lower()]
+        lookup = partial(home.environment.get, character_id=character.id)
+        is_missing = (key := provider.api_key) and not provider.is_configured(lookup)
         print(printable(f"{character.id} uses {character.model}.") + (f" Set {key} in .env." if is_missing else ""))
     if character:
-        print(_NEXT.format(accounts="\n".join(_ways_to_an_account(character.networks))))
+        print(
+            _NEXT.format(
+                trying=f"greenroom try {character.id}", accounts="\n".join(_ways_to_an_account(character.networks))
+            )
+        )
