@@ -42,7 +42,7 @@ async def _indexed(open_home: "OpenHome", character_id: str) -> "Notes":
 @notes.command()
 def search(
     character_id: Id,
-    question: Annotated[str, typer.Argument(help="As somebody would ask it.")],
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="As somebody would ask it.")],
     as_json: JsonOption = False,
     home: HomeOption = HERE,
 ) -> None:
@@ -52,7 +52,7 @@ def search(
 
     async def work(open_home: "OpenHome") -> None:
         theirs = await _indexed(open_home, character_id)
-        found = await theirs.search(question)
+        found = await theirs.search(" ".join(question))
         shown = [
             f"{at}. {each.source}  {each.url or ''}".rstrip() + f"\n{indent(each.text, '   ')}\n"
             for at, each in enumerate(found, 1)
@@ -91,9 +91,8 @@ def gaps(character_id: Id, as_json: JsonOption = False, home: HomeOption = HERE)
                 f"{gap.id:>6}  {len(gap.questions):>3}×  {first}",
                 *(f"{'':14}{each}" for each in others[:_LIKE_SHOWN]),
             ]
-        nothing = (
-            "Nothing is on the list." if theirs.settings.strict else "The list is kept only with `notes.strict: true`."
-        )
+        nothing = "Nothing is on the list. Takes add nothing to it, and a rehearsal has a list of its own, on its page."
+        nothing = nothing if theirs.settings.strict else "The list is kept only with `notes.strict: true`."
         groups = [gap.model_dump(mode="json") for gap in found]
         print_result(as_json, groups, printable("\n".join(lines)) or nothing)
 
