@@ -18,7 +18,7 @@ def test_from_a_docs_folder_to_an_answer(tmp_path, serve):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
 
-    found = command.json("notes", "search", "helper", "Show me the install command")[0]
+    found = command.json("notes", "search", "helper", "Show", "me the install command")[0]
     [take] = command.json("try", "helper", "--reply", "Show me the install command")
     assert (found["file"], found["headings"]) == ("docs/install.md", ["Installing"])
     assert found["text"] in prompt_of(server.model.requests[0])

@@ -140,7 +140,8 @@ class OpenHome:
         networks = [each for each in self.runtime.surroundings.catalogue.integrations if each.network]
         if not (enabled := [each for each in networks if actor.character.sections[each.name].enabled]):
             return f"{actor.character.path}: every network is turned off."
-        meant = [each for each in enabled if each.name in actor.character.named] or enabled
+        named = [each for each in enabled if each.name in actor.character.named]
+        meant = named if named and not any(each.default_stage for each in named) else enabled
         keys = tuple(meant[0].credentials if len(meant) == 1 else (each.credentials[0] for each in meant))
         unfilled = [key for key in self.home.environment.placeholders if key.startswith(keys)]
         can_register = any(each.default_stage for each in meant)

@@ -111,7 +111,7 @@ _NO_HYPHENS = _repairable("no hyphens", "No hyphens or dashes.", _no_hyphens)
 
 
 def _apart(phrases: Words) -> Words:
-    """YAML knows only the Latin comma, so it reads `[股票，彩票]` as one phrase."""
+    """YAML knows only the Latin comma, so it reads a list in brackets with any other as one phrase."""
     return tuple(filter(None, (part.strip() for each in phrases for part in _OTHER_COMMAS.split(each))))
 
 
