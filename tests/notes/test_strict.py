@@ -136,3 +136,20 @@ async def test_an_answer_ends_with_its_page_and_an_admission_with_none(desk):
 )
 def test_a_page_is_named_as_its_site_names_it(base_url, page, link):
     assert Quote(f"docs/{page}", (), "a", page, "", 1).link(base_url) == link
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_gap"),
+    [
+        ("There's no mention of a Kelpie app.", True),
+        ("A Kelpie app isn't covered.", True),
+        ("The docs don't have anything on a Kelpie app, only pip.", True),
+        ("An app is not something the documentation covers, only pip.", True),
+        ("Install it with pip, outside the docs folder.", False),
+    ],
+)
+async def test_an_admission_in_the_askers_words_is_a_gap(desk, answer, is_gap):
+    scene = desk(STRICT, model=saying(answer))
+    scene.mention("How do I install Kelpie? Is there an app?", "ada")
+    await scene.minutes(5)
+    assert (len(scene.posts()), bool(await notes_of(scene).gaps())) == (1, is_gap)

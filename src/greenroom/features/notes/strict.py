@@ -30,11 +30,17 @@ SMALL_MODELS_REQUEST = (
 _INVENTED = "it gives something that the notes do not"
 _ADMISSION = re.compile(
     r"""\b(?:notes?|docs?|documents?|documentation|manual|guide)\b[^.!?\n]{0,40}
-        (?:(?:n't|not|never)\ (?:\w+\ ){0,2}(?:cover|say|mention|answer|address|specif|list|describ|explain|giv)
+        (?:(?:n't|not|never)\ (?:\w+\ ){0,2}
+           (?:cover|say|mention|answer|address|specif|list|describ|explain|giv|go\ into)
+          |(?:n't|not)\ (?:have|include|contain)\ (?:anything|any\ (?:information|details?|mention))\b
           |(?:nothing|silent|no\ \w+)\ (?:on|about|of)\b)
     | (?:n't|not|nothing|no\ mention)\b[^.!?\n]{0,60}\b(?:in|by)\ (?:my|the|our)\ (?:notes|docs|documentation|manual)
     | \bi\ (?:don't|do\ not|can't|cannot|couldn't)\ (?:know|find|say|tell|answer|confirm|have\ (?:that|any|an\ answer))
-    | \bi(?:'m|\ am)\ not\ sure\b | \bnot\ (?:covered|documented)\b""",
+    | (?:(?:n't|\bnot)\ something|\b(?:outside|beyond)(?:\ what)?)\ (?:my|the|our)\ (?:notes|docs|documentation|manual)
+      (?:\ (?:cover|mention|say|address)|[.,;!])
+    | \b(?:no\ mention\ of|i\ have\ no\ (?:information|details|answer))\b
+    | \bi(?:'m|\ am)\ (?:not\ sure|unable\ to\ (?:find|confirm|answer))\b
+    | (?:n't|\bnot)\ (?:covered|documented|mentioned)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CLOSE, _WORDS, _ASSUMED_COSINE = 0.5, 0.4, 0.38
