@@ -102,7 +102,9 @@ async def test_sign_ins_are_given_and_revoked_from_a_terminal_and_end_with_the_h
     async def status(token):
         return (await house.client.get("/api/approvals", headers={"Authorization": f"Bearer {token}"})).status_code
 
-    sam = json.loads((await command("add", "Sam", "--json")).stdout)["token"]
+    added = json.loads((await command("add", "Sam", "--json")).stdout)
+    sam = added["token"]
+    assert added["link"] == f"{house.address.url}/?token={sam}"
     priya = (await house.post("/api/sign-ins", 201, name="प्रिया"))["token"]
     for name in ("sam", "The Owner", "", "../x", "a" * 41):
         await house.post("/api/sign-ins", 422, name=name)

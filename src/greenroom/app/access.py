@@ -2,6 +2,8 @@
 
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -18,6 +20,7 @@ from greenroom.core.text_files import read_text
 from greenroom.core.whole_files import create_whole
 
 TOKEN_FILE = "web-token"  # noqa: S105 - a file's name
+_ADDRESS_FILE = "web-address"
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{24,200}")
 _TOKEN_FORM = "24 to 200 letters, digits, hyphens and underscores"  # noqa: S105
 
@@ -67,6 +70,29 @@ class ControlRoomSettings(Settings):
     def local_url(self, port: int | None = None) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)  # noqa: S104 - only compared
         return f"http://{f'[{host}]' if ':' in host else host}:{port or self.port}"
+
+
+def served_at(data: Path) -> str | None:
+    """Where the home's page is being served. An option or a busy port makes that differ from what `.env` says."""
+    try:
+        return (data / _ADDRESS_FILE).read_text(encoding="utf-8")
+    except OSError:
+        return None
+
+
+@contextmanager
+def known_as_served(data: Path, url: str) -> Iterator[None]:
+    """Tells other commands the page's address. The page does not depend on that."""
+    path = data / _ADDRESS_FILE
+    with suppress(OSError):
+        path.unlink(missing_ok=True)
+        create_whole(path, url.encode(), private=True)
+    try:
+        yield
+    finally:
+        if served_at(data) == url:
+            with suppress(OSError):
+                path.unlink()
 
 
 def stored_token(data: Path, *, renew: bool = False) -> str:

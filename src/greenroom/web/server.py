@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import uvicorn
 
-from greenroom.app.access import ControlRoomSettings, stored_token
+from greenroom.app.access import ControlRoomSettings, known_as_served, stored_token
 from greenroom.core.listening import listen
 from greenroom.web.app import build
 from greenroom.web.guard import Door
@@ -36,7 +36,8 @@ class Address:
 @contextlib.asynccontextmanager
 async def serving(room: Room, settings: ControlRoomSettings) -> AsyncIterator[Address]:
     """Yields the address on this machine."""
-    token = settings.token or stored_token(room.runtime.surroundings.data)
+    data = room.runtime.surroundings.data
+    token = settings.token or stored_token(data)
     with listen("the control room", settings.host, settings.port) as listener:
         config = uvicorn.Config(
             build(room, Door(token, settings.host, settings.public_url)),
@@ -54,9 +55,11 @@ async def serving(room: Room, settings: ControlRoomSettings) -> AsyncIterator[Ad
         gc.freeze()
         server = _Guest(config)
         running = asyncio.create_task(server.serve([listener]))
+        url = settings.local_url(listener.getsockname()[1])
         try:
-            async with room.undo_timers.running():
-                yield Address(settings.local_url(listener.getsockname()[1]), token)
+            with known_as_served(data, settings.public_url or url):
+                async with room.undo_timers.running():
+                    yield Address(url, token)
         finally:
             server.should_exit = True
             await running

@@ -16,13 +16,13 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The colleague, as the
 @sign_ins.command()
 def add(name: Name, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Print a link that can only read and decide on drafts. It is shown this once."""
-    from greenroom.app.access import ControlRoomSettings
+    from greenroom.app.access import ControlRoomSettings, served_at
     from greenroom.app.sign_ins import SignIns
 
     with opened(home) as open_home:
         settings = ControlRoomSettings.read(open_home.home.environment)
         sign_in, token = SignIns(open_home.home.data).add(name, open_home.runtime.clock.now())
-    link = f"{settings.public_url or settings.local_url()}/?token={token}"
+    link = f"{settings.public_url or served_at(open_home.home.data) or settings.local_url()}/?token={token}"
     told = f"Give this to {sign_in.name} alone. It is not shown again."
     print_result(as_json, {**sign_in.as_json(), "token": token, "link": link}, told, link)
 
