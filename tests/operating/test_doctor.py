@@ -46,6 +46,13 @@ async def test_a_sound_home_passes_with_one_call_for_its_whole_cast(home):
     assert any("signed in as wren" in line for line in await told(home, "ok"))
 
 
+async def test_quiet_hours_without_a_zone_are_said_to_be_in_utc(home):
+    write_character(home.path, quiet_hours="11pm-7am")
+    write_character(home.path, "moss", quiet_hours="11pm-7am", posting={"time_zone": "UTC"})
+    (noted,) = (line for line in await told(home, "note") if "quiet hours" in line)
+    assert noted.startswith("wren:") and "posting.time_zone" in noted
+
+
 async def test_a_key_of_another_account_fails_before_anything_is_run_with_it(home):
     home.command("run", "--once")
     assert await told(home) == []

@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
+from greenroom.app.directing.week import zone_of
 from greenroom.app.doctor.findings import Finding, explained, fail, note, ok
 from greenroom.app.doctor.models import check_models
 from greenroom.app.doctor.storage import Named, check_database, check_disk, check_modes
@@ -53,6 +54,8 @@ def _characters(open_home: OpenHome) -> Iterator[Finding]:
         loaded = ok(name, f"{actor.character.path.name} loads, with {approval} approval.")
         yield explained(name, hindrance, _CORRECT) if hindrance else loaded
         yield from (note(name, notice) for notice in actor.notices)
+        if actor.character.settings.quiet_hours and not zone_of(open_home.runtime, name):
+            yield note(name, "its quiet hours are in UTC.", "Set `posting.time_zone`, such as Europe/Paris.")
 
 
 def _is_checked(channel: Channel) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.commands.review import Whose, Work, at_queue, decide, review, when
+from greenroom.cli.commands.review import Whose, Work, at_queue, decide, review, standing
 from greenroom.cli.common import HERE, HomeOption, JsonOption, in_home, print_json, print_result
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import one_line
@@ -125,6 +125,8 @@ def attach(
 
     if (file is None) == (generate is None):
         raise GreenroomError("give either a file or --generate.")
+    if file and not alt.strip():
+        raise GreenroomError('say what the picture shows with --alt "…", for those who cannot see it.')
 
     async def work(queue: "Review") -> list["Action"]:
         pictures = Pictures(queue.runtime, action_id)
@@ -174,7 +176,7 @@ def week(whose: Whose = None, as_json: JsonOption = False, home: HomeOption = HE
     async def work(queue: "Review") -> None:
         drafts = await queue.runtime.database.read(lambda tx: scheduled(tx, whose))
         lines = [
-            f"{each.id} {each.character} {each.tool}: {each.state}{when(queue, each)}\n"
+            f"{each.id} {each.character} {each.tool}: {await standing(queue, each)}\n"
             f"  {one_line(each.title or each.content or each.summary, 76)}"
             for each in drafts
         ]

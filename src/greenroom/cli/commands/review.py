@@ -42,17 +42,29 @@ def decide(home: Path, as_json: bool, work: Work, whose: str | None = None) -> N
 
     async def told(queue: "Review") -> None:
         decided = await work(queue)
-        states = "\n".join(f"{action.id} {action.tool}: {action.state}{when(queue, action)}" for action in decided)
+        states = "\n".join([f"{action.id} {action.tool}: {await standing(queue, action)}" for action in decided])
         print_result(as_json, [*map(journal.as_json, decided)], states or "Nothing is waiting.")
 
     at_queue(home, told, whose)
 
 
-def when(queue: "Review", action: "Action") -> str:
+async def standing(queue: "Review", action: "Action") -> str:
+    """A draft's state, with its time or the quiet hours that hold it."""
     from greenroom.app.directing.week import zone_of
+    from greenroom.core.action import State
     from greenroom.core.times import show_time
+    from greenroom.outbox.quiet import quiet_wait
 
-    return f" for {show_time(action.send_at, zone_of(queue.runtime, action.character))}" if action.send_at else ""
+    runtime, actor = queue.runtime, queue.runtime.cast.get(action.character)
+    at = action.send_at and show_time(action.send_at, zone_of(runtime, action.character))
+    if at and action.state is State.WAITING:
+        return f"needs approval again, for {at}"
+    if at and action.state is State.APPROVED:
+        return f"approved for {at}"
+    if action.state is State.APPROVED and actor and action.tool in actor.tools:
+        wait = await runtime.database.read(lambda tx: quiet_wait(tx, actor, action, runtime.clock.now()))
+        return f"approved. Not sent yet: {wait.why}" if wait else action.state
+    return action.state
 
 
 async def _picked(queue: "Review", ids: list[int] | None, everything: bool, whose: str | None) -> list[int]:
