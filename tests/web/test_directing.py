@@ -154,6 +154,8 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
 
     await page.goto(f"{house.address.url}/activity/{draft.id}")
     await look_at("published")
+    await expect(page.get_by_role("link", name="Live")).to_be_visible()
+    await expect(page.locator(".history")).to_contain_text(f"{datetime.fromtimestamp(at, TOKYO):%H:%M:%S} JST")
     await hand.press("Delete from the network")
     await hand.press("Undo")
     await expect(page.locator("#toast")).to_have_text("Undone")
@@ -163,6 +165,7 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
     await expect(page.locator("#afterwards")).to_contain_text("Being deleted")
     await theatre.play(0.01)
     await expect(page.locator(".draft > header")).to_contain_text("deleted")
+    await expect(page.get_by_role("link", name="Live")).to_have_count(0)
     assert post.deleted and not faults
 
 

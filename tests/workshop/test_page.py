@@ -86,8 +86,12 @@ async def test_an_owner_changes_a_persona_tries_it_compares_it_blind_and_saves(o
     await click(page, "#save")
     await expect(page.locator("#file-state")).to_have_text("Saved")
     assert file.read_text() == f"{WREN} Be hopeful."
+    await expect(page.locator("#previous")).to_be_visible()
+    header = await page.locator("#file > header").bounding_box()
     await click(page, "#previous")
     await expect(page.locator("#text")).to_have_value(WREN)
+    await expect(page.locator("#file-state")).to_have_text("Not saved")
+    assert (await page.locator("#file > header").bounding_box())["height"] == header["height"]
 
 
 @needs_chromium
