@@ -18,6 +18,10 @@ def load(tmp_path):
     return load_text
 
 
+def test_posting_is_switched_off_as_a_section_is(load):
+    assert not load("---\nposting: false\n---\nYou like maps.").settings.posting.enabled
+
+
 def test_plain_markdown_is_a_character_that_waits_for_approval(load):
     character = load("# Zoë\n\nYou like maps.\n")
 

@@ -74,7 +74,7 @@ async def test_a_guided_prompt_keeps_its_crutches_and_gets_the_date(scene):
     scene.comment("bo", scene.post(), "Warm it with a timer.")
     request = await asked(scene)
     assert [message["role"] for message in request.messages] == ["system", "user", "assistant", "user"]
-    assert prompt_of(request).endswith("your own view of it, and one question for them.")
+    assert prompt_of(request).endswith("your view of it, and one question.")
     assert "Monday 11 January 2027" in prompt_of(request) and "timer" not in prompt_of(request)
 
 

@@ -56,6 +56,12 @@ class Posting(Settings):
     retry_seconds: float = Field(default=900, ge=1)
     """The wait after an attempt that gave no post."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_a_switch(cls, written: object) -> object:
+        """`posting: false`, as a section is switched off."""
+        return {"enabled": written} if isinstance(written, bool) else written
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.min_hours and self.max_hours and self.min_hours > self.max_hours:

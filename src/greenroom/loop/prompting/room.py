@@ -40,7 +40,7 @@ class Room:
 
 
 OPEN = Room(text=8000, turns=8, first_turn=8000, turn=1200, others=3, examples=3, background_tokens=250)
-GUIDED = Room(text=1200, turns=4, first_turn=300, turn=300, others=0, examples=2, background_tokens=200)
+GUIDED = Room(text=2000, turns=4, first_turn=300, turn=300, others=0, examples=2, background_tokens=200)
 _GIST = 200
 
 
