@@ -136,7 +136,7 @@ def _problem(flaw: Flaw, model: type[BaseModel], siblings: Iterable[str], *, is_
         return "expected text. Put quotes around one that holds a colon, starts with # or a bracket, or is yes or no."
     if is_yaml and flaw.kind in ("model_type", "dict_type"):
         return "expected indented `setting: value` lines below it."
-    return f"{flaw.problem}."
+    return flaw.problem if flaw.problem.endswith("?") else f"{flaw.problem}."
 
 
 def validate(
