@@ -1,10 +1,12 @@
 """What a command needs in order to have work to do, made afresh for each run and outside its time."""
 
 import json
+import shutil
 import time
 from base64 import b64encode
 from contextlib import closing, contextmanager
 from itertools import count
+from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from uuid import uuid4
@@ -26,13 +28,14 @@ from greenroom.features.learning.corrections import note_correction
 from greenroom.features.learning.keywords import save_keywords
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT
 from greenroom.features.memory.memories import remember
+from greenroom.features.notes import gaps
 from greenroom.networks.x.integration import X
 from greenroom.networks.x.settings import HOST, XSettings
 from greenroom.store.actions import get_action
 from greenroom.store.choosing import MOVED_FILE_NAME
 from greenroom.store.database import FILE_NAME, Database, add_rows, insert_row
-from greenroom.store.tables.loop import characters
-from greenroom.store.tables.outbox import actions, sends
+from greenroom.store.tables.loop import characters, saved_values
+from greenroom.store.tables.outbox import accounts, actions, sends
 from tests.support.databases import env_for
 from tests.support.theatre import write_character
 
@@ -40,12 +43,20 @@ _COMMENT = select(actions).where(actions.c.tool == "comment_post", actions.c.cha
 
 
 def add_pip(live, serve):
-    """A character on X, since Moltbook takes no pictures."""
+    """A character on X, since Moltbook takes no pictures. Its notes are this manual."""
     sandbox = X().sandbox(Stage(RealClock(), Random(0), live.path))
     sandbox.residents.fall_silent()
     secrets = sandbox.enrol(Profile("pip", "Pip", "", ()), XSettings()).secrets
     live.set_env(TWITTER_BASE_URL=serve(sandbox.apps[HOST]), **{f"{key}_PIP": value for key, value in secrets.items()})
-    write_character(live.path, "pip", moltbook=False, posting={"enabled": False})
+    shutil.copytree(Path(__file__).parents[1] / "docs", live.path / "manual")
+    write_character(live.path, "pip", moltbook=False, posting=False, notes={"files": ["manual"], "strict": True})
+
+
+def forget_accounts(home):
+    """The home was built on another sandbox, whose accounts have other ids."""
+    with closing(Database.in_folder(home / "data")) as database, database.writing() as tx:
+        tx.execute(delete(saved_values).where(saved_values.c.key.startswith("binding/")))
+        tx.execute(update(accounts), {"standing": None})
 
 
 class Props:
@@ -104,6 +115,13 @@ class Props:
 
     def x_draft(self, **columns):
         return self._action(State.WAITING, character="pip", tool="x_post", account="x:pip", **columns)
+
+    def gap(self):
+        number = self.x_draft()
+        with self._writing() as tx:
+            action = get_action(tx, number)
+            gaps.note(tx, action.but(subject=action.subject.but(key=self.name())), is_gap=True)
+        return number
 
     def illustrated(self):
         return self.x_draft(pictures=[{"name": "card.jpg", "alt": "A card", "width": 1, "height": 1}])

@@ -23,7 +23,7 @@ import typer
 
 import greenroom
 from benchmarks._homes import SHAPES, build, embed_memories
-from benchmarks._props import Props, add_pip
+from benchmarks._props import Props, add_pip, forget_accounts
 from benchmarks.pages import milliseconds
 from greenroom.cli import main as cli
 from tests.support.databases import POSTGRES_BIN, Cluster
@@ -31,7 +31,7 @@ from tests.support.fleet import LiveCast
 from tests.support.servers import closed_port, serving, wait_until
 from tests.web.history import PAGES
 
-ENDLESS = ("proxy", "sandbox", "web", "worker")
+ENDLESS = ("mcp", "proxy", "sandbox", "web", "worker")
 MOVE = "move-database {empty_schema}"
 # Those that upset the home come last. A name in braces is one of `Props`.
 COMMANDS = (
@@ -54,6 +54,11 @@ COMMANDS = (
     "learning show",
     "events list",
     "backstage",
+    "storylines",
+    "notes index pip",
+    "notes search pip 'How do I pause a character?'",
+    "notes gaps pip",
+    "notes dismiss pip {gap}",
     "doctor",
     "reference {path}",
     "snapshot {path}",
@@ -131,6 +136,9 @@ ROUTES = {
     "POST /api/journal/{approved_edit}/keep": None,
     "POST /api/journal/{published}/delete": None,
     "DELETE /api/advice/{advice}": None,
+    "GET /api/agents/pip/notes?q=pause": None,
+    "GET /api/agents/pip/notes/gaps": None,
+    "DELETE /api/agents/pip/notes/gaps/{gap}": None,
     "GET /api/sign-ins": None,
     "POST /api/sign-ins": {"name": "{name}"},
     "DELETE /api/sign-ins?name={colleague}": None,
@@ -229,6 +237,7 @@ def measure(name, options, postgres):
         live.set_env(GREENROOM_TOKEN=_TOKEN, GREENROOM_LEASE_SECONDS="", MOLTBOOK_API_TIMEOUT="")
         live.sandbox.world.rules["read"] = ((), ())  # no owner runs sessions back to back
         live.models.model.random.seed("anew")  # or it would repeat the texts that the home was built with
+        forget_accounts(home)
         add_pip(live, lambda app: stack.enter_context(serving(app)))
         props = Props(live, scratch, postgres)
         print(f"{name}: {(home / 'data' / 'greenroom.db').stat().st_size / 1e6:,.0f} MB", flush=True)

@@ -15,7 +15,7 @@ from greenroom.app.running import logs
 from greenroom.character.secrets import Redactor
 from tests.operating.props import ONE_COMMENT, WITHOUT_EMBEDDINGS
 from tests.support.live import LiveHome
-from tests.support.servers import wait_until
+from tests.support.servers import hear_ctrl_c, wait_until
 from tests.support.theatre import write_character
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="signals, pipes and modes are POSIX's")
@@ -26,9 +26,7 @@ def started(home, *words):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command = [sys.executable, "-m", "greenroom", "--home", str(home), *words]
     pipes["env"] = os.environ | {"GREENROOM_PORT": "0", "ENVIRONMENT": "dev"}
-    # A shell's background job, as this test run may be, passes on an ignored SIGINT.
-    hear = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, **pipes, text=True, preexec_fn=hear) as process:
+    with subprocess.Popen(command, **pipes, text=True, preexec_fn=hear_ctrl_c) as process:
         try:
             yield process
         finally:

@@ -1,6 +1,7 @@
 """Real servers and real processes."""
 
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -32,6 +33,11 @@ def serving(app):
         server.should_exit = True
         thread.join(10)
         listener.close()
+
+
+def hear_ctrl_c():
+    """For `preexec_fn`. A shell's background job, as this test run may be, passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def closed_port():

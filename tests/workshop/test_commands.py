@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 from tests.support.models import ModelServer, prompt_of
-from tests.support.servers import Command, wait_until
+from tests.support.servers import Command, hear_ctrl_c, wait_until
 
 
 def test_a_new_owner_changes_a_persona_tries_it_compares_it_and_talks_to_it(tmp_path, serve):
@@ -24,7 +24,8 @@ def test_a_new_owner_changes_a_persona_tries_it_compares_it_and_talks_to_it(tmp_
     assert "Wren: " in said and "Kept as memory" in said and "examples:" in file.read_text()
 
     server.delay, asked = lambda request: 60, len(server.model.requests)
-    with subprocess.Popen(command._words(["try", "wren"]), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as slow:
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command._words(["try", "wren"]), **pipes, preexec_fn=hear_ctrl_c) as slow:
         wait_until(lambda: len(server.model.requests) > asked)
         assert b"Ctrl-C cancels" in slow.stderr.readline()
         slow.send_signal(signal.SIGINT)

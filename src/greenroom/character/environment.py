@@ -12,7 +12,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text, uncurled
 
 _PLACEHOLDER = re.compile(
-    r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_.-][\w.-]+(?:@[\w.-]+)? | x{3,}[x_-]* | \.{3} | … | \*{3,})
+    r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_.-][\w.-]+(?:@[\w.-]+)? | x{3}[x_-]* | \.{3} | … | \*{3,})
     | <[^<>@]+> | \[(?:your|insert|enter)[^\]]*\] | \{\{?[\w\ ]+\}\}?
     | (?:change|replace|fill)[\ _-]?(?:me|this|in) | (?:replace|insert|paste)[\ _-](?:with|your)[\ _-].*
     | todo | placeholder

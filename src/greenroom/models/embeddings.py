@@ -18,10 +18,7 @@ from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Vectors = NDArray[np.float32]
+    from greenroom.models.sentence_bert import Vectors as Vectors
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"

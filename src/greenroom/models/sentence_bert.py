@@ -3,16 +3,15 @@
 import json
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from tokenizers import Tokenizer, Truncation
 
-if TYPE_CHECKING:
-    from greenroom.models.embeddings import Vectors
-
+Vectors = NDArray[np.float32]
 FILES = ("config.json", "tokenizer.json", "1_Pooling/config.json", "model.safetensors")
 ONNX_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _MOST_TOKENS, _MOST_ONNX_TOKENS = 256, 512
@@ -47,7 +46,7 @@ class OnnxBert:
         self._session = onnxruntime.InferenceSession(folder / ONNX_FILES[-1], options, ["CPUExecutionProvider"])
         self._tokenizer = _tokenizer(folder, _MOST_ONNX_TOKENS)
 
-    def embed(self, text: str) -> "Vectors":
+    def embed(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         pooled: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
@@ -68,7 +67,7 @@ class SentenceBert:
         self._words = kept_open.get_slice(_WORDS)
         threadpool_limits(1, "blas")  # its idle workers spin too
 
-    def embed(self, text: str) -> "Vectors":
+    def embed(self, text: str) -> Vectors:
         ids, weights = self._tokenizer.encode(text).ids, self._weights
         states = np.concatenate([self._words[at : at + 1] for at in ids]).astype(np.float32)
         states += weights["embeddings.position_embeddings.weight"][: len(ids)]
@@ -80,7 +79,7 @@ class SentenceBert:
         pooled: Vectors = states[0] if self._takes_first else states.mean(axis=0)
         return pooled
 
-    def _attend(self, name: str, states: "Vectors") -> "Vectors":
+    def _attend(self, name: str, states: Vectors) -> Vectors:
         shape = (len(states), self._config["num_attention_heads"], -1)
         query, key, value = (
             self._dense(f"{name}.{part}", states).reshape(shape).swapaxes(0, 1) for part in ("query", "key", "value")
@@ -90,20 +89,20 @@ class SentenceBert:
         mixed: Vectors = (shares / shares.sum(axis=-1, keepdims=True)) @ value
         return mixed.swapaxes(0, 1).reshape(states.shape)
 
-    def _dense(self, name: str, states: "Vectors") -> "Vectors":
+    def _dense(self, name: str, states: Vectors) -> Vectors:
         result: Vectors = states @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
         return result
 
-    def _added(self, name: str, change: "Vectors", states: "Vectors") -> "Vectors":
+    def _added(self, name: str, change: Vectors, states: Vectors) -> Vectors:
         return self._norm(name, self._dense(f"{name}.dense", change) + states)
 
-    def _norm(self, name: str, states: "Vectors") -> "Vectors":
+    def _norm(self, name: str, states: Vectors) -> Vectors:
         spread = np.sqrt(states.var(axis=-1, keepdims=True) + self._config["layer_norm_eps"])
         even = (states - states.mean(axis=-1, keepdims=True)) / spread
         result: Vectors = even * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
         return result
 
 
-def _gelu(states: "Vectors") -> "Vectors":
+def _gelu(states: Vectors) -> Vectors:
     result: Vectors = 0.5 * states * (1 + np.tanh(0.7978846 * states * (1 + 0.044715 * states * states)))
     return result
