@@ -37,13 +37,9 @@ def ago(seconds: float) -> str:
     for unit, name in ((365 * DAY, "years"), (30 * DAY, "months"), (7 * DAY, "weeks"), (DAY, "days")):
         if seconds >= 2 * unit:
             return f"{seconds / unit:.0f} {name} ago"
-    return (
-        "a day ago"
-        if seconds >= 20 * HOUR
-        else f"{seconds / HOUR:.0f} hours ago"
-        if seconds >= 2 * HOUR
-        else "just now"
-    )
+    if seconds >= 20 * HOUR:
+        return "a day ago"
+    return f"{seconds / HOUR:.0f} hours ago" if seconds >= 2 * HOUR else "just now"
 
 
 def span(seconds: float) -> str:

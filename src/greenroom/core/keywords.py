@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from greenroom.core.scripts import letters
-from greenroom.core.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN, words
+from greenroom.core.scripts import JOINING, letters
+from greenroom.core.text import words
 
 _COMMON = frozenset(
     """a about actually after again all also am an and any are as at be because been before being both but by can could
@@ -18,7 +18,6 @@ _COMMON = frozenset(
     with would you your yours yourself""".split()
 )
 _TITLE_POINTS = 4
-_JOINED = re.compile(f"[{HAN}{KANA}{HANGUL}{SOUTH_EAST_ASIAN}]")
 # Japanese writes its grammar in hiragana, so a change of script is where most of its words end.
 _ONE_SCRIPT = re.compile("[\u3041-\u309f]+|[\u30a1-\u30ff]+|[^\u3041-\u30ff]+")
 _COMMON_JOINED = re.compile(
@@ -56,7 +55,7 @@ class Keywords:
         total = 0.0
         for terms in self._topics:
             phrase = " ".join(terms)
-            phrase = phrase if _JOINED.search(phrase) else f" {phrase} "
+            phrase = phrase if JOINING.search(phrase) else f" {phrase} "
             if phrase in head:
                 total += _TITLE_POINTS
             elif count := body.count(phrase):
@@ -68,7 +67,7 @@ class Keywords:
 
 def _parts(word: str) -> Iterator[str]:
     """Where a script joins its words, each two neighbouring letters stand for one."""
-    if not _JOINED.match(word):
+    if not JOINING.match(word):
         yield stem(word[:40])
         return
     for run in (runs := [run for part in _COMMON_JOINED.split(word) for run in _ONE_SCRIPT.findall(part)]):

@@ -9,7 +9,7 @@ from greenroom.core.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN, runs_of, wo
 
 _LETTER = re.compile(".[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*")
 _UNSPACED = re.compile(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}]")
-_JOINING = re.compile(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}{HANGUL}]")
+JOINING = re.compile(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}{HANGUL}]")
 """Korean has spaces, but joins particles and nouns to a word."""
 _PREFIXED = re.compile("[\u05d0-\u05ea\u0621-\u064a]")
 _PREFIXES = "[والفبكוהבלמשכ]{0,3}"
@@ -61,8 +61,8 @@ def has_phrase(said: Sequence[str], phrase: Sequence[str]) -> bool:
     text, first, last = f" {' '.join(said)} ", phrase[0], phrase[-1]
     if "".join(phrase).isascii():
         return f" {' '.join(phrase)} " in text
-    middle = "".join(re.escape(word) + (" ?" if _JOINING.match(word) else " ") for word in phrase[:-1])
+    middle = "".join(re.escape(word) + (" ?" if JOINING.match(word) else " ") for word in phrase[:-1])
     # One Korean syllable is inside a great many words.
-    is_open = _UNSPACED.match(first) or (_JOINING.match(first) and len(first) > 1)
+    is_open = _UNSPACED.match(first) or (JOINING.match(first) and len(first) > 1)
     start = "" if is_open else f" {_PREFIXES}" if _PREFIXED.match(first) and len(first) > 2 else " "
-    return bool(re.search(start + middle + re.escape(last) + ("" if _JOINING.match(last) else " "), text))
+    return bool(re.search(start + middle + re.escape(last) + ("" if JOINING.match(last) else " "), text))
