@@ -1,4 +1,4 @@
-# Two workers for the home in ./home (or $GREENROOM_HOME), with PostgreSQL and Temporal. See docs/many-machines.md.
+# Two workers for the home in ./home (or $GREENROOM_HOME), with PostgreSQL and Temporal. See docs/reference/many-machines.md.
 #   export POSTGRES_PASSWORD=...
 #   docker compose run --rm worker move-database   # once, if the home has a history in SQLite
 #   docker compose up --detach

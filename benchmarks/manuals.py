@@ -1,7 +1,8 @@
 """Whether the answer to a question reaches the prompt, with real manuals as notes.
 
-The manuals are other people's. Put each in a folder of its name under `manuals/` in BENCHMARK_DATA; docs/notes.md says
-where they come from. A line of `texts/manuals/NAME.txt` is a question, and a pattern that its answer must match.
+The manuals are other people's. Put each in a folder of its name under `manuals/` in BENCHMARK_DATA.
+docs/benchmarks.md says where they come from. A line of `texts/manuals/NAME.txt` is a question, and a pattern that its
+answer must match.
 """
 
 import asyncio

@@ -53,7 +53,7 @@ async def main(home, real):
     if real:
         shutil.copytree(real, home.path / "docs")
     else:
-        pages = "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].glob("docs/m*.md")))
+        pages = "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].glob("docs/*/m*.md")))
         (home.path / "docs").mkdir()
         for number in range(SIZE // len(pages) + 1):
             (home.path / "docs" / f"{number}.md").write_text(pages, "utf-8")

@@ -1,6 +1,6 @@
 """`python -m scripts.platforms` checks that the pinned dependencies resolve, wheels only, wherever the manual says.
 
-It reads the package index and installs nothing. The exceptions here are those of `docs/installing.md`.
+It reads the package index and installs nothing. The exceptions here are those of `docs/reference/installing.md`.
 """
 
 import os

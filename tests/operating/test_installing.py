@@ -75,5 +75,5 @@ def test_every_dependency_is_pinned_and_every_extra_is_in_the_manual():
     optional = PROJECT["optional-dependencies"]
     wanted = [*PROJECT["dependencies"], *(each for name in optional.keys() - {"images"} for each in optional[name])]
     assert {Requirement(each).name for each in wanted} - pinned == {"greenroom"}
-    page = (ROOT / "docs" / "installing.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "installing.md").read_text("utf-8")
     assert [name for name in optional if f"\n| `{name}` |" not in page] == []

@@ -11,7 +11,7 @@ from greenroom.app.reference import code, page, settings_page, table, tools_page
 from greenroom.cli.main import build
 
 _COMMANDS = """A command finds its home by `--home FOLDER`, which defaults to `GREENROOM_HOME` and then to the
-current folder. [Operating](../operating.md#exit-codes) lists the exit codes."""
+current folder. [Operating](operating.md#exit-codes) lists the exit codes."""
 
 
 def _name(parameter: TyperArgument | TyperOption) -> str:
