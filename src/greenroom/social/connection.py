@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 from greenroom.core.action import Action, Draft, Receipt
-from greenroom.core.clock import DAY, HOUR, NEVER
+from greenroom.core.clock import DAY, NEVER
 from greenroom.core.integration import Connection, Context, Reception, SaveProgress, Standing
 from greenroom.core.observation import Content, Kind, Menu, Observation, Source
 from greenroom.core.tool import Limit, Role, Tool
 from greenroom.social.account import Account
 from greenroom.social.answering import Answering
+from greenroom.social.bot_label import REREAD_SECONDS, BotLabel
 from greenroom.social.deleting import Doomed, delete_next
 from greenroom.social.drafting import Drafting
 from greenroom.social.mentions import Mentions, subject_for
@@ -86,8 +87,8 @@ class SocialConnection(Connection):
             recheck = partial(Retention(account).recheck, network)
             yield Source("deletions", Kind.TASK, recheck, every=RETRY_SECONDS, always=True)
         if isinstance(network, MarksBots):
-            label = partial(Drafting(account).bot_label, network)
-            yield Source("profile", Kind.TASK, label, tool=tools.bot_label.name, every=6 * HOUR, shared=True)
+            label = BotLabel(account, network).propose
+            yield Source("profile", Kind.TASK, label, tool=tools.bot_label.name, every=REREAD_SECONDS, shared=True)
         mentions = Mentions(account, accounts)
         yield Source("mentions", Kind.REPLY, mentions.read, every=account.settings.poll_seconds, shared=True)
         yield Source("post slot", Kind.POST, Drafting(account).occasion, tool=tools.post.name)

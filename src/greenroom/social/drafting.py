@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from greenroom.core.action import Draft, State
+from greenroom.core.action import Draft
 from greenroom.core.clock import HOUR
 from greenroom.core.errors import Refused
 from greenroom.core.labels import FROM_OWNER
@@ -12,8 +12,7 @@ from greenroom.core.links import find_links
 from greenroom.core.observation import Cursor, Findings, Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.social.account import Account
-from greenroom.social.network import MarksBots, Target
-from greenroom.social.policy import COUNTED
+from greenroom.social.network import Target
 
 _LETTERS_PER_WORD = 6
 
@@ -40,17 +39,6 @@ class Drafting:
             expires_at=now + HOUR,
         )
         return Findings([occasion])
-
-    async def bot_label(self, network: MarksBots, cursor: Cursor) -> Findings:
-        """Proposed until it is sent or rejected, so that the owner's own choice stands."""
-        account, tool = self.account, self.account.tools.bot_label.name
-        is_settled = await account.engine.history(tools=[tool], states=(*COUNTED, State.REJECTED), limit=1)
-        if is_settled or await network.is_marked_as_bot():
-            return Findings()
-        key = f"{account.rules.name}:bot label:{account.context.clock.now():.0f}"
-        heading = f"Mark the {account.rules.title} profile as a bot's. The rest of it stays as it is."
-        subject = Observation(key=key, kind=Kind.TASK, tools=(tool,), heading=heading, label=FROM_OWNER)
-        return Findings(proposals=[subject])
 
     async def prepare(self, draft: Draft) -> Sequence[Draft]:
         rules, tools, settings = self.account.rules, self.account.tools, self.account.settings

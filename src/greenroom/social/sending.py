@@ -8,6 +8,7 @@ from greenroom.core.errors import NeverArrived, NotSent, Refused, ServiceError, 
 from greenroom.core.integration import SaveProgress
 from greenroom.core.observation import Record
 from greenroom.social.account import Account, author_of, writer_of
+from greenroom.social.bot_label import BotLabel
 from greenroom.social.failures import Duplicate, before_sending
 from greenroom.social.network import Follows, Likes, ListsAnswers, MarksBots, Post, Quotes, Staged, Target, WritesOnce
 from greenroom.social.tools import Prepared
@@ -55,9 +56,11 @@ class Sending:
         return action.tool in (self.account.tools.like.name, self.account.tools.follow.name)
 
     async def send(self, action: Action, save: SaveProgress) -> Receipt:
-        if action.tool == self.account.tools.bot_label.name and isinstance(self.account.network, MarksBots):
-            await self.account.network.mark_as_bot()
-            return Receipt()
+        if isinstance(network := self.account.network, MarksBots):
+            if action.tool == self.account.tools.bot_label.name:
+                await network.mark_as_bot()
+                return Receipt()
+            await BotLabel(self.account, network).require(action)
         if self._is_gesture(action):
             return await self._gesture(action)
         part = self._next_part(action)
