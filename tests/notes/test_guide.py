@@ -3,7 +3,7 @@
 from tests.notes.manual import DOCS
 from tests.support.models import ModelServer, prompt_of
 from tests.support.servers import Command
-from tests.web.browser import expect, needs_chromium
+from tests.web.browser import click, expect, needs_chromium
 from tests.web.conftest import page  # noqa: F401
 from tests.web.house import HOSTILE, opened
 from tests.x.scene import saying
@@ -42,5 +42,5 @@ async def test_the_page_shows_passages_as_text_and_lets_a_question_be_dismissed(
         await expect(page.get_by_text("docs/guide/settings.md › Settings › Server")).to_be_visible()
         await page.locator("summary", has_text="Is there a <b>Windows</b> build?").click()
         page.on("dialog", lambda dialog: dialog.accept())
-        await page.get_by_role("button", name="Dismiss").click()
+        await click(page.get_by_role("button", name="Dismiss"))
         await expect(page.get_by_text("None so far.")).to_be_visible()

@@ -26,11 +26,11 @@ async def house(open_house):
 
 @pytest.fixture
 async def page():
-    from tests.web.browser import CHROMIUM, DESK, playwright
+    from tests.web.browser import CHROMIUM, open_page, playwright
 
     async with playwright.async_playwright() as driver:
         browser = await driver.chromium.launch(executable_path=CHROMIUM)
-        page, crashes = await (await browser.new_context(viewport=DESK)).new_page(), []
+        page, crashes = await open_page(browser), []
         page.on("pageerror", crashes.append)
         yield page
         await browser.close()

@@ -6,7 +6,7 @@ from starlette.responses import HTMLResponse
 
 from greenroom.app import journal
 from greenroom.core.action import State
-from tests.web.browser import expect, needs_chromium
+from tests.web.browser import click, expect, needs_chromium
 from tests.web.house import HOSTILE
 
 pytestmark = needs_chromium
@@ -47,7 +47,7 @@ async def test_keys_approve_edit_and_reject_and_only_what_was_approved_reaches_t
 async def test_live_updates_keep_a_half_typed_edit_and_never_swap_the_text_under_a_key(house, page):
     gone, edited, changed, *_ = house.drafts()
     await page.goto(house.address.sign_in)
-    await page.click(f"#draft-{edited.id} [data-do=edit]")
+    await click(page.locator(f"#draft-{edited.id} [data-do=edit]"))
     await page.keyboard.type(" Half a tho")
     await expect(page.locator(f"#draft-{edited.id} textarea")).to_be_visible()
 
@@ -71,7 +71,7 @@ async def test_live_updates_keep_a_half_typed_edit_and_never_swap_the_text_under
     await expect(page.locator(f"#draft-{changed.id} .prose")).to_have_text(EDITED)
     await expect(page.locator(".chosen")).to_have_count(0)
     await page.keyboard.press("a")
-    await page.get_by_role("button", name="Pause all").click()
+    await click(page.get_by_role("button", name="Pause all"))
     await expect(page.get_by_text("Everyone is paused")).to_be_visible()
     assert not house.theatre.actions(state=State.APPROVED)
 
@@ -84,7 +84,7 @@ async def test_on_a_phone_a_link_opens_its_draft_and_starting_an_edit_stops_the_
     card = page.locator(".chosen")
     await expect(card).to_have_id(f"draft-{draft.id}")
     await expect(card).to_contain_text("goes out in")
-    await card.get_by_role("button", name="Edit").click()
+    await click(card.get_by_role("button", name="Edit"))
     await expect(card.locator("header")).to_contain_text("held")
     await house.theatre.play(0.2)
 

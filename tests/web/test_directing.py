@@ -1,6 +1,5 @@
 """Directing from the API, and from the page with a real mouse and keyboard."""
 
-import asyncio
 import base64
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -9,7 +8,7 @@ import pytest
 
 from greenroom.core.clock import HOUR
 from tests.directing.conftest import ASLEEP, TEXTS, photo
-from tests.web.browser import aim, expect, needs_chromium, press
+from tests.web.browser import click, expect, needs_chromium, open_page, wait
 from tests.x.scene import saying
 
 ON_X = {**ASLEEP, "posting": {"enabled": False}, "x": {"poll_seconds": 10**5}}
@@ -61,18 +60,8 @@ async def test_only_an_approved_edit_becomes_an_example_and_advice_can_be_droppe
     assert await house.get("/api/advice") == []
 
 
-class Hand:
-    """Presses a button as soon as the page accepts it: not at once after another press, or after it has moved."""
-
-    def __init__(self, page):
-        self.page = page
-
-    async def press(self, name, within="body"):
-        target = self.page.locator(within).get_by_role("button", name=name).first
-        await expect(target).to_be_visible()
-        point = await aim(target)
-        await asyncio.sleep(1.25)
-        await press(self.page, point)
+async def use(within, name):
+    await click(within.get_by_role("button", name=name).first)
 
 
 @needs_chromium
@@ -82,10 +71,10 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
 
     house = await on_x({"approval": "auto", "moltbook": {"poll_seconds": 10**5}}, model=saying(*TEXTS))
     theatre, world, faults = house.theatre, house.theatre.sandboxes["x"].world, []
-    page = await page.context.browser.new_page(viewport=LOOKS[look], timezone_id=TOKYO.key)
+    page = await open_page(page.context.browser, viewport=LOOKS[look], timezone_id=TOKYO.key)
     page.on("pageerror", faults.append)
     page.on("dialog", lambda question: question.accept())
-    hand, dialog = Hand(page), page.get_by_role("dialog")
+    dialog = page.get_by_role("dialog")
 
     async def look_at(name):
         faults.extend(await faults_of(page, f"directing {name}", [look]))
@@ -97,7 +86,7 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
         return at
 
     await page.goto(house.address.sign_in)
-    await hand.press("Write a post")
+    await use(page, "Write a post")
     await dialog.get_by_label("Moltbook").uncheck()
     await dialog.get_by_label("X", exact=True).check()
     await look_at("writing")
@@ -107,43 +96,43 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
     card = page.locator(".draft", has_text=TEXTS[0])
     await expect(card).to_be_visible()
 
-    await hand.press("Another take")
+    await use(page, "Another take")
     await expect(dialog).to_be_visible()
     await page.keyboard.type("a bit drier\n")
     await expect(dialog.locator("#take-2")).to_contain_text(TEXTS[1])
     await look_at("takes")
-    await hand.press("Bring back take 1")
+    await use(page, "Bring back take 1")
     await expect(dialog.locator("#take-1")).to_contain_text("on the draft")
     await page.keyboard.press("a")  # the focus has fallen to the page, whose A approves
-    await asyncio.sleep(0.7)
+    await wait(page, 0.7)
     await page.keyboard.press("Escape")
 
-    await hand.press("Pictures")
+    await use(page, "Pictures")
     (file := tmp_path / "heron.jpg").write_bytes(photo((900, 600)))
     await dialog.get_by_label("File").set_input_files(file)
-    await hand.press("Attach")
+    await use(page, "Attach")
     await expect(dialog).to_contain_text("Give alt text")
     await dialog.get_by_label("Alt text").fill("A teal card")
     await page.keyboard.press("Enter")
     await expect(dialog.locator("img")).to_have_js_property("naturalWidth", 900)
     await look_at("pictures")
-    await hand.press("Close")
+    await use(page, "Close")
     await look_at("inbox")
 
-    await hand.press("Schedule")
+    await use(page, "Schedule")
     await give_time(2)
     await look_at("time")
-    await hand.press("Approve for then")
+    await use(page, "Approve for then")
     await expect(card).to_contain_text("Scheduled")
     (draft,) = theatre.actions(tool="x_post")
     await theatre.play(0.01)
 
     await page.goto(f"{house.address.url}/week")
     await look_at("week")
-    await hand.press("Withdraw")
+    await use(page, "Withdraw")
     await expect(page.locator("#week")).to_contain_text("Withdrawn")
     await page.keyboard.press("u")
-    await hand.press("Move")
+    await use(page, "Move")
     at = await give_time(1)
     await page.keyboard.press("Enter")
     await expect(page.locator("#week")).to_contain_text("Moved")
@@ -156,12 +145,12 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
     await look_at("published")
     await expect(page.get_by_role("link", name="Live")).to_be_visible()
     await expect(page.locator(".history")).to_contain_text(f"{datetime.fromtimestamp(at, TOKYO):%H:%M:%S} JST")
-    await hand.press("Delete from the network")
-    await hand.press("Undo")
+    await use(page, "Delete from the network")
+    await use(page, "Undo")
     await expect(page.locator("#toast")).to_have_text("Undone")
     await theatre.play(0.01)
     assert not post.deleted
-    await hand.press("Delete from the network")
+    await use(page, "Delete from the network")
     await expect(page.locator("#afterwards")).to_contain_text("Being deleted")
     await theatre.play(0.01)
     await expect(page.locator(".draft > header")).to_contain_text("deleted")
@@ -171,17 +160,17 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
 
 @needs_chromium
 async def test_an_edit_is_kept_with_one_click_and_a_reason_with_one_tick(on_x, page):
-    house, hand = await on_x(), Hand(page)
+    house = await on_x()
     edited, _ = (await drafted(house, TEXTS[0]))["id"], await drafted(house, TEXTS[1])
     await house.post(f"/api/approvals/{edited}/edit", revision=1, content=TEXTS[2], approve=True)
     await page.goto(house.address.sign_in)
 
-    await hand.press("Keep as an example")
+    await use(page, "Keep as an example")
     await expect(page.locator("#toast")).to_have_text("Added to its examples")
-    await hand.press("Reject")
+    await use(page, "Reject")
     await page.keyboard.type("No puns")
     await page.get_by_label("standing advice").check()
-    await hand.press("Reject", within='[data-form="reject"]')
+    await use(page.locator('[data-form="reject"]'), "Reject")
     await expect(page.locator(".draft .verdict")).to_contain_text("Undo")
     await house.theatre.play(0.01)
     assert [each["text"] for each in await house.get("/api/advice")] == ["No puns"]

@@ -2,7 +2,7 @@
 
 from greenroom.app import journal
 from greenroom.web import pages
-from tests.web.browser import PHONE, aim, expect, needs_chromium, press
+from tests.web.browser import PHONE, aim, click, expect, needs_chromium, open_page, wait
 from tests.web.test_slips import AUTO, QUIET, button
 
 pytestmark = needs_chromium
@@ -59,7 +59,7 @@ async def test_a_long_search_stays_current_and_its_filters_match_its_list(open_h
 
     await page.get_by_label("State").press("ArrowDown")
     await expect(page.get_by_label("State")).to_have_value("waiting")
-    await page.wait_for_timeout(200)
+    await wait(page, 0.2)
     assert "state=" not in page.url
     await page.get_by_label("State").select_option("rejected")
     await page.wait_for_url("**state=rejected*")
@@ -71,19 +71,19 @@ async def test_a_colleague_is_invited_decides_and_is_asked_to_sign_in_once_revok
     house = await open_house(cast={"wren": QUIET, "moss": QUIET})
     draft = house.drafts()[0]
     await page.goto(house.address.sign_in)
-    await press(page, await aim(page.get_by_role("link", name="Sign-ins")))
+    await click(page.get_by_role("link", name="Sign-ins"))
     await page.get_by_label("Their name").fill("Sam")
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("button", name="Revoke")).to_be_visible()
-    sam = await (await page.context.browser.new_context(viewport=PHONE)).new_page()
+    sam = await open_page(page.context.browser, viewport=PHONE)
     await sam.goto(await page.get_by_label("Their link").input_value())
     await expect(sam.get_by_text("Sam, reviewing")).to_be_visible()
     await expect(sam.get_by_role("button", name="Pause all")).to_have_count(0)
-    await press(sam, await aim(button(sam, draft, "Approve")))
+    await click(button(sam, draft, "Approve"))
     await expect(sam.locator(f"#draft-{draft.id} .verdict")).to_contain_text("Approved by Sam")
 
     page.once("dialog", lambda dialog: dialog.accept())
-    await page.get_by_role("button", name="Revoke").click()
+    await click(page.get_by_role("button", name="Revoke"))
     await expect(page.locator("#toast")).to_have_text("Sam can no longer sign in")
     await expect(sam.get_by_role("heading", name="Sign in to Greenroom")).to_be_visible()
 

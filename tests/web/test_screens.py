@@ -15,7 +15,7 @@ from greenroom.core.clock import HOUR
 from greenroom.outbox.accounts import change_account
 from greenroom.rehearsal.report import report_on
 from greenroom.web.report import report_body
-from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
+from tests.web.browser import DESK, PHONE, click, expect, needs_chromium
 from tests.web.house import opened, routes_of
 
 pytest.importorskip("solders", reason="one of the cast trades")
@@ -103,18 +103,18 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
     await expect(card(article).locator(".byline")).to_have_text("What prompted it")
     await expect(card(keyword)).to_contain_text("3 of its 4 best")
     for name, look in (("Another take", "phone-dark"), ("Schedule", "desk-light"), ("Write a post", "phone-light")):
-        await press(page, await aim(page.get_by_role("button", name=name).first))
+        await click(page.get_by_role("button", name=name).first)
         await expect(page.get_by_role("dialog")).to_be_visible()
         faults += await faults_of(page, name, [look])
         await page.keyboard.press("Escape")
-    await press(page, await aim(card(mail).get_by_role("button", name="Edit")))
+    await click(card(mail).get_by_role("button", name="Edit"))
     await expect(card(mail).locator("textarea[name=content]")).to_be_visible()
     faults += await faults_of(page, "editing", ["phone-dark"])
     await page.keyboard.press("Control+Home")
     await page.keyboard.type("Thanks. ")
     await page.keyboard.press("Control+Enter")
     await expect(card(mail).locator(".verdict")).to_contain_text("Approved")
-    await press(page, await aim(card(keyword).get_by_role("button", name="Approve")))
+    await click(card(keyword).get_by_role("button", name="Approve"))
     await expect(card(keyword).locator(".verdict")).to_contain_text("Approved")
 
     await page.set_viewport_size(DESK)
@@ -123,7 +123,7 @@ async def test_full_screens_are_accessible_and_each_kind_of_card_is_decided(full
         await card(action).focus()
         await page.keyboard.type("rNot now\n")
         await expect(card(action).locator(".verdict")).to_contain_text("Rejected")
-    await press(page, await aim(card(article).get_by_role("button", name="Approve")))
+    await click(card(article).get_by_role("button", name="Approve"))
     await expect(card(article).locator(".verdict")).to_contain_text("Approved")
     await theatre.play(0.02)
 

@@ -5,7 +5,19 @@ import asyncio
 import pytest
 
 from greenroom.core.observation import ScoreCard
-from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
+from tests.web.browser import (
+    DESK,
+    PHONE,
+    aim,
+    click,
+    expect,
+    needs_chromium,
+    open_page,
+    press,
+    stop_clock,
+    type_at_pace,
+    wait,
+)
 
 pytestmark = needs_chromium
 QUIET = {"posting": {"enabled": False}, "disabled_tools": ["upvote_post"]}
@@ -16,6 +28,27 @@ at_both_widths = pytest.mark.parametrize("size", [DESK, PHONE], ids=["desk", "ph
 
 def button(page, action, name):
     return page.locator(f"#draft-{action.id}, #leaving-{action.id}").get_by_role("button", name=name)
+
+
+async def press_twice(page, target):
+    """The second press comes soon, but after the page has shown what the first did."""
+    await press(page, point := await aim(target))
+    await expect(target).to_have_count(0)
+    await wait(page, 0.45)
+    await press(page, point)
+    await wait(page, 0.45)
+
+
+def posts_of(page):
+    """Returns a function that names what the page has posted since."""
+    requests = []
+    page.on("request", lambda request: requests.append(request))
+
+    async def posted():
+        await page.evaluate("fetch('/static/icon.svg')")  # requests are reported in order
+        return [each.url.rpartition("/")[2] for each in requests if each.method == "POST"]
+
+    return posted
 
 
 async def outcomes(house, *drafts):
@@ -33,10 +66,11 @@ async def test_clicks_on_cards_that_are_not_selected_reject_and_hold(open_house,
 
     await press(page, await aim(button(page, rejected, "Reject")))
     await page.keyboard.type("bad take\n")
-    await press(page, await aim(button(page, held, "Hold")))
-    await asyncio.sleep(LONGER_THAN_A_KEY_WAITS)
-    assert not house.theatre.actions(state="approved")
+    await expect(page.locator(f"#draft-{rejected.id} .verdict")).to_contain_text("Rejected")
+    await click(button(page, held, "Hold"))
+    await wait(page, LONGER_THAN_A_KEY_WAITS)
     await expect(page.locator(f"#draft-{held.id} header")).to_contain_text("expires")
+    assert not house.theatre.actions(state="approved")
 
     assert await outcomes(house, rejected, held) == ["rejected", "waiting"]
     assert house.theatre.actions(id=rejected.id)[0].reason == "bad take"
@@ -59,11 +93,18 @@ async def test_words_that_miss_their_field_decide_nothing(open_house, page):
     house = await open_house(QUIET)
     drafts = house.drafts()
     await page.goto(house.address.sign_in)
-    for words, delay in (("a bad idea", 30), ("just a", 30), ("2 a", 30), ("as", 900)):
+    await stop_clock(page)
+
+    async def type_astray(words, pace):
         await page.focus(f"#draft-{drafts[0].id}")
-        await page.keyboard.type(words, delay=delay)
-        await asyncio.sleep(LONGER_THAN_A_KEY_WAITS)
+        await type_at_pace(page, words, pace)
+        await wait(page, LONGER_THAN_A_KEY_WAITS)
         await page.keyboard.press("Escape")
+
+    for words in ("a bad idea", "just a", "2 a"):
+        await type_astray(words, 0.03)
+    async with page.expect_response("**/undo"):
+        await type_astray("as", 0.9)
     await expect(page.locator("[data-verdict]")).to_have_count(0)
 
     assert set(await outcomes(house, *drafts)) == {"waiting"}
@@ -75,12 +116,14 @@ async def test_two_taps_on_approve_approve_one_draft(open_house, page):
     for draft in drafts:  # cards of one height, so that each one's buttons would take the place of the last's
         subject = drafts[0].subject.but(text="Short.", card=ScoreCard()).model_dump(mode="json")
         house.amend(draft, subject=subject, background=[], arguments={"content": "Short as well."})
-    phone = await (await page.context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True)).new_page()
+    phone = await open_page(page.context.browser, viewport=PHONE, has_touch=True, is_mobile=True)
     await phone.goto(house.address.sign_in)
+    await stop_clock(phone)
     box = await button(phone, drafts[0], "Approve").bounding_box()
     for pause in (0.45, 1.5, 0.3):
         await phone.touchscreen.tap(box["x"] + 30, box["y"] + 20)
-        await asyncio.sleep(pause)
+        await expect(button(phone, drafts[0], "Undo")).to_be_visible()
+        await wait(phone, pause)
 
     assert [state != "waiting" for state in await outcomes(house, *drafts)] == [each is drafts[0] for each in drafts]
 
@@ -90,16 +133,16 @@ async def test_double_clicks_withdraw_one_draft_and_pause_once(open_house, page)
     drafts = house.drafts()
     await house.theatre.review.approve(dict.fromkeys(draft.id for draft in drafts))
     await page.goto(house.address.sign_in)
+    await expect(button(page, drafts[0], "Withdraw")).to_be_visible()
+    await stop_clock(page)
+    posted = posts_of(page)
     for target in (button(page, drafts[0], "Withdraw"), page.get_by_role("button", name="Pause all")):
-        point = await aim(target)
-        for _ in range(2):
-            await press(page, point)
-            await asyncio.sleep(0.45)
+        await press_twice(page, target)
     states = [(await house.get("/api/agents/wren"))["state"]]
-    await asyncio.sleep(1.2)
+    await wait(page, 1.2)
     await page.keyboard.press("Space")
-    await asyncio.sleep(0.3)
 
+    assert await posted() == ["reject", "pause"]
     assert (await outcomes(house, *drafts)).count("rejected") == 1
     assert [*states, (await house.get("/api/agents/wren"))["state"]] == ["paused", "paused"]
 
@@ -108,12 +151,12 @@ async def test_a_second_click_on_a_characters_pause_leaves_it_paused(open_house,
     house = await open_house(cast={"wren": QUIET, "moss": QUIET})
     await page.goto(house.address.sign_in)
     await page.goto(f"{house.address.url}/characters/wren")
-    point = await aim(page.get_by_role("button", name="Pause", exact=True))
-    await press(page, point)
-    await page.wait_for_function("() => document.querySelector('main').innerText.includes('Resume')")
-    await press(page, point)
-    await asyncio.sleep(0.3)
+    await stop_clock(page)
+    posted = posts_of(page)
+    await press_twice(page, page.get_by_role("button", name="Pause", exact=True))
 
+    await expect(page.locator("main")).to_contain_text("Resume")
+    assert await posted() == ["pause"]
     assert (await house.get("/api/agents/wren"))["state"] == "paused"
 
 
@@ -123,7 +166,7 @@ async def test_no_editor_shows_until_the_draft_is_held_and_the_hold_is_tried_aga
     editor = page.locator(f"#draft-{draft.id} textarea")
     await page.goto(house.address.sign_in)
     await page.route("**/hold", lambda route: route.abort())
-    await button(page, draft, "Edit").click()
+    await click(button(page, draft, "Edit"))
     await page.keyboard.type(" And more.")
     await expect(page.locator(f"#draft-{draft.id} [role=alert]")).to_contain_text("not answering")
     assert not await editor.is_visible()
@@ -141,7 +184,7 @@ async def test_an_approval_from_elsewhere_waits_for_the_editor_to_close(open_hou
     house = await open_house(QUIET)
     draft = house.drafts()[1]
     await page.goto(house.address.sign_in)
-    await button(page, draft, "Edit").click()
+    await click(button(page, draft, "Edit"))
     await expect(page.locator(f"#draft-{draft.id} textarea")).to_be_visible()
     await house.theatre.review.approve({draft.id: None})
     await house.theatre.play(1 / 60)
@@ -159,12 +202,11 @@ async def test_decisions_can_be_undone_and_otherwise_outlast_the_tab(open_house,
     await house.theatre.review.approve({withdrawn.id: None})
     await page.goto(house.address.sign_in)
     for draft, name, typed in ((approved, "Approve", ""), (rejected, "Reject", "no\n"), (withdrawn, "Withdraw", "")):
-        await press(page, await aim(button(page, draft, name)))
+        await click(button(page, draft, name))
         await page.keyboard.type(typed)
-        await button(page, draft, "Undo").wait_for(timeout=10_000)
-        await press(page, await aim(button(page, draft, "Undo")))
+        await click(button(page, draft, "Undo"))
         await expect(button(page, draft, name)).to_be_visible()
-    await press(page, await aim(button(page, kept, "Approve")))
+    await click(button(page, kept, "Approve"))
     await expect(button(page, kept, "Undo")).to_be_visible()
     await page.close()
 

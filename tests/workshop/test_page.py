@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.models import prompt_of
-from tests.web.browser import DESK, PHONE, aim, expect, needs_chromium, press
+from tests.web.browser import DESK, PHONE, click, expect, needs_chromium
 from tests.web.house import HOSTILE
 
 Axe = pytest.importorskip("axe_playwright_python.async_playwright", reason="accessibility is checked by axe-core").Axe
@@ -36,8 +36,8 @@ async def test_every_route_that_takes_unsaved_text_holds_it_to_the_files_permiss
     assert not model.requests
 
 
-async def click(page, selector):
-    await press(page, await aim(page.locator(selector).first))
+async def use(page, selector):
+    await click(page.locator(selector).first)
 
 
 async def assert_accessible(page):
@@ -56,7 +56,7 @@ async def test_an_owner_changes_a_persona_tries_it_compares_it_blind_and_saves(o
     await page.set_viewport_size(size)
     await page.emulate_media(color_scheme=theme)
     await page.goto(house.address.sign_in)
-    await click(page, ".main-nav a[href='/workshop']")
+    await use(page, ".main-nav a[href='/workshop']")
     await expect(page.locator("#text")).to_have_value(WREN)
 
     await page.focus("#text")
@@ -68,27 +68,27 @@ async def test_an_owner_changes_a_persona_tries_it_compares_it_blind_and_saves(o
     await page.keyboard.press("Control+z")
     await page.keyboard.press("Control+End")
     await page.keyboard.type(" Be hopeful.")
-    await click(page, "#takes .primary")
+    await use(page, "#takes .primary")
     await expect(page.locator("#takes .prose")).to_have_text([texts[True]] * 3)
     await assert_accessible(page)
 
-    await click(page, "#compare-tab")
+    await use(page, "#compare-tab")
     await page.select_option("#compare [name=count]", "3")
-    await click(page, "#compare .primary")
+    await use(page, "#compare .primary")
     await expect(page.locator("#tally button")).to_be_visible()
     assert "saved" not in await page.inner_html("#compare .results")
     for pair, is_new in enumerate((True, False, True), 1):
-        await click(page, f"#compare article:nth-child({pair}) .take:has-text('{texts[is_new]}') button")
+        await use(page, f"#compare article:nth-child({pair}) .take:has-text('{texts[is_new]}') button")
     await expect(page.locator("#tally p")).to_have_text("This text: 2 · The saved file: 1 · Tied: 0")
     await assert_accessible(page)
 
     assert file.read_text() == WREN
-    await click(page, "#save")
+    await use(page, "#save")
     await expect(page.locator("#file-state")).to_have_text("Saved")
     assert file.read_text() == f"{WREN} Be hopeful."
     await expect(page.locator("#previous")).to_be_visible()
     header = await page.locator("#file > header").bounding_box()
-    await click(page, "#previous")
+    await use(page, "#previous")
     await expect(page.locator("#text")).to_have_value(WREN)
     await expect(page.locator("#file-state")).to_have_text("Not saved")
     assert (await page.locator("#file > header").bounding_box())["height"] == header["height"]
@@ -102,10 +102,10 @@ async def test_cancelling_chatting_a_change_on_the_disk_and_a_new_character(open
     await expect(page.locator("#text")).to_have_value(WREN)
 
     model.stalls = True
-    await click(page, "#takes .primary")
+    await use(page, "#takes .primary")
     await expect(page.locator(".writing").first).to_contain_text(" s")
     await until(lambda: model.stalled == 3)
-    await click(page, "#takes [data-cancel]")
+    await use(page, "#takes [data-cancel]")
     await until(lambda: model.given_up == 3)
     await expect(page.locator("#takes article")).to_have_count(0)
 
@@ -115,10 +115,10 @@ async def test_cancelling_chatting_a_change_on_the_disk_and_a_new_character(open
     await page.keyboard.press("Tab")
     await page.keyboard.type("I keep bees.\n")
     await expect(page.locator(".spoken .prose")).to_have_text(["I keep bees.", HOSTILE])
-    await click(page, ".spoken.owner button")
+    await use(page, ".spoken.owner button")
     await expect(page.locator("#toast")).to_contain_text("Remembered")
     assert "I keep bees." in (await house.client.get("/characters/wren/memory")).text
-    await click(page, ".spoken.character button:has-text('example')")
+    await use(page, ".spoken.character button:has-text('example')")
     await expect(page.locator("#lines")).to_contain_text("examples:")
     assert "# as on the sign\nexamples:" in file.read_text() and not await page.evaluate("window.pwned")
 
@@ -129,13 +129,13 @@ async def test_cancelling_chatting_a_change_on_the_disk_and_a_new_character(open
     await page.keyboard.press("Control+s")
     await expect(page.locator("#conflict")).to_be_visible()
     await assert_accessible(page)
-    await click(page, "#reload")
+    await use(page, "#reload")
     await expect(page.locator("#text")).to_have_value(f"{WREN} Theirs.")
     await expect(page.locator("#aside pre")).to_contain_text("Mine.")
 
-    await click(page, "#new")
+    await use(page, "#new")
     await page.keyboard.type("pond")
-    await click(page, "[name=example][value=moss]")
+    await use(page, "[name=example][value=moss]")
     await assert_accessible(page)
     await page.keyboard.press("Enter")
     await expect(page.locator("#lines")).to_contain_text("name: Pond")

@@ -1,7 +1,7 @@
 // Opens and closes a draft's editor or reason field. Neither shows until the server has promised to keep the draft.
 import { call, hasTyping } from "./api.js";
 import { ignoreTyping } from "./keys.js";
-import { pressAnswered } from "./steady.js";
+import { pressAnswered, steadily } from "./steady.js";
 
 const RETRY_MS = 250;
 const RENEW_MS = 20000;
@@ -61,9 +61,12 @@ async function show(card, name, isWanted) {
     ignoreTyping();
     throw error;
   }
-  delete card.dataset.opening;
-  card.dataset.open = name;
-  card.querySelector("[data-countdown]")?.replaceChildren("held");
+  // Over a slow link, the pointer may have gone on to another card by now.
+  steadily(() => {
+    delete card.dataset.opening;
+    card.dataset.open = name;
+    card.querySelector("[data-countdown]")?.replaceChildren("held");
+  });
   field.scrollIntoView({ block: "nearest" });
   pressAnswered();
 }
