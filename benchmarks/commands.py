@@ -1,13 +1,14 @@
-"""Every command and route, in real processes, on a small home, a year-old one and one of 300 characters.
+"""Every command, route and MCP tool, in real processes, on a small home, a year-old one and one of 300 characters.
 
 The network is a sandbox and the model is scripted, both on loopback. `move-database` is timed where
-TEST_POSTGRES_BIN names PostgreSQL's programs. Fails if a command or a JSON route is neither timed nor endless.
+TEST_POSTGRES_BIN names PostgreSQL's programs. Fails if a command, a JSON route or a tool is neither timed nor endless.
 """
 
 import argparse
 import asyncio
 import compileall
 import json
+import os
 import re
 import shlex
 import shutil
@@ -20,6 +21,7 @@ from statistics import median
 
 import httpx2
 import typer
+from mcp import Client, StdioServerParameters
 
 import greenroom
 from benchmarks._homes import SHAPES, build, embed_memories
@@ -31,7 +33,7 @@ from tests.support.fleet import LiveCast
 from tests.support.servers import closed_port, serving, wait_until
 from tests.web.history import PAGES
 
-ENDLESS = ("mcp", "proxy", "sandbox", "web", "worker")
+ENDLESS = ("proxy", "sandbox", "web", "worker")
 MOVE = "move-database {empty_schema}"
 # Those that upset the home come last. A name in braces is one of `Props`.
 COMMANDS = (
@@ -165,6 +167,16 @@ ROUTES = {
     "POST /api/workshop": {"id": "{name}", "example": "moss"},
     "POST /api/agents": {"id": "{name}", "description": "{text}"},
 }
+TOOLS = {
+    "mcp get_status": {},
+    "mcp list_waiting": {},
+    "mcp search_journal": {"words": "nowhere"},
+    "mcp explain_action": {"id": "{draft}"},
+    "mcp try_take": {"character": "wren"},
+    "mcp propose_post": {"character": "pip", "content": "{text}"},
+    "mcp approve_draft": {"id": "{draft}"},
+    "mcp pause": {"character": "pip"},
+}
 _TOKEN = "a-token-for-the-benchmark-alone"
 
 
@@ -174,7 +186,7 @@ def _names(group, before=""):
 
 
 def untimed_commands():
-    known = [f"{words} " for words in (*COMMANDS, *ENDLESS)]
+    known = [f"{words} " for words in (*COMMANDS, *TOOLS, *ENDLESS)]
     names = _names(typer.main.get_command(cli.build()))
     return [name for name in names if not any(words.startswith(f"{name} ") for words in known)]
 
@@ -222,6 +234,26 @@ async def time_routes(live, props, requests, runs):
     return times
 
 
+async def time_tools(live, props, lines, runs):
+    words = ["-m", "greenroom", "--home", str(live.path), "mcp", "--allow-approving"]
+    async with Client(StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))) as client:
+        _refuse([tool.name for tool in (await client.list_tools()).tools if f"mcp {tool.name}" not in TOOLS])
+
+        async def milliseconds_for(line):
+            arguments = {name: value.format_map(props) for name, value in TOOLS[line].items()}
+            if line == "mcp approve_draft":
+                shown = await client.call_tool("explain_action", arguments)
+                arguments["revision"] = shown.structured_content["entry"]["revision"]
+            started = time.perf_counter()
+            result = await client.call_tool(line.removeprefix("mcp "), arguments)
+            assert not result.is_error, result.content
+            return (time.perf_counter() - started) * 1000
+
+        times = {line: median([await milliseconds_for(line) for _ in range(runs)]) for line in lines}
+    live.command("resume")
+    return times
+
+
 def measure(name, options, postgres):
     """Milliseconds, by command and request."""
     shape, is_wanted = SHAPES[name], re.compile(options.only).search
@@ -242,6 +274,7 @@ def measure(name, options, postgres):
         props = Props(live, scratch, postgres)
         print(f"{name}: {(home / 'data' / 'greenroom.db').stat().st_size / 1e6:,.0f} MB", flush=True)
         routes = asyncio.run(time_routes(live, props, [*filter(is_wanted, ROUTES)], options.runs))
+        routes |= asyncio.run(time_tools(live, props, [*filter(is_wanted, TOOLS)], options.runs))
         commands = [words for words in filter(is_wanted, COMMANDS) if postgres or words != MOVE]
         runs = range(options.runs)
         return {words: median(time_command(live, props, words) for _ in runs) for words in commands} | routes

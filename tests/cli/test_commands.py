@@ -92,7 +92,7 @@ def test_init_register_claim_and_status(tmp_path, serve):
     (status,) = command.json("status")
     assert (status["state"], status["accounts"][0]["handle"]) == ("paused", "Wren")
     assert status["drafts"]["waiting"]
-    assert "wren: paused by the owner" in command("run", "--once").stdout
+    assert "wren: paused; `greenroom resume` continues" in command("run", "--once").stdout
 
 
 def test_each_fault_of_set_up_gives_one_message_with_the_fix(tmp_path, serve):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from greenroom.core.observation import ScoreCard
+from greenroom.web import undoing
 from tests.web.browser import (
     DESK,
     PHONE,
@@ -196,7 +197,8 @@ async def test_an_approval_from_elsewhere_waits_for_the_editor_to_close(open_hou
     assert house.live_texts() == [draft.content]
 
 
-async def test_decisions_can_be_undone_and_otherwise_outlast_the_tab(open_house, page):
+async def test_decisions_can_be_undone_and_otherwise_outlast_the_tab(open_house, page, monkeypatch):
+    monkeypatch.setattr(undoing, "UNDO_SECONDS", 600)
     house = await open_house(QUIET)
     approved, rejected, withdrawn, kept, *_ = house.drafts()
     await house.theatre.review.approve({withdrawn.id: None})
@@ -206,8 +208,9 @@ async def test_decisions_can_be_undone_and_otherwise_outlast_the_tab(open_house,
         await page.keyboard.type(typed)
         await click(button(page, draft, "Undo"))
         await expect(button(page, draft, name)).to_be_visible()
+    monkeypatch.setattr(undoing, "UNDO_SECONDS", 2)
     await click(button(page, kept, "Approve"))
-    await expect(button(page, kept, "Undo")).to_be_visible()
+    await expect(button(page, kept, "Approve")).to_have_count(0)
     await page.close()
 
     async with asyncio.timeout(60):  # nothing runs but the control room, as under `greenroom web`

@@ -8,8 +8,8 @@ from greenroom.core.action import Action, State
 from greenroom.core.clock import DAY
 from greenroom.loop.runtime import Runtime
 from greenroom.outbox.approval import NotPossibleNow
-from greenroom.store.actions import find_actions, get_action
-from greenroom.store.database import Tx, unindexed
+from greenroom.store.actions import by_character, find_actions, get_action
+from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
 _NOT_SENT = (State.FAILED, State.UNVERIFIED, State.BLOCKED)
@@ -18,7 +18,7 @@ _LOOKED_AT = 300
 
 
 def _undismissed(character_id: str | None) -> list[ColumnElement[bool]]:
-    return [~actions.c.dismissed, *([unindexed(actions.c.character) == character_id] if character_id else [])]
+    return [~actions.c.dismissed, by_character(character_id)]
 
 
 def count_unknown(tx: Tx, character_id: str | None = None) -> int:

@@ -48,6 +48,16 @@ class PostOrder:
     network: str | None = None
 
 
+def refuse_in_dry_run(runtime: Runtime) -> None:
+    if runtime.dry_run:
+        raise NotPossibleNow("this is a dry run, in which nothing is queued.")
+
+
+def refuse_if_blocked(objection: str | None) -> None:
+    if objection:
+        raise GreenroomError(f"the text was blocked: {objection}.")
+
+
 def request_subject(runtime: Runtime, tool: str, refs: Mapping[str, str]) -> Observation:
     key = f"{REQUESTED}{runtime.clock.now():.0f}:{runtime.random.getrandbits(48):x}"
     return Observation(key=key, kind=Kind.TASK, tools=(tool,), label=FROM_OWNER, refs=refs)
@@ -130,8 +140,7 @@ class Requests:
     def _check(self, tx: Tx, subject: Observation, kind: Kind) -> None:
         runtime, actor, tool = self.runtime, self.actor, self.actor.tools[subject.tools[0]]
         offers, channel, now = Offers(runtime, actor, tx), actor.channel_for[tool.name], runtime.clock.now()
-        if runtime.dry_run:
-            raise NotPossibleNow("this is a dry run, in which nothing is queued.")
+        refuse_in_dry_run(runtime)
         if ban := offers.ban(tool, subject):
             raise NotPossibleNow(f"{ban}.")
         if obstacle := offers.obstacle(tool.name, kind) or offers.obstacle(tool.name, subject.kind):
@@ -157,21 +166,19 @@ class Requests:
         runtime, actor, tool = self.runtime, self.actor, self.actor.tools[subject.tools[0]]
         draft = typed_draft(runtime, tool, subject, texts)
 
-        def screen(tx: Tx) -> str | None:
+        def check(tx: Tx) -> str | None:
             self._check(tx, subject, kind)
             if objection := runtime.gate.objection(tx, actor, draft):
                 runtime.journal.record(tx, actor, draft, State.BLOCKED, objection)
             return objection
 
-        if objection := await runtime.database.write(screen):
-            raise GreenroomError(f"the text was blocked: {objection}.")
+        refuse_if_blocked(await runtime.database.write(check))
         prepared = (await actor.channel_for[tool.name].connection.prepare(draft))[0]
 
         def propose(tx: Tx) -> Action:
             # Another request may have come in while the service was being asked.
             self._check(tx, subject, kind)
-            if late_objection := runtime.gate.objection(tx, actor, draft):
-                raise GreenroomError(f"the text was blocked: {late_objection}.")
+            refuse_if_blocked(runtime.gate.objection(tx, actor, draft))
             return runtime.journal.propose(tx, actor, prepared)
 
         return await runtime.database.write(propose)

@@ -14,15 +14,14 @@ from greenroom.features.learning.corrections import check_advice
 from greenroom.loop.runtime import Runtime
 from greenroom.outbox.approval import EDITOR_SECONDS, RESENDABLE, NotPossibleNow
 from greenroom.outbox.deletion import means_of_deleting, propose_deletion
-from greenroom.store.actions import find_actions, get_action
-from greenroom.store.database import Tx, unindexed
+from greenroom.store.actions import by_character, find_actions, get_action
+from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
 
 def _is_waiting(now: float, character_id: str | None, *, or_just_decided: bool = False) -> list[ColumnElement[bool]]:
-    whose = [unindexed(actions.c.character) == character_id] if character_id else []
     undecided = [] if or_just_decided else [actions.c.decision.is_(None)]
-    return [actions.c.state == State.WAITING, actions.c.expires_at > now, *whose, *undecided]
+    return [actions.c.state == State.WAITING, actions.c.expires_at > now, by_character(character_id), *undecided]
 
 
 def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
@@ -84,12 +83,13 @@ class Review:
 
     async def delete(self, ids: Sequence[int]) -> list[Action]:
         """Queues the deletion of published texts, and returns the deletions."""
+        return await self._all_or_none(ids, self.queue_deletion)
 
-        def delete(tx: Tx, action_id: int) -> Action:
-            deletion = propose_deletion(tx, self.runtime.journal, action_id)
-            return self.runtime.approvals.approve(tx, deletion.id) if deletion.state is State.WAITING else deletion
-
-        return await self._all_or_none(ids, delete)
+    def queue_deletion(self, tx: Tx, action_id: int, *, undoable: bool = False) -> Action:
+        approvals, deletion = self.runtime.approvals, propose_deletion(tx, self.runtime.journal, action_id)
+        if deletion.state is not State.WAITING:
+            return deletion
+        return approvals.approve_soon(tx, deletion.id, None) if undoable else approvals.approve(tx, deletion.id)
 
     def may_delete(self, action: Action) -> bool:
         with suppress(NotPossibleNow):

@@ -17,6 +17,8 @@ from greenroom.core.settings import Section, Settings, Words
 from greenroom.core.text import one_line
 from greenroom.core.tool import Approval, Effect, Tool
 
+LONGEST_EXAMPLE = 2000
+
 
 class Prompting(StrEnum):
     OPEN = "open"
@@ -97,7 +99,9 @@ class CharacterSettings(Settings):
     """`open` leaves manner and length to the persona. `guided`, the default up to about 4B, leads a small model."""
     sees_pictures: bool | None = None
     """Whether the model is shown the pictures of a post that it answers. Defaults to whether it is known to see."""
-    examples: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=2000)], ...], BeforeValidator(_listed)] = ()
+    examples: Annotated[
+        tuple[Annotated[str, Field(min_length=1, max_length=LONGEST_EXAMPLE)], ...], BeforeValidator(_listed)
+    ] = ()
     """Sample texts in the character's voice. A few are shown at a time, and none is published as it is."""
     language: str | None = Field(default=None, max_length=60)
     """Such as `Spanish`. Defaults to the language of what is answered."""

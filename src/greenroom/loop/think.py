@@ -31,7 +31,7 @@ from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake
 from greenroom.store.tables.models import traces
 
-PAUSED = "paused by the owner; `greenroom resume` continues"
+PAUSED = "paused; `greenroom resume` continues"
 _PRUNE_TRACES = delete(traces).where(traces.c.character == bindparam("character"), traces.c.at < bindparam("before"))
 
 

@@ -3,12 +3,12 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, select
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select, true
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import Label
-from greenroom.store.database import Tx, is_row_id, one_of
+from greenroom.store.database import Tx, is_row_id, one_of, unindexed
 from greenroom.store.tables.outbox import actions
 
 _BY_ID = select(actions).where(actions.c.id == bindparam("id"))
@@ -34,6 +34,11 @@ def get_action(tx: Tx, action_id: int) -> Action:
     if not row:
         raise NoSuchAction(f"there is no action {action_id}. `greenroom review list` shows the waiting ones.")
     return to_action(row)
+
+
+def by_character(character_id: str | None) -> ColumnElement[bool]:
+    """Narrows a query that another index answers. Without an id, it is anybody's."""
+    return unindexed(actions.c.character) == character_id if character_id else true()
 
 
 def find_actions(

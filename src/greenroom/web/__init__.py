@@ -1,1 +1,1 @@
-"""The control room: pages and an HTTP API over `operations`."""
+"""The control room: pages and an HTTP API over the operations in `app`."""

@@ -66,8 +66,8 @@ def _count(amount: float) -> str:
     return f"{amount:g}"
 
 
-def _money(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.01 or not amount else f"${amount:.4f}"
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 def _bars(
@@ -122,7 +122,7 @@ def trend_charts(trends: Trends) -> list[Chart]:
         _bars("Outcomes", f"{published:,.0f} published", trends, trends.outcomes, _count),
         _lines("Session scores", mean, scores, 0, 100),
         _bars("Tokens", f"{tokens:,.0f} in {sum(trends.calls):,.0f} calls", trends, {"tokens": trends.tokens}, _count),
-        _bars("Cost", _money(sum(trends.dollars)), trends, {"spent": trends.dollars}, _money),
+        _bars("Cost", dollars(sum(trends.dollars)), trends, {"spent": trends.dollars}, dollars),
     ]
 
 

@@ -16,6 +16,7 @@ from greenroom.core.clock import NEVER, iso, span
 from greenroom.core.look_ups import looked_up_in
 from greenroom.core.text import one_line
 from greenroom.features.notes.quotes import quoted_in
+from greenroom.web.drawing import dollars
 
 STATIC = Path(__file__).parent / "static"
 _HUES = 6
@@ -27,10 +28,6 @@ _ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]{2,12})?(?:Z|\+00
 def _link(url: str | None) -> str | None:
     """Addresses come from strangers, and `javascript:` is an address."""
     return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 def _capitalised(text: str) -> str:
@@ -80,7 +77,7 @@ class Templates:
             "iso": iso,
             "utc": lambda at: f"{datetime.fromtimestamp(at, UTC):%a %d %b %Y, %H:%M:%S} UTC",
             "link": _link,
-            "dollars": _dollars,
+            "dollars": dollars,
             "number": "{:,.0f}".format,
             "segment": lambda text: quote(text, safe=""),
             "hue": lambda name: sum(name.encode(errors="replace")) % _HUES,

@@ -17,6 +17,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.loop.runtime import Runtime
+from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.undoing import UndoTimers
 
@@ -70,6 +71,11 @@ class Room:
     async def statuses(self, ids: Sequence[str] = (), *, with_details: bool = True) -> list[CharacterStatus]:
         async with self._readers:
             return await statuses(self.open_home, ids, with_details=with_details)
+
+    def refuse_in_rehearsal(self) -> None:
+        """Called before a change to the home's files."""
+        if self.mode == "rehearsal":
+            raise NotPossibleNow("a rehearsal leaves the home as it is.")
 
     def actor(self, character_id: str) -> Actor:
         if actor := self.runtime.cast.get(character_id):

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from greenroom.app.opening import OpenHome
 from greenroom.app.workshop.editing import CharacterFile
+from greenroom.character.model import LONGEST_EXAMPLE
 from greenroom.core.action import SENT, Action, State
 from greenroom.core.clock import DAY
 from greenroom.core.labels import PUBLIC
@@ -32,7 +33,7 @@ def bar_to_keeping(action: Action) -> str | None:
         return "only a text that was edited and approved can be"
     if action.label.audience != PUBLIC:
         return "it is private"
-    return "it is too long for one" if len(action.content) > 2000 else None
+    return "it is too long for one" if len(action.content) > LONGEST_EXAMPLE else None
 
 
 async def keep_as_example(open_home: OpenHome, action: Action) -> bool:

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 from greenroom.core.action import QUEUED, Action
 from greenroom.loop.runtime import Runtime
-from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx, one_of, unindexed
+from greenroom.store.actions import by_character, find_actions
+from greenroom.store.database import Tx, one_of
 from greenroom.store.tables.outbox import actions
 
 
@@ -18,9 +18,8 @@ def zone_of(runtime: Runtime, character_id: str) -> tzinfo | None:
 
 def scheduled(tx: Tx, character_id: str | None = None) -> list[Action]:
     """The drafts that have a time, soonest first. One that was revised since waits for approval again."""
-    whose = [unindexed(actions.c.character) == character_id] if character_id else []
     timed = actions.c.send_at.is_not(None) | actions.c.decision.is_not(None)
-    found = find_actions(tx, one_of(actions.c.state, QUEUED), timed, *whose, oldest_first=True)
+    found = find_actions(tx, one_of(actions.c.state, QUEUED), timed, by_character(character_id), oldest_first=True)
     return sorted(filter(planned_time, found), key=lambda action: planned_time(action) or 0)
 
 

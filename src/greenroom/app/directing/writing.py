@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from greenroom.app.directing.direction import DirectedPrompt, usable
-from greenroom.app.requests import request_subject, typed_draft
+from greenroom.app.requests import refuse_if_blocked, refuse_in_dry_run, request_subject, typed_draft
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Draft
 from greenroom.core.errors import GreenroomError
@@ -61,8 +61,7 @@ class Writing:
         """Raises if no network gets a draft."""
         if bool(order.content.strip()) == bool(order.topic.strip()):
             raise GreenroomError("give either a text or a topic.")
-        if self.runtime.dry_run:
-            raise NotPossibleNow("this is a dry run, in which nothing is queued.")
+        refuse_in_dry_run(self.runtime)
         tools, result = self._tools(order), Delivered()
         # They share one key, by which the gate knows that they are meant to be alike.
         request = request_subject(self.runtime, "", PostRefs(topic=one_line(order.topic, 500) or None).refs)
@@ -105,15 +104,12 @@ class Writing:
         else:
             draft, provenance = typed_draft(runtime, tool, subject, texts), Provenance(is_held=True)
 
-        def check(tx: Tx) -> None:
-            if objection := runtime.gate.objection(tx, actor, draft):
-                raise GreenroomError(f"the text was blocked: {objection}.")
-
-        await runtime.database.read(check)
+        await runtime.database.read(lambda tx: refuse_if_blocked(runtime.gate.objection(tx, actor, draft)))
         prepared = (await actor.channel_for[tool.name].connection.prepare(draft))[0]
 
         def propose(tx: Tx) -> Action:
-            check(tx)  # a second click may have come in while the service was being asked
+            # A second click may have come in while the service was being asked.
+            refuse_if_blocked(runtime.gate.objection(tx, actor, draft))
             return runtime.journal.propose(tx, actor, prepared, provenance)
 
         return await runtime.database.write(propose)

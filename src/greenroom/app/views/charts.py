@@ -4,12 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select, true
+from sqlalchemy import func, select
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.features.economy.scores import scores_of
 from greenroom.models.budget import spent_between
+from greenroom.store.actions import by_character
 from greenroom.store.database import Tx, unindexed
 from greenroom.store.tables.loop import sessions
 from greenroom.store.tables.outbox import actions
@@ -67,7 +68,7 @@ def read_trends(tx: Tx, cast: Sequence[str], until: float, seconds: float, *, on
     since = max(starts[0], tx.scalar(edge.limit(1)) or 0)
     outcomes = {name: [0.0] * len(starts) for name in OUTCOMES}
     calls, tokens, dollars = ([0.0] * len(starts) for _ in range(3))
-    theirs = unindexed(actions.c.character) == only if only else true()
+    theirs = by_character(only)
     state = unindexed(actions.c.state).label("outcome")
     for index, start in enumerate(starts):
         if start + step > since:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement
-
 from greenroom.character.actor import Actor
 from greenroom.core.action import IN_FLIGHT, Action, State
 from greenroom.core.clock import NEVER
@@ -13,8 +11,8 @@ from greenroom.loop.sessions import get_schedule
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.claiming import Claims
 from greenroom.outbox.deletion import is_deletion
-from greenroom.store.actions import find_actions
-from greenroom.store.database import Tx, unindexed
+from greenroom.store.actions import by_character, find_actions
+from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
 from greenroom.store.tables.outbox import actions
 
@@ -44,9 +42,8 @@ def wait_of(tx: Tx, runtime: Runtime, action: Action) -> Wake | None:
 
 def on_their_way(tx: Tx, character_id: str | None) -> list[Action]:
     """The actions that are approved, and not yet live."""
-    whose: list[ColumnElement[bool]] = [unindexed(actions.c.character) == character_id] if character_id else []
     groups = (
-        find_actions(tx, actions.c.state == state, *whose, limit=_SHOWN, oldest_first=True)
+        find_actions(tx, actions.c.state == state, by_character(character_id), limit=_SHOWN, oldest_first=True)
         for state in (State.APPROVED, *IN_FLIGHT)
     )
     return sorted((action for group in groups for action in group), key=lambda action: action.id)

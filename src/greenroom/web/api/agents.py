@@ -17,7 +17,6 @@ from greenroom.features.events import injecting, posts, records
 from greenroom.features.learning.outcomes import SUMMARISED_DAYS, Ranking, best_and_worst
 from greenroom.features.memory.memories import Category, forget_memories, recent_memories
 from greenroom.features.mood.moods import Mood, shift_mood
-from greenroom.outbox.approval import NotPossibleNow
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.api.bodies import Json, MoodShift, NewEvent, Persona, Post, Recollection, Reply
@@ -39,8 +38,7 @@ async def list_agents(room: InRoom) -> list[CharacterStatus]:
 @router.post("/agents", status_code=201)
 async def add_agent(room: InRoom, body: Persona) -> AddedCharacter:
     """Writes a new character file. It joins within seconds, with manual approval, once it has an account."""
-    if room.mode == "rehearsal":
-        raise NotPossibleNow("a rehearsal leaves the home as it is.")
+    room.refuse_in_rehearsal()
     return await asyncio.to_thread(add_character, room.open_home, body.model_dump(exclude_none=True))
 
 

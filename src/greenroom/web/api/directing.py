@@ -9,12 +9,10 @@ from greenroom.app.directing.takes import LONGEST_NOTE, Takes
 from greenroom.app.directing.week import scheduled
 from greenroom.app.directing.writing import Commission, Writing
 from greenroom.app.journal import as_json
-from greenroom.core.action import Action, State
+from greenroom.core.action import Action
 from greenroom.core.errors import GreenroomError
 from greenroom.core.stripping import MOST_BYTES
 from greenroom.features.learning.corrections import forget_advice, standing_advice
-from greenroom.outbox.approval import NotPossibleNow
-from greenroom.outbox.deletion import propose_deletion
 from greenroom.store.database import Tx
 from greenroom.web.api.approvals import Short
 from greenroom.web.api.bodies import Approval, Body, Json, Line, Name, Revision, Text, Verdict
@@ -129,21 +127,13 @@ async def delete_text(room: InRoom, action_id: Number, body: Verdict | None = No
     """Queues the deletion of a published text, and answers with that action. `undo` takes its id."""
     if not (body and body.undoable):
         return as_json((await room.review.delete([action_id]))[0])
-
-    def defer(tx: Tx) -> Action:
-        deletion = propose_deletion(tx, room.runtime.journal, action_id)
-        return (
-            room.runtime.approvals.approve_soon(tx, deletion.id, None) if deletion.state is State.WAITING else deletion
-        )
-
-    return as_json(await room.undo_timers.decide(defer))
+    return as_json(await room.undo_timers.decide(lambda tx: room.review.queue_deletion(tx, action_id, undoable=True)))
 
 
 @router.post("/journal/{action_id}/keep")
 async def keep(room: InRoom, action_id: Number) -> Json:
     """Adds an edited and approved text to its character's `examples`."""
-    if room.mode == "rehearsal":
-        raise NotPossibleNow("a rehearsal leaves the home as it is.")
+    room.refuse_in_rehearsal()
     return {"added": await keep_as_example(room.open_home, await room.review.get(action_id))}
 
 

@@ -17,13 +17,12 @@ from greenroom.app.workshop.cues import Cue
 from greenroom.app.workshop.editing import CharacterFile, Remark, SavedText
 from greenroom.app.workshop.permissions import check_model
 from greenroom.app.workshop.takes import Take, take, warm_up
-from greenroom.character.model import Character
+from greenroom.character.model import LONGEST_EXAMPLE, Character
 from greenroom.core.errors import GreenroomError
 from greenroom.core.tasks import started
 from greenroom.core.text_files import MAX_FILE_BYTES, read_text
-from greenroom.outbox.approval import NotPossibleNow
 from greenroom.web.api.bodies import Body, Json, Name
-from greenroom.web.room import InRoom, NotFound, Room
+from greenroom.web.room import InRoom, NotFound
 
 T = TypeVar("T")
 router = APIRouter(prefix="/api/workshop", tags=["Workshop"])
@@ -75,7 +74,7 @@ class Talk(Unsaved):
 
 
 class Example(Unsaved):
-    content: str = Field(min_length=1, max_length=2000)
+    content: str = Field(min_length=1, max_length=LONGEST_EXAMPLE)
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,6 @@ async def _file(room: InRoom, character_id: Annotated[str, Path(max_length=200)]
 
 
 File = Annotated[CharacterFile, Depends(_file)]
-
-
-def _refuse_in_rehearsal(room: Room) -> None:
-    if room.mode == "rehearsal":
-        raise NotPossibleNow("a rehearsal leaves the home as it is.")
 
 
 def _character(file: CharacterFile, text: str | None) -> Character:
@@ -129,7 +123,7 @@ async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T
 @router.post("", status_code=201)
 async def create_from_example(room: InRoom, body: NewFromExample) -> Created:
     """Writes a new character's file, with manual approval, no links, and no service but the networks."""
-    _refuse_in_rehearsal(room)
+    room.refuse_in_rehearsal()
     return await asyncio.to_thread(create_character, room.open_home, body.id.strip(), body.example)
 
 
@@ -145,7 +139,7 @@ def read_file(room: InRoom, file: File, afterwards: BackgroundTasks) -> OpenFile
 @router.post("/{character_id}/file")
 def save_file(room: InRoom, file: File, body: Saving) -> SavedText:
     """Saves the file, and keeps the previous version. A text that raises a permission is refused."""
-    _refuse_in_rehearsal(room)
+    room.refuse_in_rehearsal()
     return file.save(body.text, body.version)
 
 
@@ -196,6 +190,6 @@ def add_example(room: InRoom, file: File, body: Example) -> Written:
     """Adds to the `examples` of the saved file, or of an unsaved text, and returns the new text."""
     if body.text is not None:
         return Written(text=file.with_example(body.text, body.content))
-    _refuse_in_rehearsal(room)
+    room.refuse_in_rehearsal()
     file.add_example(body.content)
     return Written(text=file.read().text)
