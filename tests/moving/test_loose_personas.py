@@ -8,6 +8,7 @@ import pytest
 from greenroom.character.environment import read_env_file
 from greenroom.core.errors import GreenroomError
 from tests.moving.folders import bring, cast_of, local_agent, moltergo, puppet_engine, write
+from tests.support.servers import Command
 
 PUPPET = {
     "id": "Old Salt",
@@ -186,6 +187,12 @@ def test_a_bad_file_costs_only_its_own_character(tmp_path):
     why = {each.what: each.why for each in report.failed}
     assert why.keys() == {"cut.json", "odd.json", "twin.json", "cy.json"}
     assert "ends too soon" in why["cut.json"] and "posting.min_hours" in why["odd.json"]
+
+
+def test_an_import_that_leaves_a_file_behind_ends_as_a_failure(tmp_path):
+    source = write(puppet_engine(tmp_path / "source"), {"config/agents/cut.json": '{"id": "cut", "name": '})
+    done = Command(tmp_path / "home")("import", source, expect=1)
+    assert "NOT IMPORTED: cut.json" in done.stdout and [*cast_of(tmp_path / "home")] == ["ada-1", "bo", "cy"]
 
 
 def test_moltergo_keeps_its_topic_until_the_owner_names_another(tmp_path):

@@ -55,3 +55,4 @@ def import_(
         "Next: stop the old program, then `greenroom rehearse` and `greenroom run`. Drafts wait for your approval.",
     ]
     print_result(as_json, report.model_dump(), *map(printable, lines))
+    raise typer.Exit(1 if report.failed else 0)
