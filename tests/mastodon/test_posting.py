@@ -43,6 +43,22 @@ async def test_a_post_is_split_by_the_servers_own_limit_also_after_a_restart(san
     assert [(each.visibility, each.spoiler_text) for each in posts] == [("unlisted", "bot")] * parts
 
 
+async def test_a_thread_that_has_begun_keeps_its_parts_when_the_limit_changes(sandbox):
+    on = sandbox({"poll_seconds": 9999}, {"sessions": {"minutes": 600}})
+    on.sandbox.max_characters = 300
+    on.fault("rate_limit", skip=1, seconds=7 * 3600)
+    await on.minutes(1)
+    await post(on, text := prose(700))
+    on.decide("approve")
+    await on.minutes(1)
+    assert len(on.published()) == 1
+
+    on.sandbox.max_characters = 500
+    on.scene.restart()
+    await on.minutes(7 * 60 + 1)
+    assert " ".join(each.said for each in on.published()) == text
+
+
 async def test_a_reply_leaves_room_for_the_handle_and_the_warning(sandbox):
     texts = iter([prose(271), prose(270, seed=1)])
     model = Puppet(lambda request: {"content": next(texts)} if offered(request) else None)

@@ -87,6 +87,18 @@ async def test_the_owners_edit_is_what_is_shown_and_sent(on_x):
     assert [post.text for post in scene.posts()] == [PARTS[2], PARTS[0]]
 
 
+async def test_a_thread_that_is_edited_down_to_a_sentence_is_one_post(on_x):
+    scene = on_x(model=saying("Copy it twice. Restore it once."), approve=False)
+    scene.task(refs={"thread_length": "2"})
+    await scene.minutes(1)
+    with scene.runtime.database.writing() as tx:
+        edited = scene.runtime.approvals.edit(tx, scene.actions()[0].id, {"content": "Copy it twice, then rest."})
+        scene.runtime.approvals.approve(tx, edited.id)
+    await scene.minutes(1)
+
+    assert edited.summary == "" and [post.text for post in scene.posts()] == ["Copy it twice, then rest."]
+
+
 @pytest.mark.parametrize("part", [0, 1, 2])
 async def test_a_thread_resumes_after_a_crash_in_any_part(on_x, part):
     scene = on_x({"x": {"poll_seconds": 3600}}, model=saying(THREAD))

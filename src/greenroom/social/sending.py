@@ -1,5 +1,6 @@
 """Sends a text part by part, one post for each claim, and finds out what became of lost ones."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from greenroom.core.action import Action, Receipt, State
@@ -19,6 +20,8 @@ _CLOCK_SKEW = 2 * MINUTE
 class Progress(Record):
     sent: tuple[str, ...] = ()
     """The ids of the parts that are out."""
+    sizes: tuple[int, ...] = ()
+    """The characters in each part of an unfinished thread, so that a change of limit repeats and skips none."""
     staged: Staged | None = None
     """The next part, from just before it is sent."""
     staged_in: float | None = None
@@ -34,7 +37,17 @@ class Part:
     quoted: Target | None
     key: str
     sent: tuple[str, ...]
-    total: int
+    sizes: tuple[int, ...]
+
+    @property
+    def total(self) -> int:
+        return len(self.sizes)
+
+
+def _cut(text: str, sizes: Iterable[int]) -> Iterator[str]:
+    for size in sizes:
+        yield (text := text.lstrip())[:size]
+        text = text[size:]
 
 
 @dataclass(frozen=True)
@@ -42,15 +55,15 @@ class Sending:
     account: Account
 
     def _next_part(self, action: Action) -> Part:
-        tools = self.account.tools
-        parts, sent = tools.parts(action.arguments), Progress.model_validate(action.progress).sent
+        tools, progress = self.account.tools, Progress.model_validate(action.progress)
+        parts, sent = [*_cut(action.content, progress.sizes)] or tools.parts(action.arguments), progress.sent
         warning = Prepared.model_validate(action.arguments).content_warning
         target = Target.of(action).but(warning=warning) if action.tool in tools.answers else None
         reply_to, quoted = (None, target) if action.tool == tools.quote.name else (target, None)
         if sent:
             reply_to = Target(post_id=sent[-1], root_id=sent[0])
         key = f"{action.created_at * 10**6:.0f}-{action.id}-{len(sent)}"
-        return Part(parts[len(sent)], reply_to, quoted, key, sent, len(parts))
+        return Part(parts[len(sent)], reply_to, quoted, key, sent, tuple(map(len, parts)))
 
     def _is_gesture(self, action: Action) -> bool:
         return action.tool in (self.account.tools.like.name, self.account.tools.follow.name)
@@ -106,12 +119,14 @@ class Sending:
     async def _landed(self, action: Action, part: Part, post_id: str) -> Receipt:
         await writer_of(post_id).store(self.account.engine, action.character)
         sent = (*part.sent, post_id)
+        is_unfinished = len(sent) < part.total
+        sizes = part.sizes if is_unfinished else ()
         return Receipt(
             remote_id=sent[0],
             url=self.account.rules.post_url(sent[0]),
-            unfinished=len(sent) < part.total,
-            note=f"{len(sent)} of its {part.total} posts are out" if len(sent) < part.total else "",
-            progress=Progress(sent=sent).model_dump(mode="json", exclude_none=True),
+            unfinished=is_unfinished,
+            note=f"{len(sent)} of its {part.total} posts are out" if is_unfinished else "",
+            progress=Progress(sent=sent, sizes=sizes).model_dump(mode="json", exclude_defaults=True),
         )
 
     async def _earlier_attempt(self, action: Action) -> Receipt | None:

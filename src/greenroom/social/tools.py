@@ -24,7 +24,7 @@ class Prepared(Record):
 
     content: str = ""
     parts: int = 1
-    """How many posts the text is spread over."""
+    """How many posts it was asked for as. After an edit it may need more, or have too few sentences for so many."""
     mention: Annotated[str, AfterValidator(lambda handle: handle.lstrip("@"))] | None = None
     """A handle that it is allowed to name."""
     content_warning: str | None = None
