@@ -70,6 +70,19 @@ async def test_the_books_match_a_full_replay_though_trades_are_settled_late(stag
     assert books.count == 37 and len(books.trades) < 10
 
 
+async def test_a_trade_that_stays_unsettled_keeps_no_others_open(stage):
+    monitor = Bookkeeper(stage)
+    stuck = monitor.trade(State.UNKNOWN)
+    for _ in range(20):
+        monitor.clock.time += DAY
+        monitor.trade()
+    books = await monitor.books()
+    assert len(books.trades) == 6 and [each.action.id for each in books.unsettled()] == [stuck.id]
+
+    monitor.settle(stuck)
+    assert (await monitor.books()).count == 21
+
+
 async def test_a_clock_that_is_set_back_hides_no_trade(stage):
     monitor = Bookkeeper(stage)
     true_time = monitor.clock.time
@@ -92,3 +105,14 @@ async def test_a_trader_closes_its_books_as_it_goes(stage):
 
     books = await Books.read(monitor.desk, PAPER, monitor.clock.now())
     assert (books.count, len(books.trades)) == (8, 5)
+
+
+async def test_a_clock_that_is_set_back_a_little_counts_no_trade_twice(stage):
+    monitor = Bookkeeper(stage)
+    for _ in range(16):
+        monitor.clock.time += 6 * HOUR
+        monitor.trade()
+    await monitor.books()
+    monitor.clock.time -= 20 * HOUR
+
+    assert (await monitor.books()).count == 16

@@ -81,6 +81,9 @@ class EngineServices(SavedValues, Protocol):
     ) -> Sequence[Action]:
         """The account's actions, newest first. `thread` and `author` are those of the subject."""
 
+    async def action(self, action_id: int) -> Action:
+        """One of those that `history` gave, as it is now."""
+
     async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
         """The public notes that the character has made with a tool of any integration, newest first."""
 

@@ -20,6 +20,7 @@ from greenroom.models.backend import ModelDown
 from greenroom.models.budget import Cost, OverBudget, spend
 from greenroom.models.queue import Priority
 from greenroom.outbox.accounts import get_account, standings
+from greenroom.store.actions import get_action
 from greenroom.store.history import Sought, account_history
 from greenroom.store.values import load_value, save_value
 
@@ -61,6 +62,9 @@ class AccountServices:
     ) -> Sequence[Action]:
         wanted = Sought(self.account, tuple(tools), tuple(states), thread, author, since)
         return await self.engine.database.read(lambda tx: account_history(tx, wanted, limit))
+
+    async def action(self, action_id: int) -> Action:
+        return await self.engine.database.read(lambda tx: get_action(tx, action_id))
 
     async def notes(self, tool: str, *, since: float = 0.0, limit: int = 10) -> Sequence[Note]:
         if not (channel := self.engine.cast[self.character.id].channel_for.get(tool)):

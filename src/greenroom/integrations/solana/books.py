@@ -25,9 +25,11 @@ class Position(Record):
 
 
 class Closing(Record):
-    """The sum of the trades drafted before `until`. None of them can change, so it cannot part from the journal."""
+    """The sum of the final trades drafted before `until`. They cannot change, so it cannot part from the journal."""
 
     until: float = 0.0
+    left_open: tuple[int, ...] = ()
+    """The ids of those that are not in the sum, since they could still change. Newest first."""
     positions: Mapping[str, Position] = {}
     cash_flow: int = 0
     profit: int = 0
@@ -52,7 +54,7 @@ class Books:
     def __init__(self, closing: Closing, trades: Sequence[Trade]) -> None:
         self._closing = closing
         self.trades = trades
-        """Those since the closing, newest first."""
+        """Those that are not in the closing, newest first."""
         self.positions = dict(closing.positions)
         self.cash_flow, self.profit = closing.cash_flow, closing.profit
         self._results: list[tuple[float, int]] = []
@@ -69,24 +71,27 @@ class Books:
         if closing.until > now - DAY:  # the clock was set back, so it would hide trades that count
             closing = Closing()
         actions = await engine.history(tools=[BUY.name, SELL.name], since=closing.until, limit=_EVERY_TRADE)
-        ours = (each for each in actions if MarketRefs.of(each).book == book and each.id != without)
+        earlier = [await engine.action(action_id) for action_id in closing.left_open]
+        ours = (each for each in (*actions, *earlier) if MarketRefs.of(each).book == book and each.id != without)
         return cls(closing, [*map(Trade.of, ours)])
 
     @classmethod
     async def close(cls, engine: EngineServices, book: str, now: float) -> None:
         """Takes what is old and final into the closing."""
         books, old = await cls.read(engine, book, now), now - _CLOSED_AFTER
-        needed = [*books.trades[:LATEST], *(t for t in books.trades if t.may_change or t.action.updated_at > old)]
-        until = min([old, *(trade.action.created_at for trade in needed)])
-        closed = [trade for trade in books.trades if trade.action.created_at < until]
+        until = max(min([old, *(trade.action.created_at for trade in books.trades[:LATEST])]), books._closing.until)
+        earlier = [trade for trade in books.trades if trade.action.created_at < until]
+        left_open = tuple(t.action.id for t in earlier if t.may_change or t.action.updated_at > old)
+        closed = [trade for trade in earlier if trade.action.id not in left_open]
         # A trade that was settled late has its place after younger ones, and waits to be closed with them.
         fills = _fills(closed)
         if fills == _fills(books.trades)[: len(fills)]:
-            await _saved_closing(book).store(engine, cls(books._closing, closed)._summed(until))
+            await _saved_closing(book).store(engine, cls(books._closing, closed)._summed(until, left_open))
 
-    def _summed(self, until: float) -> Closing:
+    def _summed(self, until: float, left_open: tuple[int, ...]) -> Closing:
         return Closing(
             until=until,
+            left_open=left_open,
             positions=self.positions,
             cash_flow=self.cash_flow,
             profit=self.profit,
