@@ -8,6 +8,7 @@ from greenroom.core.errors import GreenroomError, RateLimited
 from greenroom.networks.bluesky.settings import BlueskySettings
 from greenroom.social.pace import Pace
 from tests.bluesky.adapters import OnBluesky
+from tests.support.stored import contents
 
 
 def give_keys(on, **keys):
@@ -34,7 +35,7 @@ async def test_a_session_is_refreshed_outlives_the_process_and_is_kept_private(b
     assert sys.platform == "win32" or kept.stat().st_mode & 0o077 == 0
     for token in map(json.loads(kept.read_text())["tokens"].get, ("access", "refresh")):
         assert on.theatre.runtime.redactor.scrub(token) == "[secret]"
-        assert [path for path in data.rglob("*") if path.is_file() and token.encode() in path.read_bytes()] == [kept]
+        assert [path for path in data.rglob("*") if path.is_file() and token.encode() in contents(path)] == [kept]
 
 
 async def test_a_revoked_session_is_replaced_by_a_login(stage):

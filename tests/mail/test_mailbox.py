@@ -11,6 +11,7 @@ from greenroom.core.labels import OWNER_ONLY, PUBLIC
 from tests.mail.servers import ADDRESS, PASSWORD, mail, smtp_server
 from tests.support.models import ModelServer, Puppet, prompt_of
 from tests.support.servers import Command, closed_port, wait_until
+from tests.support.stored import contents
 from tests.support.theatre import write_character
 
 ANSWERED = {r"\Seen", r"\Answered"}
@@ -236,7 +237,7 @@ def test_a_process_killed_while_sending_never_sends_twice(tmp_path, keys, imap, 
         wait_until(lambda: time.sleep(2) or "unknown" in [each["state"] for each in greenroom.json("journal")])
 
     assert len(smtp.envelopes) == 1
-    assert not any(PASSWORD.encode() in path.read_bytes() for path in (tmp_path / "data").rglob("*") if path.is_file())
+    assert not any(PASSWORD.encode() in contents(path) for path in (tmp_path / "data").rglob("*") if path.is_file())
 
 
 async def test_a_crash_before_the_mail_was_handed_over_loses_nothing(live, keys, imap, smtp):

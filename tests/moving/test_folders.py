@@ -25,6 +25,7 @@ from greenroom.outbox.journal import already_done
 from greenroom.store.actions import find_actions
 from tests.moving import folders
 from tests.moving.folders import KEY, NOW, PERSONA, bring, cast_of, local_agent, moltergo, read, snapshot, utc, write
+from tests.support.stored import contents
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def sent(home, account, limit_class):
 
 
 def stored_text(home):
-    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file() and path.name != ".env")
+    return b"".join(contents(path) for path in home.rglob("*") if path.is_file() and path.name != ".env")
 
 
 def test_a_local_agent_comes_across_whole(source, home):

@@ -24,6 +24,7 @@ from tests.solana.exchange import OWNER, RPC_TOKEN, STRANGER, WALLET, Exchange
 from tests.solana.trader import LIVE, front_matter, trader
 from tests.support.models import ModelServer, prompt_of
 from tests.support.servers import Command, closed_port
+from tests.support.stored import contents
 from tests.support.theatre import write_character
 
 AS_LIST = json.dumps([*bytes(WALLET)], separators=(",", ":"))
@@ -185,7 +186,7 @@ def test_a_live_trade_over_loopback_leaves_the_key_nowhere(tmp_path, serve):
     assert landing.meta["err"] is None and "LIVE" in said[-1].stdout and "bought" in said[-1].stdout
     files = [path for path in (tmp_path / "data").rglob("*") if path.is_file()]
     assert {".log", ".db"} <= {path.suffix for path in files}
-    everything = b"".join(path.read_bytes() for path in files)
+    everything = b"".join(map(contents, files))
     everything += "".join(
         [*(each.stdout + each.stderr for each in said), *map(prompt_of, models.model.requests)]
     ).encode()

@@ -2,6 +2,7 @@ import pytest
 
 from greenroom.app.pausing import pause
 from tests.support.models import Puppet, is_review, prompt_of
+from tests.support.stored import every_row
 from tests.x.flood import SETTINGS, flood
 from tests.x.scene import saying
 
@@ -118,7 +119,7 @@ async def test_a_mention_deleted_before_its_turn_costs_no_model_call(on_x):
 
 def stored_text(scene):
     with scene.runtime.database.reading() as tx:
-        return "\n".join(tx.connection.driver_connection.iterdump())
+        return every_row(tx)
 
 
 @pytest.mark.parametrize("trouble", [None, "error", "no_credit"])

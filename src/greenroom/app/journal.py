@@ -2,21 +2,20 @@
 
 import csv
 import io
-import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, and_, case, cast, func, literal, or_, select, true
+from sqlalchemy import Row, and_, case, select, true
 
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
 from greenroom.core.text import printable
 from greenroom.features.economy.progress import xp_by_action
-from greenroom.store.actions import find_actions
+from greenroom.store.actions import SUBJECT, find_actions
 from greenroom.store.activity import Entry, entries_after
 from greenroom.store.database import Database, Tx
 from greenroom.store.tables.models import traces
@@ -32,15 +31,11 @@ CSV_HEADER = (
 """With a byte order mark, which tells a spreadsheet that the file is UTF-8."""
 
 _BATCH = 500
-_NOTHING: ColumnElement[str] = literal("", Text)
-_SEARCHED = (
-    cast(actions.c.arguments, Text),
-    *(actions.c.subject[name].as_string() for name in ("author", "place", "title", "text")),
-    *(actions.c[name] for name in ("summary", "reason", "url", "character", "tool", "decided_by")),
-)
+_OWN_TEXTS = ("summary", "reason", "url", "character", "tool", "decided_by")
+_SEARCHED = (actions.c.arguments, SUBJECT, *(actions.c[name] for name in _OWN_TEXTS))
 _TERM = re.compile(r'["“„]([^"“”„]*)["“”]|(\S+)')
 _NUMBER = re.compile(r"#([0-9]{1,15})")
-_APOSTROPHES = str.maketrans("’‘", "''")
+_APOSTROPHE = "['’‘]"
 
 
 @dataclass(frozen=True)
@@ -70,19 +65,8 @@ def written(value: object) -> str:
     return {True: "yes", False: "no"}[value] if isinstance(value, bool) else "" if value is None else str(value)
 
 
-def _holds(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
-    # SQLite folds the case of ASCII letters only.
-    forms = [word] if word.isascii() else sorted({word, word.lower(), word.upper(), word.capitalize()})
-    stored = {*forms, *(json.dumps(form)[1:-1] for form in forms)}
-    return or_(*(text.icontains(form, autoescape=True) for form in sorted(stored)))
-
-
 def _details(action: Action) -> str:
     return written({name: value for name, value in action.arguments.items() if name not in ("title", "content")})
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.lower().translate(_APOSTROPHES).split())
 
 
 def _terms(search: str) -> list[str]:
@@ -90,18 +74,16 @@ def _terms(search: str) -> list[str]:
     return [term for term in found if term.strip()][:MOST_WORDS]
 
 
-def _matching(tx: Tx, ids: Sequence[int], search: str, *, oldest_first: bool = False) -> list[Action]:
-    """The database finds each word among the stored forms. This looks for whole terms in what a person would read."""
-    terms = [_folded(term) for term in _terms(search) if not _NUMBER.fullmatch(term)]
+def _pattern(term: str) -> re.Pattern[str]:
+    """Finds a term in lowered text, whatever its spacing and its apostrophes."""
+    return re.compile(r"\s+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in term.lower().split()))
 
-    def fits(action: Action) -> bool:
-        subject, own = action.subject, (action.character, action.tool, action.tool.replace("_", " "), action.decided_by)
-        source = subject.author, subject.place, subject.title, subject.text
-        text = _folded(written([action.arguments, action.summary, action.reason, action.url, *source, *own]))
-        return all(term in text for term in terms)
 
-    found = find_actions(tx, actions.c.id.in_(ids), oldest_first=oldest_first)
-    return [*filter(fits, found)] if terms else found
+def _holds_all(row: Row[Any], patterns: Sequence[re.Pattern[str]]) -> bool:
+    _, arguments, subject, *own = row
+    source = map(subject.get, ("author", "place", "title", "text"))
+    text = "; ".join(filter(None, (written(arguments), *source, *own, row.tool.replace("_", " ")))).lower()
+    return all(pattern.search(text) for pattern in patterns)
 
 
 def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[int], JournalFilter | None]:
@@ -115,23 +97,21 @@ def _page_of_ids(tx: Tx, wanted: JournalFilter, limit: int) -> tuple[Sequence[in
     terms = _terms(wanted.search)
     walked += [actions.c.id == int(number[1]) for number in map(_NUMBER.fullmatch, terms) if number]
     walked += [actions.c.id.in_(wanted.ids)] if wanted.ids else []
-    words = re.findall(r"[^\s'’‘]+", " ".join(term for term in terms if not _NUMBER.fullmatch(term)))[:MOST_WORDS]
+    patterns = [_pattern(term) for term in terms if not _NUMBER.fullmatch(term)]
     matches = walk = select(actions.c.id).where(*walked).order_by(actions.c.id.desc())
-    if is_sifted := bool(tried or words):
-        text = reduce(lambda all_, part: all_.concat(" ").concat(func.coalesce(part, "")), _SEARCHED, _NOTHING)
-        # Null for an entry that fails another condition, whose text then need not be put together.
-        sifted = case((and_(true(), *tried), text if words else _NOTHING)).label("text")
-        window = walk.add_columns(sifted).limit(LOOKED_AT).subquery()
-        fits = [_holds(window.c.text, word) for word in words] or [window.c.text.is_not(None)]
-        matches = select(window.c.id).where(*fits).order_by(window.c.id.desc())
-    ids = tx.scalars(matches.limit(limit + 1)).all()
+    if is_sifted := bool(tried or patterns):
+        # Within a CASE, no condition can lead the database to another index.
+        window = actions.c.id.in_(walk.limit(LOOKED_AT).correlate(None))
+        matches = select(actions.c.id).where(window, case((and_(true(), *tried), True))).order_by(actions.c.id.desc())
+    with tx.execute(matches.add_columns(*_SEARCHED) if patterns else matches.limit(limit + 1)) as rows:
+        ids = [*islice((row.id for row in rows if not patterns or _holds_all(row, patterns)), limit + 1)]
     following = ids[limit] if len(ids) > limit else tx.scalar(walk.offset(LOOKED_AT).limit(1)) if is_sifted else None
     return ids[:limit], replace(wanted, before_id=following + 1) if following else None
 
 
 def read_entries(tx: Tx, wanted: JournalFilter, limit: int) -> JournalPage:
     ids, rest = _page_of_ids(tx, wanted, limit)
-    return JournalPage(_matching(tx, ids, wanted.search), rest)
+    return JournalPage(find_actions(tx, actions.c.id.in_(ids)), rest)
 
 
 def read_all(
@@ -143,13 +123,11 @@ def read_all(
     while rest and left:
         with database.reading() as tx:
             ids, rest = _page_of_ids(tx, rest, min(left, _BATCH))
-            if limit and wanted.search:
-                ids = [action.id for action in _matching(tx, ids, wanted.search)]
         batches.append(ids)
         left -= len(ids)
     for ids in reversed(batches) if oldest_first else batches:
         with database.reading() as tx:
-            found = _matching(tx, ids, wanted.search, oldest_first=oldest_first)
+            found = find_actions(tx, actions.c.id.in_(ids), oldest_first=oldest_first)
         yield found
 
 

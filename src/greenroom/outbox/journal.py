@@ -20,7 +20,7 @@ from greenroom.gate.limits import UNCLASSED
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 from greenroom.outbox.moves import Columns, change_action, move_action
 from greenroom.store import activity
-from greenroom.store.actions import get_action
+from greenroom.store.actions import get_action, stored_subject
 from greenroom.store.database import Tx, check_columns, insert_row, one_of, unindexed
 from greenroom.store.history import author_key
 from greenroom.store.leases import deliver_unit, wake
@@ -171,6 +171,8 @@ class Journal:
             "parent_id": provenance.parent_id,
             **columns,
         }
+        if provenance.parent_id and stored_subject(tx, provenance.parent_id) == row["subject"]:
+            row["subject"] = None
         action = get_action(tx, insert_row(tx, actions, row))
         activity.log(tx, now, actor.id, state, action.reason, action.id)
         return self._announce(tx, action, change or state)

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, select, true
+from sqlalchemy import ColumnElement, Row, Select, bindparam, func, select, true
 
 from greenroom.core.action import IN_FLIGHT, QUEUED, Action, State
 from greenroom.core.errors import GreenroomError
@@ -11,10 +11,15 @@ from greenroom.core.labels import Label
 from greenroom.store.database import Tx, is_row_id, one_of, unindexed
 from greenroom.store.tables.outbox import actions
 
-_BY_ID = select(actions).where(actions.c.id == bindparam("id"))
+_parent = actions.alias("parent")
+_INHERITED = select(_parent.c.subject).where(_parent.c.id == actions.c.parent_id).scalar_subquery()
+SUBJECT = func.coalesce(actions.c.subject, _INHERITED).label("subject")
+"""An action that came with another, as a vote does with a comment, keeps no second copy of their subject."""
+WHOLE_ACTIONS = select(*(column for column in actions.c if column is not actions.c.subject), SUBJECT)
+_BY_ID = WHOLE_ACTIONS.where(actions.c.id == bindparam("id"))
+_OWN_SUBJECT = select(actions.c.subject).where(actions.c.id == bindparam("id"))
 _DOUBTED = (
-    select(actions)
-    .where(actions.c.account == bindparam("account"), actions.c.state == State.UNKNOWN)
+    WHOLE_ACTIONS.where(actions.c.account == bindparam("account"), actions.c.state == State.UNKNOWN)
     .where(actions.c.deadline <= bindparam("now"))
     .order_by(actions.c.created_at.desc())
     .limit(1)
@@ -41,17 +46,22 @@ def by_character(character_id: str | None) -> ColumnElement[bool]:
     return unindexed(actions.c.character) == character_id if character_id else true()
 
 
+def stored_subject(tx: Tx, action_id: int) -> object:
+    """The action's own copy, as JSON values, or None if it has none."""
+    return tx.scalar(_OWN_SUBJECT, {"id": action_id})
+
+
 def find_actions(
     tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None, oldest_first: bool = False
 ) -> list[Action]:
     order = actions.c.id if oldest_first else actions.c.id.desc()
-    return [to_action(row) for row in tx.execute(select(actions).where(*conditions).order_by(order).limit(limit))]
+    return [to_action(row) for row in tx.execute(WHOLE_ACTIONS.where(*conditions).order_by(order).limit(limit))]
 
 
 @cache
 def _in_states(states: tuple[State, ...]) -> Select[Any]:
     # Sorted afterwards, or SQLite would walk the whole of an account's history to save itself a sort.
-    return select(actions).where(actions.c.account == bindparam("account"), one_of(actions.c.state, states))
+    return WHOLE_ACTIONS.where(actions.c.account == bindparam("account"), one_of(actions.c.state, states))
 
 
 def actions_in(tx: Tx, account: str, states: tuple[State, ...]) -> list[Action]:

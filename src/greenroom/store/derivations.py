@@ -1,9 +1,11 @@
 """What was drawn from what. Each edge runs from one of a label's `sources` to the thing that was made from it.
 
 Names hold no text, and edges outlive what they join, so a chain can be followed through a lesson that is long gone.
+A chain is only followed forwards, so a source is stored as a short hash of its name.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from hashlib import blake2b
 from itertools import islice
 
 from sqlalchemy import bindparam, select
@@ -39,14 +41,18 @@ def ids_among(names: Iterable[str], source: Callable[[int], str]) -> list[int]:
     return [int(name.removeprefix(prefix)) for name in names if name.startswith(prefix)]
 
 
+def _hashed(source: str) -> int:
+    return int.from_bytes(blake2b(source.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
 def derive(tx: Tx, item: str, sources: Collection[str]) -> None:
-    if sources:
-        linked = tx.scalars(_LINKED, {"sources": [*sources], "item": item})
-        add_rows(tx, derivations, *({"source": name, "item": item} for name in sorted({*sources} - {*linked})))
+    if hashes := {*map(_hashed, sources)}:
+        linked = tx.scalars(_LINKED, {"sources": [*hashes], "item": item})
+        add_rows(tx, derivations, *({"source": each, "item": item} for each in sorted(hashes - {*linked})))
 
 
 def children(tx: Tx, sources: Iterable[str]) -> set[str]:
-    return {item for batch in batches(sources) for item in tx.scalars(_CHILDREN, {"sources": batch})}
+    return {item for batch in batches(map(_hashed, sources)) for item in tx.scalars(_CHILDREN, {"sources": batch})}
 
 
 def descendants(tx: Tx, sources: Iterable[str], ends: Callable[[str], bool] = lambda name: False) -> set[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, select
+from sqlalchemy import Row, Select, bindparam
 
 from greenroom.core.action import Action, State
 from greenroom.core.text import printable
-from greenroom.store.actions import to_action
+from greenroom.store.actions import WHOLE_ACTIONS, to_action
 from greenroom.store.database import Tx, one_of, unindexed
 from greenroom.store.tables.outbox import actions
 
@@ -37,7 +37,7 @@ def _query(walked: str, tried: tuple[str, ...], states: tuple[State, ...]) -> Se
     conditions += [unindexed(actions.c[name]) == bindparam(name) for name in tried]
     conditions += [one_of(unindexed(actions.c.state), states)] if states else []
     order = (actions.c.created_at.desc(), actions.c.id.desc())
-    recent = select(actions).where(*conditions, actions.c.created_at >= bindparam("since"))
+    recent = WHOLE_ACTIONS.where(*conditions, actions.c.created_at >= bindparam("since"))
     return recent.order_by(*order).limit(bindparam("most"))
 
 

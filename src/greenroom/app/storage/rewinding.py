@@ -10,7 +10,7 @@ from greenroom.core.action import SENT
 from greenroom.core.clock import DAY
 from greenroom.gate import duplicates
 from greenroom.outbox.journal import already_done, free_unused_key
-from greenroom.store.actions import find_actions
+from greenroom.store.actions import WHOLE_ACTIONS, find_actions
 from greenroom.store.database import Tx, insert_row, upsert
 from greenroom.store.tables.outbox import accounts, actions, sends
 
@@ -25,7 +25,7 @@ class Sequel:
 
     @classmethod
     def read(cls, tx: Tx, taken_at: float, now: float) -> "Sequel":
-        later = select(actions).where(actions.c.state.in_(SENT), actions.c.updated_at >= taken_at)
+        later = WHOLE_ACTIONS.where(actions.c.state.in_(SENT), actions.c.updated_at >= taken_at)
         recent = select(sends.c.account, sends.c.limit_class, sends.c.at).where(sends.c.at > now - 7 * DAY)
         queries = (later.order_by(actions.c.id), recent, select(accounts))
         return cls(*(tx.execute(query).mappings().all() for query in queries))

@@ -5,7 +5,7 @@ from functools import partial
 
 from greenroom.character.model import Character
 from greenroom.core.labels import FROM_OWNER
-from greenroom.features.memory.memories import Category, erase, remember
+from greenroom.features.memory.memories import Category, erase, find_memories, remember
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
 from greenroom.features.seeding import CHARACTER_FILE, when_changed
@@ -21,7 +21,8 @@ def seed(tx: Tx, character_id: str, text: str, now: float, weight: float, person
 
 def drop_seeded(tx: Tx, character_id: str, texts: Sequence[str], person: str | None = None) -> None:
     seeded = (memories.c.character == character_id, memories.c.origin == CHARACTER_FILE)
-    erase(tx, *seeded, memories.c.person == person, memories.c.text.in_(texts))
+    found = find_memories(tx, *seeded, memories.c.person == person) if texts else []
+    erase(tx, memories.c.id.in_([memory.id for memory in found if memory.text in texts]))
 
 
 def seed_memories(database: Database, character: Character, now: float) -> None:

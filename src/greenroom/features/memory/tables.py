@@ -2,6 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text, false
 
+from greenroom.store.packing import Packed
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
 
 memories = Table(
@@ -9,7 +10,7 @@ memories = Table(
     metadata,
     id_column(),
     Column("character", Text, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", Packed),
     Column("category", Text, nullable=False),
     Column("origin", Text, nullable=False),
     Column("person", Text),

@@ -1,5 +1,6 @@
 from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
 
+from greenroom.store.packing import Packed
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
 
 traces = Table(
@@ -11,7 +12,7 @@ traces = Table(
     Column("at", Double, nullable=False),
     Column("purpose", Text, nullable=False),
     Column("model", Text, nullable=False),
-    Column("messages", JSON, nullable=False),
+    Column("messages", Packed),
     Column("answer", Text, nullable=False),
     Column("problem", Text),
     Column("prompt_tokens", Integer, nullable=False),
@@ -38,7 +39,7 @@ spending = Table(
 derivations = Table(
     "derivations",
     metadata,
-    Column("source", Text, primary_key=True),
+    Column("source", BigInteger, primary_key=True, autoincrement=False),
     Column("item", Text, primary_key=True),
     sqlite_with_rowid=False,
 )

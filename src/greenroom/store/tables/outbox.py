@@ -1,5 +1,6 @@
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint, false
 
+from greenroom.store.packing import Packed
 from greenroom.store.tables.base import Id, id_column, label_columns, metadata
 
 OptionalJSON = JSON(none_as_null=True)
@@ -52,14 +53,12 @@ actions = Table(
     Column("summary", Text, nullable=False, default=""),
     Column("image", Text),
     Column("refs", JSON, nullable=False),
-    Column("subject", JSON, nullable=False),
     Column("subject_key", Text, nullable=False, index=True),
     Column("kind", Text, nullable=False),
     Column("thread", Text, index=True),
     Column("author", Text),
     Column("limit_class", Text),
     Column("once_key", Text),
-    Column("background", JSON, nullable=False),
     *label_columns(),
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
@@ -87,6 +86,8 @@ actions = Table(
     Column("send_at", Double, info={"by_calendar": True}),  # it stays when the clock is set back
     Column("advises", Boolean, nullable=False, server_default=false()),
     Column("takes", JSON, nullable=False, server_default="[]"),
+    Column("background", Packed),
+    Column("subject", Packed),  # NULL where it is the parent's
     UniqueConstraint("account", "once_key"),
     Index(None, "account", "state", "created_at"),
     Index(None, "account", "created_at"),

@@ -1,32 +1,50 @@
-"""Adds setbacks, the directing of drafts, what was drawn from what, feeds' items and the gaps in notes."""
+"""Adds setbacks, the directing of drafts, what was drawn from what, feeds' items and the gaps in notes.
 
+Compresses the long texts.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
 from greenroom.core.keywords import terms
+from greenroom.store.packing import Packed
 
 revision = "0002"
 down_revision = "0001"
 
 
-def _gather_score_cards(table_name: str, name: str, *key_names: str) -> None:
-    """Moves the three ranking fields of each stored observation into its `card`."""
-    keys: list[sa.ColumnClause[Any]] = [sa.column(each) for each in key_names]
-    body: sa.ColumnClause[Any] = sa.column(name, sa.JSON(none_as_null=True))
-    table, connection = sa.table(table_name, body, *keys), op.get_bind()
-    first = sa.select(body, *keys).where(body.is_not(None)).order_by(*keys).limit(1000)
-    rewrite = sa.update(table).where(*(key == sa.bindparam(f"key_{key.name}") for key in keys))
+def _with_card(observation: dict[str, Any]) -> dict[str, Any]:
+    """Moves the three ranking fields of a stored observation into its `card`."""
+    rest = {**observation}
+    card = {"sources": rest.pop("sources", []), "signals": rest.pop("signals", {})}
+    card["parts"] = rest.pop("score_parts", {})
+    return rest | {"card": card}
+
+
+def _gather_score_cards() -> None:
+    body: sa.ColumnClause[Any] = sa.column("body", sa.JSON(none_as_null=True))
+    table, connection = sa.table("observations", body, sa.column("character"), sa.column("key")), op.get_bind()
+    for old, character, key in connection.execute(sa.select(table).where(body.is_not(None))).all():
+        its = (table.c.character == character, table.c.key == key)
+        connection.execute(sa.update(table).where(*its).values(body=_with_card(old)))
+
+
+def _pack(table_name: str, name: str, kind: Any, change: Callable[[Any], Any] = lambda value: value) -> None:
+    """Puts a compressed column in the place of a plain one."""
+    op.add_column(table_name, sa.Column("packed", sa.LargeBinary()))
+    table = sa.table(table_name, sa.column("id"), sa.column(name, kind), sa.column("packed", Packed))
+    connection, first = op.get_bind(), sa.select(table.c.id, table.c[name]).order_by(table.c.id).limit(1000)
+    # Emptied as it goes, so that the file does not grow.
+    rewrite = sa.update(table).where(table.c.id == sa.bindparam("row_id")).values({name: ""})
     batch = first
     while rows := connection.execute(batch).all():
-        changes = []
-        for old, *key in rows:
-            card = {"sources": old.pop("sources", []), "signals": old.pop("signals", {})}
-            card["parts"] = old.pop("score_parts", {})
-            changes.append({name: old | {"card": card}} | {f"key_{a}": b for a, b in zip(key_names, key, strict=True)})
-        connection.execute(rewrite, changes)
-        batch = first.where(sa.tuple_(*keys) > sa.tuple_(*rows[-1][1:]))
+        connection.execute(rewrite, [{"row_id": row_id, "packed": change(value)} for row_id, value in rows])
+        batch = first.where(table.c.id > rows[-1].id)
+    op.drop_column(table_name, name)
+    op.execute(f"ALTER TABLE {table_name} RENAME COLUMN packed TO {name}")
 
 
 def _add_directing() -> None:
@@ -97,8 +115,7 @@ def upgrade() -> None:
     _index_other_scripts()
     _add_deciders_and_hours()
     _add_directing()
-    _gather_score_cards("actions", "subject", "id")
-    _gather_score_cards("observations", "body", "character", "key")
+    _gather_score_cards()
     _follow_feeds_and_event_posts()
     op.add_column("actions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("actions", sa.Column("retry_at", sa.Double(), nullable=True))
@@ -110,10 +127,14 @@ def upgrade() -> None:
     op.add_column("actions", sa.Column("clearance", sa.Text(), nullable=True))
     op.create_table(
         "derivations",
-        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("source", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("item", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("source", "item", name=op.f("pk_derivations")),
         sqlite_with_rowid=False,
     )
     op.create_index(op.f("ix_actions_trace_id"), "actions", ["trace_id"], unique=False)
     op.execute("ALTER TABLE observations RENAME COLUMN link TO channel")
+    _pack("actions", "background", sa.JSON)
+    _pack("actions", "subject", sa.JSON, _with_card)
+    _pack("traces", "messages", sa.JSON)
+    _pack("memories", "text", sa.Text)
