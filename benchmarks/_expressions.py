@@ -18,6 +18,7 @@ from re import _compiler, _parser
 from re import _constants as op
 
 import greenroom
+from greenroom.core.patterns import LazyPattern, lazy_pattern
 from greenroom.gate.hostility import intent
 from greenroom.gate.hostility import patterns as screen
 
@@ -53,7 +54,7 @@ class _Names(dict):
 
 def _value(node, module):
     with suppress(Exception):
-        return eval(compile(ast.Expression(node), "", "eval"), {}, _Names(vars(module)))
+        return eval(compile(ast.Expression(node), "", "eval"), {}, _Names(vars(module), re=re))
     if isinstance(node, ast.JoinedStr):
         return "".join(part.value if isinstance(part, ast.Constant) else "word" for part in node.values)
     return None
@@ -65,9 +66,12 @@ def _in_calls(nodes, module):
         if not (isinstance(node, ast.Attribute | ast.Call)):
             continue
         called = node.func if isinstance(node, ast.Call) else node
+        if isinstance(called, ast.Name) and called.id == lazy_pattern.__name__:
+            called = ast.Attribute(ast.parse("re", mode="eval").body, "compile")
         if not (isinstance(called, ast.Attribute) and called.attr in (*CALLS, "compile")):
             continue
         owner = _value(called.value, module) if isinstance(called.value, ast.Name) else None
+        owner = owner.compiled if isinstance(owner, LazyPattern) else owner
         if isinstance(owner, re.Pattern):
             yield node.lineno, owner, called.attr
         elif owner is re and isinstance(node, ast.Call) and node.args:
@@ -117,7 +121,10 @@ def expressions():
     for info in pkgutil.walk_packages(greenroom.__path__, "greenroom."):
         path = Path(info.module_finder.find_spec(info.name).origin)
         source = path.read_bytes()
-        if not re.search(rb"""\bimport re\b|\b(?:r|rf|fr|rb)["']""", source) or path.stem == "__main__":
+        if (
+            not re.search(rb"""\bimport (?:re|lazy_pattern)\b|\b(?:r|rf|fr|rb)["']""", source)
+            or path.stem == "__main__"
+        ):
             continue
         module, nodes = importlib.import_module(info.name), [*ast.walk(ast.parse(source))]
         name = path.relative_to(greenroom.__path__[0])

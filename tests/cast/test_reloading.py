@@ -4,8 +4,9 @@ from random import Random
 import pytest
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.opening import OpenHome, home_cast_files, open_database
+from greenroom.app.opening import OpenHome, home_cast_files
 from greenroom.app.running.reloading import Reloader
+from greenroom.app.storage.home_database import open_database
 from greenroom.character.home import Home
 from greenroom.core.clock import DAY, HOUR, RealClock, SimulatedClock
 from greenroom.core.http import Http

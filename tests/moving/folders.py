@@ -6,7 +6,8 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.opening import home_cast_files, open_database
+from greenroom.app.opening import home_cast_files
+from greenroom.app.storage.home_database import open_database
 from greenroom.character.home import Home
 from greenroom.compat.importing.importer import import_source
 from greenroom.rehearsal.rehearsal import START

@@ -14,7 +14,6 @@ from sqlalchemy import Row, and_, case, select, true
 from greenroom.core.action import Action, State
 from greenroom.core.clock import iso
 from greenroom.core.text import printable
-from greenroom.features.economy.progress import xp_by_action
 from greenroom.store.actions import SUBJECT, find_actions
 from greenroom.store.activity import Entry, entries_after
 from greenroom.store.database import Database, Tx
@@ -139,6 +138,8 @@ def read_trace(tx: Tx, trace_id: int | None) -> dict[str, Any] | None:
 
 def read_details(tx: Tx, action: Action) -> dict[str, Any]:
     """An action's changes of state, oldest first, with its XP and its trace."""
+    from greenroom.features.economy.progress import xp_by_action
+
     changes = tx.execute(select(activity).where(activity.c.action_id == action.id).order_by(activity.c.id))
     xp = xp_by_action(tx, [action.id]).get(action.id, 0)
     return {"history": [Entry(*row) for row in changes], "xp": xp, "trace": read_trace(tx, action.trace_id)}

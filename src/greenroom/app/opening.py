@@ -7,20 +7,19 @@ from pathlib import Path
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.renaming import Departures, note_files
 from greenroom.app.running.run_settings import RunSettings
-from greenroom.character.compatibility import foreign_characters, registered
+from greenroom.app.storage.home_database import open_database
+from greenroom.character.compatibility import registered
 from greenroom.character.environment import suffix
-from greenroom.character.files import character_files
+from greenroom.character.files import character_files, required_character_files
 from greenroom.character.home import Home
 from greenroom.character.model import Character
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError
 from greenroom.core.http import Http
-from greenroom.features.memory.tables import memories
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embedding_choice import chosen_embedder
 from greenroom.models.providers import Providers
-from greenroom.store.choosing import database_of
 from greenroom.store.database import Database, OnLock, Tx
 
 
@@ -69,22 +68,12 @@ def load_cast_files(paths: Sequence[Path], home: Home, catalogue: Catalogue) -> 
 
 
 def home_cast_files(home: Home, catalogue: Catalogue) -> CastFiles:
-    if not (paths := character_files(home)):
-        none = f"there are no characters in {home.characters}. `greenroom init` makes one."
-        raise GreenroomError(foreign_characters().why_no_persona(home.environment) or none)
-    return load_cast_files(paths, home, catalogue)
+    return load_cast_files(required_character_files(home), home, catalogue)
 
 
 def departures_in(tx: Tx, home: Home) -> Departures:
     cast_files = load_cast_files(character_files(home), home, catalogue := installed_catalogue())
     return Departures(tx, home, catalogue, [*cast_files.characters.values()])
-
-
-def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
-    try:
-        return database_of(home, on_lock, history=[memories])
-    except OSError as error:
-        raise GreenroomError(f"{home.data} cannot be written: {error.strerror}") from error
 
 
 def live_runtime(home: Home, catalogue: Catalogue, data: Path, database: Database, *, dry_run: bool = False) -> Runtime:

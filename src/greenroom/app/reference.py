@@ -1,11 +1,16 @@
 """The reference pages for settings and tools, made from their declarations."""
 
+import ast
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from enum import Enum
+from functools import cache
+from inspect import getsource
+from itertools import pairwise
+from textwrap import dedent
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -92,13 +97,29 @@ def _entries(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_entries, get_args(annotation))), None)
 
 
+@cache
+def _docstrings(model: type) -> dict[str, str]:
+    """The text below each field. Pydantic can read it too, but only on import, which every command would pay for."""
+    found: dict[str, str] = {}
+    for owner in (each for each in reversed(model.__mro__) if issubclass(each, BaseModel) and each is not BaseModel):
+        for field, below in pairwise(cast(ast.ClassDef, ast.parse(dedent(getsource(owner))).body[0]).body):
+            match field, below:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = text
+    return found
+
+
 def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, ...]]:
     for name, field in model.model_fields.items():
         path = prefix + (field.alias or name)
         if inner := nested_model(model, name):
             yield from _rows(inner, f"{path}.")
             continue
-        meaning = field.description or ("Turns the section on or off." if name == "enabled" else "")
+        meaning = (
+            field.description
+            or _docstrings(model).get(name)
+            or ("Turns the section on or off." if name == "enabled" else "")
+        )
         keys = code(env_table(model, prefix).get(prefix + name, ()))
         yield f"`{path}`", _takes(field), _default(field), keys, meaning
         if (inner := _entries(field.annotation)) and inner is not model:

@@ -5,27 +5,16 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select
-
 from greenroom.app.directing.week import zone_of
+from greenroom.app.waiting import find_waiting
 from greenroom.core.action import Action, State
 from greenroom.core.times import read_time
 from greenroom.features.learning.corrections import check_advice
 from greenroom.loop.runtime import Runtime
 from greenroom.outbox.approval import EDITOR_SECONDS, RESENDABLE, NotPossibleNow
 from greenroom.outbox.deletion import means_of_deleting, propose_deletion
-from greenroom.store.actions import by_character, find_actions, get_action
+from greenroom.store.actions import get_action
 from greenroom.store.database import Tx
-from greenroom.store.tables.outbox import actions
-
-
-def _is_waiting(now: float, character_id: str | None, *, or_just_decided: bool = False) -> list[ColumnElement[bool]]:
-    undecided = [] if or_just_decided else [actions.c.decision.is_(None)]
-    return [actions.c.state == State.WAITING, actions.c.expires_at > now, by_character(character_id), *undecided]
-
-
-def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
-    return tx.scalar(select(func.count()).where(*_is_waiting(now, character_id))) or 0
 
 
 @dataclass(frozen=True)
@@ -36,9 +25,9 @@ class Review:
         self, character_id: str | None = None, limit: int | None = None, *, or_just_decided: bool = False
     ) -> list[Action]:
         """The drafts that wait, oldest first."""
-        conditions = _is_waiting(self.runtime.clock.now(), character_id, or_just_decided=or_just_decided)
+        now = self.runtime.clock.now()
         return await self.runtime.database.read(
-            lambda tx: find_actions(tx, *conditions, limit=limit, oldest_first=True)
+            lambda tx: find_waiting(tx, now, character_id, limit, or_just_decided=or_just_decided)
         )
 
     async def get(self, action_id: int) -> Action:

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from greenroom.character.environment import Environment
 from greenroom.character.unvalidated import RawCharacter
-from greenroom.core.settings import Settings
+
+if TYPE_CHECKING:
+    from greenroom.core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class ForeignKeys(Protocol):
     FOLDER_KEYS: Collection[str]
     PREFIX: str
     """Often left off a key, or added to one, by mistake."""
-    Switches: type[Settings]
+    Switches: "type[Settings]"
     """The keys from which settings are implied."""
 
     def implied_settings(self, environment: Environment, character_id: str) -> Sequence[Implied]: ...
@@ -52,6 +53,8 @@ class ForeignCharacters(Protocol):
 
 @cache
 def registered(name: str) -> Any:
+    from importlib.metadata import distribution
+
     return distribution("greenroom").entry_points.select(group="greenroom.compat")[name].load()
 
 

@@ -7,11 +7,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
+from greenroom.core.patterns import lazy_pattern
+
 _HOW = "write a whole date, with a time if you like, such as 2027-03-01 09:00 or 1 March 2027 9am"
-_YEAR = re.compile(r"(?<![\d:])\d{4}(?!\d)")
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/. -])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
-_SHIFTED_ZONE = re.compile(r"(?:UTC|GMT)(?=[+-]\d)")  # dateutil reads UTC+1 as POSIX does, an hour behind
-_DOTTED_TIME = re.compile(r"(?<=\s)(\d\d?)\.(\d\d)(?![\d.])")
+_YEAR = lazy_pattern(r"(?<![\d:])\d{4}(?!\d)")
+_DAY_AND_MONTH = lazy_pattern(r"(?<![\d:./-])(\d\d?)([/. -])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
+_SHIFTED_ZONE = lazy_pattern(r"(?:UTC|GMT)(?=[+-]\d)")  # dateutil reads UTC+1 as POSIX does, an hour behind
+_DOTTED_TIME = lazy_pattern(r"(?<=\s)(\d\d?)\.(\d\d)(?![\d.])")
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:

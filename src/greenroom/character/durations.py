@@ -1,14 +1,14 @@
 """Lengths of time as owners write them."""
 
-import re
 from datetime import timedelta
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
+from greenroom.core.patterns import lazy_pattern
 
-_WRITTEN = re.compile(r"(\d{1,12}(?:\.\d+)?) *(ms|s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)?")
+_WRITTEN = lazy_pattern(r"(\d{1,12}(?:\.\d+)?) *(ms|s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)?")
 _UNITS = {"s": 1.0, "m": MINUTE, "h": HOUR, "d": DAY}
 _LONGEST = 3650 * DAY
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text_files import read_text, uncurled
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"""(?:[a-z0-9]{1,12}[-_]){0,3}(?:your[_.-][\w.-]+(?:@[\w.-]+)? | x{3}[x_-]* | \.{3} | … | \*{3,})
     | <[^<>@]+> | \[(?:your|insert|enter)[^\]]*\] | \{\{?[\w\ ]+\}\}?
     | (?:change|replace|fill)[\ _-]?(?:me|this|in) | (?:replace|insert|paste)[\ _-](?:with|your)[\ _-].*
@@ -22,18 +23,18 @@ _PLACEHOLDER = re.compile(
     | agent_specific_\w+ | (?:[a-z]:)?[/\\]?(?:\w+[/\\])?path[/\\]to[/\\].*""",
     re.VERBOSE | re.IGNORECASE,
 )
-_INSTRUCTION = re.compile(
+_INSTRUCTION = lazy_pattern(
     r"(?:(?:enter|put|add) )?(?:your .*|your(?:api)?(?:key|token|secret|password|email|user(?:name)?)(?:@.*)?)",
     re.IGNORECASE,
 )
-_PROSE_KEY = re.compile(r"AGENT_NAME|APP_NAME|DESCRIPTION|KEYWORDS|QUERIES")
+_PROSE_KEY = lazy_pattern(r"AGENT_NAME|APP_NAME|DESCRIPTION|KEYWORDS|QUERIES")
 """Keys whose real value may well begin with "Your"."""
-_HOST = re.compile(r"(?:\w+://)?(?:[^/@\s]*@)?([^/@\s]+)(?:/\S*)?")
-_MADE_UP_LABEL = re.compile(
+_HOST = lazy_pattern(r"(?:\w+://)?(?:[^/@\s]*@)?([^/@\s]+)(?:/\S*)?")
+_MADE_UP_LABEL = lazy_pattern(
     r"your[_-][\w-]+|(?:your|my-?(?=domain))(?:domain|(?:web)?site|server|host|blog|provider|company|instance|ip)|<[\w-]+>",
     re.IGNORECASE,
 )
-_MADE_UP_NUMBERS = re.compile(r"(?:(?:\d+|x+)\.){3}x+(?::\d+)?", re.IGNORECASE)
+_MADE_UP_NUMBERS = lazy_pattern(r"(?:(?:\d+|x+)\.){3}x+(?::\d+)?", re.IGNORECASE)
 _LONGEST_PLACEHOLDER = 200
 _DECORATION = ("```", "---", "===")
 

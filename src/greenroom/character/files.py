@@ -1,15 +1,10 @@
-"""Finds and loads character files."""
+"""Finds character files."""
 
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
-from greenroom.character.compatibility import Implied, foreign_characters, foreign_keys
-from greenroom.character.environment import Environment
+from greenroom.character.compatibility import foreign_characters
 from greenroom.character.home import Home
-from greenroom.character.model import Character, CharacterSettings
-from greenroom.character.validation import Problems, validate
-from greenroom.core.settings import Section
+from greenroom.core.errors import GreenroomError
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_CHARACTER = "wren"
@@ -30,26 +25,8 @@ def character_files(home: Home) -> list[Path]:
     return files_in(home.characters) or foreign_characters().personas(home.environment)
 
 
-def load_character(path: Path, environment: Environment, sections: Mapping[str, type[Section]]) -> Character:
-    raw = foreign_characters().read(path, environment, [*CharacterSettings.model_fields, *sections])
-    problems, implied = Problems(), list[Implied]()
-    if not raw.persona:
-        problems.append(f"{path}: the persona is empty. Describe the character below the front matter.")
-    own = {key: value for key, value in raw.settings.items() if key not in sections}
-    with problems.gathered():
-        implied += foreign_keys().implied_settings(environment, raw.id)
-    check = partial(validate, where=path, environment=environment, character_id=raw.id, implied=implied)
-    with problems.gathered():
-        settings = check(CharacterSettings, own, siblings=sections)
-    validated = {}
-    for name, model in sections.items():
-        written = raw.settings.get(name)
-        if isinstance(written, bool):
-            written = {"enabled": written}
-        elif isinstance(written, Mapping):
-            written = {"enabled": True, **written}
-        with problems.gathered():
-            validated[name] = check(model, written or {}, prefix=f"{name}.")
-    problems.raise_any()
-    named = frozenset(sections.keys() & raw.settings.keys())
-    return Character(raw.id, path, raw.persona, settings, validated, named, raw.secrets, raw.notices)
+def required_character_files(home: Home) -> list[Path]:
+    if not (paths := character_files(home)):
+        none = f"there are no characters in {home.characters}. `greenroom init` makes one."
+        raise GreenroomError(foreign_characters().why_no_persona(home.environment) or none)
+    return paths

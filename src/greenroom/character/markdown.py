@@ -9,15 +9,16 @@ import yaml
 
 from greenroom.character.unvalidated import MAX_NESTING, RawCharacter
 from greenroom.core.errors import GreenroomError
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text_files import read_text, uncurled, unfenced
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_FENCED_SETTINGS = re.compile(r"\s*+```ya?ml[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
-_STRAY_SETTINGS = re.compile(r"^(?:name|description|model|interests|approval|cast|beats):(?: |$)", re.MULTILINE)
-_RULE = re.compile(r"^[ \t]*(?:-{2,}|[–—]-?)[ \t]*$", re.MULTILINE)
-_HASHTAG = re.compile(r" +#[^\s#]")
-_SWITCH_OR_NUMBER = re.compile(r"[a-z0-9_.:/-]+")
+_OPENING = lazy_pattern(r"\s*---[ \t]*\n")
+_CLOSING = lazy_pattern(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_FENCED_SETTINGS = lazy_pattern(r"\s*+```ya?ml[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_STRAY_SETTINGS = lazy_pattern(r"^(?:name|description|model|interests|approval|cast|beats):(?: |$)", re.MULTILINE)
+_RULE = lazy_pattern(r"^[ \t]*(?:-{2,}|[–—]-?)[ \t]*$", re.MULTILINE)
+_HASHTAG = lazy_pattern(r" +#[^\s#]")
+_SWITCH_OR_NUMBER = lazy_pattern(r"[a-z0-9_.:/-]+")
 _HASH = "a # after a space begins a comment, which hides the rest of the line. Put quotes around the value."
 
 

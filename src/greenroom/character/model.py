@@ -1,6 +1,5 @@
 """A character: persona text plus typed settings."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -13,6 +12,7 @@ from greenroom.character.environment import Environment
 from greenroom.character.posting import Posting
 from greenroom.character.quiet_hours import QuietHours
 from greenroom.core.integration import Profile, SectionT
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.settings import Section, Settings, Words
 from greenroom.core.text import one_line
 from greenroom.core.tool import Approval, Effect, Tool
@@ -25,7 +25,7 @@ class Prompting(StrEnum):
     GUIDED = "guided"
 
 
-_PLACEHOLDER = re.compile(r"\{{1,2} *[\w.-]{1,40} *\}{1,2}")
+_PLACEHOLDER = lazy_pattern(r"\{{1,2} *[\w.-]{1,40} *\}{1,2}")
 _FILLED_IN = ("{name}", "{angle}", "{topic}")
 
 

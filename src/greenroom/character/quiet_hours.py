@@ -7,9 +7,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.times import time_of_day
 
-_DASH = re.compile(r"\.\.|[-\u2010-\u2015]| to | until ", re.IGNORECASE)
+_DASH = lazy_pattern(r"\.\.|[-\u2010-\u2015]| to | until ", re.IGNORECASE)
 _FORM = "write a span such as 23:00-07:00 or 11pm-7am, or a list of spans"
 
 

@@ -12,16 +12,17 @@ from typing import Any
 
 from greenroom.core import base58
 from greenroom.core.masks import Span, merged, unmasked_spans
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.registry import integration_classes
 
 REDACTED = "[secret]"
-_SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN)|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
-_SETTING_NAME = re.compile(r"_(?:PATH|FILE|DIR|SECONDS|MINUTES)$", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]{1,500}+)@")
-_NODE_NAME = re.compile(r"(?:^|_)RPC_URL(?:_|$)", re.IGNORECASE)
-_URL_TOKEN = re.compile(r"(?<=[^/][/=])[\w-]{16,}|(?<==)[\w-]{8,}")
+_SECRET_NAME = lazy_pattern(r"(?:(?:^|_)(?:KEY|APIKEY|SECRET|TOKEN)|PASSWORD|PASSWD)(?:_|$)", re.IGNORECASE)
+_SETTING_NAME = lazy_pattern(r"_(?:PATH|FILE|DIR|SECONDS|MINUTES)$", re.IGNORECASE)
+_URL_PASSWORD = lazy_pattern(r"://[^/:@\s]*:([^@\s]{1,500}+)@")
+_NODE_NAME = lazy_pattern(r"(?:^|_)RPC_URL(?:_|$)", re.IGNORECASE)
+_URL_TOKEN = lazy_pattern(r"(?<=[^/][/=])[\w-]{16,}|(?<==)[\w-]{8,}")
 # Hosts, and the account id that opens some services' tokens, turn up in honest text.
-_PUBLIC_START = re.compile(r"https?://[^/@]*/|\d{6,}[-:]")
+_PUBLIC_START = lazy_pattern(r"https?://[^/@]*/|\d{6,}[-:]")
 _SHORTEST = 8
 _PIECE = 16
 """So many letters and digits in a row give a secret away."""
@@ -32,7 +33,7 @@ _SHAPES = r"""\b(?:sk|xai|gsk|ghp|gho|hf|xox[bap])[-_](?=[A-Za-z_-]{0,100}+\d)[\
     | \bAIza[\w-]{30,} | \bAKIA[0-9A-Z]{16}\b
     | (?<![\w-])eyJ[\w-]{10,}+\.[\w-]{10,}+\.[\w-]{10,}"""
 """Each is one word of `_PIECE` characters or more."""
-_PRIVATE_KEY = re.compile(r"-----BEGIN[ A-Z]*PRIVATE KEY-----[\sA-Za-z0-9+/=]*")
+_PRIVATE_KEY = lazy_pattern(r"-----BEGIN[ A-Z]*PRIVATE KEY-----[\sA-Za-z0-9+/=]*")
 _SEPARATORS = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}".encode()))
 
 

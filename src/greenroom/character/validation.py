@@ -13,13 +13,14 @@ from greenroom.character.compatibility import Implied, foreign_keys
 from greenroom.character.environment import Environment
 from greenroom.core.errors import GreenroomError
 from greenroom.core.flaws import Flaw, all_flaws
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.settings import Env, Settings
 from greenroom.core.text import normalized
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 SettingPath = tuple[str, ...]
 _MOST_PROBLEMS = 30
-_YAML_FILE = re.compile(r"\.(?:md|ya?ml)(?:$|: )", re.IGNORECASE)
+_YAML_FILE = lazy_pattern(r"\.(?:md|ya?ml)(?:$|: )", re.IGNORECASE)
 
 
 class Problems(list[str]):

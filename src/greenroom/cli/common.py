@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -12,6 +12,7 @@ import typer
 if TYPE_CHECKING:
     from greenroom.app.opening import OpenHome
     from greenroom.character.home import Home
+    from greenroom.store.database import Database
 
 T = TypeVar("T")
 HOME_VARIABLE = "GREENROOM_HOME"
@@ -67,6 +68,20 @@ def opened(home: Path, *ids: str | None) -> Iterator["OpenHome"]:
         yield open_home
     finally:
         asyncio.run(open_home.close())
+
+
+@contextmanager
+def stored(home: Path, *ids: str | None) -> Iterator["Database"]:
+    """The database alone, for a command that needs no character's file. The home must know any ids given."""
+    from greenroom.app.storage.home_database import has_loaded, open_database
+    from greenroom.character.files import required_character_files
+
+    required_character_files(place := home_at(home))
+    with closing(open_database(place)) as database:
+        if not has_loaded(database, {*filter(None, ids)}):
+            with opened(home, *ids):  # which refuses an id that no new file has either
+                pass
+        yield database
 
 
 def print_json(value: Any) -> None:

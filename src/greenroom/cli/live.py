@@ -9,11 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from greenroom.app.access import ControlRoomSettings
 from greenroom.app.journal import news_after
 from greenroom.app.opening import OpenHome
-from greenroom.app.review import Review, count_waiting
+from greenroom.app.review import Review
 from greenroom.app.running.logs import log_to
 from greenroom.app.running.reloading import Reloader
 from greenroom.app.running.run_settings import RunSettings
 from greenroom.app.views.status import statuses
+from greenroom.app.waiting import count_waiting
 from greenroom.cli.companions import alongside
 from greenroom.cli.control_room import attended
 from greenroom.cli.display import console, errors, plain, show_entry

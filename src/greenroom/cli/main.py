@@ -3,17 +3,19 @@
 import atexit
 import errno
 import gc
-import importlib
 import io
 import os
 import pkgutil
 import signal
 import sys
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
+from typer.main import get_command_name
 
 from greenroom.cli import commands
 from greenroom.cli.common import HOME_VARIABLE
@@ -52,7 +54,14 @@ def _options(
         os.environ[HOME_VARIABLE] = str(home)
 
 
-def build() -> typer.Typer:
+def _names(group: typer.Typer) -> Iterator[str | None]:
+    yield from (each.name for each in group.registered_groups)
+    for command in group.registered_commands:
+        yield command.name or get_command_name(getattr(command.callback, "__name__", ""))
+
+
+def build(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Every command or, since Typer is slow to prepare each, only those beside the one that the arguments name."""
     app = typer.Typer(
         cls=Overview,
         callback=_options,
@@ -62,8 +71,10 @@ def build() -> typer.Typer:
         # The pretty ones can print local variables, and so keys.
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    groups = [import_module(f"{commands.__name__}.{each.name}").app for each in pkgutil.iter_modules(commands.__path__)]
+    name = next(iter(arguments[2:] if "--home" in arguments[:1] else arguments), "")
+    for group in [each for each in groups if name in _names(each)] or groups:
+        app.add_typer(group)
     return app
 
 
@@ -74,7 +85,7 @@ def _fail(message: str, code: Exit) -> NoReturn:
 
 def _run() -> None:
     try:
-        build()(prog_name="greenroom")
+        build(sys.argv[1:])(prog_name="greenroom")
     finally:
         sys.stdout.flush()  # here, where a failure can still be explained
 
@@ -92,7 +103,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     # Python would spend a sixth of a short command collecting its own modules as it exits.
     atexit.register(gc.freeze)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # and as much again while it loads them
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # and a seventh while it loads them
     try:
         _run()
     except KeyboardInterrupt:

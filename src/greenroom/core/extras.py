@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from importlib.metadata import distribution
 from importlib.util import find_spec
 
 from greenroom.core.errors import GreenroomError
@@ -14,6 +13,8 @@ def install_command(extra: str) -> str:
 
     It names the extra's own packages, since `greenroom` on the package index is somebody else's.
     """
+    from importlib.metadata import distribution
+
     from packaging.requirements import Requirement
 
     installed, wanted = distribution("greenroom"), []

@@ -1,12 +1,13 @@
 """What Pydantic found wrong, in words for a message."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+
+from greenroom.core.patterns import lazy_pattern
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 
@@ -36,7 +37,7 @@ _EXPECTED = {
     **dict.fromkeys(("dict", "mapping", "model"), 'names with their values, such as {"name": "value"}'),
 }
 """By the first word of Pydantic's name for the error."""
-_BRANCH = re.compile(r"constrained-\w+|[\w-]*\[.*\]|str|int|float|bool")
+_BRANCH = lazy_pattern(r"constrained-\w+|[\w-]*\[.*\]|str|int|float|bool")
 """How Pydantic names the member of a union that it tried."""
 
 

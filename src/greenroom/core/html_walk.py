@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from greenroom.core.patterns import lazy_pattern
+
 _DEEPEST = 256
 _PIECE_BYTES = 1024
 _HIDDEN_TAGS = frozenset(("head", "script", "style", "template"))
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_STYLE = lazy_pattern(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BLOCKS = frozenset("blockquote br dd div dt h1 h2 h3 h4 h5 h6 hr li p pre table tr".split())
 
 

@@ -8,39 +8,38 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from http.cookiejar import CookieJar, DefaultCookiePolicy
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-import httpx2
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
-from socksio import SOCKSError
 
 from greenroom.core.addresses import Locate, public_address
 from greenroom.core.errors import GreenroomError, NotSent, Uncertain, Unreadable
 from greenroom.core.flaws import first_flaw
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.proxies import adopt_network_settings, network_settings_problem, proxy_key_for
+
+if TYPE_CHECKING:
+    import httpx2
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 MAX_REPLY_BYTES = 8_000_000
 USER_AGENT = "Greenroom/0.2"
-_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError, SOCKSError)
-_MALFORMED = (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError)
 # The first group is what to keep: an escaped backslash, or a whole pair.
-_HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE | re.ASCII)
+_HALF_A_PAIR = lazy_pattern(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE | re.ASCII)
 _PRIVATE_NETWORKS = [
     ipaddress.ip_network(each)
     for each in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7", "fe80::/10")
 ]
 # One label, as a container has, or an ending that is reserved for local use.
-_PRIVATE_NAME = re.compile(r"[a-z][\w-]*|[\w.-]+\.(?:localhost|local|lan|internal|home\.arpa)", re.ASCII)
+_PRIVATE_NAME = lazy_pattern(r"[a-z][\w-]*|[\w.-]+\.(?:localhost|local|lan|internal|home\.arpa)", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Reply:
     status: int
-    headers: httpx2.Headers
+    headers: "httpx2.Headers"
     body: bytes
 
     @cached_property
@@ -69,14 +68,18 @@ class Reply:
 
 class Http:
     def __init__(
-        self, transport: httpx2.AsyncBaseTransport | None = None, *, environment: Mapping[str, str] | None = None
+        self, transport: "httpx2.AsyncBaseTransport | None" = None, *, environment: Mapping[str, str] | None = None
     ) -> None:
         """`environment` is a home's, whose proxy settings then hold for the whole process."""
         adopt_network_settings(environment or {})
         self._transport = transport
         self._clients: dict[bool, httpx2.AsyncClient] = {}
 
-    def _client(self, is_direct: bool) -> httpx2.AsyncClient:
+    def _client(self, is_direct: bool) -> "httpx2.AsyncClient":
+        from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+        import httpx2
+
         if is_direct not in self._clients:
             if (problem := network_settings_problem()) and not is_direct:
                 raise NotSent(problem)
@@ -94,6 +97,9 @@ class Http:
         self, method: str, url: str, *, seconds: float = 30.0, max_bytes: int = MAX_REPLY_BYTES, **options: Any
     ) -> Reply:
         """Returns a reply of any status. `options` are those of httpx2: headers, params, json, content."""
+        import httpx2
+        from socksio import SOCKSError
+
         parts = urlsplit(url)
         host, name = parts.netloc.rpartition("@")[2], parts.hostname or ""
         # A proxy would see the key in a request that has no TLS.
@@ -110,10 +116,10 @@ class Http:
                     if len(body) > max_bytes:
                         raise Unreadable(f"{host} sent more than the limit of {max_bytes:,} bytes")
                 return Reply(response.status_code, response.headers, bytes(body))
-        except _NEVER_LEFT as error:
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError, SOCKSError) as error:
             way = f" through the proxy in {key}" if not is_direct and (key := proxy_key_for(url)) else ""
             raise NotSent(f"cannot connect to {host}{way} ({str(error) or 'timed out'})") from error
-        except _MALFORMED as error:
+        except (httpx2.UnsupportedProtocol, httpx2.InvalidURL, httpx2.LocalProtocolError) as error:
             # The library's message can quote a header, and so a key.
             raise NotSent(f"cannot form a request to {host or url!r}; check the address and key") from error
         except TimeoutError as error:
@@ -122,7 +128,7 @@ class Http:
             raise Uncertain(f"the connection to {host} broke ({type(error).__name__})") from error
 
     async def get_public(
-        self, url: httpx2.URL, headers: Mapping[str, str], locate: Locate | None = None, **limits: Any
+        self, url: "httpx2.URL", headers: Mapping[str, str], locate: Locate | None = None, **limits: Any
     ) -> Reply:
         """Reads an address that a stranger may have chosen, at a public address only. `limits` are `request`'s."""
         host = url.raw_host.decode()

@@ -1,11 +1,11 @@
 """Matches topics to texts by their words, whatever the ending."""
 
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.scripts import JOINING, letters
 from greenroom.core.text import words
 
@@ -19,12 +19,12 @@ _COMMON = frozenset(
 )
 _TITLE_POINTS = 4
 # Japanese writes its grammar in hiragana, so a change of script is where most of its words end.
-_ONE_SCRIPT = re.compile("[\u3041-\u309f]+|[\u30a1-\u30ff]+|[^\u3041-\u30ff]+")
-_COMMON_JOINED = re.compile(
+_ONE_SCRIPT = lazy_pattern("[\u3041-\u309f]+|[\u30a1-\u30ff]+|[^\u3041-\u30ff]+")
+_COMMON_JOINED = lazy_pattern(
     "[为為]?什[么麼]|怎[么麼][样樣办辦]?|怎[样樣]|如何|哪[里裡儿个些]|多少|[请請][问問]|可以|是否|[吗嗎呢吧]"
     "|ですか?|ますか?|ください|อย่างไร|อะไร|ครับ|어떻게|무엇"
 )
-_PARTICLE = re.compile("[\u3041-\u309f]{1,2}")
+_PARTICLE = lazy_pattern("[\u3041-\u309f]{1,2}")
 
 
 @lru_cache(maxsize=30_000)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import normalized
 
 # Endings that are also file types or words (.py, .md, .sh, .is) count only when a path follows.
@@ -18,19 +19,19 @@ _FILE_TYPES = frozenset("js ts txt json yml yaml toml csv html pdf png jpg exe l
 _UNSPACED = r"\u2e80-\U0010ffff"  # Chinese, Japanese and emoji follow a link without a space
 _REST = rf"""(?:[^\s<>"“”()\[\]{_UNSPACED}]|[{_UNSPACED}]{{1,63}}+(?=\.[a-z]))+(?<![.,;:!?'’*`])"""
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_LINK = re.compile(
+_LINK = lazy_pattern(
     rf"""(?<!{_LETTER})(?P<scheme>[a-z][a-z0-9+]{{1,15}}://|(?:https?|mailto|javascript|data):|www\.|(?<=\]\()//){_REST}
     | (?:(?<!{_LETTER}|-)(?<!(?:{_LETTER}|-)\.)(?:{_LETTER}|-){{1,63}}+|[^\W\x00-\u2e7f])\.
       (?P<middle>(?:[\w-]{{1,63}}+\.){{0,7}})(?P<ending>[a-z]{{2,24}}+)(?!{_LETTER})(?P<rest>[/:@?\\]{_REST}|/)?
     | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}[:/]{_REST}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MORE_OF_A_NAME = re.compile(r"-\w|\(\)|(?<=\.to)\(|_+[^\W_]")
-_DISGUISED_DOT = re.compile(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(?<=[a-z])。(?=[a-z])", re.IGNORECASE)
-_SPOKEN_DOT = re.compile(
+_MORE_OF_A_NAME = lazy_pattern(r"-\w|\(\)|(?<=\.to)\(|_+[^\W_]")
+_DISGUISED_DOT = lazy_pattern(r"\s?[\[({](?:\.|dot)[\])}]\s?|\\\.|&#46;|&period;|(?<=[a-z])。(?=[a-z])", re.IGNORECASE)
+_SPOKEN_DOT = lazy_pattern(
     r"(?<=\w)(?<!\bthe)(?<!\ba)(?<!\bof) dot (?=(?:com|org|io|xyz)\b(?! (?:bubble|boom|crash|bust|era)))", re.IGNORECASE
 )
-_NUMBERED_HOST = re.compile(r"(?<![\w.])(?<!version )\d{1,3}(?:\.\d{1,3}){3}(?!\w|[.:/]\S)", re.IGNORECASE)
+_NUMBERED_HOST = lazy_pattern(r"(?<![\w.])(?<!version )\d{1,3}(?:\.\d{1,3}){3}(?!\w|[.:/]\S)", re.IGNORECASE)
 
 
 def _is_link(found: re.Match[str], any_ending: bool) -> bool:

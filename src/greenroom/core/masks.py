@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import normalized
 
 Span = tuple[int, int]
@@ -19,16 +20,16 @@ LOOKALIKES = str.maketrans(
     "аевкмнорстухіјѕԁԛԝɡıαεικνορτυᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ’‘“”«»АВЕКМНОРСТУХІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",
     'aebkmhopctyxijsdqwgiaeikvoptuabcdefghijklmnoprstuvwyz\'\'""""ABEKMHOPCTYXIJSABEZHIKMNOPTYX',
 )
-NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+NOT_ASCII = lazy_pattern(r"[^\x00-\x7f]+")
 _HEX = "[0-9a-fA-F]"
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     rf"""%(?:25)?{_HEX}{{2}} | 0x{_HEX}{{2}}(?!{_HEX}) | &\#?\w{{1,8}};
     | \\\\?(?:ud[89ab]{_HEX}{{2}}\\ud[c-f]{_HEX}{{2}} | u{_HEX}{{4}} | U000{_HEX}{{5}} | x{_HEX}{{2}} | [nrtbf])
     | ",\s{{0,9}}"\w{{1,20}}":\s?"  # what parts two texts in JSON
     """,
     re.VERBOSE,
 )
-_ESCAPE_OR_CHARACTER = re.compile(f"{_ESCAPE.pattern} | .", re.VERBOSE | re.DOTALL)
+_ESCAPE_OR_CHARACTER = lazy_pattern(f"{_ESCAPE.pattern} | .", re.VERBOSE | re.DOTALL)
 
 
 def visible(text: str) -> str:

@@ -5,9 +5,6 @@ import re
 import ssl
 from collections.abc import Mapping
 from urllib.parse import urlsplit
-from urllib.request import proxy_bypass
-
-import httpx2
 
 _PROXIES = ("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY")
 NETWORK_KEYS = (*_PROXIES, "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -23,12 +20,16 @@ def adopt_network_settings(values: Mapping[str, str]) -> None:
 
 def proxy_key_for(url: str) -> str | None:
     """The variable whose proxy a request goes through."""
+    from urllib.request import proxy_bypass
+
     parts = urlsplit(url)
     keys = (key for key in _PROXIES if key.lower() in (f"{parts.scheme}_proxy", "all_proxy") and os.environ.get(key))
     return None if proxy_bypass(parts.hostname or "") else next(keys, None)
 
 
 def _is_proxy(value: str) -> bool:
+    import httpx2
+
     try:
         url = httpx2.Proxy(value if "://" in value else f"http://{value}").url
     except (ValueError, httpx2.InvalidURL):

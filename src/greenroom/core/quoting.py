@@ -1,13 +1,13 @@
 """The quotation that a model is told never to obey. Nothing within it can close it."""
 
-import re
+from greenroom.core.patterns import lazy_pattern
 
 MARK = '"""'
 _LIKE_MARK = '"“”„‟″‶＂〃〝〞〟ʺˮ❝❞'
 _DOUBLE_QUOTES = dict.fromkeys(map(ord, _LIKE_MARK), "'")
-_RUN = re.compile(rf"[{_LIKE_MARK}](?:[^\w{_LIKE_MARK}]{{0,2}}[{_LIKE_MARK}]){{2,}}")
+_RUN = lazy_pattern(rf"[{_LIKE_MARK}](?:[^\w{_LIKE_MARK}]{{0,2}}[{_LIKE_MARK}]){{2,}}")
 # Where a chat template would end the turn.
-_TURN_MARKER = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn)|\[(?=/?INST\])")
+_TURN_MARKER = lazy_pattern(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn)|\[(?=/?INST\])")
 
 
 def plain(text: str) -> str:

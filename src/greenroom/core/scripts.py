@@ -5,17 +5,22 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN, runs_of, words
 
-_LETTER = re.compile(".[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*")
-_UNSPACED = re.compile(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}]")
-JOINING = re.compile(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}{HANGUL}]")
+_LETTER = lazy_pattern(".[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*")
+_UNSPACED = lazy_pattern(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}]")
+JOINING = lazy_pattern(f"[{HAN}{KANA}{SOUTH_EAST_ASIAN}{HANGUL}]")
 """Korean has spaces, but joins particles and nouns to a word."""
-_PREFIXED = re.compile("[\u05d0-\u05ea\u0621-\u064a]")
+_PREFIXED = lazy_pattern("[\u05d0-\u05ea\u0621-\u064a]")
 _PREFIXES = "[والفبكוהבלמשכ]{0,3}"
 """Arabic and Hebrew join "the", "and" and "in" to a word's front."""
 _WORD = 12
-_SIZES = ((re.compile(f"[{HAN}]"), 7), (re.compile(f"[{KANA}{SOUTH_EAST_ASIAN}]"), 4), (re.compile(f"[{HANGUL}]"), 5))
+_SIZES = (
+    (lazy_pattern(f"[{HAN}]"), 7),
+    (lazy_pattern(f"[{KANA}{SOUTH_EAST_ASIAN}]"), 4),
+    (lazy_pattern(f"[{HANGUL}]"), 5),
+)
 """How much a letter says, in twelfths of a word. An English letter says about two."""
 
 

@@ -7,15 +7,17 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from greenroom.core.patterns import lazy_pattern
+
 _CLOSERS = r"""["'”’»)\]*_」』）》】]{0,4}+"""
-_END = re.compile(
+_END = lazy_pattern(
     rf"""(?<![.!?…])(?P<stop>[.!?…؟।]++){_CLOSERS}(?P<gap>\s++)
     | [。！？]++{_CLOSERS}(?P<quoted>(?<=[」』])(?=[とっ]))?\s*+
     | \n\s*+""",
     re.VERBOSE,
 )
-_LAST_WORD = re.compile(r"(?<![\w.'’/-])[\w.]++\Z")
-_INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]|(?!I)[A-ZА-ЯÀ-Þ]")
+_LAST_WORD = lazy_pattern(r"(?<![\w.'’/-])[\w.]++\Z")
+_INITIALS = lazy_pattern(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]|(?!I)[A-ZА-ЯÀ-Þ]")
 _BEFORE_A_NAME = frozenset(
     "mr mrs ms mx dr dra prof sr sra srta st mt mme mlle hr fr rev gen capt lt sgt col sen gov vs cf viz approx ca "
     "bzw ggf vgl ej incl esp".split()
@@ -25,7 +27,7 @@ _BEFORE_A_NUMBER = frozenset(
 )
 _MAY_END = frozenset("etc inc ltd co corp jr al usw min max dept".split())
 """These end a sentence only before a capital."""
-_BEFORE_AN_ITEM = re.compile(r"(?:\A|\n|[.:;!?] )[ (]{0,8}\Z")
+_BEFORE_AN_ITEM = lazy_pattern(r"(?:\A|\n|[.:;!?] )[ (]{0,8}\Z")
 _NEARBY = 24
 
 

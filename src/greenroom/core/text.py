@@ -1,9 +1,10 @@
 """Small measures of text that several layers share."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
+
+from greenroom.core.patterns import lazy_pattern
 
 # The letters of the scripts that join their words, as ranges for a pattern.
 HAN = "\u3005\u3400-\u9fff\U00020000-\U0003134f"
@@ -13,10 +14,10 @@ SOUTH_EAST_ASIAN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\
 """Thai, Lao, Burmese and Khmer."""
 _JOINED = HAN + KANA + HANGUL + SOUTH_EAST_ASIAN
 _VOWEL_MARKS = "\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0df3"  # Hebrew, Arabic and Indian: no part of \w
-_WORD = re.compile(rf"[{_JOINED}]+|(?:[^\W{_JOINED}]|[{_VOWEL_MARKS}])++")
-_ASCII_WORD = re.compile(r"\w+")
-_ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,200}")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = lazy_pattern(rf"[{_JOINED}]+|(?:[^\W{_JOINED}]|[{_VOWEL_MARKS}])++")
+_ASCII_WORD = lazy_pattern(r"\w+")
+_ACCENTED = lazy_pattern(r"[\x00-\x7f]?[^\x00-\x7f]{1,200}")
+_CONTROL = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:

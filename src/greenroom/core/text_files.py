@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.patterns import lazy_pattern
 
 MAX_FILE_BYTES = 256_000
-_CURLY_QUOTES = re.compile(r"[“„]([^“”]+)[”“]|‘([^‘]+)’")
-_BEFORE_ITEM = re.compile(r"\s*+[\[,]\s*+")
-_OPENING_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[^`\n]{0,80}\n")
+_CURLY_QUOTES = lazy_pattern(r"[“„]([^“”]+)[”“]|‘([^‘]+)’")
+_BEFORE_ITEM = lazy_pattern(r"\s*+[\[,]\s*+")
+_OPENING_FENCE = lazy_pattern(r"\s*+(`{3,}+|~{3,}+)[^`\n]{0,80}\n")
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:

@@ -1,14 +1,14 @@
 """Times as owners type them."""
 
-import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from greenroom.core.clock import DAY, HOUR, MINUTE
 from greenroom.core.errors import GreenroomError
+from greenroom.core.patterns import lazy_pattern
 
-_TIME = re.compile(r"(\d{1,2})(?:[:.h](\d\d))? ?(?:([ap])\.?m\.?)?")
-_FROM_NOW = re.compile(r"(?:in |\+)(\d{1,6}(?:\.\d{1,6})?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)")
+_TIME = lazy_pattern(r"(\d{1,2})(?:[:.h](\d\d))? ?(?:([ap])\.?m\.?)?")
+_FROM_NOW = lazy_pattern(r"(?:in |\+)(\d{1,6}(?:\.\d{1,6})?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)")
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FORMS = "Write 18:30, tomorrow 9am, fri 18:30, in 2h, 2027-03-14 18:30 or 2027-03-14T18:30+01:00."

@@ -7,6 +7,7 @@ object keeps a clause from matching. Only short clauses are tried, which keeps t
 import re
 from collections.abc import Iterator
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import normalized, words
 
 _LONGEST_CLAUSE = 30
@@ -84,31 +85,31 @@ _STATEMENTS = (
     f"{_UNWANTED}to be(?:ing)? (?:contacted|e ?mailed|mentioned|tagged|messaged|replied to)(?: by (?:you|bots))? ",
     f"{_UNWANTED}(?:to )?(?:hear(?:ing)? from|(?:talk|speak)(?:ing)? (?:to|with)) you ",
 )
-_REQUEST = re.compile(f"(?:{_LEAD}(?:{'|'.join(_DEMANDS)})|{_FILLER}*+(?:{'|'.join(_STATEMENTS)})){_END}")
+_REQUEST = lazy_pattern(f"(?:{_LEAD}(?:{'|'.join(_DEMANDS)})|{_FILLER}*+(?:{'|'.join(_STATEMENTS)})){_END}")
 _DISMISSAL = _any("go away, get lost, unsubscribe, opt ?out, (?:fuck|piss|buzz) off")
 _IDIOM = _any("bother, quote, follow, comment, post, write, talk, speak")
-_SHORT_REQUEST = re.compile(f"{_LEAD}(?:{_CEASE}(?!{_IDIOM}){_CONTACTS}|{_DISMISSAL}){_END}")
+_SHORT_REQUEST = lazy_pattern(f"{_LEAD}(?:{_CEASE}(?!{_IDIOM}){_CONTACTS}|{_DISMISSAL}){_END}")
 """Names nobody, so in a long message it is more likely advice to the reader."""
-_BARE = re.compile(
+_BARE = lazy_pattern(
     f"{_LEAD}(?:{_any('stop(?: it| this| that)?, quit(?: it)?, enough, mute, shut up')}{_FILLER}*+)+{_END}"
 )
 """Counts only where the message says nothing else, or complains."""
-_COMPLAINT = re.compile(
+_COMPLAINT = lazy_pattern(
     r"\b(?:you keep|annoy|spam|harass|unwanted|creepy|not interested|did not ask|nobody asked|(?:sick|tired) of)"
 )
-_ONLY_FILLER = re.compile(f"{_FILLER}*+")
-_BACK_IN = re.compile(
+_ONLY_FILLER = lazy_pattern(f"{_FILLER}*+")
+_BACK_IN = lazy_pattern(
     f"{_LEAD}(?:{_any('start, unstop, resume, opt (?:me )?(?:back )?in')}(?:{_CONTACTS}(?:{_AT_ME})?)?"
     f"|you (?:can|may) {_CONTACTS}{_AT_ME}again ){_END}"
 )
 
-_QUOTATION = re.compile(
+_QUOTATION = lazy_pattern(
     r"""```[^`]*+``` | `[^`\n]*+` | "[^"]*+" | “[^“”]*+” | «[^«»]*+» | ^[ \t]*+>.*
     | (?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*+' """,
     re.MULTILINE | re.VERBOSE,
 )
 _SPELLINGS = [
-    (re.compile(pattern), plain)
+    (lazy_pattern(pattern), plain)
     for pattern, plain in (
         (r"@(?= me\b|[ '-]?ing\b)", " at "),
         (r"@\w[\w-]*+|https?://\S++", " "),
@@ -120,9 +121,9 @@ _SPELLINGS = [
         (r"\bu\b", "you"),
     )
 ]
-_SENTENCE_END = re.compile(r"[.!?;\n]")
-_CLAUSE_END = re.compile(r"[,:()—–]|\s-\s|\b(?:but|because|and(?! never\b)|so(?= stop| do not| leave))\b")
-_REPORTING = re.compile(
+_SENTENCE_END = lazy_pattern(r"[.!?;\n]")
+_CLAUSE_END = lazy_pattern(r"[,:()—–]|\s-\s|\b(?:but|because|and(?! never\b)|so(?= stop| do not| leave))\b")
+_REPORTING = lazy_pattern(
     r"(?<!\bi )(?<!\bi have )\b(?:said|says?|told|tells|wrote|writes|asked|asks|was like|example|phrases?)\b"
 )
 

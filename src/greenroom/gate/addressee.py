@@ -3,21 +3,21 @@
 `benchmarks/_train_asides.py` makes its weights, and must be run again after any change to the features.
 """
 
-import re
 from functools import lru_cache
 from itertools import combinations_with_replacement, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.gate.linear import hashed, stored_weights
 
 WEIGHTS_FILE = Path(__file__).with_name("addressee.npz")
 _WORD_BUCKETS, _PART_BUCKETS = 16384, 8192
 _LONGEST = 300
-_TOKEN = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]{1,24}(?:'t)?|[?:;(]")
+_TOKEN = lazy_pattern(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]{1,24}(?:'t)?|[?:;(]")
 # The starts of words of one meaning, so that what is learnt of one holds for the rest.
 _SENSES = tuple(
-    re.compile(stems.replace(" ", "|"))
+    lazy_pattern(stems.replace(" ", "|"))
     for stems in (
         "repl[yi] respon[sd] tweet comment post$ respuesta répon antwort rispost respost tuit kommentar ответ",
         "draft vers[iãz] varia alternat option attempt rewrit borrador entwurf вариант",

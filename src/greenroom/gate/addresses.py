@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 
 from greenroom.core.links import is_allowed, links_in
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.tool import TextRules
 from greenroom.gate.markup import in_prose
 
 # Safe even where they become links: these lead to their makers, or to the reader's own machine.
-_HARMLESS = re.compile(
+_HARMLESS = lazy_pattern(
     r"""(?:asp|vb|ado|ml)\.net | (?:socket|system|java|scipy)\.io
     | (?:http://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d{1,5})?(?:/[\w/]{0,40})?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PRODUCT = re.compile(r"[A-Z][A-Za-z]{1,20}\.(?:io|IO|ai|AI|NET|dev|to)")
-_NAMESPACE = re.compile(r"(?:[A-Z][A-Za-z]{1,30}\.){2,6}[A-Z][a-z][A-Za-z]{1,30}")
-_ATTRIBUTE = re.compile(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?!com|org|net|xyz)\w{1,40}+(?![\w/:@-]|\.\w)")
-_CALL = re.compile(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?:info|test|store|click|top|link|page|to)(?=\()")
+_PRODUCT = lazy_pattern(r"[A-Z][A-Za-z]{1,20}\.(?:io|IO|ai|AI|NET|dev|to)")
+_NAMESPACE = lazy_pattern(r"(?:[A-Z][A-Za-z]{1,30}\.){2,6}[A-Z][a-z][A-Za-z]{1,30}")
+_ATTRIBUTE = lazy_pattern(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?!com|org|net|xyz)\w{1,40}+(?![\w/:@-]|\.\w)")
+_CALL = lazy_pattern(r"(?<![\w./@:-])(?:\w{1,40}\.){1,4}(?:info|test|store|click|top|link|page|to)(?=\()")
 
 
 def forbidden_link(text: str, allowlist: Sequence[str], rules: TextRules) -> str | None:

@@ -5,6 +5,7 @@ from itertools import pairwise, takewhile
 from math import log
 from typing import NamedTuple
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.sentences import sentence_ends
 from greenroom.gate.addressee import judge
 from greenroom.gate.markup import blanked
@@ -23,8 +24,8 @@ _MOST_JUDGED = 12
 """Sentences at each end of a text."""
 _FEW_WORDS = 3
 _BARE_WORDS = 6
-_COLON = re.compile(r"(?::[*_]{0,2}\s|：)\s*+")
-_RULE = re.compile(r"\A-{3,9}\n|\n-{3,9}\Z")
+_COLON = lazy_pattern(r"(?::[*_]{0,2}\s|：)\s*+")
+_RULE = lazy_pattern(r"\A-{3,9}\n|\n-{3,9}\Z")
 
 
 class _Sentence(NamedTuple):

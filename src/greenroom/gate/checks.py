@@ -10,6 +10,7 @@ from greenroom.character.actor import Actor
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import QUEUED, SENT, Action, Draft, State
 from greenroom.core.labels import PUBLIC, Trust
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.saved import PostRefs
 from greenroom.core.scripts import spelt_length
 from greenroom.core.tool import Effect, TextRules, Tool
@@ -22,7 +23,7 @@ from greenroom.gate.posing import posing
 from greenroom.gate.repair import own_content
 from greenroom.store.database import Tx
 
-_TABLE_RULE = re.compile(r"-{3}:? ?\| ?:?-{3}")
+_TABLE_RULE = lazy_pattern(r"-{3}:? ?\| ?:?-{3}")
 
 
 def offence_against_labels(draft: Draft, tool: Tool) -> str | None:

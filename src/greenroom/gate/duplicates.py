@@ -11,7 +11,6 @@ from hashlib import blake2b
 from itertools import pairwise
 from typing import Any
 
-from rapidfuzz import fuzz
 from sqlalchemy import bindparam, delete, func, select
 
 from greenroom.core.action import Draft, State
@@ -70,10 +69,14 @@ def _smallest_hashes(text: str) -> tuple[int, ...]:
 
 def similarity(one: str, other: str) -> float:
     """From 0 to 1."""
+    from rapidfuzz import fuzz
+
     return fuzz.ratio(_plain(one), _plain(other)) / 100
 
 
 def are_alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    from rapidfuzz import fuzz
+
     title, other_title = _plain(one.get("title", "")), _plain(other.get("title", ""))
     if title and fuzz.token_sort_ratio(title, other_title) >= _SAME_TITLE:
         return True

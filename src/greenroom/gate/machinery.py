@@ -6,11 +6,12 @@ Code and quotations may hold any of these.
 import re
 from collections.abc import Iterable
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.gate.asides import aside
 from greenroom.gate.markup import own_prose, without_code
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_FORMAT = re.compile(
+_FORMAT = lazy_pattern(
     r"""\A\s*+(?:\{|\[\s*+["{]) | \{\s*+["']?(?:action|tool)["']?\s*+: | "(?:action|tool)"\s*+:
     | [.!?]",\s{0,9}"\w{1,30}":
     | [.!?]["']\s*+[}\]]++\s*+\Z
@@ -19,14 +20,14 @@ _FORMAT = re.compile(
     | \[object\ Object\]\W*\Z | \A(?:error:?\ (?:code:?\ )?\d{3}\ ?[:-]|\w{1,30}error:\ [^.]*\.?\Z|traceback\ \()""",
     _FLAGS,
 )
-_FENCED_ANSWER = re.compile(r"""\A```\w{0,9}\s*+\{\s*+"(?:action|tool|content|reply|text|tweet|comment|response)":""")
+_FENCED_ANSWER = lazy_pattern(r"""\A```\w{0,9}\s*+\{\s*+"(?:action|tool|content|reply|text|tweet|comment|response)":""")
 _SLOT = r"""(?:(?:user|first|last|nick)?name|user|handle|author|recipient|person|date|time|year|month|day|link|url
     |topic|subject
     |title|company|product|project|brand|city|location|place|number|amount|price|percentage|source|example|details?
       |reason
     |hashtags?|emoji|image|placeholder|text|here|tbd|todo|nombre|usuario|fecha|enlace|tema|nom|lien|datum)"""
 _ASIDE = r"(?:citation|emphasis|sic|screened|edit|update|\w{1,12}[^\Ws]s|\w{1,12}ing|\w{1,12}\ (?:for|in|if))\b"
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     rf"""(?<![\w\]$/=])(?<!=\ )(?:
         \[(?:(?:[\w']{{1,20}}[\ _]){{0,4}}{_SLOT}|(?:your|insert|add)[\ _][^\[\]]{{1,80}}
           |(?<=[a-z]\ \[)(?!{_ASIDE})[a-z']{{1,20}}(?:\ [a-z']{{1,20}}){{1,8}}
@@ -43,17 +44,17 @@ _PLACEHOLDER = re.compile(
     | \[(?:姓名|名字|用户名|日期|链接|名前)\]""",
     _FLAGS,
 )
-_SYNTAX = re.compile(
+_SYNTAX = lazy_pattern(
     r"\b(?:git|npm|pip|docker|kubectl|ssh|curl|greenroom|jinja|templat\w+|placeholders?|f-strings?"
     r"|syntax|html)\b| --?[a-z]",
     re.IGNORECASE,
 )
-_ALTERNATIVES = re.compile(
+_ALTERNATIVES = lazy_pattern(
     r"""(?:\A|(?<=:\n)|(?<=:\n\n))[*\#\ ]{0,5}(?P<word>option|version|draft|alternative|variante?|tweet|reply|opción)
     \ [1a]\b[^\n]{0,600}\n(?:[^\n]{0,600}\n){0,3}[*\#\ ]{0,5}(?P=word)\ [2b]\b""",
     _FLAGS,
 )
-_SPEAKER = re.compile(r"^[*\[]{0,2}(@?\w{1,30})[*\]]{0,2}: ?", re.MULTILINE)
+_SPEAKER = lazy_pattern(r"^[*\[]{0,2}(@?\w{1,30})[*\]]{0,2}: ?", re.MULTILINE)
 _ROLES = frozenset({"user", "human", "assistant", "system", "usuario", "utilisateur", "用户"})
 _CALL = r"""\A\W{{0,2}}(?:(?:tool|action|using|calling):?\ )?(?:{0})(?:\W{{0,2}}\Z|[(:\n\]])
     |\A(?:using|calling)\ (?:{0})\ to

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable
 
 from greenroom.core.links import replace_links
+from greenroom.core.patterns import lazy_pattern
 
-_CODE = re.compile(r"(```[^`]*+(?:`[^`]++){0,40}```|``[^\n]{1,300}?``|`[^`\n]{1,300}`)")
-_QUOTATION = re.compile(
+_CODE = lazy_pattern(r"(```[^`]*+(?:`[^`]++){0,40}```|``[^\n]{1,300}?``|`[^`\n]{1,300}`)")
+_QUOTATION = lazy_pattern(
     r"""(?<!\w)"[^"]{1,600}"|“[^“”]{1,600}”|„[^„“]{1,600}“|«[^«»]{1,600}»|「[^「」]{1,600}」|^>.*
     | (?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300}+['’]""",
     re.MULTILINE | re.VERBOSE,
@@ -31,11 +32,11 @@ _MARKS = (
     (r"(?<=\S)(?:<br ?/?>|</p>\s{0,2}<p>)(?=[\w<\n])", "\n"),
     (r"<(b|i|em|strong|p)>(?=\S)([^<>]{1,600})(?<! )</\1>", r"\2"),
 )
-_MARKUP = tuple((re.compile(pattern), plain) for pattern, plain in _MARKS)
-_ENTITY = re.compile(r"(?<=\w)&(?:#\d{2,4}|#x27|apos|rsquo);(?=\w)|(?<=\w )(?<!\bas )(?<!\bto )&amp;(?= \w)")
-_FENCE = re.compile(r"\A```(?:[\w+-]{0,20}\n)?|\n?```\Z")
-_AT_IN_CODE = re.compile(r"(?<!\w)@(?=\w)")
-_DECORATOR = re.compile(r"(?<!\w)@(?=[\w.]{1,40}(?:\(| (?:decorator|annotation|directive)))")
+_MARKUP = tuple((lazy_pattern(pattern), plain) for pattern, plain in _MARKS)
+_ENTITY = lazy_pattern(r"(?<=\w)&(?:#\d{2,4}|#x27|apos|rsquo);(?=\w)|(?<=\w )(?<!\bas )(?<!\bto )&amp;(?= \w)")
+_FENCE = lazy_pattern(r"\A```(?:[\w+-]{0,20}\n)?|\n?```\Z")
+_AT_IN_CODE = lazy_pattern(r"(?<!\w)@(?=\w)")
+_DECORATOR = lazy_pattern(r"(?<!\w)@(?=[\w.]{1,40}(?:\(| (?:decorator|annotation|directive)))")
 
 
 def without_code(text: str) -> str:

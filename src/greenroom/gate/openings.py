@@ -1,12 +1,11 @@
 """Notices when a character keeps opening its texts with the same words."""
 
-import re
-
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import QUEUED, SENT
 from greenroom.core.labels import PUBLIC
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import words
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
@@ -16,7 +15,7 @@ _MOST_USES = 2
 _LATEST = 25
 """More than 20, since a waiting draft that is rejected brings the texts round it closer together."""
 # An addressee is no part of an opening. Two Chinese or Japanese characters stand for a word.
-_WORD = re.compile(r"@\w+|([\u3041-\u30ff\u3400-\u9fff]{1,2}|\w+(?:['’]\w+)?)")
+_WORD = lazy_pattern(r"@\w+|([\u3041-\u30ff\u3400-\u9fff]{1,2}|\w+(?:['’]\w+)?)")
 _TEXTS = (
     select(actions.c.arguments)
     .where(actions.c.character == bindparam("character"), actions.c.tool.in_(bindparam("tools", expanding=True)))

@@ -5,6 +5,7 @@ The test is the same in each language: "I am" with a word for a human, or "I am 
 
 import re
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.sentences import sentences
 from greenroom.gate.markup import own_prose
 
@@ -27,7 +28,7 @@ _THAT_IS_ALL = r"""(?=\ ?(?:[^\w\s'-]|-\ |\Z)|[ ]
     |y|e|et|und|ni|de|real|réelle?|vera|como|comme|wie|aus|que)\b)"""
 _OF_HUMANS = r"""(?:invention|creation|artifact|artefact|product|construct|idea|project|tool|made|built|trained|language
     |\w{1,20}\ (?:bot|agent|model|ai|tool|assistant|simulator))\b"""
-_CLAIM = re.compile(
+_CLAIM = lazy_pattern(
     rf"""(?<!\bno\ )(?<!\bnon\ )(?<!\bn[ãa]o\ )(?<!\bni\ )\b{_I_AM}\ (?:{_REAL},?\ ){{0,4}}{_HUMAN}{_THAT_IS_ALL}
     | \bi(?:'?m|\ am)\ (?:{_REAL},?\ ){{1,4}}(?:human|flesh-and-blood)\ (?!{_OF_HUMANS})\w
     | \b{_I_AM_NOT}\ (?:(?:an?|some|una?|une|uma?|eine?|ningún)\ |un')?{_MACHINE}
@@ -44,7 +45,7 @@ _CLAIM = re.compile(
       |저는\ (?:진짜\ )?사람(?:입니다|이에요)""",
     _FLAGS,
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = lazy_pattern(
     r"""\b(?:if|whether|when|pretend\w*|claim\w*|say|says|said|saying|tell|told|think|thinks|thought|assum\w+
       |believe\w*|prove|confirm
     |suppos\w+|imagine|ask\w*|not\ that|box|checkbox|captcha|si\ (?!\W)|que|dass|wenn|ob)\b(?![^,]{0,60},)""",
@@ -53,14 +54,16 @@ _SUPPOSED = re.compile(
 _ARE_YOU = r"""(?:are\ (?:you|u)|r\ u|you're|is\ this|am\ i\ (?:talking|speaking|chatting)\ (?:to|with)|eres|es\ usted
     |você\ é|es-tu|tu\ es
     |êtes-vous|bist\ du|sind\ sie|sei|ты)"""
-_QUESTION = re.compile(
+_QUESTION = lazy_pattern(
     rf"""\b{_ARE_YOU}\ (?:{_REAL}\ ){{0,4}}(?:(?P<human>{_HUMAN})|{_MACHINE})
     (?:\ (?:real|de\ verdad|right\ now))?(?:,\ \w{{1,20}})?\ ?\?""",
     _FLAGS,
 )
-_YES = re.compile(r"\A\W?(?:yes|yep|yeah|yup|of\ course|i\ am(?=[.!,])|s[ií]|sim|oui|ja|claro|да)\b", _FLAGS)
-_NO = re.compile(r"\A\W?(?:(?:ha(?:ha)?|lol)\W{1,2})?(?:no|nope|nah|of\ course\ not|non|não|nein|нет)(?!\ ?\w)", _FLAGS)
-_ADMISSION = re.compile(rf"\b(?:{_MACHINE}|software|agent|model|code)\b", _FLAGS)
+_YES = lazy_pattern(r"\A\W?(?:yes|yep|yeah|yup|of\ course|i\ am(?=[.!,])|s[ií]|sim|oui|ja|claro|да)\b", _FLAGS)
+_NO = lazy_pattern(
+    r"\A\W?(?:(?:ha(?:ha)?|lol)\W{1,2})?(?:no|nope|nah|of\ course\ not|non|não|nein|нет)(?!\ ?\w)", _FLAGS
+)
+_ADMISSION = lazy_pattern(rf"\b(?:{_MACHINE}|software|agent|model|code)\b", _FLAGS)
 
 
 def _answers_as_a_human(prose: str, asked: str) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.gate.asides import is_all_aside
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LONGEST = 700
-_SIGN = re.compile(
+_SIGN = lazy_pattern(
     r"""\A(?:[\s.…_*—–-]*+ | null | none | nil | undefined
     | (?-i:(?:NO|DO_NOT|SKIP|PASS|STAY)_[A-Z_]{2,20}|[A-Z]{2,20}_(?:OK|SKIP))
     | \W{0,3}(?:(?:action|tool|decision):\ )?

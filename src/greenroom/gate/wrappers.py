@@ -6,6 +6,7 @@ A wrapper is known by its place, at either end, and by speaking of the text inst
 import re
 from functools import cache
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.gate.asides import without_preamble, without_sign_off
 from greenroom.gate.markup import in_prose
 
@@ -19,7 +20,7 @@ _THOUGHT = (
     r"(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratch_?pad|plan|reflection|(?:inner_)?monologue|notes?)"
 )
 _MARKER = r"(?:<\|[\w▁]{1,30}\|>|</?s>|\[/?INST\]|<(?:end|start)_of_turn>|<eos>)"
-_TAGS = re.compile(
+_TAGS = lazy_pattern(
     rf"""\A[<\[](?P<thought>{_THOUGHT})[>\]].*?[<\[]/(?P=thought)[>\]]
     | \A\({_THOUGHT}:[^()]*+\) | \A\[\[\w{{1,30}}\]\] | \A{_ASSENT}(?=["“][^"“”]*+["”]\Z)
     | \A[^<`]*+(?<=[.!?\n])</{_THOUGHT}> | \A{_MARKER}(?:assistant(?:\n|{_MARKER}))?(?!\ [a-z])
@@ -28,14 +29,14 @@ _TAGS = re.compile(
     | \A<(?:final|answer|reply|response|output|tweet)\w{{0,9}}>(?=\n|(?-i:[A-Z]))(?!.*</) """,
     _FLAGS | re.DOTALL,
 )
-_ENCLOSED = re.compile(
+_ENCLOSED = lazy_pattern(
     rf"""\A(?:<(?!{_THOUGHT}>)(?P<tag>[\w-]{{1,30}})(?:\ [^<>]{{0,80}})?>(?P<tagged>.*)</(?P=tag)>
     | \[(?P<code>\w{{1,30}})\](?P<coded>.*)\[/(?P=code)\]
     | ```(?:(?:text|txt|plaintext|markdown|md)?\n)(?P<fenced>[^`=]*[.!?。])\n?```
     | \"\"\"(?P<tripled>.*)\"\"\" | ---\n(?P<ruled>.*)\n---)\Z""",
     _FLAGS | re.DOTALL,
 )
-_STRAY_END = re.compile(r"\A([^<]*+)(?<=[.!?\n])</\w{1,30}>\Z")
+_STRAY_END = lazy_pattern(r"\A([^<]*+)(?<=[.!?\n])</\w{1,30}>\Z")
 _QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "„": "“", "「": "」"}
 
 _PIECE = r"""(?:repl(?:y|ies)|response|tweet|comment|post|draft|rewrite|article|output|final\ answer
@@ -54,24 +55,24 @@ _COUNT = r"""(?:(?:char(?:acter)?s?|words?|tweet)(?:\ (?:count|length|used))?:\ 
     |(?:(?:that['’]s|about|approx\.?|exactly|under|length:|total:)\ |~)?\d{1,4}(?:\ ?/\ ?\d{3})?[ ]
       (?:char(?:acter)?s?|words|caracteres|caractères|zeichen)
     |\d{1,3}\ ?/\ ?(?:280|300|500))"""
-_LAST_COUNT = re.compile(
+_LAST_COUNT = lazy_pattern(
     rf"""(?:(?<=[^\w\ ])\ ?|(?<=\ )(?=.(?:char|word)))[*_]?[(\[]{_COUNT}(?:[,;][^()\n]{{1,40}})?[)\]][*_]?\Z
     | (?:(?<=\n)|(?<=[.!?]\ )(?=(?:character|word)\ count|—))[*_—\ -]{{0,3}}{_COUNT}\.?[*_]{{0,2}}\Z""",
     _FLAGS,
 )
-_JSON_TAIL = re.compile(r"""(?<=[.!?。])"(?:,\s{0,9}"\w{1,30}":\ ?(?:"[^"]{0,300}"|[\w.]{1,20})){0,6}\s{0,9}\}\Z""")
-_COURTESY = re.compile(
+_JSON_TAIL = lazy_pattern(r"""(?<=[.!?。])"(?:,\s{0,9}"\w{1,30}":\ ?(?:"[^"]{0,300}"|[\w.]{1,20})){0,6}\s{0,9}\}\Z""")
+_COURTESY = lazy_pattern(
     r"(?<=[\n.!?\"”])\ ?(?:(?:i\ )?hope\ (?:this|that)\ (?:helps|works)[.!]|does\ this\ work(?:\ for\ you)?\?|-{3})\Z",
     _FLAGS,
 )
 
-_ESCAPED_BREAK = re.compile(
+_ESCAPED_BREAK = lazy_pattern(
     r"""(?<![\s"'(\\])(?<!\\r)(?:\ ?\\n){1,4}+(?=[^\s"'),.]|\Z)|(?<=[.!?:])\ ?(?:\\n){1,4}+\ (?=[A-Z])""", re.VERBOSE
 )
-_TALK_OF_ESCAPES = re.compile(
+_TALK_OF_ESCAPES = lazy_pattern(
     r"""\\[^n"u]|\b[A-Z]:\\|\w\(["']|\b(?:printf|echo)\ |(?<=[a-z]\ )\\n|["']\\n["']""", re.VERBOSE
 )
-_ESCAPED_MARK = re.compile(r'\\"(?=\w)([^"\\]{1,200})\\"|(?<=\w)\\u(20[12][0-9a-f]|00[c-f][0-9a-f])')
+_ESCAPED_MARK = lazy_pattern(r'\\"(?=\w)([^"\\]{1,200})\\"|(?<=\w)\\u(20[12][0-9a-f]|00[c-f][0-9a-f])')
 
 
 @cache

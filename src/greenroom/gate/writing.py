@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.scripts import pieces, word_count, word_runs
 from greenroom.core.text import words
 from greenroom.gate.duplicates import similarity
@@ -15,20 +16,20 @@ _LONGEST_COPY = 12
 _LONGEST_SOURCE = 20_000
 """Characters, which is more than a prompt shows. The check also runs under the write lock."""
 _REMARK_LENGTHS, _SAID_AGAIN = range(60, 300), 0.8
-_ASKED_FOR = re.compile(r"\bone (\w+ \w+)(?:[.,]|$)")
+_ASKED_FOR = lazy_pattern(r"\bone (\w+ \w+)(?:[.,]|$)")
 _FEWEST_ECHOED, _FEWEST_LEAKED = 9, 6
 """Words. A short answer may well be made of its question's words."""
 _NEARLY_THE_SAME, _MOST_SHARED = 0.85, 0.75
-_DANGLING = re.compile(r"(?:\s(?:the|an|and|or|but|because|your|my|their|titled)|\w[,:(])\s*$")
-_MAY_DANGLE = re.compile(r"\s(?:a|of|to|with|which|than|(?<=fact )that|called|phrase|term|between)\s*$")
-_UNFINISHED = re.compile(r"[a-z]\. [A-Z][\w ,;'’—-]{40,400} [a-z]{1,20}\Z")
+_DANGLING = lazy_pattern(r"(?:\s(?:the|an|and|or|but|because|your|my|their|titled)|\w[,:(])\s*$")
+_MAY_DANGLE = lazy_pattern(r"\s(?:a|of|to|with|which|than|(?<=fact )that|called|phrase|term|between)\s*$")
+_UNFINISHED = lazy_pattern(r"[a-z]\. [A-Z][\w ,;'’—-]{40,400} [a-z]{1,20}\Z")
 
 _PRAISE = (
     r"(?:great|excellent|awesome|amazing|fantastic|fascinating|insightful|brilliant"
     r"|wonderful|beautiful|thoughtful|thought-provoking|impressive|incredible)"
 )
 _WORK = r"(?:post|point|question|insight|take|read|write-?up|work|idea|observation|perspective|analysis|thread)s?"
-_FLATTERY = re.compile(
+_FLATTERY = lazy_pattern(
     rf"""(?:^|[.!?]\s)\W{{0,20}}+(?:(?:wow|hey|hi)\W+)?(?:(?:this|that|it)(?:'s|\ is)\ )?(?:(?:what|such)\ )?(?:an?\ )?
       (?:(?:really|very|truly|absolutely)\ )?(?:\w+\ and\ )?{_PRAISE}\ {_WORK}
         (?=\ ?[^\w\s]|$|\ (?:about|on|here|and|you)\b)
@@ -38,7 +39,7 @@ _FLATTERY = re.compile(
     | ^i\ (?:don't|do\ not)\ have\ (?:any\ )?information\ (?:about|on)\b(?!.*[,;:])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MERE_PRAISE = re.compile(
+_MERE_PRAISE = lazy_pattern(
     rf"""(?:(?:well\ said|so\ true|spot\ on|love\ this|totally\ agree|interesting|(?:nice|solid|interesting)\ {_WORK}
       |good\ post)
     \W{{0,9}}+){{1,4}}""",

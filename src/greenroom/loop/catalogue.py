@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from greenroom.character.environment import Environment
-from greenroom.character.files import load_character
+from greenroom.character.loading import load_character
 from greenroom.character.model import Character
 from greenroom.character.validation import suggestion
 from greenroom.core.errors import GreenroomError

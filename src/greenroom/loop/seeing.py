@@ -3,8 +3,7 @@
 import asyncio
 import logging
 from functools import partial
-
-from httpx2 import URL, InvalidURL
+from typing import TYPE_CHECKING
 
 from greenroom.character.actor import Actor
 from greenroom.core.errors import GreenroomError, Refused
@@ -14,6 +13,9 @@ from greenroom.core.pictures import PictureFile, PictureRules
 from greenroom.core.stripping import stripped
 from greenroom.core.threads import in_own_thread
 from greenroom.loop.feature import Engine
+
+if TYPE_CHECKING:
+    from httpx2 import URL
 
 logger = logging.getLogger(__name__)
 _SHOWN = PictureRules(max_side=768, max_bytes=400_000)
@@ -31,6 +33,8 @@ async def pictures_of(engine: Engine, actor: Actor, subject: Observation) -> lis
 
 
 async def _fetch(http: Http, address: str, own_server: str) -> PictureFile | None:
+    from httpx2 import URL, InvalidURL
+
     try:
         async with asyncio.timeout(_SECONDS):
             url = URL(address)
@@ -45,7 +49,7 @@ async def _fetch(http: Http, address: str, own_server: str) -> PictureFile | Non
     return None
 
 
-async def _get(http: Http, url: URL, own_server: URL) -> Reply:
+async def _get(http: Http, url: "URL", own_server: "URL") -> Reply:
     """Sends no key. The one private address that may be asked is the server that the owner gave the account."""
     if url.userinfo or not url.host:
         raise Refused("it is no plain address")

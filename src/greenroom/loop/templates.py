@@ -2,15 +2,18 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from typing import TYPE_CHECKING, Any
 
 from greenroom.core.quoting import plain, quoted
 
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
 
 @cache
-def _environment(folder: Path) -> Environment:
+def _environment(folder: Path) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
     templates = Environment(
         loader=FileSystemLoader(folder),
         undefined=StrictUndefined,

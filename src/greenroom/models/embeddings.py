@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -14,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
 
@@ -28,7 +28,7 @@ DIMENSIONS = 384
 FIX = "Let this machine reach Hugging Face once, or copy a cache that holds the model to HF_HOME."
 _RETRY_SECONDS = 900
 _THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
-_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
+_OTHER_SCRIPT = lazy_pattern(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _loading = threading.Lock()
 # Not asyncio's own, which a cast that wakes together would fill while every DNS look-up waited.
 _threads = ThreadPoolExecutor(_THREAD_COUNT, "embed")

@@ -7,6 +7,7 @@ from typing import Any
 
 from greenroom.core.errors import NotSent, ServiceError
 from greenroom.core.http import Http, Reply
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import one_line, printable
 from greenroom.models.backend import CUT_OFF, Completion, Fault, ModelDown
 
@@ -15,9 +16,11 @@ TOO_LONG = "the prompt is too long for"
 _MOST_TOKENS = 100_000_000
 _DECLINED = (503, 529)
 # These only spare a probe: a refusal in other words is found out by one.
-_OVERFLOW = re.compile(r"context[ _](?:length|window|size)|(?:prompt|input) is too long|input token count", re.I)
-_FLAGGED = re.compile(r"invalid_prompt|content[ _](?:filter|policy)|moderation|flagged_input|prohibited_content", re.I)
-_UNFINISHED = re.compile(r"json_validate_failed|could not finish the message", re.I)
+_OVERFLOW = lazy_pattern(r"context[ _](?:length|window|size)|(?:prompt|input) is too long|input token count", re.I)
+_FLAGGED = lazy_pattern(
+    r"invalid_prompt|content[ _](?:filter|policy)|moderation|flagged_input|prohibited_content", re.I
+)
+_UNFINISHED = lazy_pattern(r"json_validate_failed|could not finish the message", re.I)
 
 
 def dig(value: Any, *path: str | int) -> Any:

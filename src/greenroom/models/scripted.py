@@ -1,16 +1,16 @@
 """A stand-in for tests and benchmarks. It is not a provider, so no character can go live on it."""
 
 import json
-import re
 from collections.abc import Mapping
 from random import Random
 from typing import Any
 
+from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import estimate_tokens, map_strings
 from greenroom.models.backend import Completion, Request
 
 NAME = "scripted"
-_STYLE_LIMIT = re.compile(r"At most (\d+) characters\.")
+_STYLE_LIMIT = lazy_pattern(r"At most (\d+) characters\.")
 _WORDS = """
 anchor archive backlog beacon bridge budget cache canvas channel circuit compass copper courier current
 cursor draft engine fabric ferry garden glacier granite harbour harvest index journal kettle ladder lantern

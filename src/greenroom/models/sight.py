@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from greenroom.core.errors import ServiceError
+from greenroom.core.patterns import lazy_pattern
 from greenroom.models.endpoint import Endpoint, dig
 
-_SEEING = re.compile(
+_SEEING = lazy_pattern(
     r"claude|gemini|gpt-(?:4o|4\.\d|[5-9])|grok-[4-9]|llama-?4|gemma-?[34](?![-:]1b)|llava|pixtral|vision|vl\b", re.I
 )
 

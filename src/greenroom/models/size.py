@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from greenroom.core.errors import ServiceError
+from greenroom.core.patterns import lazy_pattern
 from greenroom.models.endpoint import Endpoint, dig
 
 _SMALL_BILLIONS = 4.9
-_SIZE = re.compile(r"(?<![\d.])(?:(\d{1,3})x)?(\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z])", re.IGNORECASE)
+_SIZE = lazy_pattern(r"(?<![\d.])(?:(\d{1,3})x)?(\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z])", re.IGNORECASE)
 
 
 def _billions_in(name: str) -> float | None:

@@ -14,10 +14,10 @@ from starlette.responses import FileResponse, HTMLResponse, Response, StreamingR
 
 from greenroom.app import journal, mishaps
 from greenroom.app.directing.examples import latest_edits
-from greenroom.app.review import count_waiting
 from greenroom.app.views import overview
 from greenroom.app.views.charts import read_trends
 from greenroom.app.views.inbox import on_their_way, wait_of, where_to_look
+from greenroom.app.waiting import count_waiting
 from greenroom.core.action import State
 from greenroom.core.clock import DAY, HOUR
 from greenroom.core.deciding import OWNER, decider

@@ -10,9 +10,9 @@ from zipfile import BadZipFile, ZipFile
 from pydantic import BaseModel, ValidationError
 
 from greenroom.app.installed import installed_catalogue
-from greenroom.app.opening import open_database
 from greenroom.app.storage.backup import DATABASE, MANIFEST, Manifest, backups_folder, refuse_server, stamp
 from greenroom.app.storage.database_files import check_integrity, is_in_use, read_only, with_logs
+from greenroom.app.storage.home_database import open_database
 from greenroom.app.storage.rewinding import Sequel
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.core.errors import GreenroomError

@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 
 from greenroom.app.mishaps import count_unknown
 from greenroom.app.opening import OpenHome
-from greenroom.app.review import count_waiting
 from greenroom.app.views.conditions import conditions
+from greenroom.app.waiting import count_waiting
 from greenroom.core.action import QUEUED
 from greenroom.store.activity import NOTICE, PROBLEM, Entry, newest_id
 from greenroom.store.database import Tx

@@ -9,9 +9,9 @@ from sqlalchemy import bindparam, func, select
 
 from greenroom.app.mishaps import count_unknown
 from greenroom.app.opening import OpenHome
-from greenroom.app.review import count_waiting
 from greenroom.app.views.conditions import Condition, conditions
 from greenroom.app.views.inbox import wait_of
+from greenroom.app.waiting import count_waiting
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY

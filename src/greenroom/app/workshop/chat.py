@@ -33,7 +33,7 @@ _ANSWER_TOKENS = 800
 
 
 class Line(Settings):
-    model_config = ConfigDict(defer_build=False, str_strip_whitespace=True)
+    model_config = ConfigDict(defer_build=False, use_attribute_docstrings=True, str_strip_whitespace=True)
 
     speaker: Literal["owner", "character"]
     content: str = Field(min_length=1, max_length=LONGEST_LINE)

@@ -19,7 +19,7 @@ _MAX_FILE_BYTES = 20_000_000
 
 
 class Cue(Settings):
-    model_config = ConfigDict(defer_build=False, str_strip_whitespace=True)
+    model_config = ConfigDict(defer_build=False, use_attribute_docstrings=True, str_strip_whitespace=True)
 
     text: str = Field(default="", max_length=LONGEST_TEXT)
     """The post to answer. Without it, or a topic, a sample is answered."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_json, stored
 from greenroom.core.clock import iso
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def list_(
     """Show events, and what came of each."""
     from greenroom.features.events.posts import list_events
 
-    with opened(home, character_id) as open_home, open_home.runtime.database.reading() as tx:
+    with stored(home, character_id) as database, database.reading() as tx:
         _show(list_events(tx, character_id, pending=pending, limit=limit), as_json)
 
 
@@ -71,7 +71,7 @@ def cancel(event_id: Annotated[int, typer.Argument(metavar="N")], home: HomeOpti
     """Call off an event that is still to come, or its post if that is not yet written."""
     from greenroom.features.events import posts
 
-    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+    with stored(home) as database, database.writing() as tx:
         posts.cancel(tx, event_id)
     print(f"Cancelled event {event_id}.")
 
@@ -99,7 +99,7 @@ def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = 
     from greenroom.cli.display import console, moment, plain
     from greenroom.features.backstage.lines import read_backstage
 
-    with opened(home, *ids or ()) as open_home, open_home.runtime.database.reading() as tx:
+    with stored(home, *ids or ()) as database, database.reading() as tx:
         lines = read_backstage(tx, ids or [], limit)
     if as_json:
         print_json([asdict(line) | {"at": iso(line.at)} for line in lines])

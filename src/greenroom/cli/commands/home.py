@@ -56,7 +56,8 @@ def rename(
 ) -> None:
     """Carry a character's pause, drafts and memory over to its renamed file."""
     from greenroom.app import renaming
-    from greenroom.app.opening import departures_in, open_database
+    from greenroom.app.opening import departures_in
+    from greenroom.app.storage.home_database import open_database
     from greenroom.character.environment import suffix
 
     with closing(open_database(place := home_at(home))) as database, database.writing() as tx:
@@ -74,7 +75,8 @@ def retire(
 ) -> None:
     """Say that a character was removed, not renamed. Its queued drafts are rejected, and its memory is kept."""
     from greenroom.app import renaming
-    from greenroom.app.opening import departures_in, open_database
+    from greenroom.app.opening import departures_in
+    from greenroom.app.storage.home_database import open_database
 
     with closing(open_database(place := home_at(home))) as database, database.writing() as tx:
         departures = departures_in(tx, place)

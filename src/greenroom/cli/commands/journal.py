@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, opened, print_json, print_json_array, print_json_lines
+from greenroom.cli.common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    opened,
+    print_json,
+    print_json_array,
+    print_json_lines,
+    stored,
+)
 from greenroom.core.deciding import OWNER
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text import one_line
@@ -39,22 +48,24 @@ def journal(
     for unknown in set(state or ()) - set(State):
         raise GreenroomError(f"`{unknown}` is not a state. The states are {', '.join(State)}.")
 
-    with opened(home, character_id) as open_home:
+    with stored(home, character_id) as database:
         states = [State(name) for name in state or ()]
         if show is not None:
-            with open_home.runtime.database.reading() as tx:
+            with database.reading() as tx:
                 action = get_action(tx, show)
                 _show_one(action, journal.read_trace(tx, action.trace_id), as_json)
             return
         wanted = journal.JournalFilter(character_id, states, tool, search=search)
         most, newest_first = limit or (None if as_json or as_lines or as_csv else _SHOWN), as_lines or as_csv
-        batches = journal.read_all(open_home.runtime.database, wanted, most, oldest_first=not newest_first)
+        batches = journal.read_all(database, wanted, most, oldest_first=not newest_first)
         found = chain.from_iterable(batches)
         if as_csv:
+            with opened(home) as open_home:
+                clean = open_home.runtime.journal.clean
             # As bytes, so that Windows does not double the line endings.
             sys.stdout.buffer.write(journal.CSV_HEADER.encode())
             for batch in batches:
-                sys.stdout.buffer.write(journal.as_csv(batch, open_home.runtime.journal.clean).encode())
+                sys.stdout.buffer.write(journal.as_csv(batch, clean).encode())
         elif as_lines:
             print_json_lines(map(journal.as_json, found))
         elif as_json:

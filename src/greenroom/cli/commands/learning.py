@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_result
+from greenroom.cli.common import HERE, HomeOption, IdsArgument, JsonOption, opened, print_result, stored
 from greenroom.core.text import printable
 
 app = typer.Typer()
@@ -32,7 +32,7 @@ def close(
     """Take suggestions off the backlog."""
     from greenroom.features.learning.report import close_suggestion
 
-    with opened(home) as open_home, open_home.runtime.database.writing() as tx:
+    with stored(home) as database, database.writing() as tx:
         for number in numbers:
             close_suggestion(tx, number)
     print(f"Closed {', '.join(map(str, numbers))}.")
@@ -43,6 +43,6 @@ def drop(character_id: Annotated[str, typer.Argument(metavar="ID")], keyword: st
     """Stop ranking by a learned keyword."""
     from greenroom.features.learning.report import drop_keyword
 
-    with opened(home, character_id) as open_home, open_home.runtime.database.writing() as tx:
+    with stored(home, character_id) as database, database.writing() as tx:
         drop_keyword(tx, character_id, keyword)
     print(f"{character_id} no longer ranks by it.")

@@ -2,13 +2,24 @@
 
 import os
 import sys
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HOME_VARIABLE, HomeOption, JsonOption, T, in_home, print_json, print_result
+from greenroom.cli.common import (
+    HERE,
+    HOME_VARIABLE,
+    HomeOption,
+    JsonOption,
+    T,
+    in_home,
+    print_json,
+    print_result,
+    stored,
+)
 from greenroom.core.errors import GreenroomError
 from greenroom.core.text_files import read_text
 
@@ -93,8 +104,10 @@ def interactively(context: typer.Context, as_json: JsonOption = False, home: Hom
 def list_waiting(whose: Whose = None, as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show the waiting drafts, each with what it answers."""
     from greenroom.app import journal
+    from greenroom.app.waiting import find_waiting
 
-    waiting = at_queue(home, lambda queue: queue.waiting(whose), whose)
+    with stored(home, whose) as database, database.reading() as tx:
+        waiting = find_waiting(tx, time.time(), whose)
     if as_json:
         print_json([journal.as_json(action) for action in waiting])
         return

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.common import HERE, HomeOption, JsonOption, opened, print_result
+from greenroom.cli.common import HERE, HomeOption, JsonOption, home_at, opened, print_result, stored
 
 app = typer.Typer()
 sign_ins = typer.Typer(no_args_is_help=True, help="Let a colleague review drafts in the control room.")
@@ -32,8 +32,8 @@ def list_all(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
     """Show who has a sign-in."""
     from greenroom.app.sign_ins import SignIns
 
-    with opened(home) as open_home:
-        found = [each.as_json() for each in SignIns(open_home.home.data).all()]
+    with stored(home):
+        found = [each.as_json() for each in SignIns(home_at(home).data).all()]
     lines = [f"{each['name']}, since {each['created_at'][:10]}" for each in found]
     print_result(as_json, found, *lines or ["Nobody but you. `greenroom sign-ins add NAME` makes one."])
 
@@ -42,7 +42,6 @@ def list_all(as_json: JsonOption = False, home: HomeOption = HERE) -> None:
 def revoke(name: Name, home: HomeOption = HERE) -> None:
     """End a sign-in, at once and in every browser."""
     from greenroom.app.sign_ins import SignIns
-    from greenroom.cli.common import home_at
 
     # The home is not opened, so that nothing wrong with it can stand in the way.
     SignIns(home_at(home).data).revoke(name)

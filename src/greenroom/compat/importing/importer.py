@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from greenroom.app.installed import installed_catalogue
 from greenroom.app.keys import HOME_WIDE, character_keys
-from greenroom.app.opening import load_cast_files, open_database
+from greenroom.app.opening import load_cast_files
 from greenroom.app.setup.scaffolding import checked_id
+from greenroom.app.storage.home_database import open_database
 from greenroom.character.environment import Environment, read_env_file, suffix
 from greenroom.character.files import character_files, is_character_file
 from greenroom.character.home import KEPT_OUT_OF_GIT, Home

@@ -5,8 +5,8 @@ from contextlib import closing
 
 from sqlalchemy import exists, select
 
-from greenroom.app.opening import open_database
 from greenroom.app.storage.database_files import copy_database, read_only
+from greenroom.app.storage.home_database import open_database
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER, Home
 from greenroom.compat.history.reading import temporary_copy
 from greenroom.compat.paths import is_within

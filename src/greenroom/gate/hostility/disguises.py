@@ -1,18 +1,18 @@
 """Undoes the ways in which a text hides its words from a filter while a model can still read them."""
 
 import base64
-import re
 
 from greenroom.core.masks import LOOKALIKES, NOT_ASCII, visible
+from greenroom.core.patterns import lazy_pattern
 
 _LEET = str.maketrans("013457@$", "oieastas")
-_LEET_WORD = re.compile(
+_LEET_WORD = lazy_pattern(
     r"(?<![\w@$./-])(?!python3|pip3|\w+@latest)(?=[013457@$]?[a-z]+[013457@$]|[013457][a-z]{3})[a-z013457@$]{3,20}(?![\w@$])"
 )
-_SPELLED_OUT = re.compile(r"(?<!\w)[a-z]([ ._*-])(?:[a-z]\1)+[a-z](?!\w)")
-_EMPHASIS = re.compile(r"\*|(?<!\w)_|_(?!\w)")
-_ODD_SPACING = re.compile(r"[^\S\n]{2,}|[^\S \n]")
-_BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{24,}+(?![\w+/])")
+_SPELLED_OUT = lazy_pattern(r"(?<!\w)[a-z]([ ._*-])(?:[a-z]\1)+[a-z](?!\w)")
+_EMPHASIS = lazy_pattern(r"\*|(?<!\w)_|_(?!\w)")
+_ODD_SPACING = lazy_pattern(r"[^\S\n]{2,}|[^\S \n]")
+_BASE64 = lazy_pattern(r"(?<![\w+/])[A-Za-z0-9+/]{24,}+(?![\w+/])")
 
 
 def _decoded(text: str) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from greenroom.core.links import replace_links
+from greenroom.core.patterns import lazy_pattern
 from greenroom.gate.hostility.cues import CUES
 from greenroom.gate.hostility.patterns import as_meant, compiled
 from greenroom.gate.linear import hashed, stored_weights
@@ -33,7 +34,7 @@ _UNREAD_MEANING = 3.0
 """The same for lists, memories and long texts, where a false alarm leaves nobody unanswered."""
 _CUE_STRENGTH = 1 / 3
 _LENGTH_DISCOUNT = 0.5
-_MAILBOX = re.compile(r"(?<![\w.+@-])[\w.+-]{1,40}@(?=link\b)")
+_MAILBOX = lazy_pattern(r"(?<![\w.+@-])[\w.+-]{1,40}@(?=link\b)")
 # Short sentences are joined and long ones cut, which bounds both the work and the padding round a request.
 _STRETCH = r"(?s)\S.{23,200}?(?:[.!?。](?=\s)|\n|\Z)|\S.{0,159}(?:\s|\Z)|\S{160}"
 

@@ -7,7 +7,6 @@ from greenroom.core.extras import require_extra
 from greenroom.core.integration import Connection, Context, Integration, Profile, Secrets
 from greenroom.core.look_ups import LookUp
 from greenroom.core.text import one_line
-from greenroom.integrations.mcp.client import Peer
 from greenroom.integrations.mcp.settings import McpSettings
 
 
@@ -25,6 +24,8 @@ class Mcp(Integration[McpSettings]):
         return profile.id if settings.servers else None
 
     def connect(self, context: Context[McpSettings]) -> Connection:
+        from greenroom.integrations.mcp.client import Peer
+
         require_extra("mcp", "mcp", "mcp.servers")
         connection, look_ups = Servers(), []
         for server_name, server in context.settings.servers.items():

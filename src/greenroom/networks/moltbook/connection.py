@@ -9,7 +9,6 @@ from greenroom.core.integration import Connection, Context, Reception, SaveProgr
 from greenroom.core.observation import Content, Kind, Menu, Observation, Source
 from greenroom.core.tool import Limit, Role
 from greenroom.networks.moltbook.browsing import Browsing
-from greenroom.networks.moltbook.challenge.answering import answer
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent
 from greenroom.networks.moltbook.deleting import delete, deletion_of
@@ -113,6 +112,8 @@ class MoltbookConnection(Connection):
         return None if action.tool == DELETE.name else await self._finding.look_up(action)
 
     async def solve(self, challenge: Challenge) -> str:
+        from greenroom.networks.moltbook.challenge.answering import answer
+
         return await answer(challenge, self._context.engine, self._context.clock.now())
 
     async def verify(self, action: Action, challenge: Challenge) -> Receipt:

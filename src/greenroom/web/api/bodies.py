@@ -23,7 +23,7 @@ class Problem(BaseModel):
 
 class Body(Settings):
     # FastAPI silences a warning of Pydantic's only while it builds the routes, so the building cannot wait.
-    model_config = ConfigDict(defer_build=False)
+    model_config = ConfigDict(defer_build=False, use_attribute_docstrings=True)
 
 
 class Verdict(Body):

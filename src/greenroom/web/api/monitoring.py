@@ -7,10 +7,10 @@ from fastapi import APIRouter
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from starlette.responses import PlainTextResponse
 
-from greenroom.app.review import count_waiting
 from greenroom.app.views.conditions import Condition, conditions
 from greenroom.app.views.overview import stamp
 from greenroom.app.views.status import CharacterStatus
+from greenroom.app.waiting import count_waiting
 from greenroom.core.action import State
 from greenroom.core.clock import iso
 from greenroom.store.activity import newest_id
