@@ -18,6 +18,7 @@ def open_database(home: Home, on_lock: OnLock | None = None) -> Database:
 
 
 def has_loaded(database: Database, ids: set[str]) -> bool:
-    """Whether each of these characters has ever been loaded."""
+    """Whether the home has ever loaded its characters, these among them."""
     with database.reading() as tx:
-        return not ids or ids <= set(tx.scalars(select(characters.c.id)))
+        known = set(tx.scalars(select(characters.c.id)))
+    return bool(known) and ids <= known
