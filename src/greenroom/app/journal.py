@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import inf
 from typing import Any
 
 from sqlalchemy import Row, and_, case, select, true
@@ -145,9 +146,9 @@ def read_details(tx: Tx, action: Action) -> dict[str, Any]:
     return {"history": [Entry(*row) for row in changes], "xp": xp, "trace": read_trace(tx, action.trace_id)}
 
 
-def news_after(tx: Tx, entry_id: int) -> list[tuple[Entry, Action | None]]:
+def news_after(tx: Tx, entry_id: int, until: float = inf) -> list[tuple[Entry, Action | None]]:
     """Entries of the activity feed, each with its action as it is now."""
-    entries = entries_after(tx, entry_id)
+    entries = [entry for entry in entries_after(tx, entry_id) if entry.id <= until]
     ids = {entry.action_id for entry in entries}
     known = {action.id: action for action in find_actions(tx, actions.c.id.in_(ids))} if ids else {}
     return [(entry, known.get(entry.action_id or 0)) for entry in entries]

@@ -25,6 +25,7 @@ from greenroom.store.database import Tx, change_row
 from greenroom.store.leases import deliver_unit, think_unit
 from greenroom.store.tables.loop import characters, saved_values, sessions, units
 from greenroom.store.tables.outbox import accounts, actions
+from greenroom.store.tally import pool_counts
 from greenroom.store.values import load, save, save_value
 
 _ALIKE = 0.6
@@ -181,6 +182,7 @@ def rename(departures: Departures, old: str, new: str, now: float) -> None:
     is_paused = tx.scalar(select(characters.c.paused).where(characters.c.id == new))
     tx.execute(delete(saved_values).where(saved_values.c.owner == new))
     names = _new_names(tx, catalogue, old, new)
+    pool_counts(tx)
     for column in _naming_columns():
         tx.execute(delete(column.table).where(column.in_(names.values())))
         for was in set(tx.scalars(select(column).where(column.in_(names)).distinct())):

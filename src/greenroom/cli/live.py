@@ -25,7 +25,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.drivers.real_time import RealTime
 from greenroom.drivers.units import Units
 from greenroom.loop.reviewing.reviewer import reviewer_warnings
-from greenroom.store.activity import PROBLEM, Entry, newest_id
+from greenroom.store.activity import PROBLEM, Entry, newest_id, settled_id
 
 logger = logging.getLogger(__name__)
 _REFRESH_SECONDS = 0.3
@@ -94,7 +94,9 @@ class Live:
                 console.print(plain(f"{actor.id}: {notice}", "yellow"), soft_wrap=True)
 
     async def _show_news(self) -> None:
-        while news := await self._runtime.database.read(lambda tx: news_after(tx, self._told)):
+        database = self._runtime.database
+        until = await settled_id(database, self._told)
+        while self._told < until and (news := await database.read(lambda tx: news_after(tx, self._told, until))):
             for entry, action in news:
                 self._told = entry.id
                 about = f" {action.id} {action.tool}" if action else ""

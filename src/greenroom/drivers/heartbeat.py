@@ -36,11 +36,11 @@ class Heartbeat:
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(self._lease_seconds / 3)
+            held = [*self._held]
             try:
-                await self._database.write(partial(self._renew, [*self._held]))
+                await self._database.write(partial(self._renew, held), scope=[lease.unit for lease in held])
             except StorageError as error:
                 logger.warning("leases could not be renewed: %s", error)
 
     def _renew(self, leases: list[Lease], tx: Tx) -> None:
-        for lease in leases:
-            lease.renew(tx, self._clock.now() + self._lease_seconds)
+        Lease.renew(tx, leases, self._clock.now() + self._lease_seconds)

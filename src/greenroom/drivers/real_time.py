@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections import deque
 from collections.abc import Callable
 
@@ -10,9 +11,11 @@ from greenroom.drivers.units import Units
 from greenroom.store.actions import accounts_with_open_actions
 from greenroom.store.database import Tx
 from greenroom.store.leases import Lease, Wake, deliver_unit, due_units, next_due, think_unit, wake
+from greenroom.store.lock_totals import add_own_waits
 
 POLL_SECONDS = 0.5
 ONCE_PATIENCE = 5 * MINUTE
+_WAITS_STORED_EVERY = MINUTE
 
 
 class RealTime:
@@ -23,6 +26,7 @@ class RealTime:
         self._running: dict[str, asyncio.Task[Wake | None]] = {}
         self._backlog: deque[str] = deque()
         self._looked_at = 0.0
+        self._waits_due_at = time.monotonic()
         self._thinking: set[str] = set()
         """Under `once`, the units whose session has yet to end."""
         self._ended: list[str] = []
@@ -88,13 +92,19 @@ class RealTime:
             if at <= deadline and unit.startswith("deliver/") and self._units.is_ours(unit)
         )
 
+    async def _keep_house(self) -> None:
+        await self._units.timekeeper.look()
+        if time.monotonic() >= self._waits_due_at:
+            self._waits_due_at = time.monotonic() + _WAITS_STORED_EVERY
+            await add_own_waits(self._database)
+
     async def _turn(self, wanted: Callable[[str], bool]) -> None:
         """Starts one unit that is due, or else waits until something ends or it is time to look again.
 
         Taking a lease queues behind the writes of the units under way, so a crowd is let in only as fast as it
         can be served, and units that merely wait for a slow service hold nobody up.
         """
-        await self._units.timekeeper.look()
+        await self._keep_house()
         now = self._clock.now()
         if not self._backlog or not 0 <= now - self._looked_at < POLL_SECONDS:
             due = await self._database.read(lambda tx: due_units(tx, now))

@@ -125,7 +125,7 @@ class OnTemporal(RealTime):
             self._signalled[unit, epoch] = now
 
         try:
-            await self._units.timekeeper.look()
+            await self._keep_house()
             due = await self._database.read(lambda tx: due_units(tx, now))
             news = [each for each in due.items() if each not in self._signalled and self._is_idle(each[0])]
             # An approval must not wait behind a whole cast that is starting up.

@@ -11,6 +11,7 @@ from greenroom.store import activity
 from greenroom.store.actions import find_actions
 from greenroom.store.database import Tx
 from greenroom.store.leases import deliver_unit, wake
+from greenroom.store.scopes import need_whole_home
 from greenroom.store.tables.loop import observations, units
 from greenroom.store.tables.outbox import actions
 from greenroom.store.timekeeping import NOTE_EVERY, TOLERANCE, Shift, note_time
@@ -38,6 +39,7 @@ class Timekeeper:
     def note(self, tx: Tx) -> None:
         if not self._is_due():
             return
+        need_whole_home(tx)
         now = self._runtime.clock.now()
         self._went_back |= now < self._noted
         if shift := note_time(tx, now, self._seen):
@@ -49,6 +51,7 @@ class Timekeeper:
         self.note(tx)
         step = self._runtime.clock.now() - began
         if step < -2 * DAY:  # no right time lies that far ahead
+            need_whole_home(tx)
             Shift(began - TOLERANCE, began, step).apply(tx)
         return step < -TOLERANCE
 

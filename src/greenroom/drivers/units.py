@@ -93,7 +93,16 @@ class Units:
             self.timekeeper.note(tx)
             return Lease.acquire(tx, self.runtime.database, unit, self.runtime.clock.now(), self.lease_seconds)
 
-        return await self.runtime.database.write(take)
+        lease = await self.runtime.database.write(take, scope=[unit])
+        return lease and lease.within(*self._touched_by(unit))
+
+    def _touched_by(self, unit: str) -> Iterable[str]:
+        """Whose rows it usually changes. Not a mailbox or a blog, which a whole cast may share and seldom uses."""
+        kind, _, name = unit.partition("/")
+        if kind == "deliver":
+            return self.runtime.users.get(name, ())
+        channels = actor.channels.values() if (actor := self.runtime.cast.get(name)) else ()
+        return [channel.account for channel in channels if channel.network]
 
     async def carry(self, lease: Lease) -> Wake | None:
         """Does the unit's work and gives the lease back. None if it was taken over meanwhile."""
@@ -106,7 +115,8 @@ class Units:
         except LeaseLost:
             return None
         except asyncio.CancelledError:
-            await asyncio.shield(database.write(lambda tx: lease.release(tx, Wake(clock.now(), "stopped"))))
+            stopped = Wake(clock.now(), "stopped")
+            await asyncio.shield(database.write(lambda tx: lease.release(tx, stopped), lease.scope))
             raise
         return outcome
 
@@ -145,9 +155,8 @@ class Units:
             journal.tell(tx, name, outcome.problem, activity.PROBLEM)
             return
         # Account trouble is told once, by the characters that it stops.
-        for actor in self.runtime.cast.values():
-            if actor.uses(name):
-                if get_account(tx, name).trouble:
-                    wake(tx, think_unit(actor.id), journal.clock.now())
-                else:
-                    journal.tell(tx, actor.id, outcome.problem, activity.PROBLEM)
+        for user in self.runtime.users.get(name, ()):
+            if get_account(tx, name).trouble:
+                wake(tx, think_unit(user), journal.clock.now())
+            else:
+                journal.tell(tx, user, outcome.problem, activity.PROBLEM)

@@ -18,6 +18,7 @@ from greenroom.core.saved import PostRefs
 from greenroom.core.text import words
 from greenroom.store.database import Tx, add_rows
 from greenroom.store.history import author_key
+from greenroom.store.scopes import take_turns
 from greenroom.store.tables.outbox import actions, sketches
 
 _PIECE = 12
@@ -120,7 +121,9 @@ def duplicate_of(
 ) -> int | None:
     """An earlier action with nearly this text. With `spare`, an author, a short answer to another does not count."""
     is_spared = spare and len(draft.content) <= _SHORT_ANSWER
-    ids = [found for found in tx.scalars(_SHARED, {"hashes": [*_sketch(draft.arguments)]}) if found != itself]
+    hashes = [*_sketch(draft.arguments)]
+    take_turns(tx, "text", hashes)
+    ids = [found for found in tx.scalars(_SHARED, {"hashes": hashes}) if found != itself]
     rows = [
         row
         for row in tx.execute(_TEXTS, {"ids": ids})

@@ -132,7 +132,7 @@ class Feature:
         return None
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
-        """Learns from a change, in the transaction that makes it."""
+        """Learns from a change, in the transaction that makes it, which may be scoped (see `store/scopes.py`)."""
 
     def interests(self, tx: Tx, actor: Actor) -> Sequence[str]:
         """Topics that finds are ranked by, beside those in the character file."""

@@ -72,7 +72,7 @@ class Inheritance:
 
     def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
         if change is State.SENDING:
-            count_write(tx)
+            count_write(tx, action.account or "")
 
     async def keep_tally(self, account: str) -> None:
         """Between a claim and its write."""

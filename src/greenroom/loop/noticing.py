@@ -88,7 +88,7 @@ class Noticing:
             wait = interval if findings.again_in is None else findings.again_in
             watch.save(tx, self.engine.clock.now() + wait, findings.cursor)
 
-        await self.lease.write(file)
+        await self.lease.within(watch.owner).write(file)
 
     async def seek(self, due: list[Watch]) -> None:
         """Reads the sources that open a session, and keeps a shortlist of their finds."""

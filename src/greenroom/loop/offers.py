@@ -15,6 +15,7 @@ from greenroom.loop.feature import Engine
 from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, is_castmate
 from greenroom.outbox.journal import already_done, once_key, predates_restore
 from greenroom.store.database import Tx, one_of, unindexed
+from greenroom.store.scopes import take_turns
 from greenroom.store.tables.outbox import actions
 
 _JOINED = select(actions.c.thread, actions.c.character).where(
@@ -26,6 +27,7 @@ _JOINED = select(actions.c.thread, actions.c.character).where(
 
 def joined_by_others(tx: Tx, character_id: str, threads: Collection[str | None]) -> dict[str | None, str]:
     """For those of the threads that another of the owner's characters is in, which character that is."""
+    take_turns(tx, "thread", threads)
     return dict(tx.execute(_JOINED, {"threads": [*threads], "character": character_id}).all())
 
 
@@ -80,6 +82,9 @@ class Offers:
             return "it may have been answered after the restored backup, or this copy of the home, was taken"
         if tool.boosts and is_castmate(self.tx, channel.name, subject.author):
             return NO_BOOSTING
+        return self.piling_on(tool, subject)
+
+    def piling_on(self, tool: Tool, subject: Observation) -> str | None:
         if subject.thread and (subject.kind is Kind.FIND or (subject.kind is Kind.FREE and tool.text)):
             joined = joined_by_others(self.tx, self.actor.id, [subject.thread]).get(subject.thread)
             return f"{joined} is in this thread already" if joined else None

@@ -66,6 +66,8 @@ class Runtime:
         self.cast: dict[str, Actor] = {}
         self.accounts: dict[str, Channel] = {}
         """One connection to each account that the cast uses."""
+        self.users: dict[str, list[str]] = {}
+        """By account: the characters that use it."""
         self.withheld: set[str] = set()
         """Characters about to be replaced or removed. They settle a write in flight, and begin nothing."""
         self.redactor = Redactor(surroundings.environment.values)
@@ -152,9 +154,12 @@ class Runtime:
     def _recast(self, actors: Mapping[str, Actor]) -> None:
         self._recall_standings(actors.values())
         self.cast.update(actors)
-        self.accounts = {
-            channel.account: channel for actor in self.cast.values() for channel in actor.channels.values()
-        }
+        accounts, users = {}, dict[str, list[str]]()
+        for actor in self.cast.values():
+            for channel in actor.channels.values():
+                accounts[channel.account] = channel
+                users.setdefault(channel.account, []).append(actor.id)
+        self.accounts, self.users = accounts, users
 
     def _recall_standings(self, actors: Iterable[Actor]) -> None:
         """An account is not checked at each start, so new connections are told what the last check found."""

@@ -48,7 +48,7 @@ class AccountServices:
         return await self.engine.database.glance(lambda tx: load_value(tx, self.account, key))
 
     async def save(self, key: str, value: Any) -> None:
-        await self.engine.database.write(lambda tx: save_value(tx, self.account, key, value))
+        await self.engine.database.write(lambda tx: save_value(tx, self.account, key, value), scope=[self.account])
 
     async def history(
         self,
@@ -112,7 +112,9 @@ class AccountServices:
     async def charge(self, dollars: float, *, force: bool = False) -> bool:
         now, cost = self.engine.clock.now(), Cost(dollars=dollars)
         try:
-            await self.engine.database.write(lambda tx: spend(tx, self.character, now, cost, force=force))
+            await self.engine.database.write(
+                lambda tx: spend(tx, self.character, now, cost, force=force), [self.character.id]
+            )
         except OverBudget:
             return False
         return True

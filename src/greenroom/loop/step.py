@@ -184,10 +184,14 @@ class Step:
 
     def _propose(self, tx: Tx, drafts: Sequence[Draft], provenance: Provenance) -> None:
         engine, actor = self.engine, self.actor
-        action = self._drafted = engine.journal.propose(tx, actor, drafts[0], provenance)
+        offers, first = Offers(engine, actor, tx), drafts[0]
+        # A castmate may have joined the thread while the model was writing.
+        if reason := offers.piling_on(actor.tools[first.tool], first.subject):
+            self._drafted = engine.journal.record(tx, actor, first, State.SKIPPED, reason, provenance, Change.PASSED)
+            return
+        action = self._drafted = engine.journal.propose(tx, actor, first, provenance)
         if action.state is not State.WAITING:
             return
-        offers = Offers(engine, actor, tx)
         for companion in drafts[1:]:
             if offers.on(companion.subject.but(tools=(companion.tool,), refs=companion.refs)):
                 engine.journal.propose(tx, actor, companion, replace(provenance, parent_id=action.id, background=()))

@@ -72,7 +72,7 @@ class Caller:
 
         async with self._queues.setdefault(model.queue, CallQueue(model.concurrency)).turn(call.priority):
             at = self._clock.now()
-            await self._database.write(reserve)
+            await self._database.write(reserve, scope=[character.id])
             started, failure = time.perf_counter(), None
             try:
                 completion = await model.backend.complete(call.request)
@@ -123,4 +123,4 @@ class Caller:
             derive(tx, trace_source(trace_id), call.sources)
             return trace_id
 
-        return await self._database.write(settle)
+        return await self._database.write(settle, scope=[call.character.id])

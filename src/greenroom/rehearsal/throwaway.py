@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from greenroom.store.database import Database, Tx
+from greenroom.store.scopes import WHOLE_HOME, Scope
 
 T = TypeVar("T")
 
@@ -31,8 +32,8 @@ class Throwaway(Database):
     async def glance(self, work: Callable[[Tx], T]) -> T:
         return await self.read(work)
 
-    async def write(self, work: Callable[[Tx], T]) -> T:
-        with self._transaction(self.place.begin_writing, self._borrow) as tx:
+    async def write(self, work: Callable[[Tx], T], scope: Scope = WHOLE_HOME) -> T:
+        with self._transaction(scope, self._borrow) as tx:
             return work(tx)
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,10 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.core.errors import GreenroomError
 from greenroom.core.saved import T
+from greenroom.store.lock_waits import LockWaits
 from greenroom.store.migrate import bring_up_to_date
 from greenroom.store.postgres import Postgres
+from greenroom.store.scopes import WHOLE_HOME, OutOfScope, Scope, is_scoped, owners_in
 from greenroom.store.sqlite import Sqlite
 
 Tx = Connection
@@ -28,6 +30,7 @@ OnLock = Callable[[str], None]
 FILE_NAME = "greenroom.db"
 LOCK_PATIENCE = 30.0
 _RECONNECT_SECONDS = 0.5
+_LOOKS_AT_WRITES, _LOOK_SECONDS = 50, 0.1
 logger = logging.getLogger(__name__)
 
 
@@ -54,8 +57,9 @@ class Database:
         """Whether it waits out a lock, and a server that has gone away. A run does; a command says so."""
         self._on_lock = on_lock
         self._locked_since: float | None = None
-        # One writer at a time queues in order here, rather than polling for the database's lock.
-        self._writer = ThreadPoolExecutor(1, "db-write")
+        self.lock_waits = LockWaits()
+        # Writes that would wait for each other queue in order here, rather than at the database's locks.
+        self._writers = [ThreadPoolExecutor(1, "db-write") for _ in range(place.writers)]
         self._readers = ThreadPoolExecutor(4, "db-read")
         try:
             bring_up_to_date(self.reading, self.writing, place)
@@ -72,33 +76,50 @@ class Database:
         return cls(Sqlite(path, durable), on_lock)
 
     @contextmanager
-    def _transaction(self, begin: Callable[[Tx], None], connect: Connect | None = None) -> Iterator[Tx]:
-        asked_at, is_write = time.monotonic(), begin == self.place.begin_writing
+    def _transaction(self, scope: Scope | None, connect: Connect | None = None) -> Iterator[Tx]:
+        """With no scope at all, it only reads."""
+        asked_at = time.monotonic()
         while True:
             connected = begun = committing = False
             try:
                 with (connect or self.engine.connect)() as tx:
                     connected = True
-                    begin(tx)
+                    self._begin(tx, scope)
                     begun = True
-                    if is_write:
-                        self._locked_since = None
                     yield tx
-                    committing = is_write
+                    committing = scope is not None
                     tx.commit()
                 return
-            except IntegrityError:
-                raise
             except DBAPIError as error:
                 if not begun and self.place.is_locked(error.orig):
                     self._endure_lock(asked_at)
                     continue
+                reason = str(error.orig).partition("\n")[0]
+                if begun and is_scoped(tx) and self.place.is_clash(error.orig):
+                    raise OutOfScope(reason) from error
+                if isinstance(error, IntegrityError):
+                    raise
                 unreachable = not (connected or self.is_sqlite) and isinstance(error, OperationalError)
                 # A commit whose answer was lost may have happened, so it is not for repeating.
                 is_lost = unreachable or (error.connection_invalidated and not committing)
-                reason = str(error.orig).partition("\n")[0]
                 kind = ConnectionLost if is_lost else StorageError
                 raise kind(f"the database {self.place} cannot be used: {reason}") from error
+
+    def _owners(self, scope: Scope) -> list[str]:
+        return [] if self.is_sqlite else owners_in(scope)
+
+    def _begin(self, tx: Tx, scope: Scope | None) -> None:
+        if scope is None:
+            self.place.begin_reading(tx)
+            return
+        owners, asked_at = self._owners(scope), time.monotonic()
+        lock = "scope" if owners else "home"
+        try:
+            self.lock_waits.note(lock, self.place.begin_writing(tx, owners))
+        except DBAPIError:
+            self.lock_waits.note(lock, time.monotonic() - asked_at, writes=0)
+            raise
+        self._locked_since = None
 
     def _endure_lock(self, asked_at: float) -> None:
         """The wait counts from the first write that was held up, so that those behind it do not each wait anew."""
@@ -113,11 +134,11 @@ class Database:
 
     def reading(self) -> AbstractContextManager[Tx]:
         """Sees the database as it was at one moment."""
-        return self._transaction(self.place.begin_reading)
+        return self._transaction(None)
 
-    def writing(self) -> AbstractContextManager[Tx]:
-        """Writers take turns, so a read followed by a write within one transaction is atomic."""
-        return self._transaction(self.place.begin_writing)
+    def writing(self, scope: Scope = WHOLE_HOME) -> AbstractContextManager[Tx]:
+        """Writers whose scopes meet take turns, so a read followed by a write within one transaction is atomic."""
+        return self._transaction(scope)
 
     async def read(self, work: Callable[[Tx], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._within, self.reading, work)
@@ -126,9 +147,28 @@ class Database:
         """For a few indexed queries. A reader of SQLite waits for no lock, so a thread would cost more than they do."""
         return self._within(self.reading, work) if self.is_sqlite else await self.read(work)
 
-    async def write(self, work: Callable[[Tx], T]) -> T:
+    async def write(self, work: Callable[[Tx], T], scope: Scope = WHOLE_HOME) -> T:
+        """Work with a scope may be called twice, and others' rows may change while it runs. See `scopes.py`."""
+        writer = self._writers[hash(min(self._owners(scope), default="")) % len(self._writers)]
         loop, context = asyncio.get_running_loop(), copy_context()  # which says who is deciding
-        return await loop.run_in_executor(self._writer, context.run, self._within, self.writing, work)
+        return await loop.run_in_executor(writer, context.run, self._write, work, scope)
+
+    def _write(self, work: Callable[[Tx], T], scope: Scope) -> T:
+        try:
+            return self._within(partial(self.writing, scope), work)
+        except OutOfScope as error:
+            logger.debug("a write for %s locks the whole home: %s", min(scope), error)
+        return self._within(self.writing, work)
+
+    async def outwait_writes(self) -> None:
+        """Returns when the writes that are under way, in any process, have ended. It holds up no other."""
+        under_way = await self.read(self.place.writes_under_way)
+        for _ in range(_LOOKS_AT_WRITES):
+            if not under_way:
+                return
+            await asyncio.sleep(_LOOK_SECONDS)
+            under_way &= await self.read(self.place.writes_under_way)
+        await self.write(lambda tx: None)  # which ends one that has stalled
 
     def _within(self, transaction: Callable[[], AbstractContextManager[Tx]], work: Callable[[Tx], T]) -> T:
         retried = False
@@ -147,8 +187,8 @@ class Database:
 
     def close(self) -> None:
         self.patient = False
-        self._writer.shutdown()
-        self._readers.shutdown()
+        for threads in (*self._writers, self._readers):
+            threads.shutdown()
         self.engine.dispose()
 
 

@@ -1,7 +1,7 @@
 """Units of work: when each is due, and who may run it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec
 
 from sqlalchemy import bindparam, case, func, or_, select, update
@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, case, func, or_, select, update
 from greenroom.core.clock import NEVER
 from greenroom.core.saved import T
 from greenroom.store.database import Database, Tx, add_rows
+from greenroom.store.scopes import WHOLE_HOME, Scope
 from greenroom.store.tables.loop import units
 
 P = ParamSpec("P")
@@ -90,11 +91,16 @@ class Lease:
     unit: str
     epoch: int
     known_problem: str | None
+    scope: Scope = WHOLE_HOME
 
     @classmethod
     def acquire(cls, tx: Tx, database: Database, unit: str, now: float, seconds: float) -> "Lease | None":
         row = tx.execute(_ACQUIRE, {"unit": unit, "now": now, "until": now + seconds}).first()
         return cls(database, unit, row.epoch, row.problem) if row else None
+
+    def within(self, *names: str) -> "Lease":
+        """The same lease, for writes that touch only the unit, these, and whatever it was given before."""
+        return replace(self, scope=(self.unit, *self.scope, *names))
 
     @property
     def _held(self) -> dict[str, str | int]:
@@ -108,10 +114,11 @@ class Lease:
                 raise LeaseLost(self.unit)
             return work(tx, *args, **kwargs)
 
-        return await self.database.write(guarded)
+        return await self.database.write(guarded, self.scope)
 
-    def renew(self, tx: Tx, until: float) -> None:
-        tx.execute(_RENEW, {**self._held, "until": until})
+    @staticmethod
+    def renew(tx: Tx, leases: Iterable["Lease"], until: float) -> None:
+        tx.execute(_RENEW, [{**lease._held, "until": until} for lease in leases])
 
     def release(self, tx: Tx, next_wake: Wake) -> None:
         tx.execute(_RELEASE, {**self._held, "at": next_wake.at, "why": next_wake.why, "problem": next_wake.problem})

@@ -40,8 +40,7 @@ def bring_up_to_date(reading: Transaction, writing: Transaction, place: Sqlite |
     from alembic import command
     from alembic.config import Config
 
-    with _ALEMBIC, writing() as tx:
-        place.make_room(tx)
+    with _ALEMBIC, writing() as tx, place.migrating(tx):
         config = Config(attributes={"connection": tx})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

@@ -1,8 +1,10 @@
-"""What PostgreSQL needs in order to behave like the SQLite file: a schema of our own, and one writer at a time."""
+"""What PostgreSQL needs in order to behave like the SQLite file: a schema of our own, and locks for writers."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 from zlib import crc32
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -10,11 +12,22 @@ from sqlalchemy.exc import ArgumentError, OperationalError
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.extras import require_extra
+from greenroom.store import row_guards
+from greenroom.store.scopes import lock_keys, mark_scoped
 
 SCHEMA = "greenroom"
 SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _LOCK_CLASS = 1735553381
 _LOCK_NOT_AVAILABLE = "55P03"
+_DEADLOCK, _NOT_UNIQUE = "40P01", "23505"
+_WAIT_MIDWAY = "500ms"
+"""Once begun, a scoped write waits no longer for anything, and then lets go of all. So none can deadlock."""
+_SET = "set_config(%s, %s, true)"
+_WAITED = "extract(epoch FROM clock_timestamp() - statement_timestamp())::float"
+_WRITERS = (
+    "FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND granted "
+    "AND classid = %s AND objid = %s AND objsubid = 2 AND datname = current_database()"
+)
 # Without these, a machine that has vanished is noticed after a quarter of an hour. The URL can override them.
 _DEFAULTS = {
     "application_name": "greenroom",
@@ -32,6 +45,8 @@ class Postgres:
     schema: str = SCHEMA
     stall_seconds: float = 8.0
     """A writer that says nothing for this long, while another waits, loses its connection and its changes."""
+    writers: ClassVar[int] = 4
+    """How many writes one process makes at a time."""
 
     @classmethod
     def at(cls, address: str, schema: str = SCHEMA) -> "Postgres":
@@ -54,7 +69,7 @@ class Postgres:
 
     def engine(self, **options: Any) -> Engine:
         require_extra("postgres", "psycopg", "DATABASE_URL")
-        engine = create_engine(self.url, isolation_level="READ COMMITTED", **options)
+        engine = create_engine(self.url, isolation_level="READ COMMITTED", pool_size=10, **options)
         event.listen(engine, "connect", _accept_any_text)
         return engine
 
@@ -70,13 +85,22 @@ class Postgres:
     def begin_reading(self, tx: Connection) -> None:
         tx.exec_driver_sql(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {self._own_tables}")
 
-    def begin_writing(self, tx: Connection) -> None:
-        """The lock is held until the commit, so ids also become visible in the order in which they were given."""
+    def begin_writing(self, tx: Connection, owners: Sequence[str]) -> float:
+        """Locks the home, or else shares its lock and locks the owners. Returns how long that took."""
+        keys = lock_keys(self._lock_key, owners)
+        home = f"pg_advisory_xact_lock{'_shared' if owners else ''}({_LOCK_CLASS}, {self._lock_key})"
+        steps = [_SET, _SET, _SET, home, *["pg_advisory_xact_lock(%s::bigint)"] * len(keys), _SET, _WAITED]
+        values = (
+            *("search_path", f'"{self.schema}"'),
+            *(row_guards.SETTING, row_guards.as_setting(owners)),
+            *("lock_timeout", f"{self.stall_seconds * 250:.0f}"),
+            *keys,
+            *("lock_timeout", _WAIT_MIDWAY if owners else None),
+        )
+        if owners:
+            mark_scoped(tx, self._lock_key)
         try:
-            tx.exec_driver_sql(
-                f"{self._own_tables}; SET LOCAL lock_timeout = {self.stall_seconds * 250:.0f}; "
-                f"SELECT pg_advisory_xact_lock({_LOCK_CLASS}, {self._lock_key}); SET LOCAL lock_timeout TO DEFAULT"
-            )
+            return float(tx.exec_driver_sql(f"SELECT {', '.join(steps)}", values).one()[-1])
         except OperationalError as error:
             if self.is_locked(error.orig):
                 tx.rollback()
@@ -86,21 +110,31 @@ class Postgres:
     def is_locked(self, error: BaseException | None) -> bool:
         return getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE
 
+    def is_clash(self, error: BaseException | None) -> bool:
+        """Whether a scoped write has met what it would not have met with the whole home locked."""
+        return getattr(error, "sqlstate", None) in (row_guards.REFUSED, _LOCK_NOT_AVAILABLE, _DEADLOCK, _NOT_UNIQUE)
+
+    def writes_under_way(self, tx: Connection) -> set[str]:
+        found = tx.exec_driver_sql(f"SELECT virtualtransaction {_WRITERS}", (_LOCK_CLASS, self._lock_key))
+        return set(found.scalars())
+
     def _evict_stalled_writer(self, tx: Connection) -> None:
         """The server's own idle timeout would miss a writer that stopped half way through a batch of statements."""
         tx.exec_driver_sql(
-            "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) "
-            "WHERE locktype = 'advisory' AND granted AND classid = %s AND objid = %s AND objsubid = 2 "
-            "AND datname = current_database() AND wait_event_type = 'Client' "
-            "AND state_change < now() - make_interval(secs => %s)",
+            f"SELECT pg_terminate_backend(pid) {_WRITERS} "
+            "AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => %s)",
             (_LOCK_CLASS, self._lock_key, self.stall_seconds),
         )
         tx.rollback()
 
-    def make_room(self, tx: Connection) -> None:
+    @contextmanager
+    def migrating(self, tx: Connection) -> Iterator[None]:
         # `IF NOT EXISTS` would need the right to create schemas even when an administrator has made this one.
         if tx.exec_driver_sql("SELECT current_schema()").scalar() is None:
             tx.exec_driver_sql(f'CREATE SCHEMA "{self.schema}"')
+        row_guards.remove_guards(tx)
+        yield
+        row_guards.add_guards(tx)
 
 
 def _accept_any_text(connection: Any, _record: Any) -> None:

@@ -1,8 +1,11 @@
 """The SQLite file in a home's `data/`."""
 
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
@@ -14,6 +17,7 @@ _KEEP_PREPARED = {"cached_statements": 300}
 class Sqlite:
     path: Path
     durable: bool = True
+    writers: ClassVar[int] = 1
 
     def __str__(self) -> str:
         return str(self.path)
@@ -33,11 +37,21 @@ class Sqlite:
     def begin_reading(self, tx: Connection) -> None:
         tx.exec_driver_sql("BEGIN")
 
-    def begin_writing(self, tx: Connection) -> None:
+    def begin_writing(self, tx: Connection, owners: Sequence[str]) -> float:
+        """Locks the file, whatever the owners. Returns how long that took."""
+        began = time.monotonic()
         tx.exec_driver_sql("BEGIN IMMEDIATE")
+        return time.monotonic() - began
 
     def is_locked(self, error: BaseException | None) -> bool:
         return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
-    def make_room(self, tx: Connection) -> None:
-        """The file is all ours."""
+    def is_clash(self, error: BaseException | None) -> bool:
+        return False
+
+    def writes_under_way(self, tx: Connection) -> set[str]:
+        """None can be told of, and none can be overtaken."""
+        return set()
+
+    def migrating(self, tx: Connection) -> AbstractContextManager[None]:
+        return nullcontext()

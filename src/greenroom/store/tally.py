@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_state_path
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select, update
 
 from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
 from greenroom.core.saved import Saved
@@ -15,12 +15,26 @@ from greenroom.store.values import HOME, home_name, load, save
 
 TALLY_FILE_NAME = "greenroom.tally"
 _WRITES = Saved("writes", int, 0)
+"""Those that no account's own count holds."""
+_COUNT = update(accounts).where(accounts.c.id == bindparam("account")).values(writes=accounts.c.writes + 1)
+_COUNTED = select(func.sum(accounts.c.writes))
 _INODE = Saved[str | None]("inode", str, None)
 logger = logging.getLogger(__name__)
 
 
-def count_write(tx: Tx) -> None:
-    save(tx, HOME, _WRITES, load(tx, HOME, _WRITES) + 1)
+def count_write(tx: Tx, account: str) -> None:
+    """Each account has its own count, or all would wait for one row."""
+    tx.execute(_COUNT, {"account": account})
+
+
+def _writes(tx: Tx) -> int:
+    return load(tx, HOME, _WRITES) + (tx.scalar(_COUNTED) or 0)
+
+
+def pool_counts(tx: Tx) -> None:
+    """Comes before an account is removed, whose writes would otherwise seem to have been lost."""
+    save(tx, HOME, _WRITES, _writes(tx))
+    tx.execute(update(accounts).values(writes=0))
 
 
 def _read(path: Path) -> int:
@@ -51,7 +65,7 @@ class Tally:
 
     def missed(self, tx: Tx) -> int:
         """How many writes were made that the database does not know of."""
-        return max(max(map(_read, self._files(tx))) - load(tx, HOME, _WRITES), 0)
+        return max(max(map(_read, self._files(tx))) - _writes(tx), 0)
 
     def has_come_from_elsewhere(self, tx: Tx) -> bool:
         """Whether it is a copy, and nothing here can tell what its original has done since."""
@@ -66,7 +80,7 @@ class Tally:
 
     def keep(self, tx: Tx, account: str) -> None:
         """Not in the transaction that counted the write, or a crash before its commit would pass for a loss."""
-        self._store(self._files(tx, account), load(tx, HOME, _WRITES))
+        self._store(self._files(tx, account), _writes(tx))
 
     def _store(self, files: list[Path], count: int) -> None:
         for file in files:

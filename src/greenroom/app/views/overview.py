@@ -10,11 +10,13 @@ from greenroom.app.opening import OpenHome
 from greenroom.app.views.conditions import conditions
 from greenroom.app.waiting import count_waiting
 from greenroom.core.action import QUEUED
-from greenroom.store.activity import NOTICE, PROBLEM, Entry, newest_id
+from greenroom.store.activity import NOTICE, PROBLEM, Entry, count_after, newest_id
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions, activity
 
 _RECENT_ENTRIES = 2000
+_OVERTAKEN_BY = 200
+"""An entry may be committed after later ones."""
 _QUEUE = select(func.count(actions.c.auto_at), func.count(actions.c.decision), func.max(actions.c.updated_at)).where(
     actions.c.state.in_(QUEUED)
 )
@@ -39,7 +41,8 @@ class Glance:
 def stamp(tx: Tx, open_home: OpenHome) -> str:
     """Changes whenever something has happened, also where the activity feed says nothing, as of a hold."""
     files = open_home.cast_files
-    facts = newest_id(tx), tx.execute(_QUEUE).all(), sorted(files.problems), bool(open_home.final_report)
+    news = (newest := newest_id(tx)), count_after(tx, newest - _OVERTAKEN_BY)
+    facts = news, tx.execute(_QUEUE).all(), sorted(files.problems), bool(open_home.final_report)
     return blake2b(repr(facts).encode(), digest_size=8).hexdigest()
 
 

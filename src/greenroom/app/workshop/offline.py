@@ -20,6 +20,7 @@ from greenroom.features.memory.feature import MemoryFeature
 from greenroom.gate.checks import Gate
 from greenroom.loop.runtime import Runtime
 from greenroom.store.database import Database, Tx
+from greenroom.store.scopes import WHOLE_HOME, Scope
 
 
 class _NoNetwork(httpx2.AsyncBaseTransport):
@@ -34,8 +35,8 @@ class _Forgetful(Database):
         vars(self).update(vars(database))
 
     @contextmanager
-    def writing(self) -> Iterator[Tx]:
-        with super().writing() as tx:
+    def writing(self, scope: Scope = WHOLE_HOME) -> Iterator[Tx]:
+        with super().writing(scope) as tx:
             yield tx
             tx.rollback()
 

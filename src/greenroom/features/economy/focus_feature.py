@@ -65,7 +65,9 @@ class FocusFeature(Feature):
         wanted = (mode for mode in (*asked, *waiting, *(rested if earned else ())) if mode in screens)
         mode, empty = next(wanted, None), {*asked, *waiting} - screens.keys()
         if (empty or mode in waiting) and not self.engine.dry_run:
-            await database.write(lambda tx: Focus.load(tx, actor.id).opening(mode, empty).save(tx, actor.id))
+            await database.write(
+                lambda tx: Focus.load(tx, actor.id).opening(mode, empty).save(tx, actor.id), [actor.id]
+            )
         return _with_navigation(screens, mode) if mode else None
 
     def record(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:

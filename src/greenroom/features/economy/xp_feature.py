@@ -61,7 +61,7 @@ class XpFeature(Feature):
                 earning.judge(session.id)
 
         if session.steps:
-            await self.engine.database.write(close)
+            await self.engine.database.write(close, scope=[actor.id])
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         return dict(_progress_lines(Ledger(tx, actor.id)))

@@ -218,7 +218,7 @@ class MemoryFeature(Feature):
     async def end_session(self, actor: Actor, session: Session) -> None:
         if session.steps:
             limit = actor.character.section(MemorySettings).per_category
-            await self.engine.database.write(lambda tx: archive_overflow(tx, actor.id, limit))
+            await self.engine.database.write(lambda tx: archive_overflow(tx, actor.id, limit), scope=[actor.id])
             await self.searcher.embed_all(actor.id, _BATCHES_A_SESSION)
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:

@@ -241,7 +241,7 @@ class PlanFeature(Feature):
                 plan_changes.propose(tx, self.engine.journal, actor, last)
 
         if session.steps:
-            await self.engine.database.write(tidy)
+            await self.engine.database.write(tidy, scope=[actor.id])
 
     def status(self, tx: Tx, actor: Actor) -> Mapping[str, str]:
         plan, todos = _standing(tx, actor.id, PUBLIC)

@@ -125,7 +125,7 @@ class ReflectionFeature(Feature):
             batch = _due(_tidied(tx, session, now), settings, now)
             return batch if batch and _may_try(tx, actor.id, batch) else [], owners_plan(tx, actor.id)
 
-        batch, plan = await engine.database.write(begin)
+        batch, plan = await engine.database.write(begin, scope=[actor.id])
         if not batch:
             return
         question = self._question(actor, session, batch, plan)
@@ -134,7 +134,7 @@ class ReflectionFeature(Feature):
         except ModelDown:
             return  # the outcomes wait for a later session
         label = question.label.drawn_from(trace_source(answer.trace_id))
-        await engine.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, label))
+        await engine.database.write(lambda tx: self._keep(tx, actor, batch, answer.value, label), scope=[actor.id])
 
     def _question(self, actor: Actor, session: Session, batch: list[Item], plan: Plan | None) -> Question[Reflection]:
         shown = batch[-_OUTCOMES_SHOWN:]

@@ -17,6 +17,7 @@ accounts = Table(
     Column("frozen", Text),
     Column("strikes", Integer, nullable=False, default=0),
     Column("handle", Text, index=True),
+    Column("writes", Integer, nullable=False, server_default="0"),
 )
 
 holds = Table(

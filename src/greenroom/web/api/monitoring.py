@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from fastapi import APIRouter
-from prometheus_client import CollectorRegistry, Gauge, generate_latest
+from prometheus_client import CollectorRegistry, Counter, Gauge, generate_latest
 from starlette.responses import PlainTextResponse
 
 from greenroom.app.views.conditions import Condition, conditions
@@ -14,6 +14,8 @@ from greenroom.app.waiting import count_waiting
 from greenroom.core.action import State
 from greenroom.core.clock import iso
 from greenroom.store.activity import newest_id
+from greenroom.store.lock_totals import lock_totals
+from greenroom.store.lock_waits import Waits
 from greenroom.web.api.bodies import Json
 from greenroom.web.room import InRoom
 
@@ -44,11 +46,11 @@ async def read_pulse(room: InRoom) -> Json:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def read_metrics(room: InRoom) -> str:
     """For Prometheus, which sends the token as a bearer credential."""
-    cast = await room.statuses(with_details=False)
-    return await asyncio.to_thread(lambda: room.runtime.redactor.scrub(_exposition(cast)))
+    cast, waits = await room.statuses(with_details=False), await room.read(lock_totals)
+    return await asyncio.to_thread(lambda: room.runtime.redactor.scrub(_exposition(cast, waits)))
 
 
-def _exposition(cast: Sequence[CharacterStatus]) -> str:
+def _exposition(cast: Sequence[CharacterStatus], waits: Waits) -> str:
     registry = CollectorRegistry()
 
     def gauge(name: str, meaning: str, *labels: str) -> Gauge:
@@ -79,4 +81,9 @@ def _exposition(cast: Sequence[CharacterStatus]) -> str:
             strikes.labels(account.id).set(account.strikes)
             for name, quota in account.quotas.items():
                 writes.labels(account.id, name).set(quota.used_today)
+    taken = Counter("greenroom_locks", "Writes, by what they locked.", ["lock"], registry=registry)
+    waited = Counter("greenroom_lock_wait_seconds", "Time spent waiting for locks.", ["lock"], registry=registry)
+    for lock, counts in waits.items():
+        taken.labels(lock).inc(counts["writes"])
+        waited.labels(lock).inc(counts["microseconds"] / 1e6)
     return generate_latest(registry).decode()

@@ -77,5 +77,5 @@ async def embed(database: Database, embedder: Embedder, character_id: str, rows:
         ]
         add_rows(tx, memory_vectors, *values)
 
-    await database.write(store)
+    await database.write(store, scope=[character_id])
     return True

@@ -117,6 +117,7 @@ def upgrade() -> None:
     _add_directing()
     _gather_score_cards()
     _follow_feeds_and_event_posts()
+    op.add_column("accounts", sa.Column("writes", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("actions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("actions", sa.Column("retry_at", sa.Double(), nullable=True))
     op.add_column("observations", sa.Column("tries", sa.Integer(), nullable=False, server_default="0"))
