@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from pathlib import Path
 from typing import Any, cast
 
@@ -37,6 +38,7 @@ class OnnxBert:
     """A model's 8-bit export, which is several times faster where ONNX Runtime can be had."""
 
     def __init__(self, folder: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing it starts a thread that reports to its maker
         import onnxruntime  # type: ignore[import-untyped]
 
         options = onnxruntime.SessionOptions()
