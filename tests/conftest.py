@@ -1,5 +1,8 @@
+import gc
 import os
+import re
 import socket
+import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -10,8 +13,17 @@ from greenroom.core.http import is_loopback
 from greenroom.outbox import bugs
 from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.store.database import Database
-from tests.support.databases import DATABASE_URL, HOW_TO_START, throwaway_schema
-from tests.support.servers import serving
+from greenroom.store.postgres import Postgres
+from greenroom.store.sqlite import Sqlite
+from tests.support.databases import (
+    DATABASE_URL,
+    HOW_TO_START,
+    sharing_statements,
+    throwaway_schema,
+    with_empty_database,
+)
+from tests.support.forking import ForkServer
+from tests.support.servers import Command, serving
 from tests.support.theatre import Theatre
 
 settings.register_profile(
@@ -25,8 +37,6 @@ _KEPT_VARIABLES = (
     "PYTHONPATH",
     "HOME",
     "HF_",
-    "SSL_",
-    "REQUESTS_",
     "SYSTEMROOT",
     "TEMP",
     "TMP",
@@ -34,6 +44,7 @@ _KEPT_VARIABLES = (
     "LANG",
     "TEST_",
 )
+_FOR_DOWNLOADS = re.compile(r"(?i)SSL_.*|REQUESTS_.*|.*_PROXY")
 _ON_BOTH_DATABASES = ("store", "mind", "outbox")
 
 
@@ -48,8 +59,14 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "afresh: starts a new interpreter for each command, and so tests its imports")
     config.addinivalue_line("markers", "downloads: may fetch a model from the Hugging Face hub")
     config.addinivalue_line("markers", "with_bugs: plants internal errors")
+    gc.set_threshold(50_000)  # at Python's own, an eighth of the run goes on collecting
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -57,9 +74,10 @@ def sealed(request, monkeypatch, tmp_path_factory):
     """No test sees the machine's keys, or reaches beyond loopback except to download a model."""
     downloads = request.node.get_closest_marker("downloads")
     for name in list(os.environ):
-        if not name.startswith(_KEPT_VARIABLES) and not (downloads and name.upper().endswith("_PROXY")):
+        if not name.startswith(_KEPT_VARIABLES) and not (downloads and _FOR_DOWNLOADS.fullmatch(name)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")  # for tests that import ONNX Runtime themselves
     if downloads:
         return
     connect = socket.socket.connect
@@ -71,6 +89,27 @@ def sealed(request, monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def statements_compiled_once():
+    with pytest.MonkeyPatch.context() as patch:
+        for place in (Sqlite, Postgres):
+            patch.setattr(place, "engine", sharing_statements(place.engine))
+        yield
+
+
+@pytest.fixture(scope="session")
+def fork_server():
+    with ForkServer() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def forked_commands(request, monkeypatch, sealed, fork_server):
+    """Only on Linux is it safe to fork with these libraries loaded. The server's hub is offline for good."""
+    if sys.platform == "linux" and not any(map(request.node.get_closest_marker, ("afresh", "downloads"))):
+        monkeypatch.setattr(Command, "start", staticmethod(fork_server.starter()))
 
 
 @pytest.fixture(autouse=True)
@@ -105,7 +144,7 @@ def open_database(request):
 
         def open_one(folder):
             if getattr(request, "param", "sqlite") == "sqlite":
-                return opened.enter_context(closing(throwaway_database(folder)))
+                return opened.enter_context(closing(throwaway_database(with_empty_database(folder))))
             return opened.enter_context(closing(Database(opened.enter_context(throwaway_schema()))))
 
         yield open_one

@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 import httpx2
+import pytest
 
 from greenroom.outbox.accounts import change_account
 from greenroom.store.database import Database
@@ -16,6 +17,7 @@ MINE = "A restore that nobody has tried is only a hope. When did you last try on
 SHORT = {"sessions": {"steps": 4, "free_share": 0}, "disabled_tools": ["upvote_post"]}
 
 
+@pytest.mark.afresh
 def test_draft_review_publish_and_reply(tmp_path, serve):
     home = LiveHome(tmp_path, serve, **SHORT)
     home.command("run", "--once")

@@ -5,6 +5,7 @@ import shutil
 from copy import deepcopy
 from dataclasses import replace
 from random import Random
+from unittest import mock
 
 from sqlalchemy import update
 
@@ -135,7 +136,9 @@ class Storm(Theatre):
             catalogue=Catalogue(integrations, old.features),
             resolve_model=lambda _, name: models[name],
         )
-        self.restart(database)
+        # It knows only the keys, which do not change, and learning a wallet's every spelling is most of a start.
+        with mock.patch("greenroom.loop.runtime.Redactor", lambda _: self.runtime.redactor):
+            self.restart(database)
         self.runtime.inheritance.check_tally()
 
     async def blow(self, faults):

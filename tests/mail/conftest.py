@@ -19,6 +19,7 @@ from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
 from tests.mail.servers import ADDRESS, PASSWORD, imap_server, smtp_server
+from tests.support.databases import with_empty_database
 from tests.support.models import Puppet
 from tests.support.theatre import Theatre, write_character
 
@@ -82,7 +83,8 @@ class Live:
         (path / ".env").write_text("".join(f"{key}={value}\n" for key, value in keys.items()), encoding="utf-8")
         home, catalogue = Home(path), installed_catalogue()
         self.model, self.clock = model or Puppet(), SimulatedClock(time.time())
-        scripted, database = Model("scripted", self.model, "scripted"), Database.in_folder(home.data, durable=False)
+        scripted = Model("scripted", self.model, "scripted")
+        database = Database.in_folder(with_empty_database(home.data), durable=False)
         outside = (home.environment, catalogue, Http(), lambda *_: scripted, NoEmbedder(), self.clock, Random(0))
         self.runtime = Runtime(Surroundings(path, home.data, database, *outside))
         cast_files = home_cast_files(home, catalogue)

@@ -1,12 +1,17 @@
-"""The servers that `.ci/services` starts, and throwaway schemas in its PostgreSQL."""
+"""Databases that are cheap to make, the servers that `.ci/services` starts, and throwaway schemas."""
 
 import os
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from uuid import uuid4
 
+from greenroom.character.home import PRIVATE_FILE, PRIVATE_FOLDER
+from greenroom.store.database import FILE_NAME, Database
 from greenroom.store.postgres import Postgres
 from tests.support.servers import closed_port
 
@@ -14,6 +19,44 @@ DATABASE_URL = os.environ.get("TEST_DATABASE_URL")
 TEMPORAL_ADDRESS = os.environ.get("TEST_TEMPORAL_ADDRESS")
 POSTGRES_BIN = os.environ.get("TEST_POSTGRES_BIN")
 HOW_TO_START = 'eval "$(.ci/services)" starts PostgreSQL and Temporal'
+
+
+@cache
+def _empty_database():
+    with tempfile.TemporaryDirectory() as folder:
+        Database.in_folder(Path(folder), durable=False).close()
+        return Path(folder, FILE_NAME).read_bytes()
+
+
+def with_empty_database(folder):
+    """Gives a folder that has none a copy of one that is migrated already, and returns the folder."""
+    if not (path := folder / FILE_NAME).exists():
+        folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        path.touch(mode=PRIVATE_FILE)
+        path.write_bytes(_empty_database())
+    return folder
+
+
+class _Statements(dict):
+    """SQLAlchemy's keys open with the engine's own dialect object, which is all that keeps engines from sharing."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+def sharing_statements(make_engine):
+    """Wraps a place's `engine`, so that each test does not compile the same few hundred statements again."""
+    by_options = defaultdict(_Statements)
+
+    def engine(place, **options):
+        made = make_engine(place, **options)
+        made.update_execution_options(compiled_cache=by_options[frozenset(options)])
+        return made
+
+    return engine
 
 
 def execute(server, statement):

@@ -1,6 +1,7 @@
 """Real servers and real processes."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -8,15 +9,21 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import uvicorn
 
+_GREENROOM = (sys.executable, "-m", "greenroom")
+_held_ports = []
+
 
 def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition was not met in time"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the condition was not met in time"
+        time.sleep(min(0.002 + waited / 10, 0.5))  # asking may cost a process, so the longer the wait, the less often
     return result
 
 
@@ -41,21 +48,54 @@ def hear_ctrl_c():
 
 
 def closed_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port on which nothing listens, until the caller starts a server there."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    # Linux gives a bound port to nobody else, yet refuses connections to it and lets a server ask for it by number.
+    _held_ports.append(holder) if sys.platform == "linux" else holder.close()
+    return port
+
+
+def start_afresh(arguments, streams):
+    """Starts `greenroom` in a new interpreter, with three files for its input, output and errors."""
+    stdin, stdout, stderr = map(Path, streams)
+    with stdin.open("rb") as given, stdout.open("ab") as said, stderr.open("ab") as complaints:
+        return subprocess.Popen([*_GREENROOM, *arguments], stdin=given, stdout=said, stderr=complaints)
 
 
 class Command:
     """`greenroom`, in a process of its own, on one home."""
 
+    start = staticmethod(start_afresh)
+    """Tests fork instead, unless they are marked `afresh`."""
+
     def __init__(self, home):
         self.home = home
 
+    def _arguments(self, arguments):
+        return ["--home", str(self.home), *map(str, arguments)]
+
     def _words(self, arguments):
-        return [sys.executable, "-m", "greenroom", "--home", str(self.home), *map(str, arguments)]
+        return [*_GREENROOM, *self._arguments(arguments)]
+
+    @contextmanager
+    def _started(self, arguments, streams):
+        process = self.start(self._arguments(arguments), streams)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
 
     def __call__(self, *arguments, expect=0, stdin=""):
-        done = subprocess.run(self._words(arguments), input=stdin, capture_output=True, encoding="utf-8", timeout=600)
+        with TemporaryDirectory() as folder:
+            streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
+            streams[0].write_text(stdin, "utf-8")
+            with self._started(arguments, streams) as process:
+                code = process.wait(600)
+            done = subprocess.CompletedProcess(arguments, code, *(path.read_text("utf-8") for path in streams[1:]))
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == expect, done.stdout + done.stderr
         return done
@@ -65,9 +105,10 @@ class Command:
 
     @contextmanager
     def running(self, *arguments):
-        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-        with subprocess.Popen(self._words(arguments), **quiet) as process:
+        with TemporaryDirectory() as folder:
+            (complaints := Path(folder, "stderr")).touch()
             try:
-                yield process
+                with self._started(arguments, [os.devnull, os.devnull, complaints]) as process:
+                    yield process
             finally:
-                process.kill()
+                sys.stderr.write(complaints.read_text("utf-8", "replace"))

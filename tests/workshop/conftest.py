@@ -12,6 +12,7 @@ from greenroom.loop.runtime import Runtime, Surroundings
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
+from tests.support.databases import with_empty_database
 from tests.support.models import Puppet
 from tests.web.conftest import page  # noqa: F401
 from tests.web.house import opened
@@ -48,7 +49,7 @@ async def open_home(tmp_path, model):
                 path = tmp_path / name if name.startswith(".") else home.characters / name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text.encode())
-            database = Database.in_folder(home.data, durable=False)
+            database = Database.in_folder(with_empty_database(home.data), durable=False)
 
             def resolve(spec, character_id):
                 return Model(spec or "scripted", model, "scripted")
