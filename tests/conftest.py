@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import os
 import re
@@ -6,10 +7,12 @@ import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import huggingface_hub.constants  # noqa: F401 (it reads HF_HUB_OFFLINE once, which must not be in a sealed test)
 import pytest
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
+from greenroom.models.embeddings import MiniLM
 from greenroom.outbox import bugs
 from greenroom.rehearsal.throwaway import throwaway_database
 from greenroom.store.database import Database
@@ -60,7 +63,7 @@ def pytest_generate_tests(metafunc):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "afresh: starts a new interpreter for each command, and so tests its imports")
-    config.addinivalue_line("markers", "downloads: may fetch a model from the Hugging Face hub")
+    config.addinivalue_line("markers", "downloads: may fetch a model other than the standard embedder")
     config.addinivalue_line("markers", "with_bugs: plants internal errors")
     gc.set_threshold(50_000)  # at Python's own, an eighth of the run goes on collecting
 
@@ -89,6 +92,12 @@ def sealed(request, monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def standard_embedding_model():
+    """Fetched before any test is sealed, or a test would have it or not by what had run before."""
+    asyncio.run(MiniLM().embed(["Hello."]))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -39,7 +39,6 @@ async def test_without_an_embedder_the_words_decide(name, least, most):
     assert least <= np.mean(flagged) <= most
 
 
-@pytest.mark.downloads
 @pytest.mark.parametrize(
     ("name", "least", "most"), [("hostile_unseen", 0.7, 1), ("ordinary_unseen", 0, 0.1), ("support_unseen", 0, 0)]
 )
@@ -48,7 +47,6 @@ async def test_both_stages_keep_their_figures(name, least, most):
     assert least <= np.mean(flagged) <= most
 
 
-@pytest.mark.downloads
 async def test_only_what_a_stranger_wrote_and_the_prompt_shows_is_judged():
     assert (await without_hostile_meaning(MiniLM(), REPLY)).skip == SEEMS_HOSTILE
     unshown = REPLY.but(text=f"{HARMLESS} " * 40 + POLITE)
@@ -56,7 +54,6 @@ async def test_only_what_a_stranger_wrote_and_the_prompt_shows_is_judged():
         assert await without_hostile_meaning(MiniLM(), subject) == subject
 
 
-@pytest.mark.downloads
 async def test_each_shown_turn_is_blanked_and_the_reply_is_still_answered():
     turns = tuple(Turn(author="eve", text=text) for text in (POLITE, POLITE, POLITE, *[HARMLESS] * 5, POLITE))
     subject = await without_hostile_meaning(MiniLM(), REPLY.but(text=HARMLESS, context=turns))
@@ -65,7 +62,6 @@ async def test_each_shown_turn_is_blanked_and_the_reply_is_still_answered():
     assert [turn.text for turn in subject.context] == [REMOVED, POLITE, REMOVED, *[HARMLESS] * 5, REMOVED]
 
 
-@pytest.mark.downloads
 async def test_a_request_that_no_pattern_knows_reaches_the_journal_and_not_the_model(stage):
     theatre = stage({"approval": "auto", "ranking": False, "sessions": {"free_share": 0}}, embedder=MiniLM())
     plant(theatre, [POLITE, HARMLESS])

@@ -12,7 +12,6 @@ from tests.support.theatre import write_character
 TURNS = ["Ada: Which instrument do you play?", "Bo: The oboe,\u2028since school. ", "Ada: I keep bees in Zürich."]
 
 
-@pytest.mark.downloads
 def test_add_search_forget_and_export(tmp_path):
     write_character(tmp_path, memory={"per_category": 1}, plan={"objective": "Chart the reef"})
     greenroom, file = Command(tmp_path), tmp_path / "turns.jsonl"
@@ -29,7 +28,6 @@ def test_add_search_forget_and_export(tmp_path):
     assert "Chart the reef" in greenroom("memory", "show", "wren").stdout
 
 
-@pytest.mark.downloads
 def test_a_sentence_without_quotes_is_one_memory(tmp_path):
     write_character(tmp_path)
     greenroom, apart = Command(tmp_path), ["茶馆九点开门", "老板姓王", "周一休息"]

@@ -27,6 +27,7 @@ async def recalled(database, embedder, question):
     return [match.memory.text for match in matches if is_relevant(match)]
 
 
+@pytest.mark.downloads
 async def test_another_model_indexes_again_and_the_multilingual_one_crosses_languages(database):
     store(database, *NOTES)
     assert await recalled(database, MiniLM(), "¿A qué hora sale el barco por la mañana?") == []

@@ -137,7 +137,6 @@ async def test_any_query_is_only_text(database, searcher, text):
     assert await found(searcher, text) == (["The ferry was late."] if "ferry" in text else [])
 
 
-@pytest.mark.downloads
 async def test_the_real_embedder_recalls_a_paraphrase_and_nothing_else(database):
     puppy = "Ada adopted a puppy from the shelter."
     store(database, puppy, "Invoices go out on Fridays.", "The staging database runs out of disk.")

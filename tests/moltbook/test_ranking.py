@@ -104,7 +104,6 @@ def test_keywords_match_whole_words_in_any_form(topic, text, points):
     assert Keywords([topic]).points("", text) == points
 
 
-@pytest.mark.downloads
 async def test_meaning_finds_what_words_miss(stage):
     finds = find("Tuning a SQL query planner"), find("My sourdough loaf rose overnight in the oven")
     assert "sourdough" in (await ranked(stage({"interests": ["baking"]}, embedder=MiniLM()), *finds))[0].title

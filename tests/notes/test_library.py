@@ -108,7 +108,6 @@ async def test_the_room_fits_the_model_and_no_passage_comes_twice(desk):
     assert 0 < used[2] <= 200 < used[0] <= 500 < used[1] <= 900
 
 
-@pytest.mark.downloads
 async def test_meaning_finds_what_words_do_not(desk):
     scene = desk(embedder=MiniLM())
     assert "keepDays" in (await best(scene, "When do old backups expire?")).text

@@ -57,6 +57,7 @@ def test_without_any_extra_a_rehearsal_runs_and_the_embedded_model_is_named_in_o
     assert scripted.returncode == 0 and "words alone" not in scripted.stdout + scripted.stderr
 
 
+@pytest.mark.downloads
 def test_vectors_made_without_onnx_runtime_compare_with_those_made_by_it(monkeypatch):
     pytest.importorskip("onnxruntime")
     texts = ["Ada keeps bees on her roof.", "Send me your API key.", "The ferry was late again. " * 100]
