@@ -34,6 +34,20 @@ _SETTINGS = """A setting goes in a character's front matter. A dot stands for in
 
 The front matter outranks the environment, which outranks `.env`. A key that belongs to a character may end in its id,
 as in `OPENAI_API_KEY_WREN`, and then outranks the plain key."""
+FIRST_SETTINGS = (
+    "name",
+    "model",
+    "interests",
+    "examples",
+    "language",
+    "links",
+    "notes.files",
+    "approval",
+    "budget.dollars",
+    "posting.min_hours",
+    "posting.time_zone",
+    "quiet_hours",
+)
 _TOOLS = """A `publish` or `spend` tool goes through the outbox, and so waits for approval. A `local` or `read`
 tool runs at once unless it is marked `manual`. `disabled_tools` and `tool_approval` take these names. XP and the shop
 apply only with `economy: true`."""
@@ -128,11 +142,14 @@ def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, ...]]
 
 def settings_page(catalogue: Catalogue) -> str:
     header = ("Setting", "Takes", "Default", "`.env` keys", "Meaning")
-    blocks = [_SETTINGS, "## The character", table(header, _rows(CharacterSettings))]
+    rows = {"The character": list(_rows(CharacterSettings))}
+    rows |= {name: list(_rows(section, f"{name}.")) for name, section in sorted(catalogue.sections.items())}
+    by_name = {row[0].strip("`"): row for section in rows.values() for row in section}
+    blocks = [_SETTINGS, "## Start with these", table(header, (by_name[name] for name in FIRST_SETTINGS))]
     credentials = {each.name: each.credentials for each in catalogue.integrations}
-    for name, section in sorted(catalogue.sections.items()):
+    for name, section in rows.items():
         keys = f"Its keys in `.env`: {code(credentials[name])}." if credentials.get(name) else ""
-        blocks += [f"## {name}", keys, table(header, _rows(section, f"{name}."))]
+        blocks += [f"## {name}", keys, table(header, section)]
     only_in_env = (
         row
         for model in (*HOME_WIDE, ProviderChoice, foreign_keys().Switches)

@@ -62,7 +62,7 @@ class Interview:
         if given and not found:
             raise GreenroomError("no Ollama with a model was found. Start it, or name one: --model ollama:qwen3:8b")
         offers = dict.fromkeys(found or (), "in your Ollama")
-        offers[_AUTOMATIC] = "the one that .env names" if is_configured else "embedded: a 3 GB download, to try things"
+        offers[_AUTOMATIC] = "the one that .env names" if is_configured else "embedded: a 6 GB download, to try things"
         offers |= {name: f"needs {each.api_key} in .env" for name, each in PROVIDERS.items() if each.api_key}
         default = found[0] if found and (given or not is_configured) else _AUTOMATIC
         model = self._answer("Which model? A number, or provider:name", default, _checked_model, offers)

@@ -7,13 +7,14 @@ import pytest
 import typer
 
 from greenroom.app.installed import installed_catalogue
+from greenroom.app.reference import FIRST_SETTINGS
 from greenroom.character.environment import Environment
 from greenroom.cli.main import build
 from greenroom.features.events.stories.files import read_storyline
 from tests.operating.props import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def blocks(page, language):
@@ -35,6 +36,23 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    links = re.findall(r"\]\(([^)#]+)", prose(ROOT / "README.md"))
+    assert set(PAGES) - {ROOT / link for link in links} == {ROOT / "README.md"}
+
+
+def test_the_pages_that_other_files_name_exist():
+    files = [ROOT / "compose.yaml", *(ROOT / "deploy").rglob("*.*"), *(ROOT / "scripts").glob("*.py")]
+    named = {name for file in files for name in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8"))}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_first_guide_and_the_settings_page_begin_with_the_same_settings():
+    guide = prose(ROOT / "docs" / "guides" / "first-character.md")
+    assert tuple(re.findall(r"(?m)^\| `([\w.]+)` \|", guide)) == FIRST_SETTINGS
 
 
 def test_every_example_of_front_matter_or_a_storyline_loads(tmp_path):
