@@ -26,13 +26,17 @@ class ForkServer(ExitStack):
 
     @cached_property
     def _process(self):
-        words = [sys.executable, "-P", Path(__file__).with_name("fork_server.py")]
-        return self.enter_context(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+        words = [sys.executable, "-m", "tests.support.fork_server"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        return self.enter_context(subprocess.Popen(words, cwd=Path(__file__).parents[2], env=one_thread, **pipes))
 
     def ask(self, **request):
         with self._turn:
             print(json.dumps(request), file=self._process.stdin, flush=True)
-            return json.loads(self._process.stdout.readline())
+            answer = self._process.stdout.readline()
+        assert answer, "the fork server has ended"
+        return json.loads(answer)
 
     def starter(self):
         """For `Command.start`. It starts afresh once the test has changed a variable that a fork would not notice."""
