@@ -33,7 +33,7 @@ Requires-Dist: easel; extra == 'paint'
 def test_a_hint_names_this_python_and_the_extras_packages_for_this_machine(tmp_path, monkeypatch, installer, pip):
     (tmp_path / "METADATA").write_text(METADATA)
     (tmp_path / "INSTALLER").write_text(f"{installer}\n")
-    monkeypatch.setattr(extras, "distribution", lambda name: PathDistribution(tmp_path))
+    monkeypatch.setattr("importlib.metadata.distribution", lambda name: PathDistribution(tmp_path))
     monkeypatch.setattr(sys, "executable", "/my venv/python")
 
     said, command = extras.missing_extra("ink", "no_such_quill", "Writing").split(" Run: ")
@@ -42,6 +42,7 @@ def test_a_hint_names_this_python_and_the_extras_packages_for_this_machine(tmp_p
     assert extras.missing_extra("ink", "json", "Writing") is None
 
 
+@pytest.mark.downloads
 def test_without_any_extra_a_rehearsal_runs_and_the_embedded_model_is_named_in_one_line(tmp_path):
     absent = "xllamacpp gguf onnxruntime psycopg solders temporalio mcp diffusers".split()
     program = f"import sys; sys.modules |= dict.fromkeys({absent}); from greenroom.cli.main import main; main()"
