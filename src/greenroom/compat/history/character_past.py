@@ -14,7 +14,7 @@ from greenroom.compat.history.records import Savings
 from greenroom.core.labels import FOR_OWNERS_EYES
 from greenroom.features.economy.badges import BADGES, award, won
 from greenroom.features.economy.ledger import Cause, Ledger, Line
-from greenroom.features.economy.shop import starters
+from greenroom.features.economy.shop import is_starter
 from greenroom.features.economy.tables import badges, purchases
 from greenroom.features.learning.keywords import learned_keywords, save_keywords
 from greenroom.features.memory.memories import remember
@@ -95,7 +95,7 @@ class CharacterPast(Past):
                     self._line(Cause.REWARD, reward.tool, reward.xp, f"moved:{number}", reward.at)
             if unexplained:
                 self._line(Cause.BONUS, "earned before the move", unexplained, "moved:earned")
-        for purchase in (each for each in savings.purchases if each.entry not in starters(tools)):
+        for purchase in (each for each in savings.purchases if not is_starter(each.entry, tools)):
             price, key = min(purchase.price, spent), f"buy:{purchase.entry}"
             if self._line(Cause.PURCHASE, purchase.entry, price, key, purchase.at):
                 spent -= price

@@ -10,7 +10,7 @@ from greenroom.features.economy.badges import BADGES, Achievements, won
 from greenroom.features.economy.focus import Focus
 from greenroom.features.economy.ledger import Cause, Ledger, Level
 from greenroom.features.economy.scores import latest_scores, trend
-from greenroom.features.economy.shop import EconomySettings, Shop, starters
+from greenroom.features.economy.shop import EconomySettings, Shop, is_starter
 from greenroom.features.economy.tables import ledger, purchases
 from greenroom.store.database import Tx
 
@@ -165,7 +165,7 @@ def _entries(shop: Shop) -> list[ShopEntryView]:
             mode=entry.tools[0].mode,
             tools=[tool.name for tool in entry.tools],
             reward=entry.reward,
-            price=0 if entry.name in starters(shop.actor.tools.values()) else shop.price,
+            price=0 if is_starter(entry.name, shop.actor.tools.values()) else shop.price,
             owned=entry.owned,
             needs=shop.missing_for(entry),
             uses=entry.earnings.times,

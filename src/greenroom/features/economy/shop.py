@@ -30,13 +30,14 @@ class EconomySettings(Section):
     """What each tool costs, in XP."""
 
 
-def starters(tools: Iterable[Tool]) -> set[str]:
-    """The entries that need not be bought. A character can always answer, or it could never earn."""
-    return {tool.shop for tool in tools if tool.shop and (tool.starter or (tool.role in ANSWERS and not tool.boosts))}
+def is_starter(entry: str, tools: Iterable[Tool]) -> bool:
+    """Whether an entry need not be bought. A character can always answer, or it could never earn."""
+    unlocked = (tool for tool in tools if tool.shop == entry)
+    return any(tool.starter or (tool.role in ANSWERS and not tool.boosts) for tool in unlocked)
 
 
 def owns(tx: Tx, actor: Actor, tool: Tool) -> bool:
-    if tool.shop is None or tool.shop in starters(actor.tools.values()):
+    if tool.shop is None or is_starter(tool.shop, actor.tools.values()):
         return True
     return tx.scalar(_HAS_BOUGHT, {"character": actor.id, "entry": tool.shop}) is not None
 
@@ -75,7 +76,8 @@ class Shop:
         for tool in sorted(self.actor.tools.values(), key=lambda tool: tool.name != tool.shop):
             if tool.shop and self.actor.has_tool(tool.name):
                 unlocks.setdefault(tool.shop, []).append(tool)
-        owned = {*starters(self.actor.tools.values()), *self.tx.scalars(_BOUGHT, {"character": self.actor.id})}
+        owned = {name for name in unlocks if is_starter(name, self.actor.tools.values())}
+        owned.update(self.tx.scalars(_BOUGHT, {"character": self.actor.id}))
         tallies = self.ledger.tallies
         return {
             name: Entry(name, tools, name in owned, tallies.of(Cause.REWARD, [tool.name for tool in tools]))
