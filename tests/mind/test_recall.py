@@ -4,6 +4,7 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind
 from greenroom.core.text import estimate_tokens
 from greenroom.features.memory.memories import Role, remember
+from greenroom.models.embeddings import MiniLM
 from tests.support.models import prompt_of
 
 FACT = "My greenhouse controller is called Kestrel, and it reboots every Tuesday."
@@ -114,3 +115,25 @@ async def test_the_prompt_does_not_grow_with_a_year_of_memories(open_town):
         return estimate_tokens(prompt)
 
     assert await tokens_after(range(7)) >= await tokens_after(range(7, 365))
+
+
+async def test_a_copy_of_the_prompts_example_is_not_kept_as_a_note(open_town):
+    town = open_town({"memory": {"events": ["It began in spring."]}})
+    copy = "Tomatoes split when a dry week ends with a storm"
+    _, result = await town.use("memory", "memory_store", category="learnings", content=copy)
+
+    assert not result.earns and [memory.text for memory in town.memories()] == ["It began in spring."]
+
+
+async def test_a_step_embeds_its_subject_and_no_memory_a_second_time(open_town):
+    class Counting(MiniLM):
+        async def embed(self, texts):
+            embedded.extend(texts)
+            return await super().embed(texts)
+
+    embedded, later = [], "The greenhouse controller now reboots on Fridays instead."
+    town = open_town({"memory": {"events": [FACT, later]}}, embedder=Counting())
+    prompt = await town.prompt_for(town.subject(QUESTION))
+
+    assert FACT in prompt and later in prompt
+    assert [embedded.count(text) for text in (FACT, later)] == [1, 1]

@@ -42,6 +42,8 @@ class Query:
     owners_only: bool = False
     after: Memory | None = None
     """Only what was stored since is found."""
+    vector: bytes | None = None
+    """Where the text is a memory's, its stored embedding."""
 
 
 @dataclass(frozen=True)
@@ -111,19 +113,23 @@ def adds_something(memory: Memory, subject: Observation) -> bool:
         return False
     if memory.role != Role.HEARD:
         return memory.origin != PostRefs.of(subject).retells
-    own = set(terms(body))
-    if any(len(own.difference(terms(text))) <= len(own) / 10 for text in shown):
+    own = wording.term_set(body)
+    if any(len(own - wording.term_set(text)) <= len(own) / 10 for text in shown):
         return False
     if len(body) <= LINE_CHARACTERS[memory.label.trust]:
         return True
-    return len(set(terms(gist_for(memory, topic))).intersection(terms(topic))) >= 2
+    return len(wording.term_set(topic).intersection(terms(gist_for(memory, topic)))) >= 2
 
 
 def choose(matches: Sequence[Match], subject: Observation, person: str | None) -> list[Match]:
     """Keeps one remark at most of people who are not there."""
-    useful = [match for match in matches if is_relevant(match, person) and adds_something(match.memory, subject)]
-    hearsay = [match for match in useful if match.memory.role == Role.HEARD and match.memory.person != person]
-    return [match for match in useful if match not in hearsay[1:]]
+    chosen, has_hearsay = [], False
+    for match in matches:
+        is_hearsay = match.memory.role == Role.HEARD and match.memory.person != person
+        if not (is_hearsay and has_hearsay) and is_relevant(match, person) and adds_something(match.memory, subject):
+            chosen.append(match)
+            has_hearsay |= is_hearsay
+    return chosen
 
 
 def last_shared(tx: Tx, character_id: str, person: str, subject: Observation) -> list[Memory]:

@@ -4,6 +4,7 @@ import hashlib
 import re
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 
 from greenroom.core.keywords import terms
 from greenroom.core.sentences import sentences
@@ -29,6 +30,11 @@ def packed(numbers: Sequence[int]) -> bytes:
 
 def unpacked(stored: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(stored) // 4}I", stored)
+
+
+@lru_cache(maxsize=64)  # a step compares its subject with each memory that comes up, and some come up twice
+def term_set(text: str) -> frozenset[int]:
+    return frozenset(terms(text))
 
 
 def gist(text: str) -> list[str]:
@@ -79,6 +85,6 @@ def excerpt(text: str, about: str, length: int) -> str:
     text = " ".join(text.split())
     if len(text) <= length:
         return text
-    wanted, parts = set(terms(about)), sentences(text)
+    wanted, parts = term_set(about), sentences(text)
     start = max(range(len(parts)), key=lambda at: len(wanted.intersection(terms(parts[at]))))
     return one_line(" ".join(parts[start:]), length)

@@ -44,12 +44,13 @@ PLAN_INITIALIZE = Tool(
     "set your long-term plan",
     Effect.LOCAL,
     NewPlan,
+    # It names no topic, since a small model copies it, and a plan then steers every post.
     example=Example(
-        "You have no plan yet. Your interests: gardens.",
+        "You have no plan yet.",
         {
-            "objective": "Become a helpful voice on small gardens",
+            "objective": "Become a helpful voice on what I know best",
             "strategy": "Answer practical questions first",
-            "milestones": ["Help five growers", "Post a watering guide"],
+            "milestones": ["Answer five questions well", "Post a short guide"],
         },
     ),
     mode="plan",

@@ -14,6 +14,7 @@ from greenroom.core.scripts import pieces
 from greenroom.features.memory import wording
 from greenroom.features.memory.memories import Memory, Role
 from greenroom.features.memory.recall import LINE_CHARACTERS
+from greenroom.features.memory.search.vectors import expanded
 
 # The cosines at which two texts are one fact. The more alike their frames, the more a small difference means.
 _MAY_BE_REWORDED, _REWORDED, _PHRASE_CHANGED, _WORD_CHANGED = 0.72, 0.8, 0.88, 0.95
@@ -66,10 +67,7 @@ class Fact:
 
     @cached_property
     def _direction(self) -> "np.ndarray | None":
-        if self.vector is None:
-            return None
-        vector = np.frombuffer(self.vector, np.int8).astype(np.float32)
-        return np.asarray(vector / max(float(np.linalg.norm(vector)), 1.0))
+        return None if self.vector is None else expanded(self.vector)
 
     def likeness(self, other: "Fact") -> float:
         """The cosine or, without embeddings, an estimate of it from the words."""

@@ -51,7 +51,9 @@ class Reminding:
     async def _above(self, fact: Fact) -> list[Match]:
         """The owner's are sought apart, so that no number of a stranger's claims can hide one."""
         memory, is_owners = fact.memory, fact.memory.label.trust is Trust.OWNER
-        like_it = replace(self.query, text=memory.text, limit=_SOUGHT, person=None, owners_only=True)
+        like_it = replace(
+            self.query, text=memory.text, vector=fact.vector, limit=_SOUGHT, person=None, owners_only=True
+        )
         queries = [replace(like_it, after=memory, owners_only=is_owners), *([] if is_owners else [like_it])]
         matches = [
             match for query in queries for match in await self.searcher.search(self.character_id, query, self.now)

@@ -21,6 +21,7 @@ from greenroom.features.memory.search.vectors import (
     EMBEDDED_CHARACTERS,
     cosines,
     embed,
+    expanded,
     is_embedded_by,
     signs_of,
     unembedded,
@@ -37,7 +38,6 @@ _NAME = re.compile(r"(?<![\w@])(?:@|(?=[A-ZÀ-ÞА-Я]))\w++(?:['’]s\b)?")
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _VECTORS = select(memory_vectors.c.memory_id, memory_vectors.c.vector).where(memory_vectors.c.memory_id.in_(_IDS))
 _ROWS = select(memories).where(memories.c.id.in_(_IDS), memories.c.merged_into.is_(None)).order_by(memories.c.id.desc())
-_ANY = select(memories.c.id).where(memories.c.character == bindparam("character")).limit(1)
 
 
 class Searcher:
@@ -53,15 +53,20 @@ class Searcher:
 
     async def search(self, character_id: str, query: Query, now: float) -> list[Match]:
         """The matches, best first. Embeds just one batch of new memories, so that a backlog holds up no step."""
-        has_any, pending = await self._database.glance(
-            lambda tx: (tx.scalar(_ANY, {"character": character_id}), unembedded(tx, character_id, self._embedder))
-        )
-        if not (has_any and query.text.strip()):
+        if not query.text.strip():
             return []
-        await embed(self._database, self._embedder, character_id, pending)
+        await self.embed_all(character_id, 1)
         opening = query.text[:EMBEDDED_CHARACTERS]
-        texts = [*dict.fromkeys((opening, await self._without_speakers(character_id, opening)))]
-        vectors = await self._embedder.embed(texts) if can_read(self._embedder, opening) else None
+
+        def wordings(tx: Tx) -> list[str]:
+            """None where there is nothing to find, which saves embedding them."""
+            with self._indexes.using(tx, character_id) as index:
+                has_any = _allowed(index, query).any()
+                return [*dict.fromkeys((opening, _without_speakers(index, opening)))] if has_any else []
+
+        if not (texts := await self._database.read(wordings)):
+            return []
+        vectors = await self._embedded(texts, query.vector) if can_read(self._embedder, opening) else None
 
         def find(tx: Tx) -> list[Match]:
             # Another process may run with another model.
@@ -71,19 +76,32 @@ class Searcher:
 
         return await self._database.read(find)
 
-    async def _without_speakers(self, character_id: str, text: str) -> str:
-        """A name outweighs all else in an embedding, and makes whatever its bearer said seem to the point."""
-        if not (names := {name: terms(name)[:1] for name in _NAME.findall(text)}):
-            return text
+    async def _embedded(self, texts: list[str], first: bytes | None) -> Scores | None:
+        """A row for each text. `first` is the stored embedding of the first, if it has one."""
+        known = [expanded(first)] if first else []
+        rest = await self._embedder.embed(texts[len(known) :]) if len(texts) > len(known) else ()
+        return None if rest is None else np.array([*known, *rest], np.float32)
 
-        def speakers(tx: Tx) -> set[int]:
-            with self._indexes.using(tx, character_id) as index:
-                known = index.columns["speaker"]
-                return set(np.unique(known[np.isin(known, [*chain(*names.values())], kind="sort")]).tolist())
 
-        known = await self._database.read(speakers)
-        rest = _NAME.sub(lambda name: "" if known.intersection(names[name[0]]) else name[0], text)
-        return " ".join(rest.split()) if rest != text and terms(rest) else text
+def _without_speakers(index: Index, text: str) -> str:
+    """A name outweighs all else in an embedding, and makes whatever its bearer said seem to the point."""
+    names, speakers = {name: terms(name)[:1] for name in _NAME.findall(text)}, index.columns["speaker"]
+    known = set(speakers[np.isin(speakers, [*chain(*names.values())], kind="sort")].tolist())
+    rest = _NAME.sub(lambda name: "" if known.intersection(names[name[0]]) else name[0], text)
+    return " ".join(rest.split()) if rest != text and terms(rest) else text
+
+
+def _allowed(index: Index, query: Query) -> NDArray[np.bool_]:
+    columns = index.columns
+    allowed = np.isin(columns["role"], [*query.roles], kind="sort")
+    if query.audience != OWNER_ONLY:
+        allowed &= (columns["audience"] == code(PUBLIC)) | (columns["audience"] == code(query.audience))
+    if query.owners_only:
+        allowed &= columns["is_owners"]
+    if memory := query.after:
+        since = columns["created_at"] - memory.seen_at
+        allowed &= (since > 0) | ((since == 0) & (columns["id"] > memory.id))
+    return allowed
 
 
 class _Search:
@@ -100,7 +118,7 @@ class _Search:
         index, query = self.index, self.query
         if not len(index):
             return []
-        allowed, theirs = self._allowed(), index.columns["person"] == (code(query.person) or -1)
+        allowed, theirs = _allowed(index, query), index.columns["person"] == (code(query.person) or -1)
         words = scoring.by_words(index, self.terms)
         likeness, usual = np.zeros(len(index), np.float32), 0.0
         if self.asked is not None and index.embedded.any():
@@ -128,18 +146,6 @@ class _Search:
 
     def _by_speaker(self, likenesses: list[Scores], positions: Positions | slice) -> Scores:
         return np.where(self.index.columns["speaker"][positions] == 0, likenesses[0], likenesses[-1])
-
-    def _allowed(self) -> NDArray[np.bool_]:
-        columns = self.index.columns
-        allowed = np.isin(columns["role"], [*self.query.roles], kind="sort")
-        if self.query.audience != OWNER_ONLY:
-            allowed &= (columns["audience"] == code(PUBLIC)) | (columns["audience"] == code(self.query.audience))
-        if self.query.owners_only:
-            allowed &= columns["is_owners"]
-        if memory := self.query.after:
-            since = columns["created_at"] - memory.seen_at
-            allowed &= (since > 0) | ((since == 0) & (columns["id"] > memory.id))
-        return allowed
 
     def _make_exact(self, likeness: Scores, positions: Positions) -> None:
         ids = self.index.columns["id"]

@@ -40,6 +40,12 @@ def compact(vector: "Vectors") -> bytes:
     return bytes(np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8).tobytes())
 
 
+def expanded(compacted: bytes) -> "Vectors":
+    """The direction that `compact` has kept, at unit length."""
+    vector = np.frombuffer(compacted, np.int8).astype(np.float32)
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1.0))
+
+
 def cosines(compacted: list[bytes], query: "Vectors") -> "Vectors":
     rows = np.frombuffer(b"".join(compacted), np.int8).reshape(-1, len(query)).astype(np.float32)
     # Not `@`, whose threads cost more to wake than so small a product takes.
