@@ -160,8 +160,8 @@ class StormyDatabase(Throwaway):
         super().__init__(place)
         self._weather = weather
 
-    async def write(self, work):
+    async def write(self, work, *scope, **named):
         kind = self._weather.draw("engine", 0.01, ("crash", "crash after", "clock jump"))
-        result = None if kind == "crash" else await super().write(work)
+        result = None if kind == "crash" else await super().write(work, *scope, **named)
         self._weather.strike(kind)
         return result
