@@ -33,7 +33,7 @@ class Exit(IntEnum):
     TERMINATED = 143
 
 
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000
+_OBJECTS_OF_START_UP, _OBJECTS_BETWEEN_COLLECTIONS = 250_000, 30_000
 _STORAGE_ADVICE = "Nothing is sent unless it can be recorded. `greenroom doctor` checks the disk and the database."
 
 
@@ -95,15 +95,26 @@ def _terminate(*_: object) -> None:
     sys.exit(Exit.TERMINATED)
 
 
+def _spare_modules_from_collection() -> None:
+    """Python would spend a third of a short command seeking garbage among its modules, as they load and at exit."""
+
+    def end_start_up(*_: object) -> None:
+        gc.callbacks.remove(end_start_up)
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+    gc.set_threshold(_OBJECTS_OF_START_UP)
+    gc.callbacks.append(end_start_up)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # By default SIGTERM skips every `finally`, and so leaves temporary files behind.
     signal.signal(signal.SIGTERM, _terminate)
-    # Python would spend a sixth of a short command collecting its own modules as it exits.
-    atexit.register(gc.freeze)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # and a seventh while it loads them
+    _spare_modules_from_collection()
     try:
         _run()
     except KeyboardInterrupt:

@@ -16,9 +16,10 @@ _USUAL_ENDINGS = frozenset(
     "vip pro bot nl ca jp br ws su pw icu win lol cash page website space network exchange wtf buzz to".split()
 )
 _FILE_TYPES = frozenset("js ts txt json yml yaml toml csv html pdf png jpg exe log".split())
-_UNSPACED = r"\u2e80-\U0010ffff"  # Chinese, Japanese and emoji follow a link without a space
-_REST = rf"""(?:[^\s<>"“”()\[\]{_UNSPACED}]|[{_UNSPACED}]{{1,63}}+(?=\.[a-z]))+(?<![.,;:!?'’*`])"""
-_LETTER = rf"[^\W_{_UNSPACED}]"
+# Chinese, Japanese and emoji follow a link without a space. Heeding case, so wide a range compiles many times faster.
+_UNSPACED = r"\u2e80-\U0010ffff"
+_REST = rf"""(?:(?-i:[^\s<>"“”()\[\]{_UNSPACED}])|(?-i:[{_UNSPACED}]){{1,63}}+(?=\.[a-z]))+(?<![.,;:!?'’*`])"""
+_LETTER = rf"(?-i:[^\W_{_UNSPACED}])"
 _LINK = lazy_pattern(
     rf"""(?<!{_LETTER})(?P<scheme>[a-z][a-z0-9+]{{1,15}}://|(?:https?|mailto|javascript|data):|www\.|(?<=\]\()//){_REST}
     | (?:(?<!{_LETTER}|-)(?<!(?:{_LETTER}|-)\.)(?:{_LETTER}|-){{1,63}}+|[^\W\x00-\u2e7f])\.

@@ -8,6 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,7 +28,9 @@ DIMENSIONS = 384
 """Of every embedder's vectors, whichever model is chosen."""
 FIX = "Let this machine reach Hugging Face once, or copy a cache that holds the model to HF_HOME."
 _RETRY_SECONDS = 900
-_THREAD_COUNT, _LEAST_SHARE = min(os.cpu_count() or 1, 4), 4
+_THREAD_COUNT = min(os.cpu_count() or 1, 4)
+_LEAST_SHARE = 64
+"""Fewer texts are not worth the memory that another thread takes."""
 _OTHER_SCRIPT = lazy_pattern(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _loading = threading.Lock()
 # Not asyncio's own, which a cast that wakes together would fill while every DNS look-up waited.
@@ -54,10 +57,17 @@ def can_read(embedder: Embedder, text: str) -> bool:
 
 def folder_of(model: str, files: Sequence[str]) -> Path:
     """The hub is asked only for what is missing, so that a start-up needs no network."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    is_cached = all(isinstance(try_to_load_from_cache(model, name), str) for name in files)
-    return Path(snapshot_download(model, allow_patterns=[*files], local_files_only=is_cached))
+    # The cache's layout is documented, and the client that would read it takes longer to load than the model.
+    cached = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with suppress(OSError):
+        folder = cached / "snapshots" / (cached / "refs" / "main").read_text()
+        if all((folder / name).is_file() for name in files):
+            return folder
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(model, allow_patterns=[*files]))
 
 
 def _explain(model: str, error: Exception) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from pathlib import Path
 from typing import Any, cast
 
@@ -38,14 +37,9 @@ class OnnxBert:
     """A model's 8-bit export, which is several times faster where ONNX Runtime can be had."""
 
     def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing it starts a thread that reports to its maker
-        import onnxruntime  # type: ignore[import-untyped]
+        from greenroom.models.onnx_sessions import open_session
 
-        options = onnxruntime.SessionOptions()
-        # Idle workers spin, which starves a language model on the same cores.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # it never gives back what the longest text took
-        self._session = onnxruntime.InferenceSession(folder / ONNX_FILES[-1], options, ["CPUExecutionProvider"])
+        self._session = open_session(folder / ONNX_FILES[-1])
         self._tokenizer = _tokenizer(folder, _MOST_ONNX_TOKENS)
 
     def embed(self, text: str) -> Vectors:

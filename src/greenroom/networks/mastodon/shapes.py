@@ -15,7 +15,7 @@ from greenroom.networks.mastodon.rules import Terms
 from greenroom.social.network import Person, Post
 from greenroom.social.reading import Count, Items, Lenient, Text
 
-Id = Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$")]  # opaque, but fit for a path
+Id = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]  # opaque, but fit for a path
 NO_BOTS = "its author's profile says #nobot"
 _FILTERED = "the server's moderators, or the account's notification policy, hide it"
 

@@ -36,7 +36,7 @@ def _name_of(value: Any) -> str:
 Time = Annotated[float | None, BeforeValidator(_timestamp)]
 Name = Annotated[str, BeforeValidator(_name_of)]
 # Ids end up in request paths, so they may hold nothing that could change one.
-Id = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
+Id = Annotated[str, StringConstraints(pattern=r"^[\w-]+$", max_length=64)]
 
 
 class Shape(reading.Shape):

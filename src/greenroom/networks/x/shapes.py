@@ -17,7 +17,7 @@ Id = Annotated[str, Field(pattern=r"^[0-9]{1,25}$")]
 
 class User(Shape):
     id: Id
-    username: str = Field(pattern=r"^\w{1,50}$")
+    username: str = Field(pattern=r"^\w+$", max_length=50)
 
 
 class Reference(Shape):
