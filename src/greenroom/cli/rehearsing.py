@@ -34,7 +34,7 @@ from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.embedding_choice import chosen_embedder
 from greenroom.models.providers import Model, Providers
 from greenroom.rehearsal.calendar import Calendar
-from greenroom.rehearsal.facts import facts_of, voices_of
+from greenroom.rehearsal.facts import facts_of, requests_of, simulated_hours, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.rehearsal.report import Report, report_on
 from greenroom.store.activity import PROBLEM, Entry
@@ -146,7 +146,7 @@ async def rehearse(home: Home, options: Options) -> None:
 async def _play(rehearsal: Rehearsal, options: Options) -> None:
     for character in rehearsal.cast:
         model = rehearsal.runtime.models.of(character)[0].name
-        errors.print(plain(f"Rehearsing {character.id} for {options.hours:g} simulated hours with {model}."))
+        errors.print(plain(f"Rehearsing {character.id} for {simulated_hours(options.hours)} with {model}."))
         warnings = await reviewer_warnings(rehearsal.runtime.models, character)
         for notice in (*rehearsal.runtime.cast[character.id].notices, *warnings):
             errors.print(plain(f"{character.id}: {notice}", "yellow"))
@@ -190,11 +190,12 @@ def _save(home: Home, options: Options, page: str) -> None:
 
 
 def _show_report(report: Report) -> None:
-    console.rule(f"{round(report.hours, 2):g} simulated hours, seed {report.seed}", align="left")
+    console.rule(f"{simulated_hours(report.hours)}, seed {report.seed}", align="left")
     for character in report.characters:
         show_facts(character.id, facts_of(character))
     if voices := voices_of(report):
         console.print(voices)
+    console.print(plain(requests_of(report)))
     console.print(plain(f"Rule breaches: {len(report.breaches) or 'none'}", "red" if report.breaches else "green"))
     for breach in report.breaches:
         console.print(plain(breach))

@@ -44,6 +44,17 @@ def facts_of(report: CharacterReport) -> Iterator[tuple[str, str]]:
     yield from report.details.items()
 
 
+def simulated_hours(hours: float) -> str:
+    figure = f"{round(hours, 2):g}"
+    return f"{figure} simulated hour{'s' * (figure != '1')}"
+
+
+def requests_of(report: Report) -> str:
+    counts = " · ".join(f"{count:,} to {service}" for service, count in report.requests.items()) or "none"
+    each = sum(report.requests.values()) / max(report.texts, 1)
+    return f"Requests, with polls: {counts}" + (f" ({each:.1f} for each published text)" if report.texts else "")
+
+
 def voices_of(report: Report) -> str:
     if not (voices := report.voices):
         return ""

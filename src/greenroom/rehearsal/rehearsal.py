@@ -95,6 +95,7 @@ class Rehearsal:
                 self.sandboxes[integration.name] = sandbox
         self.cast = [self._enrol(character, parts[character.id], catalogue) for character in script.characters]
         apps = {host: app for sandbox in self.sandboxes.values() for host, app in sandbox.apps.items()}
+        self._transport = SandboxTransport(apps)
         # No account's real key and no real transport are handed in.
         self._surroundings = Surroundings(
             home=home.path,
@@ -102,7 +103,7 @@ class Rehearsal:
             database=script.open_database(folder),
             environment=Environment({}),
             catalogue=Catalogue([sandbox.integration for sandbox in self.sandboxes.values()], catalogue.features),
-            http=Http(SandboxTransport(apps)),
+            http=Http(self._transport),
             resolve_model=script.resolve_model,
             embedder=script.embedder,
             clock=self.clock,
@@ -141,6 +142,12 @@ class Rehearsal:
     @property
     def hours(self) -> float:
         return (self.clock.now() - self.script.start) / HOUR
+
+    @property
+    def requests(self) -> dict[str, int]:
+        """How many each service's sandbox has been sent over HTTP."""
+        sent = self._transport.requests
+        return {name: sum(sent[host] for host in each.apps) for name, each in self.sandboxes.items() if each.apps}
 
     async def play(self, hours: float, spectator: Spectator | None = None) -> None:
         await simulate(self.units, self.clock, self.clock.now() + hours * HOUR, partial(self._watch, spectator))

@@ -1,5 +1,6 @@
 """What a rehearsal showed."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import mean
@@ -24,6 +25,8 @@ from greenroom.store.tables.outbox import actions, activity
 HOURS_A_MONTH = 730
 _COMPARED = 30
 _OPENING_WORDS = 3
+_COMMAND = re.compile(r": `greenroom [^`]*`$")
+"""A line of `status` may end with a command, which would read the home's database rather than the rehearsal's."""
 
 
 class Repetition(BaseModel):
@@ -60,6 +63,10 @@ class Report(BaseModel):
     seed: int
     characters: list[CharacterReport]
     voices: Distinctness | None
+    texts: int
+    """How many the cast published."""
+    requests: dict[str, int]
+    """Every HTTP request of the cast, polls too, by service."""
     breaches: list[str]
 
 
@@ -131,18 +138,19 @@ def _character_report(tx: Tx, rehearsal: Rehearsal, actor: Actor, done: Sequence
         dollars=dollars,
         tokens_a_month=round(min(tokens / months, budget.tokens * HOURS_A_MONTH / 24)),
         dollars_a_month=min(dollars / months, budget.dollars * HOURS_A_MONTH / 24),
-        details=runtime.features.status(tx, actor),
+        details={label: _COMMAND.sub("", line) for label, line in runtime.features.status(tx, actor).items()},
     )
 
 
 async def report_on(rehearsal: Rehearsal) -> Report:
     cast = list(rehearsal.runtime.cast.values())
-    reports, spoken = [], {}
+    reports, spoken, texts = [], {}, 0
     with rehearsal.runtime.database.reading() as tx:
         for actor in cast:
             done = find_actions(tx, actions.c.character == actor.id, oldest_first=True)
             reports.append(_character_report(tx, rehearsal, actor, done))
             spoken[actor.id] = _spoken(_speech(actor, done))
+            texts += sum(action.state is State.PUBLISHED and bool(action.content) for action in done)
     for actor, report in zip(cast, reports, strict=True):
         for channel in actor.channels.values():
             report.details |= await channel.connection.status()
@@ -152,5 +160,7 @@ async def report_on(rehearsal: Rehearsal) -> Report:
         seed=rehearsal.script.seed,
         characters=reports,
         voices=distinctness(spoken),
+        texts=texts,
+        requests=rehearsal.requests,
         breaches=breaches,
     )

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from greenroom.app.journal import JournalFilter, read_entries
 from greenroom.app.views.charts import read_trends
 from greenroom.core.clock import HOUR
-from greenroom.rehearsal.facts import facts_of, voices_of
+from greenroom.rehearsal.facts import facts_of, requests_of, simulated_hours, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal
 from greenroom.rehearsal.report import Report
 from greenroom.web.drawing import trend_charts
@@ -27,6 +27,8 @@ def report_body(rehearsal: Rehearsal, report: Report) -> str:
         "report_body",
         report=report,
         facts={character.id: [*facts_of(character)] for character in report.characters},
+        hours=simulated_hours(report.hours),
+        requests=requests_of(report),
         voices=voices_of(report),
         charts=trend_charts(trends),
         counted_from=trends.counted_from,

@@ -67,17 +67,21 @@ class Residents:
         for _ in range(self._random.randrange(4)):
             self._world.at(now + self._random.uniform(MINUTE, 6 * HOUR), lambda when: self._upvote(item))
         if isinstance(item, Post) or self._random.random() < _REPLY_CHANCE:
-            self._world.at(now + self._random.uniform(2 * MINUTE, 50 * MINUTE), lambda when: self._reply(item))
+            self._world.at(now + self._random.uniform(2 * MINUTE, 50 * MINUTE), partial(self._reply, item))
 
     @staticmethod
     def _upvote(item: Item) -> None:
         item.upvotes += 1
 
-    def _reply(self, item: Item) -> None:
+    def _reply(self, item: Item, when: float) -> None:
         world, text = self._world, self._random.choice(self._replies)
         if isinstance(item, Comment):
             author = (item.parent or item.post).author
             author = world.resident("passer_by") if author.key else author
-            world.publish(world.add_comment(author, item.post, text, item))
+            reply = world.add_comment(author, item.post, text, item)
         elif isinstance(item, Post):
-            world.publish(world.add_comment(world.resident("passer_by"), item, text))
+            reply = world.add_comment(world.resident("passer_by"), item, text)
+        else:
+            return
+        reply.created_at = when
+        world.publish(reply)
