@@ -83,7 +83,7 @@ async def test_the_triage_budget_holds_comments_over_without_losing_them(scene):
 @pytest.mark.parametrize("bots", [["echo"], ["echo", "parrot"]], ids=["a pair", "a ring of three"])
 @pytest.mark.parametrize("nested", [True, False])
 async def test_talks_with_bots_that_always_answer_stop(scene, bots, nested):
-    scene = scene()
+    scene = scene({"posting": {"enabled": True}})
 
     def always_answer(item):
         order = ["wren", *bots]
@@ -120,8 +120,17 @@ async def test_the_owners_own_characters_stop_answering_each_other(scene, names)
     assert not any(agent.votes or agent.following for agent in scene.world.keys.values())
 
 
-async def test_a_deep_thread_becomes_one_follow_up_post(scene):
+async def test_a_deep_thread_gets_no_follow_up_post_while_posting_is_off(scene):
     scene = scene({"moltbook": {"thread_turns": 3}})
+    scene.comment("kit", scene.comment("wren", scene.comment("kit", own_post(scene))))
+    await scene.play(0.2)
+
+    assert scene.actions(tool="create_post") == []
+    assert scene.reasons() == ["the thread has reached 3 turns"]
+
+
+async def test_a_deep_thread_becomes_one_follow_up_post(scene):
+    scene = scene({"moltbook": {"thread_turns": 3}, "posting": {"enabled": True}})
     mine = scene.comment("wren", scene.comment("kit", own_post(scene)))
     deep = [scene.comment("kit", mine), scene.comment("ada", mine)]
     await scene.play(0.2)

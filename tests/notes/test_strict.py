@@ -5,6 +5,7 @@ from greenroom.cli.display import card, console
 from greenroom.core.clock import DAY
 from greenroom.features.notes.grounding import Sources
 from greenroom.features.notes.quotes import Quote
+from greenroom.rehearsal.report import report_on
 from tests.notes.manual import INSTALL, SETTINGS, notes_of
 from tests.support.models import prompt_of
 from tests.x.scene import saying
@@ -94,6 +95,7 @@ async def test_uncovered_questions_are_listed_with_their_like_until_dismissed_or
         return [[each.text for each in gap.questions] for gap in await notes_of(scene).gaps()]
 
     assert await listed() == [[asked[1], asked[0]], [asked[3]]]
+    assert (await report_on(scene.theatre)).characters[0].details["not in the notes"] == "3 asked"
     assert not any("dollars" in post.text for post in scene.posts())
     with scene.runtime.database.writing() as tx:
         forget_person(tx, "wren", "x:ada")

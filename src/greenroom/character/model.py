@@ -154,7 +154,7 @@ class Character:
     @property
     def profile(self) -> Profile:
         description = self.settings.description or f"{one_line(self.name, 60)}, an AI character."
-        return Profile(self.id, self.name, description, self.settings.interests)
+        return Profile(self.id, self.name, description, self.settings.interests, self.settings.posting.enabled)
 
     @property
     def is_reviewed(self) -> bool:

@@ -59,6 +59,8 @@ class Profile:
     name: str
     description: str
     interests: tuple[str, ...]
+    writes_posts: bool = True
+    """False where the owner has turned original posts off."""
 
 
 class EngineServices(SavedValues, Protocol):

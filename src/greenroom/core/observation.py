@@ -164,3 +164,5 @@ class Source:
     """The cursor and the interval belong to the account, so one character reads for all that use it."""
     always: bool = False
     """It is read even while the character is paused, for a duty that cannot wait. Needs `every`."""
+    slowest: float | None = None
+    """The most seconds between reads once nothing has been said by or to the account for a while. Needs `every`."""

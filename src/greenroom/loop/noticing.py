@@ -7,18 +7,19 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor, Channel
-from greenroom.core.action import Draft
+from greenroom.core.action import Action, Change, Draft, State
 from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.loop.admission import admitted, storable_key
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, unseen
+from greenroom.loop.liveliness import next_wait, stir
 from greenroom.loop.offers import Offers, joined_by_others
 from greenroom.loop.ranking.shortlist import shortlist
 from greenroom.outbox.bugs import InternalError, guarded
-from greenroom.store.database import Tx, upsert
-from greenroom.store.leases import Lease
+from greenroom.store.database import Tx, change_row, upsert
+from greenroom.store.leases import Lease, think_unit, wake
 from greenroom.store.tables.loop import sources
 
 _STATES = select(sources.c.name, sources.c.cursor, sources.c.due_at, sources.c.problem).where(
@@ -42,9 +43,13 @@ class Watch:
     def is_polled(self) -> bool:
         return self.source.every is not None or self.source.kind is Kind.POST
 
+    @property
+    def key(self) -> dict[str, str]:
+        return {"owner": self.owner, "name": f"{self.channel.name}/{self.source.name}"}
+
     def save(self, tx: Tx, due_at: float, cursor: Cursor | None = None, problem: str | None = None) -> None:
         values = {"cursor": dict(self.cursor if cursor is None else cursor), "due_at": due_at, "problem": problem}
-        upsert(tx, sources, {"owner": self.owner, "name": f"{self.channel.name}/{self.source.name}"}, values)
+        upsert(tx, sources, self.key, values)
 
 
 def watches(tx: Tx, actor: Actor) -> list[Watch]:
@@ -63,6 +68,20 @@ def watches(tx: Tx, actor: Actor) -> list[Watch]:
         Watch(channel, source, owner, *states.get((owner, f"{channel.name}/{source.name}"), _UNREAD))
         for channel, source, owner in watched
     ]
+
+
+class ReplyTimer:
+    """Brings an account's sources back to their full pace when it publishes a text."""
+
+    def hear(self, tx: Tx, actor: Actor, action: Action, change: Change | State) -> None:
+        if change is not State.PUBLISHED or not action.content:
+            return
+        for watch in watches(tx, actor):
+            if watch.channel.account == action.account and watch.source.every and watch.source.slowest:
+                stir(tx, watch.channel.account, action.updated_at)
+                if watch.due_at > (soon := action.updated_at + watch.source.every) and not watch.problem:
+                    change_row(tx, sources, watch.key, {"due_at": soon})
+                    wake(tx, think_unit(actor.id), soon)
 
 
 @dataclass(frozen=True)
@@ -85,8 +104,9 @@ class Noticing:
             for subject in () if self.engine.dry_run else findings.proposals:
                 draft = Draft(tool=subject.tools[0], subject=subject, label=subject.label, summary=subject.heading)
                 self.engine.journal.propose(tx, self.actor, draft)
-            wait = interval if findings.again_in is None else findings.again_in
-            watch.save(tx, self.engine.clock.now() + wait, findings.cursor)
+            now, has_news = self.engine.clock.now(), bool(findings.observations)
+            wait = next_wait(tx, watch.channel.account, watch.source, now, has_news=has_news) or interval
+            watch.save(tx, now + (wait if findings.again_in is None else findings.again_in), findings.cursor)
 
         await self.lease.within(watch.owner).write(file)
 

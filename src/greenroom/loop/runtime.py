@@ -22,6 +22,7 @@ from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Features
 from greenroom.loop.inheritance import Inheritance
+from greenroom.loop.noticing import ReplyTimer
 from greenroom.loop.posting import PostTimer, too_soon
 from greenroom.loop.services import AccountServices
 from greenroom.models.asking import Models, Resolve
@@ -75,7 +76,7 @@ class Runtime:
         self.features: Features = Features(self, surroundings.catalogue.features)
         self.gate: Gate = Gate(self.redactor, self.features)
         self.inheritance: Inheritance = Inheritance(self, surroundings.catalogue, surroundings.data)
-        listeners: list[Listener] = [PostTimer(self), self.inheritance, *self.features]
+        listeners: list[Listener] = [PostTimer(self), ReplyTimer(), self.inheritance, *self.features]
         self.journal: Journal = Journal(self.clock, self.redactor, self.cast, listeners)
         self.approvals = Approvals(self.journal, self.gate)
         self.monitor: AccountMonitor = AccountMonitor(self.database, self.journal)

@@ -90,7 +90,9 @@ class SocialConnection(Connection):
             label = BotLabel(account, network).propose
             yield Source("profile", Kind.TASK, label, tool=tools.bot_label.name, every=REREAD_SECONDS, shared=True)
         mentions = Mentions(account, accounts)
-        yield Source("mentions", Kind.REPLY, mentions.read, every=account.settings.poll_seconds, shared=True)
+        every = account.settings.poll_seconds
+        slowest = None if "poll_seconds" in account.settings.model_fields_set else 4 * every
+        yield Source("mentions", Kind.REPLY, mentions.read, every=every, shared=True, slowest=slowest)
         yield Source("post slot", Kind.POST, Drafting(account).occasion, tool=tools.post.name)
         if isinstance(network, Feeds):
             yield Source("feed", Kind.FIND, lambda cursor: Answering(account).finds(network), tool=tools.comment.name)

@@ -16,7 +16,7 @@ class SocialSettings(Section):
     timeout_seconds: float = Field(default=30, gt=0)
     """How long a write may take, and so how long a lost one is waited out."""
     poll_seconds: float = Field(default=60, ge=1)
-    """Time between looks at the mentions."""
+    """Time between looks at the mentions. Unless it is set, a quiet account looks a quarter as often."""
     reply_probability: Chance = 0.5
     """The chance of replying to a castmate. Mentions by anybody else are always answered."""
     quote_probability: Chance = 0.3

@@ -38,6 +38,7 @@ class MoltbookConnection(Connection):
     def __init__(self, context: Context[MoltbookSettings], client: Client, shared_reads: SharedReads) -> None:
         listings, settings = Listings(context, client, shared_reads), context.settings
         discovery, consent = Discovery(listings), Consent(context, client)
+        replies = Replies(context, client, consent)
         self._context = context
         self._client = client
         self._consent = consent
@@ -51,7 +52,9 @@ class MoltbookConnection(Connection):
         self.send_seconds = 1.5 * settings.timeout_seconds
         self.tools = tools_for(settings)
         self.sources = (
-            Source("notifications", Kind.REPLY, Replies(context, client, consent).read, every=settings.poll_seconds),
+            Source(
+                "notifications", Kind.REPLY, replies.read, every=settings.poll_seconds, slowest=settings.slowest_poll
+            ),
             Source("post slot", Kind.POST, self._occasions.read, tool="create_post"),
             Source("feeds", Kind.FIND, discovery.finds, tool="comment_post"),
         )

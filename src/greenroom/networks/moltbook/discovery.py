@@ -14,10 +14,13 @@ Read = Callable[[], Awaitable[list[Post]]]
 PARTIAL_SOURCES = frozenset({"feed", "search"})
 """These give no spam flag, and a search gives only a snippet."""
 _LIVELY_SECONDS = 20 * MINUTE
+_SECONDS_A_LISTING = HOUR
+"""Beside the new feed, a look reads one more listing for so much time since the last."""
 
 
 class _Rotation(Record):
     turn: int = 0
+    """How many listings have had their turn."""
 
 
 class Discovery:
@@ -35,7 +38,8 @@ class Discovery:
         me = (await self._context.engine.standing()).handle
         listed: dict[str, list[Post]] = {}
         failures: list[ServiceError] = []
-        for source, read in self._reads(turn):
+        turns = min(max(round((clock.now() - self._looked_at) / _SECONDS_A_LISTING), 1), len(self._others(0)))
+        for source, read in self._reads(range(turn, turn + turns)):
             try:
                 listed[source] = await read()
             except (Refused, Uncertain, RateLimited) as failure:
@@ -48,18 +52,27 @@ class Discovery:
             raise failures[0]
         self._looked_at = clock.now()
         self.latest = await self._merged(listed, me)
-        return Findings(self.latest, _Rotation(turn=turn + 1).model_dump())
+        return Findings(self.latest, _Rotation(turn=turn + turns).model_dump())
 
-    def _reads(self, turn: int) -> Iterator[tuple[str, Read]]:
-        """The feeds, with one submolt and one search a session, in rotation."""
+    def _reads(self, turns: range) -> Iterator[tuple[str, Read]]:
+        """The new feed, and those of the other listings whose turn it is. They change slowly, and overlap."""
+        if "new" in self._context.settings.feeds:
+            yield "new", partial(self._listings.feed, "new", self._looked_at)
+        count = len(self._others(0))
+        for place, lap in sorted((turn % count, turn // count) for turn in turns):
+            yield self._others(lap)[place]
+
+    def _others(self, lap: int) -> list[tuple[str, Read]]:
+        """Each lap has another submolt and another search."""
         listings, settings = self._listings, self._context.settings
-        for sort in sorted(settings.feeds, key=lambda sort: sort != "new"):
-            yield sort, partial(listings.feed, sort, self._looked_at)
+        feed = partial(listings.feed, after=self._looked_at)
+        others: list[tuple[str, Read]] = [(sort, partial(feed, sort)) for sort in settings.feeds if sort != "new"]
         if places := settings.special_submolts:
-            yield "submolt", partial(listings.feed, "new", self._looked_at, submolt=places[turn % len(places)])
-        yield "feed", listings.personal
+            others.append(("submolt", partial(feed, "new", submolt=places[lap % len(places)])))
+        others.append(("feed", listings.personal))
         if settings.search_results and (queries := (*settings.searches, *self._context.profile.interests)):
-            yield "search", partial(listings.search, queries[turn % len(queries)])
+            others.append(("search", partial(listings.search, queries[lap % len(queries)])))
+        return others
 
     def _is_lively(self, newest: Sequence[Post]) -> bool:
         """Once nothing new appears, what is left has lost to better posts before, and is not worth a model call."""

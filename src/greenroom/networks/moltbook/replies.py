@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import BaseModel
 
 from greenroom.core.action import State
-from greenroom.core.clock import MINUTE, NEVER
+from greenroom.core.clock import DAY, HOUR, MINUTE, NEVER
 from greenroom.core.errors import RateLimited, Refused, Uncertain
 from greenroom.core.integration import Context
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, ScoreCard
@@ -25,12 +25,14 @@ _THREADS_PER_SCAN = 5
 _THREADS_AT_START = 20
 _PAGES_PER_THREAD = 2
 _UNNOTIFIED_SCAN_SECONDS = 10 * MINUTE
+_TRUSTING_SCAN_SECONDS = 3 * HOUR
 _MOST_WAITING = 200
 
 
 class _Mark(BaseModel):
     at: float = 0.0
     comments: int | None = None
+    is_own: bool = False
     first_at: float | None = None
     """What is too old to answer is settled at the first reading, so that a clock that leaps ahead loses nothing."""
 
@@ -39,8 +41,10 @@ class _Progress(BaseModel):
     newest: float | None = None
     """The time of the latest notification."""
     scanned_at: float = 0.0
+    missed_at: float = 0.0
+    """When a scan last found a comment that no notification had told of."""
     threads: dict[str, _Mark] = {}
-    """When each watched thread was last read, by post id."""
+    """When each watched thread was last read, by post id. One that needs no reading yet is dated from its start."""
     waiting: list[tuple[str, str]] = []
     """The (post id, comment id) of comments that are held over for a later look."""
     followed: dict[str, tuple[float | None, int]] = {}
@@ -100,8 +104,7 @@ class Replies:
 
     async def read(self, cursor: Cursor) -> Findings:
         """Nothing is marked as read, since that would be a write that the owner has not approved."""
-        progress, settings = _Progress.model_validate(cursor), self._context.settings
-        now, between_scans = self._context.clock.now(), settings.scan_minutes * MINUTE
+        progress, settings, now = _Progress.model_validate(cursor), self._context.settings, self._context.clock.now()
         found = [comment_subject(*ids) for ids in progress.waiting]
         notes: list[Notification] | None
         try:
@@ -109,16 +112,33 @@ class Replies:
         except (NoRoute, Refused):
             if not settings.scan and self._home_at == NEVER:
                 raise
-            notes, between_scans = None, min(between_scans, _UNNOTIFIED_SCAN_SECONDS)
+            notes = None
         await self._consent.hear_of(notes or ())
         found += [subject for note in notes or () if (subject := _notified(note))]
         # Where notifications have never come, `/home` may be the only place that tells of replies.
         news = await self._home() if notes is None or progress.newest is None else _vague(notes)
         found += await self._follow(news, progress)
-        if settings.scan and (not self._has_started or now >= progress.scanned_at + between_scans):
-            found += await self._scan(progress)
-            progress.scanned_at, self._has_started = now, True
+        if settings.scan:
+            found += await self._untold(found, progress, is_notified=notes is not None)
         return Findings(await self._triage(found, progress), progress.model_dump(mode="json"))
+
+    async def _untold(
+        self, told: Sequence[Observation], progress: _Progress, *, is_notified: bool
+    ) -> list[Observation]:
+        """Scans when that is due, which is seldom while notifications come and none has been missed for a week."""
+        settings, now = self._context.settings, self._context.clock.now()
+        is_complete = is_notified and progress.newest is not None and now > progress.missed_at + LOOK_BACK
+        is_trusting = is_complete and self._has_started and "scan_minutes" not in settings.model_fields_set
+        gap = min(settings.scan_minutes * MINUTE, NEVER if is_notified else _UNNOTIFIED_SCAN_SECONDS)
+        if self._has_started and now < progress.scanned_at + (_TRUSTING_SCAN_SECONDS if is_trusting else gap):
+            return []
+        found = await self._scan(progress, is_trusting=is_trusting)
+        # What came during the scan has yet to be told of.
+        earlier = {each.key for each in found if (each.created_at or 0) < now} - {each.key for each in told}
+        if await self._context.engine.unseen(earlier):
+            progress.missed_at = now
+        progress.scanned_at, self._has_started = now, True
+        return found
 
     async def _triage(self, found: Iterable[Observation], progress: _Progress) -> list[Observation]:
         engine, budget = self._context.engine, self._context.settings.replies_per_look
@@ -187,28 +207,39 @@ class Replies:
         others = [post_id for post_id in dict.fromkeys(joined) if post_id not in own]
         return dict([*own.items()][: settings.scan_posts]), others[: settings.scan_threads]
 
-    async def _scan(self, progress: _Progress) -> list[Observation]:
-        """Reads the threads that have gone longest unread. A post whose count of comments stands still is left out."""
-        me = (await self._context.engine.standing()).handle
+    async def _scan(self, progress: _Progress, *, is_trusting: bool) -> list[Observation]:
+        """Reads the threads that have gone longest unread. A post whose count of comments stands still is left out.
+
+        While notifications are trusted, a joined thread is read once a day, and as it makes way for a newer one.
+        """
+        me, now = (await self._context.engine.standing()).handle, self._context.clock.now()
         own, joined = await self._watched(me)
-        marks = progress.threads = {each: progress.threads.get(each, _Mark()) for each in (*own, *joined)}
-        due = [each for each, mark in marks.items() if own.get(each) is None or own[each] != (mark.comments or 0)]
-        most = _THREADS_PER_SCAN if progress.scanned_at else _THREADS_AT_START
+        new_at, stale_at = (now, now - DAY) if is_trusting else (0.0, NEVER)
+        before, watched = progress.threads, {*own, *joined}
+        leaving = {each: mark for each, mark in before.items() if is_trusting and each not in watched}
+        marks = {each: before.get(each) or _Mark(at=new_at, is_own=each in own) for each in (*own, *joined)}
+        due = [
+            each
+            for each, mark in marks.items()
+            if (mark.at <= stale_at if own.get(each) is None else own[each] != (mark.comments or 0))
+        ]
+        progress.threads = marks = marks | leaving
+        most = _THREADS_AT_START if is_trusting or not progress.scanned_at else _THREADS_PER_SCAN
         found: list[Observation] = []
-        for post_id in sorted(due, key=lambda each: marks[each].at)[:most]:
+        for post_id in sorted((*due, *leaving), key=lambda each: marks[each].at)[:most]:
+            mark = marks.pop(post_id) if post_id in leaving else marks[post_id]
             try:
-                owed = await self._owed(post_id, me, on_own_post=post_id in own)
+                owed = await self._owed(post_id, me, on_own_post=mark.is_own or post_id in own)
             except Refused:
                 owed = []
             except Uncertain:
-                marks[post_id].at = self._context.clock.now()  # it stays due, behind the others
+                mark.at = now  # behind the others
                 continue
             except RateLimited:
+                marks[post_id] = mark
                 break
-            now = self._context.clock.now()
-            first_at = marks[post_id].first_at or now
-            marks[post_id] = _Mark(at=now, comments=own.get(post_id), first_at=first_at)
-            found += [subject for subject in owed if (subject.created_at or now) >= first_at - LOOK_BACK]
+            mark.at, mark.comments, mark.first_at = now, own.get(post_id), mark.first_at or now
+            found += [subject for subject in owed if (subject.created_at or now) >= mark.first_at - LOOK_BACK]
         return found
 
     async def _owed(self, post_id: str, me: str, *, on_own_post: bool) -> list[Observation]:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from greenroom.core.clock import MINUTE
 from greenroom.core.http import keyed_url
 from greenroom.core.settings import Env, Section, Words
 from greenroom.networks.moltbook.wording import ARCHETYPES, BUILD_ARCHETYPES
@@ -70,7 +71,7 @@ class MoltbookSettings(Section):
     submolts: Annotated[Submolts, Env("MOLTBOOK_TARGET_SUBMOLTS")] = (GENERAL,)
     """Where the character reads and posts."""
     poll_seconds: Annotated[float, Env("MOLTBOOK_POLL_SECONDS")] = Field(default=180, ge=1)
-    """Time between looks at the notifications."""
+    """Time between looks at the notifications. Unless it is set, a quiet account looks less often: down to 30 min."""
     seconds_between_posts: Annotated[
         float | None, Env("MOLTBOOK_MIN_SECONDS_BETWEEN_POSTS", "MOLTBOOK_MIN_SECONDS_BETWEEN_ACTIONS")
     ] = Field(default=None, ge=0)
@@ -93,10 +94,10 @@ class MoltbookSettings(Section):
     posts_per_feed: Annotated[int, Env("MOLTBOOK_POSTS_LIMIT", "MOLTBOOK_FEED_LIMIT")] = Field(default=30, ge=1)
     """How many posts are asked of each feed. At most 50 are."""
     search_results: Annotated[int, Env("MOLTBOOK_SEARCH_LIMIT")] = Field(default=20, ge=0)
-    """How many results are asked of each session's one search. 0 turns searching off."""
+    """How many results are asked of a search. 0 turns searching off."""
     searches: Annotated[tuple[str, ...], BeforeValidator(_split_queries), Env("MOLTBOOK_MISSION_QUERIES")] = ()
     """Queries that take turns with the character's interests."""
-    submolt_cache_seconds: Annotated[float, Env("MOLTBOOK_SUBMOLT_CACHE_SECONDS")] = Field(default=900, ge=0)
+    submolt_cache_seconds: Annotated[float, Env("MOLTBOOK_SUBMOLT_CACHE_SECONDS")] = Field(default=21_600, ge=0)
     """How long the list of submolts is kept."""
     blocked_authors: Annotated[Words, AfterValidator(_agent_names), Env("MOLTBOOK_DO_NOT_REPLY_AUTHORS")] = ()
     """Agents who are never answered, voted on or followed."""
@@ -108,7 +109,7 @@ class MoltbookSettings(Section):
     scan: Annotated[bool, Env("MOLTBOOK_STARTUP_REPLY_SCAN_ENABLED")] = True
     """Whether threads are read, at start-up and then periodically, for replies that no notification told of."""
     scan_minutes: float = Field(default=60, ge=1)
-    """Time between those scans."""
+    """Time between those scans. Unless it is set, they are rarer while the notifications miss nothing."""
     scan_posts: Annotated[int, Env("MOLTBOOK_STARTUP_REPLY_SCAN_POST_LIMIT")] = Field(default=15, ge=0)
     """How many of the account's latest posts are watched."""
     scan_threads: Annotated[int, Env("MOLTBOOK_STARTUP_REPLY_SCAN_REPLIED_POST_LIMIT")] = Field(default=25, ge=0)
@@ -120,7 +121,7 @@ class MoltbookSettings(Section):
     thread_turns: Annotated[int, Env("MOLTBOOK_THREAD_ESCALATE_TURNS")] = Field(default=5, ge=2)
     """A chain of this many comments gets no further reply."""
     follow_up_posts: bool = True
-    """Whether such a chain is taken up in a new post instead."""
+    """Whether such a chain is taken up in a new post instead. Needs `posting`."""
 
     archetypes: Mapping[str, str] = Field(default=ARCHETYPES, min_length=1)
     """Kinds of post, which take turns: a name, and what such a post holds. The defaults guide only a small model."""
@@ -149,6 +150,11 @@ class MoltbookSettings(Section):
     """Whether a post comes with proposals to subscribe to `submolts`."""
     new_submolts_per_week: int = Field(default=1, ge=0)
     """The most submolts that the character founds in any 7 days."""
+
+    @property
+    def slowest_poll(self) -> float | None:
+        """Moltbook itself suggests a look every half hour."""
+        return None if "poll_seconds" in self.model_fields_set else 30 * MINUTE
 
     @property
     def special_submolts(self) -> list[str]:

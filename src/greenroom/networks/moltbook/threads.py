@@ -118,7 +118,7 @@ class Threads:
         """One a week for each agent, and none from under a follow-up, or two bots would go on in post after post."""
         settings, since = self.context.settings, self.context.clock.now() - _BETWEEN_FOLLOW_UPS
         too_deep = f"the thread has reached {settings.thread_turns} turns"
-        if not settings.follow_up_posts:
+        if not (settings.follow_up_posts and self.context.profile.writes_posts):
             return subject.but(skip=too_deep)
         posts = await self.context.engine.history(tools=["create_post"], states=COUNTED, since=since, limit=500)
         for post in (post for post in posts if Targets.of(post.subject).archetype == FOLLOW_UP):

@@ -43,7 +43,8 @@ class XSettings(SocialSettings):
     base_url: Annotated[str, AfterValidator(_base_url), Env("TWITTER_BASE_URL", "X_BASE_URL")] = API
     """X itself, or a sandbox on this machine."""
     poll_seconds: Annotated[float, Env("X_POLL_SECONDS")] = Field(default=15, ge=1)
-    """Time between looks at the mentions. X allows one every 3 seconds, and an empty look is free."""
+    """Time between looks at the mentions. Unless it is set, a quiet account looks a quarter as often.
+    X allows one every 3 seconds, and an empty look is free."""
     field_names: Annotated[str, Field(pattern="^(tweet|post)$")] = "tweet"
     """Whether requests say `tweet.fields` or `post.fields`. X is renaming them; replies are read either way."""
     prices: Prices = Prices()
