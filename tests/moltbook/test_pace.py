@@ -97,3 +97,16 @@ async def test_each_look_reads_the_new_feed_and_the_other_listings_take_turns(sc
 
     # The first look reads all five, and the ten after it one each.
     assert [scene.requests.count(f"GET /{each}") for each in ("posts", "feed", "search")] == [11 + 3 * 3, 3, 3]
+
+
+async def test_a_reply_that_waited_for_room_is_written_soon_after_the_owner_makes_some(scene):
+    scene = scene({"queue": {"replies": 1}}, approve=False)
+    post = own_post(scene)
+    scene.comment("kit", post), scene.comment("ada", post)
+    await scene.play(3.01)
+    (draft,) = scene.actions(tool="reply_to_comment")
+    with scene.theatre.runtime.database.writing() as tx:
+        scene.theatre.runtime.approvals.reject(tx, draft.id)
+    await scene.play(3 / 60)
+
+    assert len(scene.actions(tool="reply_to_comment")) == 2

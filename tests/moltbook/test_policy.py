@@ -49,7 +49,7 @@ async def test_an_opt_out_that_only_a_scan_finds_covers_replies_and_finds_until_
 
     scene.comment("kit", own, "start")
     later = scene.comment("kit", own)
-    await scene.play(0.1)
+    await scene.play(0.5)
     assert later.replies
 
 

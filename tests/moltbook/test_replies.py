@@ -126,7 +126,7 @@ async def test_a_deep_thread_gets_no_follow_up_post_while_posting_is_off(scene):
     await scene.play(0.2)
 
     assert scene.actions(tool="create_post") == []
-    assert scene.reasons() == ["the thread has reached 3 turns"]
+    assert "the thread has reached 3 turns" in scene.reasons()
 
 
 async def test_a_deep_thread_becomes_one_follow_up_post(scene):

@@ -50,6 +50,7 @@ class Engine(Protocol):
     cast: dict[str, Actor]
     features: "Features"
     dry_run: bool
+    patience: float | None
 
 
 @dataclass(frozen=True)

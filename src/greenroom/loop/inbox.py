@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Text, bindparam, cast, delete, select, update
+from sqlalchemy import Text, bindparam, cast, delete, func, select, update
 
 from greenroom.character.actor import Actor
 from greenroom.core.action import Draft, State
@@ -19,6 +19,7 @@ from greenroom.store.tables.loop import observations
 
 TOO_LATE = "there was no room to answer it in time"
 DEFAULT_LIFETIME = 2 * DAY
+LANE = "lane:"
 _MINE = observations.c.character == bindparam("character_id")
 
 
@@ -37,7 +38,9 @@ _OPEN = (
     .where(_MINE, _IS_OPEN, observations.c.kind == bindparam("kind"), observations.c.ready_at <= bindparam("now"))
     .order_by(observations.c.score.desc(), observations.c.noticed_at, observations.c.key)
 )
-_OPEN_KINDS = select(observations.c.kind).where(_MINE, _IS_OPEN).distinct()
+_READY_AT = (
+    select(observations.c.kind, func.min(observations.c.ready_at)).where(_MINE, _IS_OPEN).group_by(observations.c.kind)
+)
 # One that has been tried is kept, or it would be found again with all its tries before it.
 _DROP_FINDS = delete(observations).where(_MINE, _IS_OPEN, observations.c.kind == Kind.FIND, observations.c.tries == 0)
 # Naming every status lets the index reach the kind, rather than walk all that the character has met.
@@ -67,6 +70,11 @@ class Item:
     tries: int = 0
     setbacks: int = 0
     """How often it has been put off."""
+
+    @property
+    def lane(self) -> str:
+        """Steps of one lane never overlap, since each counts on the room that the last has left."""
+        return f"{LANE}{self.subject.kind}/{next(iter(self.subject.tools), '')}"
 
 
 @dataclass(frozen=True)
@@ -130,8 +138,9 @@ class Inbox:
             **observation.label.columns,
         }
 
-    def open_kinds(self, tx: Tx) -> set[str]:
-        return set(tx.scalars(_OPEN_KINDS, self._mine))
+    def open_kinds(self, tx: Tx) -> dict[str, float]:
+        """Each with the earliest time at which one of its subjects is ready."""
+        return dict(tx.execute(_READY_AT, self._mine).all())
 
     def waiting(self, tx: Tx, kind: Kind) -> Iterator[Item]:
         """Best first."""

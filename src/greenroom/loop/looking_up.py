@@ -19,6 +19,7 @@ from greenroom.core.saved import PostRefs
 from greenroom.core.text import clip, one_line, printable
 from greenroom.core.tool import Effect
 from greenroom.gate.hostility.screen import REMOVED, hostility
+from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.prompting.prompt import SPEECH, Prompt
 from greenroom.loop.prompting.room import GUIDED
@@ -67,7 +68,8 @@ class LookingUp:
             return prompt
         answer = await self.engine.models.ask(self.actor.character, self._question(prompt))
         label, room = FROM_STRANGER.drawn_from(trace_source(answer.trace_id)), LONGEST_RESULT[prompt.setting.is_open]
-        found = await asyncio.gather(*(self._fragment(*each, label, room) for each in answer.value or ()))
+        with waiting_for():
+            found = await asyncio.gather(*(self._fragment(*each, label, room) for each in answer.value or ()))
         return replace(prompt, background=[*prompt.background, *found])
 
     def _question(self, prompt: Prompt) -> Question[Sequence[Chosen]]:

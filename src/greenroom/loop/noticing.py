@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -12,6 +13,7 @@ from greenroom.core.clock import MINUTE, NEVER
 from greenroom.core.errors import AccountProblem, NotSent, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.loop.admission import admitted, storable_key
+from greenroom.loop.errands import Errands, waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.inbox import Inbox, unseen
 from greenroom.loop.liveliness import next_wait, stir
@@ -42,6 +44,11 @@ class Watch:
     @property
     def is_polled(self) -> bool:
         return self.source.every is not None or self.source.kind is Kind.POST
+
+    @property
+    def service(self) -> str:
+        """What has to wait when a read of it hangs. A feature's sources have no server in common."""
+        return self.channel.name if self.channel.external else self.key["name"]
 
     @property
     def key(self) -> dict[str, str]:
@@ -110,9 +117,26 @@ class Noticing:
 
         await self.lease.within(watch.owner).write(file)
 
-    async def seek(self, due: list[Watch]) -> None:
-        """Reads the sources that open a session, and keeps a shortlist of their finds."""
-        read = [(watch, findings) for watch in due if (findings := await self._read(watch, 0)) is not None]
+    async def seek(self, due: list[Watch], errands: Errands) -> None:
+        """Reads the sources that open a session. Their finds are ranked together, but for those that come late."""
+        in_time: list[tuple[Watch, Findings]] = []
+        is_late = False
+
+        async def read(watch: Watch) -> None:
+            if (findings := await self._read(watch, 0)) is None:
+                return
+            if is_late:
+                await self._keep_best([(watch, findings)])
+            else:
+                in_time.append((watch, findings))
+
+        for watch in due:
+            await errands.run(partial(read, watch), watch.service)
+        is_late = True
+        if in_time:
+            await self._keep_best(in_time)
+
+    async def _keep_best(self, read: Sequence[tuple[Watch, Findings]]) -> None:
         channels = {each.key: watch.channel.name for watch, findings in read for each in findings.observations}
         found = {each.key: each for _, findings in read for each in findings.observations}
 
@@ -165,7 +189,8 @@ class Noticing:
             await self.lease.write(lambda tx: watch.save(tx, engine.clock.now() + interval))
             return None
         try:
-            findings = await guarded(source.read(watch.cursor))
+            with waiting_for():
+                findings = await guarded(source.read(watch.cursor))
             return replace(findings, observations=await self._admit_new(findings.observations))
         except ServiceError as error:
             await self.lease.write(self._note_failure, watch, error, interval)

@@ -20,6 +20,7 @@ from greenroom.core.http import Http
 from greenroom.core.integration import Context, Integration
 from greenroom.gate.checks import Gate
 from greenroom.loop.catalogue import Catalogue
+from greenroom.loop.errands import PATIENCE
 from greenroom.loop.feature import Features
 from greenroom.loop.inheritance import Inheritance
 from greenroom.loop.noticing import ReplyTimer
@@ -50,6 +51,7 @@ class Surroundings:
     clock: Clock = field(default_factory=RealClock)
     random: Random = field(default_factory=Random)
     dry_run: bool = False
+    patience: float | None = PATIENCE
 
 
 class Runtime:
@@ -64,6 +66,7 @@ class Runtime:
         self.http = surroundings.http
         self.embedder = surroundings.embedder
         self.dry_run = surroundings.dry_run
+        self.patience = surroundings.patience
         self.cast: dict[str, Actor] = {}
         self.accounts: dict[str, Channel] = {}
         """One connection to each account that the cast uses."""

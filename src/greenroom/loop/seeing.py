@@ -12,6 +12,7 @@ from greenroom.core.observation import Observation
 from greenroom.core.pictures import PictureFile, PictureRules
 from greenroom.core.stripping import stripped
 from greenroom.core.threads import in_own_thread
+from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ async def pictures_of(engine: Engine, actor: Actor, subject: Observation) -> lis
         return []
     channel = actor.channel_for.get(subject.tools[0])
     own_server = channel.connection.own_server if channel else ""
-    found = await asyncio.gather(*(_fetch(engine.http, url, own_server) for url in subject.pictures[: _SHOWN.most]))
+    with waiting_for():
+        found = await asyncio.gather(*(_fetch(engine.http, url, own_server) for url in subject.pictures[: _SHOWN.most]))
     return [*filter(None, found)]
 
 

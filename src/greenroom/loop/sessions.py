@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, update
 
 from greenroom.store.database import Tx, change_row, insert_row
 from greenroom.store.tables.loop import characters, sessions
 
 _SCHEDULE = select(characters).where(characters.c.id == bindparam("character"))
 _LATEST = select(sessions).where(sessions.c.character == bindparam("character")).order_by(sessions.c.id.desc()).limit(1)
+_COUNT_STEP = (
+    update(sessions)
+    .where(sessions.c.id == bindparam("session"))
+    .values(steps=sessions.c.steps + 1, free_steps=sessions.c.free_steps + bindparam("free"))
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def start_session(tx: Tx, character_id: str, now: float, *, scheduled: bool) -> 
 
 
 def count_step(tx: Tx, session: Session, *, free: bool) -> None:
-    change_row(tx, sessions, {"id": session.id}, {"steps": session.steps + 1, "free_steps": session.free_steps + free})
+    tx.execute(_COUNT_STEP, {"session": session.id, "free": int(free)})
 
 
 def close_session(tx: Tx, session: Session, now: float) -> None:

@@ -10,6 +10,7 @@ from greenroom.core.errors import GreenroomError, Refused, ServiceError
 from greenroom.core.observation import Kind, Observation
 from greenroom.loop.admission import admitted
 from greenroom.loop.composing import Composer, Composition
+from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.hostility import without_hostile_meaning
 from greenroom.loop.inbox import Inbox, Item, Tries
@@ -130,7 +131,8 @@ class Step:
             return self.item.subject
         self._asking = channel.name
         try:
-            return admitted(await channel.connection.expand(self.item.subject))
+            with waiting_for(channel.name):
+                return admitted(await channel.connection.expand(self.item.subject))
         except Refused as error:
             return self.item.subject.but(skip=str(error))
 
@@ -163,9 +165,11 @@ class Step:
         journal, channel = self.engine.journal, self.actor.channel_for[draft.tool]
         self._asking = channel.name
         if self.actor.tools[draft.tool].uses_outbox:
-            drafts = await channel.connection.prepare(draft)
+            with waiting_for(channel.name):
+                drafts = await channel.connection.prepare(draft)
             return lambda tx: self._propose(tx, drafts, provenance)
-        result = await channel.connection.run(draft)
+        with waiting_for(channel.name):
+            result = await channel.connection.run(draft)
         shown_next = result.next and admitted(result.next.but(label=result.next.label | draft.label))
 
         def done(tx: Tx) -> None:

@@ -108,6 +108,7 @@ class Rehearsal:
             embedder=script.embedder,
             clock=self.clock,
             random=Random(script.seed),
+            patience=None,
         )
         self._real_secrets: list[Mapping[str, str]] = [home.environment.values, *(c.secrets for c in script.characters)]
         self._told = 0

@@ -12,6 +12,7 @@ from greenroom.core.observation import SCREEN, Kind, Observation
 from greenroom.core.text import clip
 from greenroom.features.economy.focus import Mode
 from greenroom.gate.hostility.screen import without_hostility
+from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offers
 from greenroom.loop.prompting.room import GUIDED
@@ -57,7 +58,8 @@ async def _shown_by(engine: Engine, channel: Channel) -> dict[Mode, Observation]
     shown = {}
     for mode in Mode:
         try:
-            part = await channel.connection.screen(mode)
+            with waiting_for(channel.name):
+                part = await channel.connection.screen(mode)
         except AccountProblem as problem:
             await engine.database.write(partial(engine.monitor.note_failure, account_id=channel.account, error=problem))
             return {}

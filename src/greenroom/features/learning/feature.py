@@ -16,6 +16,7 @@ from greenroom.core.tool import Effect
 from greenroom.features.learning import corrections, keywords, outcomes, proposals, suggestions
 from greenroom.features.learning.settings import LearningSettings
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, SUGGEST_KEYWORD, LearningConnection
+from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Feature
 from greenroom.loop.sessions import Session
 from greenroom.models.backend import ModelDown
@@ -93,7 +94,8 @@ class LearningFeature(Feature):
 
         if published := await self.engine.database.read(followed):
             with suppress(ServiceError):  # the sources report such trouble, and the next round measures again
-                measured = await channel.connection.measure(published)
+                with waiting_for(channel.name):
+                    measured = await channel.connection.measure(published)
                 await self.engine.database.write(lambda tx: outcomes.save_measures(tx, measured))
 
     async def _review(self, actor: Actor, rounds: Rounds) -> None:
