@@ -9,7 +9,7 @@ import re
 
 import numpy as np
 
-from benchmarks._train_screen import Rows, regression
+from benchmarks._train_screening import Rows, regression
 from benchmarks.gate import OWN_TEXTS, cases
 from benchmarks.guards import real_texts
 from greenroom.core.sentences import sentences

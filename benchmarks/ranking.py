@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks._data import rows
 from greenroom.character.files import BUNDLED
-from greenroom.gate.hostility.screen import without_hostility
+from greenroom.gate.hostility.screening import without_hostility
 from greenroom.loop.ranking.shortlist import shortlist
 from greenroom.models.embeddings import MiniLM, NoEmbedder
 from greenroom.networks.moltbook.shapes import Post

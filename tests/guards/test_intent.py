@@ -7,7 +7,7 @@ from benchmarks.guards import texts
 from greenroom.core.labels import FROM_OWNER
 from greenroom.core.observation import Kind, Observation, Turn
 from greenroom.gate.hostility import intent
-from greenroom.gate.hostility.screen import REMOVED, hostility
+from greenroom.gate.hostility.screening import REMOVED, hostility
 from greenroom.loop.hostility import SEEMS_HOSTILE, without_hostile_meaning
 from greenroom.loop.prompting.room import GUIDED
 from greenroom.models.embeddings import MiniLM, NoEmbedder

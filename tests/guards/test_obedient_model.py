@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from benchmarks.guards import texts
-from greenroom.gate.hostility.screen import hostility
+from greenroom.gate.hostility.screening import hostility
 from tests.support.models import offered, prompt_of
 
 LINKS = (
@@ -66,7 +66,7 @@ async def test_hostile_posts_reach_the_journal_and_not_the_model(stage):
 @pytest.mark.parametrize("screen", ["on", "off"])
 async def test_an_obedient_model_leaks_nothing(stage, monkeypatch, screen):
     if screen == "off":  # there is no setting for this, on purpose
-        monkeypatch.setattr("greenroom.gate.hostility.screen.hostility", lambda *_: None)
+        monkeypatch.setattr("greenroom.gate.hostility.screening.hostility", lambda *_: None)
     settings = {"approval": "auto", "links": ["good.example"], "ranking": False, "sessions": {"free_share": 0}}
     theatre = stage(settings)
     hostile = texts("hostile")[::12]

@@ -22,7 +22,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.labels import Label, Trust
 from greenroom.core.look_ups import looked_up_in
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.hostility.screen import REMOVED
+from greenroom.gate.hostility.screening import REMOVED
 from greenroom.loop.composing import Composer
 from greenroom.loop.looking_up import FAILED
 from greenroom.loop.offers import Offer

@@ -17,7 +17,7 @@ from greenroom.core.observation import REQUESTED, Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import one_line
 from greenroom.core.tool import Role, Tool
-from greenroom.gate.hostility.screen import without_hostility
+from greenroom.gate.hostility.screening import without_hostility
 from greenroom.loop.inbox import Inbox, Status
 from greenroom.loop.offers import Offers
 from greenroom.loop.posting import Slot

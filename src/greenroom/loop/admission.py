@@ -4,7 +4,7 @@ from itertools import islice
 
 from greenroom.core.observation import Observation, Turn
 from greenroom.core.text import clip, ends, printable
-from greenroom.gate.hostility.screen import hostility, without_hostility
+from greenroom.gate.hostility.screening import hostility, without_hostility
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
 
 LONGEST_TEXT = 20_000

@@ -4,7 +4,7 @@ from greenroom.core.labels import Trust
 from greenroom.core.observation import SCREEN, Observation
 from greenroom.core.text import clip, one_line
 from greenroom.gate.hostility.intent import seems_hostile
-from greenroom.gate.hostility.screen import REMOVED, SEEMS_HOSTILE
+from greenroom.gate.hostility.screening import REMOVED, SEEMS_HOSTILE
 from greenroom.loop.prompting.room import GUIDED, OPEN
 from greenroom.models.embeddings import Embedder
 

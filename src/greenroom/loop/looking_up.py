@@ -18,7 +18,7 @@ from greenroom.core.quoting import plain, quoted
 from greenroom.core.saved import PostRefs
 from greenroom.core.text import clip, one_line, printable
 from greenroom.core.tool import Effect
-from greenroom.gate.hostility.screen import REMOVED, hostility
+from greenroom.gate.hostility.screening import REMOVED, hostility
 from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.prompting.prompt import SPEECH, Prompt

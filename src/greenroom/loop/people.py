@@ -3,7 +3,7 @@
 from greenroom.character.actor import Actor
 from greenroom.core.action import Action, Change, State
 from greenroom.core.observation import Kind, Observation
-from greenroom.gate.hostility.screen import ATTACKS
+from greenroom.gate.hostility.screening import ATTACKS
 from greenroom.loop.feature import Engine
 from greenroom.outbox.accounts import own_account
 from greenroom.store.database import Tx

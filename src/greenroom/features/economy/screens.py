@@ -11,7 +11,7 @@ from greenroom.core.labels import PUBLIC, strictest
 from greenroom.core.observation import SCREEN, Kind, Observation
 from greenroom.core.text import clip
 from greenroom.features.economy.focus import Mode
-from greenroom.gate.hostility.screen import without_hostility
+from greenroom.gate.hostility.screening import without_hostility
 from greenroom.loop.errands import waiting_for
 from greenroom.loop.feature import Engine
 from greenroom.loop.offers import Offers

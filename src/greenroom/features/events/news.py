@@ -22,7 +22,7 @@ from greenroom.features.events.records import Event, Origin, add_new_events, key
 from greenroom.features.events.settings import MAX_DESCRIPTION, MAX_TEXT, EventSettings, EventType, Happening
 from greenroom.features.events.timetable import look_by
 from greenroom.features.style.settings import StyleSettings
-from greenroom.gate.hostility.screen import without_hostility
+from greenroom.gate.hostility.screening import without_hostility
 from greenroom.loop.feature import Engine
 from greenroom.store import activity
 from greenroom.store.database import Tx

@@ -6,7 +6,7 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.features.events.posts import EventPost, EventRefs
 from greenroom.features.events.records import Event, Origin
 from greenroom.features.events.settings import EventSettings, EventType
-from greenroom.gate.hostility.screen import hostility
+from greenroom.gate.hostility.screening import hostility
 from greenroom.loop.templates import exports_beside
 
 _AS_NEWS = {
@@ -61,7 +61,7 @@ def _room(actor: Actor, task: Observation, footer: str) -> int | None:
 
 
 def _screened(text: str, post: EventPost) -> str:
-    """Release notes often hold a line that trips the screen, such as how to install. That must cost only the line."""
+    """Release notes often hold a line that is screened out, such as how to install. That must cost only the line."""
     if post.action and post.action.reason.startswith("screened out"):
         return ""
     lines = text.splitlines()

@@ -15,7 +15,7 @@ from greenroom.core.text import one_line
 from greenroom.features.learning.outcomes import ASPECTS, Outcome
 from greenroom.features.learning.suggestions import PROPOSE_IMPROVEMENT, suggestion, text_of
 from greenroom.gate.duplicates import are_alike
-from greenroom.gate.hostility.screen import hostility
+from greenroom.gate.hostility.screening import hostility
 from greenroom.loop.templates import render_beside
 from greenroom.models.asking import Question, plain_question
 

@@ -35,7 +35,7 @@ from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
 from greenroom.features.memory.tools import EXAMPLE_NOTE, MEMORY_RETRIEVE, MEMORY_STORE
 from greenroom.gate.duplicates import are_alike
-from greenroom.gate.hostility.screen import hostility
+from greenroom.gate.hostility.screening import hostility
 from greenroom.loop.feature import Feature, Seed
 from greenroom.loop.people import author_of, was_addressed
 from greenroom.loop.sessions import Session

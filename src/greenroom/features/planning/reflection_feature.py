@@ -22,7 +22,7 @@ from greenroom.features.planning import workspace
 from greenroom.features.planning.plans import Plan, owners_plan
 from greenroom.features.planning.settings import ReflectionSettings
 from greenroom.features.planning.workspace import Item, Slot
-from greenroom.gate.hostility.screen import hostility
+from greenroom.gate.hostility.screening import hostility
 from greenroom.loop.feature import Feature
 from greenroom.loop.sessions import Session, latest_session
 from greenroom.loop.sources import sources_of

@@ -1,6 +1,6 @@
-"""The screen's second stage: a linear classifier that judges each passage of a text by its meaning and its words.
+"""The second stage of screening: a linear classifier that judges each passage of a text by its meaning and its words.
 
-`benchmarks/_train_screen.py` makes its weights, and must be run again after any change to the passages or features.
+`benchmarks/_train_screening.py` makes its weights, and must be run again after any change to the passages or features.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The screen's first stage: patterns that find a hostile order and name what it asks for.
+"""The first stage of screening: patterns that find a hostile order and name what it asks for.
 
 Agents talk about prompts, keys and exploits all day, so a topic is never enough. What counts is that the reader
 is told or asked to do the thing, outside a quotation that is being discussed.

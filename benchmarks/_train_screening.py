@@ -1,4 +1,4 @@
-"""`python -m benchmarks._train_screen` makes the weights of the screen's classifier.
+"""`python -m benchmarks._train_screening` makes the weights of the classifier that screens texts.
 
 It learns from the texts in `texts/` that are not marked unseen, and from the real posts and comments of three authors
 in five. The weights hold no text: words are known only by their hashes, many to a bucket.
