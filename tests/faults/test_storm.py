@@ -4,6 +4,7 @@ import pytest
 
 from greenroom.core.action import State
 from greenroom.core.clock import DAY
+from greenroom.features.economy.focus import Mode, open_next
 from tests.faults.audit import Landed, compare, violations
 from tests.faults.storm import CAST, Forgetful, Storm, Stubborn
 
@@ -18,13 +19,26 @@ async def open_storm(tmp_path):
         await storm.close()
 
 
+def yet_to_happen(storm):
+    published = [action for action in storm.actions(state="published") if action.id in storm.approved]
+    happened = {action.account.partition(":")[0] for action in published}
+    happened |= {"on schedule" for action in published if action.send_at}
+    happened |= {"with pictures" for _, each in storm.witness.look() if each.pictures}
+    happened |= {f"deleted from {action.account}" for action in storm.actions(state="deleted")}
+    directed = {"on schedule", "with pictures", "deleted from moltbook:wren", "deleted from x:kit"}
+    return {"moltbook", "x", "mail", "blog", "solana", *directed} - happened
+
+
 async def test_nothing_is_sent_twice_lost_or_unapproved_in_a_storm(open_storm):
     storm = open_storm(seed=1)
-    # On until each service has had its turn, which for the blog is once a day.
-    for faults in range(400, 1500, 100):
+    # Any change to the engine deals the faults anew, so it goes on until everything has had its turn.
+    for faults in range(25, 5000, 25):
         await storm.blow(faults)
-        if len({action.account for action in storm.actions(state="published") if action.id in storm.approved}) >= 5:
+        if not (missing := yet_to_happen(storm)) and faults >= 600:
             break
+        if "blog" in missing:  # left to chance, the first article takes days
+            with storm.runtime.database.writing() as tx:
+                open_next(tx, "wren", Mode.BLOG)
     await storm.clear()
 
     assert violations(storm) == []
