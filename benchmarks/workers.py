@@ -1,4 +1,4 @@
-"""One worker against two, the ceiling that the write lock sets, and how soon a wake-up or a death is noticed."""
+"""One worker against two, the time that they wait for locks, and how soon a wake-up or a death is noticed."""
 
 import asyncio
 import signal
@@ -12,16 +12,21 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks._crowd import crowd
+from benchmarks._distance import at_a_distance
 from benchmarks._timing import cpu_seconds
 from greenroom.store.database import Database
 from greenroom.store.leases import Lease, Wake, next_turn, think_unit, wake
 from greenroom.store.tables.loop import units
-from tests.support.databases import DATABASE_URL, HOW_TO_START, TEMPORAL_ADDRESS, execute, throwaway_schema
+from tests.support.databases import DATABASE_URL, HOW_TO_START, TEMPORAL_ADDRESS, env_for, throwaway_schema
 from tests.support.fleet import COMMENTS_ONLY, LiveCast
 from tests.support.servers import serving, wait_until
 
-SECONDS = 15
-CHARACTERS = 16
+SECONDS = 20
+FAR_SECONDS = 0.02
+LOCKS = (
+    "SELECT count(*) FILTER (WHERE granted AND objsubid = 2 AND mode = 'ExclusiveLock'), "
+    "count(*) FILTER (WHERE NOT granted) FROM pg_locks WHERE locktype = 'advisory' AND %s IN (classid, objid)"
+)
 
 
 def write_flat_out(server, unit):
@@ -29,10 +34,10 @@ def write_flat_out(server, unit):
     with closing(Database(server)) as database:
         count, until = 0, time.monotonic() + 3
         while time.monotonic() < until:
-            with database.writing() as tx:
+            with database.writing([unit]) as tx:
                 wake(tx, unit, 0)
                 lease = Lease.acquire(tx, database, unit, 0, 1)
-            with database.writing() as tx:
+            with database.writing([unit]) as tx:
                 lease.release(tx, Wake(0))
             count += 2
     return count / 3
@@ -48,15 +53,13 @@ def ceiling():
 
 
 def lock_use(server, seconds):
-    """The share of moments at which somebody holds the write lock."""
-    held, until = [], time.monotonic() + seconds
-    with closing(Database(server)) as database:
+    """As the server sees it: the share of moments at which the whole home is locked, and how many writes wait."""
+    samples, until = [], time.monotonic() + seconds
+    with closing(Database(server)) as database, database.reading() as tx:
         while time.monotonic() < until:
-            with database.reading() as tx:
-                query = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted"
-                held.append(tx.exec_driver_sql(query).scalar() > 0)
-            time.sleep(0.03)
-    return statistics.mean(held)
+            samples.append(tx.exec_driver_sql(LOCKS, (server.lock_key,)).one())
+            time.sleep(0.02)
+    return map(statistics.mean, zip(*samples, strict=True))
 
 
 @contextmanager
@@ -69,25 +72,28 @@ def cost_of(count, server, workers):
     """How often a thing is done, and what doing it once takes."""
 
     def readings():
-        return count(), cpu_seconds(*workers), execute(server, "SELECT txid_current()")[0][0]
+        return time.monotonic(), count(), cpu_seconds(*workers)
 
-    before, held, after = readings(), lock_use(server, SECONDS), readings()
-    done, cpu, writes = (late - early for early, late in zip(before, after, strict=True))
-    return done / SECONDS, (
-        f"{1000 * cpu / done:.1f} ms of worker CPU, {writes / done:.1f} transactions "
-        f"and {1000 * held * SECONDS / done:.1f} ms of the lock"
+    before, (locked, waiting), after = readings(), lock_use(server, SECONDS), readings()
+    seconds, done, cpu = (late - early for early, late in zip(before, after, strict=True))
+    return done / seconds, (
+        f"{1000 * cpu / done:.0f} ms of worker CPU and {1000 * waiting * seconds / done:.1f} ms of waiting for locks. "
+        f"The whole home was locked {locked:.0%} of the time, and {waiting:.2f} writes waited on average"
     )
 
 
-def throughput(count, slots, model_seconds):
-    with scratch() as (path, server), crowd(path, server, CHARACTERS) as home:
+def throughput(count, slots=50, model_seconds=0, round_trip=0, characters=16):
+    """A step is one call to the model, with the delivery of its comment."""
+    with scratch() as (path, server), at_a_distance(server) as (far, delay), crowd(path, server, characters) as home:
         home.set_env(GREENROOM_WORKER_SLOTS=slots, GREENROOM_LEASE_SECONDS=15, MOLTBOOK_API_TIMEOUT=30)
+        home.set_env(**env_for(far if round_trip else server))
         home.models.delay = lambda request: model_seconds
         with home.workers(count) as workers:
-            wait_until(lambda: sum(bool(agent.comments) for agent in home.agents.values()) >= CHARACTERS / 2, 180)
-
+            wait_until(lambda: sum(bool(agent.comments) for agent in home.agents.values()) >= characters / 2, 300)
+            delay.value = round_trip
             rate, cost = cost_of(lambda: len(home.written), server, workers)
-    print(f"{count} of {slots} slots, model {model_seconds} s: {rate:.1f} comments a second. Each took {cost}")
+    setting = f"{count} of {slots} slots, model {model_seconds} s, {1000 * round_trip:.0f} ms to the database"
+    print(f"{setting}: {rate:.2f} comments a second. Each took {cost}", flush=True)
 
 
 def polling():
@@ -141,9 +147,9 @@ def main():
         print(f"Skipped: {HOW_TO_START}")
         return
     ceiling()
-    for slots, model_seconds in ((2, 1), (50, 0)):
+    for setting in ({"slots": 2, "model_seconds": 1}, {}, {"round_trip": FAR_SECONDS, "characters": 32}):
         for count in (1, 2):
-            throughput(count, slots, model_seconds)
+            throughput(count, **setting)
     polling()
     reactions(signal.SIGKILL)
     reactions(signal.SIGSTOP)

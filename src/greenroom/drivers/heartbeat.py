@@ -10,6 +10,8 @@ from greenroom.core.clock import Clock
 from greenroom.store.database import Database, StorageError, Tx
 from greenroom.store.leases import Lease
 
+_RENEWALS = "lease renewals"
+"""A scope that is no character's."""
 logger = logging.getLogger(__name__)
 
 
@@ -36,9 +38,8 @@ class Heartbeat:
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(self._lease_seconds / 3)
-            held = [*self._held]
             try:
-                await self._database.write(partial(self._renew, held), scope=[lease.unit for lease in held])
+                await self._database.write(partial(self._renew, [*self._held]), scope=[_RENEWALS])
             except StorageError as error:
                 logger.warning("leases could not be renewed: %s", error)
 

@@ -79,7 +79,7 @@ class Postgres:
         return f'SET LOCAL search_path TO "{self.schema}"'
 
     @property
-    def _lock_key(self) -> int:
+    def lock_key(self) -> int:
         return crc32(self.schema.encode()) >> 1
 
     def begin_reading(self, tx: Connection) -> None:
@@ -87,8 +87,8 @@ class Postgres:
 
     def begin_writing(self, tx: Connection, owners: Sequence[str]) -> float:
         """Locks the home, or else shares its lock and locks the owners. Returns how long that took."""
-        keys = lock_keys(self._lock_key, owners)
-        home = f"pg_advisory_xact_lock{'_shared' if owners else ''}({_LOCK_CLASS}, {self._lock_key})"
+        keys = lock_keys(self.lock_key, owners)
+        home = f"pg_advisory_xact_lock{'_shared' if owners else ''}({_LOCK_CLASS}, {self.lock_key})"
         steps = [_SET, _SET, _SET, home, *["pg_advisory_xact_lock(%s::bigint)"] * len(keys), _SET, _WAITED]
         values = (
             *("search_path", f'"{self.schema}"'),
@@ -98,7 +98,7 @@ class Postgres:
             *("lock_timeout", _WAIT_MIDWAY if owners else None),
         )
         if owners:
-            mark_scoped(tx, self._lock_key)
+            mark_scoped(tx, self.lock_key)
         try:
             return float(tx.exec_driver_sql(f"SELECT {', '.join(steps)}", values).one()[-1])
         except OperationalError as error:
@@ -115,7 +115,7 @@ class Postgres:
         return getattr(error, "sqlstate", None) in (row_guards.REFUSED, _LOCK_NOT_AVAILABLE, _DEADLOCK, _NOT_UNIQUE)
 
     def writes_under_way(self, tx: Connection) -> set[str]:
-        found = tx.exec_driver_sql(f"SELECT virtualtransaction {_WRITERS}", (_LOCK_CLASS, self._lock_key))
+        found = tx.exec_driver_sql(f"SELECT virtualtransaction {_WRITERS}", (_LOCK_CLASS, self.lock_key))
         return set(found.scalars())
 
     def _evict_stalled_writer(self, tx: Connection) -> None:
@@ -123,7 +123,7 @@ class Postgres:
         tx.exec_driver_sql(
             f"SELECT pg_terminate_backend(pid) {_WRITERS} "
             "AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => %s)",
-            (_LOCK_CLASS, self._lock_key, self.stall_seconds),
+            (_LOCK_CLASS, self.lock_key, self.stall_seconds),
         )
         tx.rollback()
 

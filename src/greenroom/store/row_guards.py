@@ -15,6 +15,8 @@ _OWNER_COLUMNS = ("character", "account", "owner")
 _NAMED_BY = {"characters": ["id"], "accounts": ["id"], "units": ["name"]}
 _INDEXES = ("sketches", "derivations")
 """Their rows only point to another row, which is guarded and written along with them."""
+_ONLY_COLUMNS = {"units": " OF name, due_at, epoch, why, problem"}
+"""Renewing a lease is one statement that depends on nothing else, so it need not wait for the unit's owner."""
 _REFUSE = f"""
 CREATE FUNCTION refuse_out_of_scope() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     RAISE SQLSTATE '{REFUSED}' USING MESSAGE = 'a write to ' || TG_TABLE_NAME || ' is outside its scope',
@@ -35,11 +37,11 @@ def add_guards(tx: Connection) -> None:
     scope, statements = f"current_setting('{SETTING}', true)", [_REFUSE]
     for (_, table), columns in inspect(tx).get_multi_columns().items():
         owners = _NAMED_BY.get(table) or [each["name"] for each in columns if each["name"] in _OWNER_COLUMNS]
-        for row, events in () if table in _INDEXES else (("NEW", "INSERT OR UPDATE"), ("OLD", "UPDATE OR DELETE")):
+        for row, event in () if table in _INDEXES else (("NEW", "INSERT"), ("OLD", "DELETE")):
             names = (f"""'/' || substring({row}."{column}" FROM '{OWNER_PATTERN}') || '/'""" for column in owners)
             is_foreign = " OR ".join(f"strpos({scope}, {name}) = 0" for name in names) or "true"
             statements.append(
-                f'CREATE TRIGGER guard_{row} BEFORE {events} ON "{table}" FOR EACH ROW '
-                f"WHEN ({scope} <> '' AND ({is_foreign})) EXECUTE FUNCTION refuse_out_of_scope()"
+                f'CREATE TRIGGER guard_{row} BEFORE {event} OR UPDATE{_ONLY_COLUMNS.get(table, "")} ON "{table}" '
+                f"FOR EACH ROW WHEN ({scope} <> '' AND ({is_foreign})) EXECUTE FUNCTION refuse_out_of_scope()"
             )
     tx.exec_driver_sql(";".join(statements))
