@@ -200,7 +200,7 @@ class AccountMonitor:
                 self._confirm(tx, channel, outcome)
             return get_account(tx, account.id)
 
-        checked = await self.database.write(save)
+        checked = await self.database.write(save, scope=[account.id, *self._keys.get(account.id, ())])
         if not checked.trouble:
             self._unconfirmed.discard(account.id)
         return self._adapt(channel, checked)

@@ -152,6 +152,7 @@ class Claims:
             return Wake(NEVER)
         if tool.boosts:
             # On a home's first run, a castmate's name may not have been known when this was drafted.
+            # Names are read last, since a check may end between the two reads.
             if now < (known_by := action.created_at + _INTRODUCTIONS) and has_unchecked_accounts(tx, channel.name):
                 return Wake(known_by, "the cast's accounts are still being checked", busy=True)
             objection = NO_BOOSTING if _aims_at_castmate(tx, channel.name, tool, action) else objection

@@ -55,7 +55,7 @@ class EventsConnection(Connection):
         return Findings()
 
     async def _look(self, cursor: Cursor) -> Findings:
-        return await self._engine.database.write(lambda tx: self._let_happen(tx, cursor))
+        return await self._engine.database.write(lambda tx: self._let_happen(tx, cursor), scope=[self._character.id])
 
     def _let_happen(self, tx: Tx, cursor: Cursor) -> Findings:
         engine, now = self._engine, self._engine.clock.now()
