@@ -13,7 +13,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from greenroom.drivers.units import Units
-from greenroom.outbox.deletion import is_deletion
 from tests.faults.audit import violations
 from tests.faults.storm import Forgetful, Storm
 
@@ -33,7 +32,7 @@ async def weather_it(seed, faults, units):
         )
         directed = Counter()
         for action in storm.actions():
-            kinds = {"scheduled": action.send_at, "with pictures": action.pictures, "deletions": is_deletion(action)}
+            kinds = {"scheduled": action.send_at, "with pictures": action.pictures, "deletions": action.deletes}
             directed.update((kind, action.state.value) for kind, applies in kinds.items() if applies)
         found = [f"seed {seed}: {violation}" for violation in violations(storm)]
         await storm.close()

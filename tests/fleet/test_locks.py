@@ -320,12 +320,9 @@ async def test_sessions_and_their_deliveries_seldom_lock_the_home_and_no_table_i
     assert waits["home"]["writes"] - approvals < waits["scope"]["writes"] / 4
 
     await theatre.play(0.05)
-    changeable = set()
-    for name, table in all_tables().tables.items():
-        try:
-            with database.writing(["somebody else"]) as tx:
-                changeable |= {name} if tx.execute(delete(table)).rowcount else set()
-        except OutOfScope:
-            continue
-    assert changeable <= {"sketches", "derivations"}
-    assert theatre.actions(state="published")
+    with database.reading() as tx:
+        filled = [table for table in all_tables().tables.values() if tx.scalar(select(exists().select_from(table)))]
+    assert theatre.actions(state="published") and len(filled) > 15
+    for table in filled:
+        with pytest.raises(OutOfScope, match=table.name), database.writing(["somebody else"]) as tx:
+            tx.execute(delete(table))

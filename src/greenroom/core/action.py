@@ -11,6 +11,7 @@ from greenroom.core.deciding import OWNER
 from greenroom.core.labels import Label
 from greenroom.core.observation import Observation, Record
 from greenroom.core.pictures import Picture
+from greenroom.core.saved import DeletionRefs
 
 
 class State(StrEnum):
@@ -215,6 +216,11 @@ class Action(Draft):
     parent_id: int | None = None
     session_id: int | None = None
     trace_id: int | None = None
+
+    @property
+    def deletes(self) -> int | None:
+        """For a deletion, the action whose text it takes off its service."""
+        return DeletionRefs.of(self).deletes
 
     @property
     def expiry(self) -> float:

@@ -138,9 +138,7 @@ class Inheritance:
     async def _look_up(self, channel: Channel, lease: Lease, action: Action) -> Wake | None:
         """Returns when to try again, if the service cannot be asked."""
         engine = self._engine
-        actor = engine.cast.get(action.character)
-        if not actor or not (own := actor.channel_for.get(action.tool)) or own.account != channel.account:
-            own = channel
+        own = engine.journal.channel_of(action) or channel
         if all(tool.name != action.tool for tool in own.connection.tools):
             return None
         try:

@@ -10,7 +10,6 @@ from greenroom.core.action import QUEUED, Action, Change, Clearance, Decision, S
 from greenroom.core.clock import DAY, HOUR, MINUTE, iso
 from greenroom.core.deciding import decider, deciding_as
 from greenroom.core.errors import GreenroomError
-from greenroom.core.saved import DeletionRefs
 from greenroom.core.text import printable
 from greenroom.core.tool import Effect
 from greenroom.gate import duplicates
@@ -71,16 +70,15 @@ class Approvals:
         return action
 
     def _bar_to_scheduling(self, action: Action, at: float) -> str | None:
-        now, actor = self.journal.clock.now(), self.journal.cast.get(action.character)
+        now = self.journal.clock.now()
         if at < now - MINUTE:
             return "that time has passed"
         if at > now + _FURTHEST_AHEAD:
             return "that is more than a year ahead"
-        if not actor or not (channel := actor.channel_for.get(action.tool)):
-            return f"no character {action.character} with {action.tool} is loaded"
+        actor = self.actor_of(action)
         if actor.tools[action.tool].effect is Effect.SPEND:
             return "it spends money at today's price"
-        if at > (latest := channel.connection.keeps_until(action)):
+        if at > (latest := actor.channel_for[action.tool].connection.keeps_until(action)):
             return f"what it answers may be kept only until {iso(latest)[:16]}Z"
         return None
 
@@ -183,7 +181,7 @@ class Approvals:
         action = get_action(tx, action_id)
         if not action.decision:
             raise NotPossibleNow(f"it is too late to undo: action {action_id} is {action.state}.")
-        if action.decision.approves and DeletionRefs.of(action).deletes:  # it was made for this decision alone
+        if action.decision.approves and action.deletes:  # it was made for this decision alone
             return self.reject(tx, action_id, "it was called off")
         self.journal.amend(tx, action, decision=None)
         self._wake(tx, action)
@@ -207,10 +205,11 @@ class Approvals:
 
     def bar_to_resending(self, action: Action) -> str | None:
         """Why a `failed` or `unknown` action cannot be sent again."""
-        actor = self.journal.cast.get(action.character)
-        if not actor or action.tool not in actor.tools:
-            return f"no character {action.character} with {action.tool} is loaded"
-        if actor.tools[action.tool].toggles:
+        try:
+            tool = self.actor_of(action).tools[action.tool]
+        except NotPossibleNow as error:
+            return str(error).removesuffix(".")
+        if tool.toggles:
             return "a repeat would take the first one back"
         if action.state is State.FAILED and (action.remote_id or action.reason == HELD_ALREADY):
             return "the service holds it already"
@@ -246,7 +245,7 @@ class Approvals:
 
     def actor_of(self, action: Action) -> Actor:
         if not (actor := self.journal.cast.get(action.character)) or action.tool not in actor.tools:
-            raise NotPossibleNow(f"no character {action.character} with {action.tool} is loaded to check the change.")
+            raise NotPossibleNow(f"no character {action.character} with {action.tool} is loaded.")
         return actor
 
     def revise(self, tx: Tx, action: Action, verb: str, **changes: Unpack[Columns]) -> Action:

@@ -14,7 +14,6 @@ from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import NO_BOOSTING, Account, get_account, has_unchecked_accounts, is_castmate
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.bugs import InternalError, bugs_as_errors
-from greenroom.outbox.deletion import is_deletion
 from greenroom.outbox.quiet import note_release, outlast_quiet, quiet_wait
 from greenroom.store.actions import actions_in
 from greenroom.store.database import Tx
@@ -65,7 +64,7 @@ class Claims:
             if action.decision:
                 waits.append(Wake(action.decision.due_at, "the owner can still undo a decision", busy=True))
                 continue
-            if action.character in paused and not is_deletion(action):  # an owner pauses first, and then cleans up
+            if action.character in paused and not action.deletes:  # an owner pauses first, and then cleans up
                 continue
             if action.character not in journal.cast:
                 waits.append(Wake(now + MINUTE))  # another process may be running that character

@@ -12,9 +12,7 @@ from greenroom.store.actions import find_actions, get_action
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
-
-def is_deletion(action: Action) -> bool:
-    return DeletionRefs.of(action).deletes is not None
+_OPEN = (*QUEUED, *IN_FLIGHT)
 
 
 def means_of_deleting(journal: Journal, action: Action) -> tuple[Actor, Menu]:
@@ -24,12 +22,11 @@ def means_of_deleting(journal: Journal, action: Action) -> tuple[Actor, Menu]:
     if State.DELETED not in LEGAL_MOVES.get(action.state, ()) or not action.remote_id or action.reason == HELD_ALREADY:
         advice = " Reject it to keep it from going out." if action.state in QUEUED else ""
         raise NotPossibleNow(f"action {action.id} is {action.state}, and has no text that is known to be out.{advice}")
-    actor = journal.cast.get(action.character)
-    if not actor or not (channel := actor.channel_for.get(action.tool)) or channel.account != action.account:
+    if not (channel := journal.channel_of(action)):
         raise NotPossibleNow(f"no character {action.character} with the key to {action.account} is loaded.")
     if not (menu := channel.connection.deletion_of(action)):
         raise NotPossibleNow(f"Greenroom cannot delete what {action.tool} has sent. Do it at the service.")
-    return actor, menu
+    return journal.cast[action.character], menu
 
 
 def _key(action_id: int) -> str:
@@ -41,7 +38,7 @@ def _deletions(tx: Tx, published: Action) -> list[Action]:
 
 
 def open_deletion(tx: Tx, published: Action) -> Action | None:
-    return next((each for each in _deletions(tx, published) if each.state in (*QUEUED, *IN_FLIGHT)), None)
+    return next((each for each in _deletions(tx, published) if each.state in _OPEN), None)
 
 
 def propose_deletion(tx: Tx, journal: Journal, action_id: int) -> Action:
@@ -49,9 +46,9 @@ def propose_deletion(tx: Tx, journal: Journal, action_id: int) -> Action:
     published = get_action(tx, action_id)
     actor, menu = means_of_deleting(journal, published)
     tool, refs = actor.tools[menu.tools[0]], {**menu.refs, **DeletionRefs(deletes=action_id).refs}
-    if under_way := open_deletion(tx, published):
-        return under_way
     for earlier in _deletions(tx, published):
+        if earlier.state in _OPEN:
+            return earlier
         journal.amend(tx, earlier, once_key=None)
     subject = Observation(
         key=_key(action_id),
@@ -67,7 +64,7 @@ def propose_deletion(tx: Tx, journal: Journal, action_id: int) -> Action:
 
 def record_deletion(tx: Tx, journal: Journal, deletion: Action) -> Action:
     """The text stays on record, so that the gate knows a repeat of it."""
-    published = get_action(tx, DeletionRefs.of(deletion).deletes or 0)
+    published = get_action(tx, deletion.deletes or 0)
     if State.DELETED in LEGAL_MOVES.get(published.state, ()):
         journal.move(tx, published, State.DELETED, f"deleted by action {deletion.id}")
     return journal.move(tx, deletion, State.DONE, f"action {published.id} is off its network")

@@ -24,7 +24,6 @@ from greenroom.core.tool import Effect
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.claiming import Claims
-from greenroom.outbox.deletion import is_deletion
 from greenroom.outbox.outcomes import Outcomes
 from greenroom.store.actions import actions_in, get_action, unknown_to_look_for
 from greenroom.store.database import Tx
@@ -53,9 +52,7 @@ class Delivery:
         return self.outcomes.journal.clock.now()
 
     def _channel_of(self, action: Action) -> Channel | None:
-        actor = self.outcomes.journal.cast.get(action.character)
-        channel = actor.channel_for.get(action.tool) if actor else None
-        if channel and channel.account == action.account:
+        if channel := self.outcomes.journal.channel_of(action):
             return channel
         # Its character was renamed, or runs elsewhere. The write and its challenge are the account's all the same.
         publishes = any(
@@ -163,7 +160,7 @@ class Delivery:
         deadline, cause = action.deadline or 0, action.reason or "the process stopped while sending"
         if self._now() < deadline:
             return Wake(deadline, f"{cause}; action {action.id} will be looked up", busy=True)
-        if is_deletion(action):
+        if action.deletes:
             await self.lease.write(self.outcomes.repeat, action, cause)
             return self._go_on()
         try:

@@ -6,7 +6,7 @@ from typing import Any, Protocol, Unpack
 
 from sqlalchemy import bindparam, select, update
 
-from greenroom.character.actor import Actor
+from greenroom.character.actor import Actor, Channel
 from greenroom.character.secrets import Redactor
 from greenroom.core.action import HELD, UNREAD, Action, Change, Clearance, Draft, State
 from greenroom.core.clock import DAY, HOUR, Clock
@@ -132,6 +132,12 @@ class Journal:
 
     def clean(self, value: Any) -> Any:
         return map_strings(value, lambda text: self.redactor.scrub(printable(text)))
+
+    def channel_of(self, action: Action) -> Channel | None:
+        """Its character's connection, if that is loaded and still has the tool on the same account."""
+        actor = self.cast.get(action.character)
+        channel = actor.channel_for.get(action.tool) if actor else None
+        return channel if channel and channel.account == action.account else None
 
     def record(
         self,

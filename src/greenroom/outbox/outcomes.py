@@ -10,7 +10,7 @@ from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
 from greenroom.outbox.accounts import AccountMonitor, add_strike, change_account
 from greenroom.outbox.approval import HELD_ALREADY
-from greenroom.outbox.deletion import is_deletion, record_deletion
+from greenroom.outbox.deletion import record_deletion
 from greenroom.outbox.journal import Journal
 from greenroom.outbox.moves import Columns
 from greenroom.store import activity
@@ -43,7 +43,7 @@ class Outcomes:
         return self.receipt(tx, action, outcome)
 
     def receipt(self, tx: Tx, action: Action, receipt: Receipt) -> Action:
-        if is_deletion(action) and not receipt.unfinished:
+        if action.deletes and not receipt.unfinished:
             return record_deletion(tx, self.journal, action)
         account = action.account or ""
         # The first part of a thread is what the action stands for.

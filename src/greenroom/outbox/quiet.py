@@ -7,7 +7,6 @@ from greenroom.character.quiet_hours import last_quiet, quiet_until
 from greenroom.core.action import Action
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.saved import Saved
-from greenroom.outbox.deletion import is_deletion
 from greenroom.outbox.journal import Journal
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
@@ -21,7 +20,7 @@ _NEXT_RELEASE = Saved[float]("next release after quiet hours", float, 0.0)
 
 def _is_bound(actor: Actor, action: Action) -> bool:
     """What the owner timed is exempt, as is a deletion, and a thread that has begun is finished."""
-    is_exempt = action.send_at or action.progress or is_deletion(action)
+    is_exempt = action.send_at or action.progress or action.deletes
     return bool(actor.character.settings.quiet_hours) and actor.channel_for[action.tool].external and not is_exempt
 
 

@@ -14,7 +14,7 @@ REFUSED = "GR001"
 _OWNER_COLUMNS = ("character", "account", "owner")
 _NAMED_BY = {"characters": ["id"], "accounts": ["id"], "units": ["name"]}
 _INDEXES = ("sketches", "derivations")
-"""Their rows only point to another row, which is guarded and written along with them."""
+"""Anybody may add to these. A row only points to another, which is guarded and written along with it."""
 _ONLY_COLUMNS = {"units": " OF name, due_at, epoch, why, problem"}
 """Renewing a lease is one statement that depends on nothing else, so it need not wait for the unit's owner."""
 _REFUSE = f"""
@@ -37,7 +37,7 @@ def add_guards(tx: Connection) -> None:
     scope, statements = f"current_setting('{SETTING}', true)", [_REFUSE]
     for (_, table), columns in inspect(tx).get_multi_columns().items():
         owners = _NAMED_BY.get(table) or [each["name"] for each in columns if each["name"] in _OWNER_COLUMNS]
-        for row, event in () if table in _INDEXES else (("NEW", "INSERT"), ("OLD", "DELETE")):
+        for row, event in ({"OLD": "DELETE"} | ({} if table in _INDEXES else {"NEW": "INSERT"})).items():
             names = (f"""'/' || substring({row}."{column}" FROM '{OWNER_PATTERN}') || '/'""" for column in owners)
             is_foreign = " OR ".join(f"strpos({scope}, {name}) = 0" for name in names) or "true"
             statements.append(

@@ -10,7 +10,6 @@ from greenroom.loop.runtime import Runtime
 from greenroom.loop.sessions import get_schedule
 from greenroom.outbox.accounts import get_account
 from greenroom.outbox.claiming import Claims
-from greenroom.outbox.deletion import is_deletion
 from greenroom.store.actions import by_character, find_actions
 from greenroom.store.database import Tx
 from greenroom.store.leases import Wake
@@ -34,7 +33,7 @@ def wait_of(tx: Tx, runtime: Runtime, action: Action) -> Wake | None:
     actor = runtime.cast.get(action.character)
     if not actor or action.tool not in actor.channel_for:
         return Wake(NEVER, f"{action.character} is not in the cast, or no longer has {action.tool}")
-    if get_schedule(tx, actor.id).paused and not is_deletion(action):
+    if get_schedule(tx, actor.id).paused and not action.deletes:
         return Wake(NEVER, f"{actor.character.name} is paused")
     claims = Claims(runtime.approvals, _StoredHolds(runtime))
     return claims.wait_of(tx, actor, get_account(tx, action.account or ""), action)
