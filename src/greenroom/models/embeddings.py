@@ -130,6 +130,9 @@ class LocalEmbedder(ABC):
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         import numpy as np
 
+        from greenroom.models.heap import keep_heap_small
+
+        keep_heap_small()
         size = max(len(texts) // _THREAD_COUNT, _LEAST_SHARE)
         shares = [texts[start : start + size] for start in range(0, max(len(texts), 1), size)]
         loop = asyncio.get_running_loop()
