@@ -1,4 +1,4 @@
-"""What a search scans, held in memory at about 250 bytes a memory: its words, and one bit for each dimension.
+"""What a search scans, held in memory at about 170 bytes a memory: its words, and one bit for each dimension.
 
 It only proposes ids. Texts and labels always come from the database, so a stale index cannot leak or resurrect.
 """
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
 from greenroom.core.labels import Trust
+from greenroom.features.memory.search.postings import Postings, pairs_of
 from greenroom.features.memory.tables import memories, memory_vectors
 from greenroom.models.embeddings import DIMENSIONS
 from greenroom.store.database import Tx
@@ -63,8 +64,8 @@ class Index:
         self.signs = np.empty((SIGN_WORDS, 0), np.uint64)
         self.embedded = np.empty(0, np.bool_)
         self._embedded_through = 0
-        # Sorted `term << 32 | position`. New ones gather in the second array, so that adding stays cheap.
-        self._postings = [np.empty(0, np.uint64), np.empty(0, np.uint64)]
+        # New terms gather in the second, so that adding stays cheap.
+        self._postings = [Postings(), Postings()]
 
     @classmethod
     def of_texts(
@@ -74,8 +75,7 @@ class Index:
         index, count = cls(), len(lengths)
         index.columns = {name: np.zeros(count, kind) for name, kind in _COLUMNS.items()}
         index.columns["length"][:], index.columns["episode"][:] = lengths, episodes
-        positions = np.repeat(np.arange(count, dtype=np.uint64), lengths)
-        index._postings[0] = np.sort(terms.astype(np.uint64) << np.uint64(32) | positions)
+        index._postings[0] = Postings(pairs_of(terms, lengths))
         index.signs, index.embedded = np.zeros((SIGN_WORDS, count), np.uint64), np.full(count, vectors is not None)
         if vectors is not None:
             index.signs[:] = np.packbits(vectors > 0, axis=1).view(np.uint64).T
@@ -86,7 +86,8 @@ class Index:
 
     @property
     def size(self) -> int:
-        return sum(array.nbytes for array in (*self.columns.values(), *self._postings, self.signs, self.embedded))
+        arrays = (*self.columns.values(), self.signs, self.embedded)
+        return sum(array.nbytes for array in arrays) + sum(postings.nbytes for postings in self._postings)
 
     def catch_up(self, tx: Tx, character_id: str) -> None:
         last = int(self.columns["id"][-1]) if len(self) else 0
@@ -98,13 +99,10 @@ class Index:
     def _add(self, rows: Sequence[Sequence[Any]]) -> None:
         ids, terms, importance, created_at, asks, speaker, audience, person, episode, *rest = zip(*rows, strict=True)
         lengths = [len(each) // 4 for each in terms]
-        positions = np.repeat(np.arange(len(self), len(self) + len(rows), dtype=np.uint64), lengths)
-        postings = np.frombuffer(b"".join(terms), "<u4").astype(np.uint64) << np.uint64(32) | positions
         settled, loose = self._postings
-        loose = np.sort(np.concatenate([loose, np.sort(postings)]), kind="stable")  # which merges sorted runs
-        if len(loose) > _LOOSE_POSTINGS:
-            settled, loose = np.sort(np.concatenate([settled, loose]), kind="stable"), loose[:0].copy()
-        self._postings = [settled, loose]
+        loose = Postings(loose.pairs, pairs_of(np.frombuffer(b"".join(terms), "<u4"), lengths, len(self)))
+        is_full = len(loose) > _LOOSE_POSTINGS
+        self._postings = [Postings(settled.pairs, loose.pairs), Postings()] if is_full else [settled, loose]
         coded = ([code(name) for name in names] for names in (audience, person, episode))
         values = (ids, lengths, importance, created_at, asks, speaker, *coded, *rest)
         for (name, kind), added in zip(_COLUMNS.items(), values, strict=True):
@@ -123,10 +121,9 @@ class Index:
         self.embedded[positions] = True
         self._embedded_through = ids[-1]
 
-    def _spans(self, terms: Sequence[int]) -> Iterator[tuple[NDArray[np.uint64], NDArray[np.intp], NDArray[np.intp]]]:
-        starts = np.array(terms, np.uint64) << np.uint64(32)
-        for postings in self._postings:
-            yield postings, postings.searchsorted(starts), postings.searchsorted(starts | np.uint64(0xFFFFFFFF))
+    def _spans(self, terms: Sequence[int]) -> list[tuple[NDArray[Any], NDArray[np.int32], NDArray[np.int32]]]:
+        wanted = np.array(terms, np.uint32)
+        return [(postings.positions, *postings.spans(wanted)) for postings in self._postings]
 
     def rarity(self, terms: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         """Each term's inverse frequency, and how often it occurs."""
@@ -135,10 +132,10 @@ class Index:
 
     def occurrences(self, terms: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
         """For each term in turn and each memory that has it: which term, the memory's position, and how often."""
-        spans = [*self._spans(terms)]
-        runs = [postings[starts[at] : ends[at]] for at in range(len(terms)) for postings, starts, ends in spans]
+        spans = self._spans(terms)
+        runs = [places[starts[at] : ends[at]] for at in range(len(terms)) for places, starts, ends in spans]
         which = np.repeat(np.arange(len(terms)), sum(ends - starts for _, starts, ends in spans))
-        positions = (np.concatenate([np.empty(0, np.uint64), *runs]) & np.uint64(0xFFFFFFFF)).astype(np.intp)
+        positions = np.concatenate([np.empty(0, np.intp), *runs])
         firsts = np.flatnonzero(np.diff(positions, prepend=-1) | np.diff(which, prepend=-1))
         return which[firsts], positions[firsts], np.diff(firsts, append=len(positions))
 
