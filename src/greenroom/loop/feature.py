@@ -22,6 +22,7 @@ from greenroom.loop.erasure.eraser import Eraser
 from greenroom.loop.sessions import Session
 from greenroom.models.asking import Models
 from greenroom.models.embeddings import FIX, Embedder
+from greenroom.models.likeness import Likeness
 from greenroom.outbox.accounts import AccountMonitor
 from greenroom.outbox.bugs import InternalError, guarded
 from greenroom.outbox.journal import Journal
@@ -47,6 +48,7 @@ class Engine(Protocol):
     monitor: AccountMonitor
     models: Models
     embedder: Embedder
+    likeness: Likeness
     cast: dict[str, Actor]
     features: "Features"
     dry_run: bool

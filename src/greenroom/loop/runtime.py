@@ -28,6 +28,7 @@ from greenroom.loop.posting import PostTimer, too_soon
 from greenroom.loop.services import AccountServices
 from greenroom.models.asking import Models, Resolve
 from greenroom.models.embeddings import Embedder, MiniLM
+from greenroom.models.likeness import Likeness
 from greenroom.outbox.accounts import AccountMonitor, assign_accounts, standings
 from greenroom.outbox.approval import Approvals
 from greenroom.outbox.journal import Journal, Listener
@@ -65,6 +66,7 @@ class Runtime:
         self.random = surroundings.random
         self.http = surroundings.http
         self.embedder = surroundings.embedder
+        self.likeness = Likeness(self.embedder)
         self.dry_run = surroundings.dry_run
         self.patience = surroundings.patience
         self.cast: dict[str, Actor] = {}

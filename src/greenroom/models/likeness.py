@@ -11,7 +11,7 @@ from greenroom.models.embeddings import Embedder, can_read
 if TYPE_CHECKING:
     from greenroom.models.embeddings import Vectors
 
-_MOST_KEPT = 5000
+_MOST_KEPT = 4000
 
 
 class Likeness:

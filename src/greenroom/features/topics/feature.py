@@ -15,9 +15,8 @@ from greenroom.core.settings import Section
 from greenroom.core.text import clip
 from greenroom.features.topics.past import SEED_CHARACTERS, PastPosts, SeedRefs, seeds_from_reading
 from greenroom.gate.hostility.intent import seems_hostile
-from greenroom.loop.feature import Engine, Feature, Seed
+from greenroom.loop.feature import Feature, Seed
 from greenroom.loop.templates import exports_beside
-from greenroom.models.likeness import Likeness
 from greenroom.store.database import Tx
 
 _MOST_WEIGHED = 12
@@ -32,10 +31,6 @@ class TopicSettings(Section):
 class TopicsFeature(Feature):
     name = "topics"
     section = TopicSettings
-
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self._likeness = Likeness(engine.embedder)
 
     def _past(self, tx: Tx, actor: Actor) -> PastPosts:
         days = actor.character.section(TopicSettings).rest_days
@@ -68,7 +63,7 @@ class TopicsFeature(Feature):
 
     async def _first_new(self, past: PastPosts, seeds: Sequence[Seed], occasion: Observation) -> Seed | None:
         for seed in islice((each for each in seeds if _is_allowed(each.text, occasion)), _MOST_WEIGHED):
-            if await past.covers(seed.text, self._likeness):
+            if await past.covers(seed.text, self.engine.likeness):
                 continue
             if seed.label.trust is Trust.OWNER or not await seems_hostile(self.engine.embedder, seed.text):
                 return seed

@@ -12,7 +12,6 @@ from greenroom.loop.feature import Engine, Feature, Features
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.ranking.scoring import Topic, fits, risk, virality
 from greenroom.loop.ranking.settings import RankingSettings
-from greenroom.models.likeness import Likeness
 from greenroom.store.database import Tx
 from greenroom.store.tables.outbox import actions
 
@@ -31,10 +30,6 @@ _RECENT = (
 class Ranking(Feature):
     name = "ranking"
     section = RankingSettings
-
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self.likeness = Likeness(engine.embedder)
 
 
 @dataclass(frozen=True)
@@ -94,12 +89,11 @@ async def shortlist(engine: Engine, actor: Actor, finds: Sequence[Observation]) 
     if not settings.enabled:
         return [*finds][: settings.shortlist]
     past = await engine.database.read(lambda tx: Past.read(tx, Inbox(engine.journal, actor), engine.features))
-    likeness = next(feature.likeness for feature in engine.features if isinstance(feature, Ranking))
     interests = [*dict.fromkeys((*actor.character.settings.interests, *past.learned_keywords))]
     now, size = engine.clock.now(), past.shortlist_size(settings)
     candidates = [
         _scored(find, _parts(find, fit, settings, past, now))
-        for find, fit in zip(finds, await fits(likeness, interests, finds), strict=True)
+        for find, fit in zip(finds, await fits(engine.likeness, interests, finds), strict=True)
         if fit >= settings.min_fit or not interests
     ]
     # With nothing to go by, every score is 0, and only a penalty can rule a find out.
