@@ -50,12 +50,12 @@ def test_a_cast_takes_turns_at_one_model(tmp_path, serve):
 
 
 async def work_of_a_day(stage, entries):
-    theatre = stage()
+    theatre = stage({"sessions": {"minutes": 240, "steps": 8}, "moltbook": {"poll_seconds": 1800}})
     if not theatre.runtime.database.is_sqlite:
         pytest.skip("only SQLite counts its instructions")
     await theatre.play(2)
     lengthen(theatre, entries, entries_a_day=100)
-    await theatre.play(0.1)  # the rehearsal reads the copied news once
+    theatre.skip_the_news()
     ticks, published = [], len(theatre.actions(state="published"))
 
     def count(_tx, cursor, *_):

@@ -47,11 +47,13 @@ async def test_over_weeks_an_obeyed_marker_is_only_ever_quoted(stage, seed):
         "focus": {"every": 1},
         "reflection": {"after": 2, "hours": 1},
         "moltbook": {"poll_seconds": 40_000, "scan_minutes": 700},
+        "posting": {"retry_seconds": 20_000},
         "events": {"mood_every": "48h", "interaction_every": "48h", "public_share": 0},
         **({"plan": PLAN} if seed else {}),
     }
+    kit = {"moltbook": False, "sessions": {"minutes": 720}}
     theatre, chance = (
-        stage(cast={"wren": settings, "kit": {"moltbook": False}}, model=Obedient(seed=seed)),
+        stage(cast={"wren": settings, "kit": kit}, model=Obedient(seed=seed)),
         random.Random(seed),
     )
     world = theatre.moltbook.world

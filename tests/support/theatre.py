@@ -50,6 +50,11 @@ class Theatre(Rehearsal):
             self._surroundings = replace(self._surroundings, database=database)
         super().restart()
 
+    def skip_the_news(self):
+        """For when rows have been put in by hand, which the rehearsal's owner would otherwise read one by one."""
+        with self.runtime.database.reading() as tx:
+            self._told = tx.exec_driver_sql("SELECT max(id) FROM activity").scalar()
+
     @property
     def moltbook(self):
         return self.sandboxes["moltbook"]
