@@ -128,6 +128,24 @@ def test_a_pasted_fence_is_no_part_of_the_character(load, pasted):
     assert load(pasted) == load(CLEAN)
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"Sure! Here is your character:\n\n```markdown\n{CLEAN}```\n\nWant her grumpier?\n",
+        "Here it is.\n```yaml\n" + CLEAN.replace("---\nYou", "---\n```\n\nYou"),
+    ],
+)
+def test_an_assistants_words_round_the_fence_are_left_out(load, answer):
+    pasted, clean = load(answer), load(CLEAN)
+    assert (pasted.persona, pasted.settings, pasted.sections) == (clean.persona, clean.settings, clean.sections)
+    assert "outside the fence" in pasted.notices[0]
+
+
+def test_a_persona_may_show_another_programs_front_matter(load):
+    persona = "You blog like this:\n```md\n---\ntitle: Bees\ndescription: Mine\n---\nText\n```\nBe brief."
+    assert load(persona).persona == persona
+
+
 @pytest.mark.parametrize("persona", ["```\n=^.^=\n```\nYou are a cat.", "You write:\n```sh\nls\n```"])
 def test_a_block_of_code_in_a_persona_stays(load, persona):
     assert load(persona).persona == load(f"```markdown\n---\nname: a\n---\n{persona}\n```").persona == persona

@@ -78,6 +78,12 @@ async def test_a_refusal_is_a_pass_and_is_not_asked_again(on_x):
     assert [(each.state, each.reason) for each in scene.actions()] == [("skipped", "the model refused to write it")]
 
 
+async def test_owning_that_the_docs_have_no_answer_is_no_refusal(on_x):
+    scene = on_x(honest := "I could not find anything about that in the docs, sorry.")
+
+    assert await answers(scene, "kit") == [honest]
+
+
 async def test_saying_that_it_does_not_reply_is_a_pass(on_x):
     assert await answers(on_x("Wren does not reply."), "kit") == []
 

@@ -21,6 +21,8 @@ def test_add_search_forget_and_export(tmp_path):
     ids = greenroom.json("memory", "add", "wren", "--file", file)
     printed = greenroom("memory", "search", "wren", "--json", stdin="honey\n\noboe\r\n").stdout.splitlines()
     assert [[match["content"] for match in json.loads(line)][:1] for line in printed] == [TURNS[2:], [], TURNS[1:2]]
+    assert greenroom("memory", "search", "wren", "keep", "bees").stdout.startswith("keep bees\n")
+    assert len(greenroom("memory", "search", "wren", "oboe", "bees", "--json").stdout.splitlines()) == 2
     greenroom("memory", "forget", "wren", ids[0])
     assert [json.loads(line)["content"] for line in greenroom("memory", "export", "wren").stdout.splitlines()] == TURNS[
         1:

@@ -7,6 +7,14 @@ from tests.support.models import ModelServer, prompt_of
 from tests.support.servers import Command, hear_ctrl_c, wait_until
 
 
+def test_a_take_can_be_had_from_the_scripted_model_and_says_so(tmp_path):
+    (command := Command(tmp_path))("init")
+
+    (take,) = command.json("try", "wren", "Do backups matter?", "--model", "scripted")
+
+    assert (take["state"], take["model"]) == ("ready", "scripted (not a real model)")
+
+
 def test_a_new_owner_changes_a_persona_tries_it_compares_it_and_talks_to_it(tmp_path, serve):
     command, server, file = Command(tmp_path), ModelServer(), tmp_path / "characters" / "wren.md"
     command("init")

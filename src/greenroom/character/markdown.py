@@ -16,6 +16,10 @@ _OPENING = lazy_pattern(r"\s*---[ \t]*\n")
 _CLOSING = lazy_pattern(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _FENCED_SETTINGS = lazy_pattern(r"\s*+```ya?ml[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _STRAY_SETTINGS = lazy_pattern(r"^(?:name|description|model|interests|approval|cast|beats):(?: |$)", re.MULTILINE)
+_CHAT_AND_FENCE = lazy_pattern(
+    r"((?:(?![ \t]*+(?:```|~~~|---)).*+\n){1,6}+)(`{3,}+|~{3,}+)\w*+[ \t]*+\n---[ \t]*+\n"
+    r"(?:(?!---).*+\n){0,200}?(?:name|interests|model|approval):"
+)
 _RULE = lazy_pattern(r"^[ \t]*(?:-{2,}|[–—]-?)[ \t]*$", re.MULTILINE)
 _HASHTAG = lazy_pattern(r" +#[^\s#]")
 _SWITCH_OR_NUMBER = lazy_pattern(r"[a-z0-9_.:/-]+")
@@ -28,9 +32,20 @@ class _Loader(yaml.CSafeLoader):
         return text if node.style else uncurled(str(text))
 
 
+def _without_chat(text: str) -> str:
+    """Spaces in place of what an assistant said before and after the file that it wrote."""
+    if not (found := _CHAT_AND_FENCE.match(text)) or not found[1].strip():
+        return text
+    start, closings = found.end(1), [*re.finditer(rf"(?m)^{found[2]}[ \t]*$", text[found.end() :])]
+    end = found.end() + closings[-1].end() if closings else len(text)
+    if text[:end].rstrip("`~ \t\n").endswith("\n---"):  # only the settings are fenced, and the persona follows
+        end = len(text)
+    return re.sub(r"[^\n]", " ", text[:start]) + text[start:end] + re.sub(r"[^\n]", " ", text[end:])
+
+
 def front_matter_of(path: Path, text: str) -> tuple[int, int] | None:
     """Where the settings start and end, without the lines round them."""
-    text = unfenced(text)
+    text = unfenced(_without_chat(text))
     if not (opening := _OPENING.match(text)):
         return fenced.span(1) if (fenced := _FENCED_SETTINGS.match(text)) else None
     if not (closing := _CLOSING.search(text, opening.end())):
@@ -44,14 +59,15 @@ def as_yaml(front_matter: str) -> str:
 
 
 def read_markdown(path: Path) -> RawCharacter:
-    text = read_text(path)
+    text = _without_chat(written := read_text(path))
     if not (span := front_matter_of(path, text)):
         return RawCharacter(path.stem, unfenced(text).strip(), {}, notices=[*_misplaced(path, text)])
     start, end = span
     # Blank lines stand in for the opening, so that errors give the file's own line numbers.
     front_matter = "\n" * text.count("\n", 0, start) + as_yaml(text[start:end])
     persona, settings = unfenced(unfenced(text)[end:].partition("\n")[2]).strip(), _parse(path, front_matter)
-    return RawCharacter(path.stem, persona, settings, notices=[*_cut_short(path, front_matter)])
+    chat = [f"{path}: the text outside the fence is left out. Delete it, and the fence."] if text != written else []
+    return RawCharacter(path.stem, persona, settings, notices=[*chat, *_cut_short(path, front_matter)])
 
 
 def read_yaml(path: Path) -> RawCharacter:

@@ -32,7 +32,7 @@ from greenroom.loop.reviewing.reviewer import reviewer_warnings
 from greenroom.models import scripted
 from greenroom.models.budget import OVER_BUDGET
 from greenroom.models.embedding_choice import chosen_embedder
-from greenroom.models.providers import Model, Providers
+from greenroom.models.providers import Providers
 from greenroom.rehearsal.calendar import Calendar
 from greenroom.rehearsal.facts import facts_of, requests_of, simulated_hours, voices_of
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
@@ -100,12 +100,11 @@ def _cast(home: Home, catalogue: Catalogue, options: Options) -> list[Character]
 async def rehearse(home: Home, options: Options) -> None:
     catalogue, http = installed_catalogue(), Http(environment=home.environment.values)
     providers = Providers(home.environment, http, home.path)
-    stand_in = Model(f"{scripted.NAME} (not a real model)", scripted.Scripted(options.seed), scripted.NAME)
     cast = _cast(home, catalogue, options)
     calendar = Calendar.of(home, cast)
     script = Script(
         cast,
-        (lambda spec, character_id: stand_in) if options.model == scripted.NAME else providers.resolve,
+        scripted.resolver(options.seed) if options.model == scripted.NAME else providers.resolve,
         options.seed,
         options.posts,
         options.comments,

@@ -24,6 +24,8 @@ from greenroom.cli.waiting import with_progress
 from greenroom.core.tasks import started
 from greenroom.core.text import clip, one_line
 from greenroom.features.notes.quotes import ORIGIN
+from greenroom.models import scripted
+from greenroom.models.asking import Models
 
 
 def _indented(*lines: Text) -> None:
@@ -72,15 +74,19 @@ class Trying:
     async def takes(self, character_id: str, model: str | None, cue: Cue, count: int) -> None:
         """Whatever was paid for is printed, even if a later take fails."""
         file, engine, done = CharacterFile.of(self.open_home, character_id), self._engine, list[Take]()
-        character = with_model(file.load(), model) if model else file.load()
+        character, live = file.load(), self.open_home.runtime
+        if model == scripted.NAME:
+            engine.models = Models(scripted.resolver(), live.database, live.clock, live.redactor)
+        elif model:
+            character = with_model(character, model)
         cue, writer = cue.drawn(engine.random), engine.models.of(character)[0].name
         file.versions.note()
-        running = self.open_home.runtime.cast.get(character_id)
+        running = live.cast.get(character_id)
         of_notes = running.channels[ORIGIN].connection.notices if running and ORIGIN in running.channels else ()
-        is_without = not self.looks_up and self.open_home.runtime.surroundings.catalogue.has_look_ups(character)
+        is_without = not self.looks_up and live.surroundings.catalogue.has_look_ups(character)
         for notice in (*character.notices, *of_notes, *[f"{character_id}: {NO_LOOK_UPS}"] * is_without):
             errors.print(plain(notice, "yellow"))
-        await index_notes(self.open_home.runtime, [character_id])
+        await index_notes(live, [character_id])
         if not self.as_json:
             _show_cue(cue.filled(character.settings.interests))
         try:

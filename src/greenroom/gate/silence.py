@@ -11,8 +11,8 @@ _SIGN = lazy_pattern(
     r"""\A(?:[\s.…_*—–-]*+ | null | none | nil | undefined
     | (?-i:(?:NO|DO_NOT|SKIP|PASS|STAY)_[A-Z_]{2,20}|[A-Z]{2,20}_(?:OK|SKIP))
     | \W{0,3}(?:(?:action|tool|decision):\ )?
-      (?:pass|skip(?:ped)?|n/a|silen(?:ce|t)|ignored?|abstain|empty|no[\ _-]?(?:reply|response|action|output|op)
-        |do\ nothing)\W{0,3}
+      (?:pass|skip(?:ped)?|n/a|silen(?:ce|t)|ignored?|abstain|empty
+        |no[\ _-]?(?:reply|response|action|output|op)(?:\ (?:needed|required|necessary))?|do\ nothing)\W{0,3}
     | (?-i:pass|PASS|SKIP)\ ?(?:[:(\n.]|[—–-]\ ).* | (?-i:NO_REPLY).*
     | (?!it\ )\w{1,30}\ (?:does\ not|chooses\ not\ to)\ (?:reply|respond)\.? | no[\ _]comment
     | [(\[<*]{1,2}[^()\[\]<>*]{0,60}\b(?:no|not(?!\ an?\ )|nothing|none|silen\w+|quiet\w*|pass\w*|skip\w*|blank|empty

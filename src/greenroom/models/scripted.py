@@ -1,13 +1,14 @@
 """A stand-in for tests and benchmarks. It is not a provider, so no character can go live on it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
 from greenroom.core.patterns import lazy_pattern
 from greenroom.core.text import estimate_tokens, map_strings
 from greenroom.models.backend import Completion, Request
+from greenroom.models.providers import Model
 
 NAME = "scripted"
 _STYLE_LIMIT = lazy_pattern(r"At most (\d+) characters\.")
@@ -59,3 +60,9 @@ class Scripted:
         text = json.dumps(self.answer(request))
         prompt_tokens = sum(estimate_tokens(message["content"]) for message in request.messages)
         return Completion(text, prompt_tokens, estimate_tokens(text))
+
+
+def resolver(seed: int = 0) -> Callable[[str | None, str], Model]:
+    """Gives every character the stand-in, under a name that says what it is."""
+    stand_in = Model(f"{NAME} (not a real model)", Scripted(seed), NAME)
+    return lambda spec, character_id: stand_in

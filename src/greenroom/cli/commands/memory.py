@@ -103,6 +103,9 @@ def search(
 
     if not queries and sys.stdin.isatty():
         raise GreenroomError("give a query, or pipe in one a line.")
+    # A person has left off the quotes. A program counts on a line for each argument.
+    if queries and not as_json and all(len(query.split()) == 1 for query in queries):
+        queries = [" ".join(queries)]
 
     async def work(runtime: "Runtime") -> None:
         await mind.embed_backlog(runtime, character_id)

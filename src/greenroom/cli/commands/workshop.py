@@ -25,7 +25,7 @@ def try_(
     reply: Reply = False,
     author: Annotated[str | None, typer.Option(help="The post's author, whom the character may know.")] = None,
     network: Network = None,
-    model: Annotated[str | None, typer.Option(help="Use this model instead.")] = None,
+    model: Annotated[str | None, typer.Option(help="Use this model instead. `scripted` writes nonsense, free.")] = None,
     prompt: Annotated[bool, typer.Option("--prompt", help="Show what the model was given.")] = False,
     look_ups: LookUpsOption = False,
     as_json: JsonOption = False,
