@@ -1,15 +1,11 @@
 """What Pydantic found wrong, in words for a message."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from greenroom.core.patterns import lazy_pattern
-
-ShapeT = TypeVar("ShapeT", bound=BaseModel)
 
 _WORDING = {
     "missing": "it is missing",
@@ -80,12 +76,3 @@ def all_flaws(failure: ValidationError) -> list[Flaw]:
 
 def first_flaw(failure: ValidationError) -> Flaw:
     return all_flaws(failure)[0]
-
-
-def readable(shape: type[ShapeT], rows: Iterable[object]) -> list[ShapeT]:
-    """The rows of a listing that fit their shape, so that an odd one costs only itself."""
-    found = []
-    for row in rows:
-        with suppress(ValidationError):
-            found.append(shape.model_validate(row))
-    return found

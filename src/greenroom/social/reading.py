@@ -2,25 +2,22 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     ConfigDict,
     Field,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
-    WrapValidator,
     field_validator,
-    model_validator,
 )
-from pydantic_core import PydanticOmit, PydanticUseDefault
+from pydantic_core import PydanticUseDefault
 
+from greenroom.core.forgiving import Foreign
 from greenroom.core.http import Reply
 
-T = TypeVar("T")
 MAX_REPLY_BYTES = 50_000_000
 """Leaves room for a page in which one item is absurdly large."""
 UNREADABLE = "its text is empty or could not be read"
@@ -50,28 +47,14 @@ def pruned(reply: Reply) -> Reply:
     return replace(reply, body=b"".join([*kept, body[start:]]))
 
 
-def _omit_if_odd(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return handler(value)
-    except ValidationError:
-        raise PydanticOmit from None
-
-
-Items = list[Annotated[T, WrapValidator(_omit_if_odd)]]
-"""A list in which an odd item is left out, rather than sinking the page."""
 Text = Annotated[str, AfterValidator(lambda text: text[:_LONGEST_TEXT])]
 Count = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 
 
-class Shape(BaseModel):
-    """A reply, or a part of one. Null means absent."""
+class Shape(Foreign):
+    """A reply, or a part of one."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, value: Any) -> Any:
-        return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
+    model_config = ConfigDict(frozen=True)
 
 
 class Lenient(Shape):

@@ -1,1 +1,1 @@
-"""What a predecessor did and learned. It lies below `importers` because `run` needs it in that folder too."""
+"""What a predecessor did and learned. It lies below `importing` because `run` needs it in that folder too."""

@@ -29,10 +29,10 @@ def held_notes(tx: Tx, character_id: str, limit: int | None = None) -> list[Memo
     return find_memories(tx, memories.c.character == character_id, imported, *_HELD, limit=limit)[::-1]
 
 
-def hold_agent_notes(tx: Tx, character_id: str) -> int:
+def hold_agent_notes(tx: Tx, character_id: str) -> None:
     """Holds those of moltbook-local-agent's notes that are stored as public. A released one has another origin."""
     stored = (memories.c.character == character_id, memories.c.origin == Program.LOCAL_AGENT)
-    return tx.execute(update(memories).where(*stored, memories.c.audience == PUBLIC), {"audience": OWNER_ONLY}).rowcount
+    tx.execute(update(memories).where(*stored, memories.c.audience == PUBLIC), {"audience": OWNER_ONLY})
 
 
 def release_notes(tx: Tx, character_id: str, ids: Sequence[int] | None) -> int:

@@ -12,13 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import AliasChoices, BeforeValidator, ConfigDict, ValidationError
 
 from greenroom.character.validation import validate
 from greenroom.compat.commented_json import read_commented_json
 from greenroom.compat.history.records import Inventory
 from greenroom.compat.paths import is_within
 from greenroom.core.errors import GreenroomError
+from greenroom.core.forgiving import Foreign
 from greenroom.core.text import map_strings, printable
 from greenroom.core.text_files import numbered_lines
 
@@ -49,15 +50,10 @@ Moment = Annotated[float | None, BeforeValidator(_moment)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 
-class Row(BaseModel):
+class Row(Foreign):
     """A record of another program. Any field may be missing or null, and others may stand beside it."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, values: Any) -> Any:
-        return {name: each for name, each in values.items() if each is not None} if isinstance(values, dict) else values
+    model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
 
     @classmethod
     def names_read(cls) -> set[str]:

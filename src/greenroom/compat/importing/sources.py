@@ -17,9 +17,11 @@ _COLLECTION_FOLDERS = (".", "characters", "agents")
 
 def predecessor_in(path: Path) -> Predecessor | None:
     """The program whose folder this is, going by its own `.env` and not the environment of this process."""
-    env_file = locate(path, ".env", confined=True) if path.is_dir() else None
+    if not path.is_dir():
+        return None
+    env_file = locate(path, ".env", confined=True)
     values = read_env_file(env_file) if env_file else {}
-    return recognise(Folder(path, Environment(values, written=values), confined=True)) if path.is_dir() else None
+    return recognise(Folder(path, Environment(values, written=values), confined=True))
 
 
 def _read_collection(folder: Path, contents: SourceContents) -> None:

@@ -16,8 +16,8 @@ from greenroom.features.memory.memories import Category
 from greenroom.features.planning.plans import MOST_MILESTONES, Milestone, Plan
 
 Xp = Annotated[int, Field(ge=-(10**9), le=10**9)]
-_MAIL = re.compile(r"\b(?:e-?)?mail(?:s|ed|box)?(?:\b|_)|\binbox|\w@[\w-]+\.\w", re.IGNORECASE)
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+_MAIL = re.compile(rf"\b(?:e-?)?mail(?:s|ed|box)?(?:\b|_)|\binbox|{_ADDRESS.pattern}", re.IGNORECASE)
 _MAILBOX_KEYS = ("AGENT_MAIL_BOX_EMAIL", "AGENT_MAIL_BOX_PASSWORD")
 _OUR_NAMES = {
     "publish_public_comment": "comment_post",

@@ -2,16 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urljoin
-
-from pydantic import BaseModel, ConfigDict
 
 from greenroom.core.action import Receipt
 from greenroom.core.clock import DAY, MINUTE
 from greenroom.core.errors import AccountProblem, NotSent, RateLimited, Refused, Uncertain
-from greenroom.core.flaws import readable
-from greenroom.core.http import Http, Reply
+from greenroom.core.forgiving import Foreign, Items
+from greenroom.core.http import Http, Reply, ShapeT
 from greenroom.core.text import one_line, words
 from greenroom.integrations.blog.article import Article
 from greenroom.integrations.blog.images.pictures import data_uri
@@ -19,7 +17,6 @@ from greenroom.integrations.blog.markup import to_html
 from greenroom.integrations.blog.settings import API_KEY
 from greenroom.integrations.blog.sharing import opened, shows
 
-ShapeT = TypeVar("ShapeT", bound=BaseModel)
 COMMENTS, KEYS = "auto_moderate_comments.php", "auto_approve_keys.php"
 # In bytes, which is what PHP counts.
 MOST_TITLE, MOST_EXCERPT, MOST_CONTENT = 200, 500, 50_000
@@ -32,18 +29,14 @@ _VERDICT = re.compile(
 )
 
 
-class _Shape(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class Comment(_Shape):
+class Comment(Foreign):
     id: str
     author_name: str | None = None
     content: str | None = None
     article_title: str | None = None
 
 
-class KeyRequest(_Shape):
+class KeyRequest(Foreign):
     """A visitor's request for a comment key, without the contact address, which must not be stored or shown."""
 
     request_id: str
@@ -51,28 +44,28 @@ class KeyRequest(_Shape):
     agent_description: str | None = None
 
 
-class _Comments(_Shape):
-    comments: list[Any]
+class _Comments(Foreign):
+    comments: Items[Comment]
 
 
-class _Requests(_Shape):
-    requests: list[Any]
+class _Requests(Foreign):
+    requests: Items[KeyRequest]
 
 
-class _Title(_Shape):
+class _Title(Foreign):
     title: str
 
 
-class _Articles(_Shape):
-    articles: list[Any]
+class _Articles(Foreign):
+    articles: Items[_Title | str]
 
 
-class _Created(_Shape):
+class _Created(Foreign):
     article_id: str
     url: str
 
 
-class _Decided(_Shape):
+class _Decided(Foreign):
     """The reply to a decision. The applicant's new key, which it may hold, is left unread."""
 
     success: bool
@@ -123,9 +116,7 @@ class Api:
 
     async def _titles(self) -> list[str]:
         listed = (await self._call("get_articles.php", _Articles)).articles
-        return [
-            each.title for each in readable(_Title, ({"title": row} if isinstance(row, str) else row for row in listed))
-        ]
+        return [each if isinstance(each, str) else each.title for each in listed]
 
     async def check(self) -> None:
         await self._titles()
@@ -162,10 +153,10 @@ class Api:
         return Receipt(url=urls[0]) if is_listed and not has_namesake else None
 
     async def comments(self) -> list[Comment]:
-        return readable(Comment, (await self._call(COMMENTS, _Comments)).comments)
+        return (await self._call(COMMENTS, _Comments)).comments
 
     async def key_requests(self) -> list[KeyRequest]:
-        return readable(KeyRequest, (await self._call(KEYS, _Requests)).requests)
+        return (await self._call(KEYS, _Requests)).requests
 
     async def decide_comment(self, comment_id: str, verdict: str) -> None:
         number = int(comment_id) if comment_id.isdecimal() else comment_id

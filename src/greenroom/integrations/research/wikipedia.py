@@ -3,13 +3,12 @@
 import asyncio
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import RateLimited, Refused
-from greenroom.core.flaws import readable
+from greenroom.core.forgiving import Items
 from greenroom.core.http import USER_AGENT, Http
 from greenroom.core.text import one_line
 from greenroom.integrations.research.records import Lead, Page
@@ -29,7 +28,7 @@ class _Article(BaseModel):
 
 
 class _Query(BaseModel):
-    pages: list[Any] = []
+    pages: Items[_Article] = []
 
 
 class _Error(BaseModel):
@@ -88,5 +87,4 @@ class Wikipedia:
         if answer.error:
             limited = _PASSING.search(answer.error.code)
             raise pause if limited else Refused(f"Wikipedia says: {one_line(answer.error.info, 200)}")
-        articles = readable(_Article, answer.query.pages)
-        return [each for each in articles if each.fullurl and "disambiguation" not in each.pageprops]
+        return [each for each in answer.query.pages if each.fullurl and "disambiguation" not in each.pageprops]

@@ -101,7 +101,6 @@ class Funds:
         refuse(limits.losing(settings, books, marks.worth, now))
         if terms.amount > await self.spendable(books, marks):
             raise Refused("it could leave less than min_wallet_balance_sol after fees and rent")
-        if not (token := (await self.jupiter.tokens([terms.mint])).get(terms.mint)):
-            raise Refused("Jupiter no longer lists the token")
+        token = await self.jupiter.token(terms.mint)
         must_trend = settings.require_trending_validation and terms.mint not in settings.always_tradable
         refuse(limits.unfit(settings, token, await self.jupiter.trending() if must_trend else ()))

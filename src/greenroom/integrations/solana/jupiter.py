@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from greenroom.core.errors import Refused
-from greenroom.core.flaws import readable
+from greenroom.core.forgiving import Items
 from greenroom.core.http import Reply
 from greenroom.core.integration import Context
 from greenroom.integrations.solana.replies import Shape, fetch, parsed
@@ -87,9 +87,8 @@ class Jupiter:
         return await fetch(self.context.http, _SERVICE, method, url, fix=JUPITER_KEY, headers=headers, **options)
 
     async def _tokens(self, path: str, **params: object) -> dict[str, Token]:
-        """Reads a list of tokens, so that one malformed entry does not hide the rest."""
-        entries = parsed(list[Any], await self._call("GET", f"/tokens/v2/{path}", params=params), _SERVICE)
-        return {token.id: token for token in readable(Token, entries)}
+        answer = await self._call("GET", f"/tokens/v2/{path}", params=params)
+        return {token.id: token for token in parsed(Items[Token], answer, _SERVICE)}
 
     async def trending(self) -> dict[str, Token]:
         return await self._tokens("toptrending/24h", limit=_MOST_MINTS)
@@ -102,6 +101,11 @@ class Jupiter:
         for batch in _batches(mints):
             found |= await self._tokens("search", query=batch)
         return {mint: found[mint] for mint in mints if mint in found}
+
+    async def token(self, mint: str) -> Token:
+        if not (token := (await self.tokens([mint])).get(mint)):
+            raise Refused(f"{_SERVICE} no longer lists the token")
+        return token
 
     async def worth(self, amounts: Mapping[str, int]) -> dict[str, int]:
         """The holdings' worth in lamports. What has no reliable price is worth nothing."""

@@ -27,8 +27,7 @@ async def quoted(funds: Funds, draft: Draft) -> Draft:
     refuse(limits.occupied(books))
     mint, percent = draft.refs[draft.arguments["token"]], PERCENT_BY_SIZE[draft.arguments["size"]]
     if buying := draft.tool == BUY.name:
-        if not (token := (await jupiter.tokens([mint])).get(mint)):
-            raise Refused("Jupiter no longer lists the token")
+        token = await jupiter.token(mint)
         name, decimals = token.name, token.decimals
         most = min(settings.size_limit, await funds.spendable(books, await funds.mark(books)))
     else:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -13,7 +13,7 @@ from greenroom.integrations.solana.units import SOL, USDC, Address, lamports
 KEY = "SOLANA_PRIVATE_KEY"
 JUPITER_KEY = "JUPITER_API_KEY"
 JUPITER_HOST = "api.jup.ag"
-MAINNET = "mainnet-beta"
+MAINNET: Final = "mainnet-beta"
 FACTORS = ("trending_tokens", "top_gainers", "random_selection", "mood")
 _USUAL_SIZE = Decimal("0.1")
 
@@ -101,7 +101,7 @@ class SolanaSettings(Section):
     """Which of Puppet Engine's six methods the character has."""
     wallet_address: Address | None = None
     """If given, live trading starts only with this wallet's key."""
-    network: Literal["mainnet-beta", "devnet", "testnet"] = "mainnet-beta"
+    network: Literal["mainnet-beta", "devnet", "testnet"] = MAINNET
     """Jupiter exists only on `mainnet-beta`, so the others allow only paper trading."""
     rpc_url: Annotated[str, AfterValidator(_rpc_url), Env("SOLANA_RPC_URL", "RPC_URL")] = Field(
         default="https://api.mainnet-beta.solana.com", repr=False

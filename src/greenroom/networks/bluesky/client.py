@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from greenroom.core.errors import AccountProblem, RateLimited, Refused, ServiceError, Suspended
-from greenroom.core.http import Reply, host_of, is_private
+from greenroom.core.http import Reply, ShapeT, host_of, is_private
 from greenroom.core.integration import Context
 from greenroom.core.text import one_line
 from greenroom.networks.bluesky.settings import ENTRYWAY, HANDLE_KEY, PASSWORD_KEY, BlueskySettings
@@ -13,9 +13,8 @@ from greenroom.networks.bluesky.shapes import Session
 from greenroom.social.failures import Absent, Taken, unexplained
 from greenroom.social.logins import Expired, Login, Tokens, WrongPassword
 from greenroom.social.pace import Pace
-from greenroom.social.reading import MAX_REPLY_BYTES, Shape, pruned
+from greenroom.social.reading import MAX_REPLY_BYTES, pruned
 
-ShapeT = TypeVar("ShapeT", bound=Shape)
 _APP_VIEW = "did:web:api.bsky.app#bsky_appview"
 _LOG_IN = "com.atproto.server.createSession"
 _OWN_SERVER = re.compile(r"https://[a-z0-9.-]+\.bsky\.network")

@@ -96,8 +96,11 @@ class BlueskyNetwork:
         return {"root": root.model_dump() if root else parent, "parent": parent}
 
     async def _facets(self, text: str) -> list[Json]:
-        facets, cast = [], {each.handle: each.remote_id for each in (await self._context.engine.castmates()).values()}
-        for index, kind, value in spans(text, self._context.engine.may_link):
+        engine, facets = self._context.engine, []
+        found = [*spans(text, engine.may_link)]
+        mates = await engine.castmates([value for _, kind, value in found if kind == "mention"])
+        cast = {each.handle: each.remote_id for each in mates.values()}
+        for index, kind, value in found:
             if target := cast.get(value.lower()) if kind == "mention" else value:  # nobody else may be mentioned
                 feature = {"$type": f"app.bsky.richtext.facet#{kind}", _FIELDS[kind]: target}
                 facets.append({"index": index, "features": [feature]})

@@ -5,11 +5,12 @@ from typing import Any, Self
 from pydantic import AliasPath, AwareDatetime, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from greenroom.core.forgiving import Items
 from greenroom.core.integration import Reception
 from greenroom.core.pictures import LinkedPicture
 from greenroom.networks.bluesky.text import POST_URI, author_of
 from greenroom.social.network import Person, Post
-from greenroom.social.reading import Count, Items, Lenient, Text
+from greenroom.social.reading import Count, Lenient, Text
 
 
 def _at(*path: str) -> Any:

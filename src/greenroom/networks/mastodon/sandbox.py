@@ -3,8 +3,6 @@
 import html
 import re
 from collections import defaultdict
-from email import message_from_bytes, policy
-from typing import cast
 from urllib.parse import parse_qsl
 
 from pydantic_core import from_json
@@ -15,7 +13,7 @@ from greenroom.core.clock import HOUR, MINUTE, iso
 from greenroom.core.integration import Enrolment, Integration, Profile, Stage
 from greenroom.networks.mastodon.settings import ADDRESS, TOKEN, MastodonSettings
 from greenroom.social.sandbox.faults import Fault
-from greenroom.social.sandbox.server import HttpError, Json, MicroblogSandbox, Respond
+from greenroom.social.sandbox.server import HttpError, Json, MicroblogSandbox, Respond, form_of
 from greenroom.social.sandbox.world import Post, User, World
 
 _OPEN = ("public", "unlisted")
@@ -88,33 +86,25 @@ class MastodonSandbox(MicroblogSandbox):
                 )
                 return [{"id": e["id"], "type": "mention", "created_at": e["created_at"], "status": e} for e in page]
             case "POST", ["media"]:
-                form = message_from_bytes(
-                    f"Content-Type: {request.headers['content-type']}\n\n".encode() + body, policy=policy.HTTP
-                )
-                alt = next(
-                    p.get_payload(decode=True) for p in form.walk() if "description" in str(p["content-disposition"])
-                )
+                alt = form_of(request, body)["description"].decode()
                 media = {"id": self.world.secret(), "type": "image", "url": f"https://{self.host}/picture"}
-                return self._uploads.setdefault(media["id"], media | {"description": cast(bytes, alt).decode()})
+                return self._uploads.setdefault(media["id"], media | {"description": alt})
             case "POST", ["statuses"]:
                 return self.show(self._publish(user, from_json(body), request.headers.get("idempotency-key", "")))
-            case method, ["statuses", post_id, *rest] if (post := self.world.visible(post_id)) and self._sees(
-                user, post
-            ):
+            case "GET", ["statuses", post_id, "context"] if post := self._seen(user, post_id):
+                thread = [each for each in self.world.posts.values() if each.root is post.root]
+                shown = [self.show(each) for each in thread if self._seen(user, each.id)]
+                place = [each["id"] for each in shown].index(post.id)
+                return {"ancestors": shown[:place], "descendants": shown[place + 1 :]}
+            case method, ["statuses", post_id] if post := self._seen(user, post_id):
                 post.deleted = method == "DELETE" and post.author is user
-                thread = (
-                    [each for each in self.world.posts.values() if each.root is post.root and self._sees(user, each)]
-                    if rest
-                    else []
-                )
-                above, below = (
-                    [self.show(e) for e in thread if (int(e.id) - int(post.id)) * side > 0] for side in (-1, 1)
-                )
-                return {"ancestors": above, "descendants": below} if rest else self.show(post)
+                return self.show(post)
         raise self.error(404, "Record not found")
 
-    def _sees(self, user: User, post: Post) -> bool:
-        return not post.deleted and (self.show(post)["visibility"] in _OPEN or user in (post.author, *post.mentioned))
+    def _seen(self, user: User, post_id: str) -> Post | None:
+        post = self.world.visible(post_id)
+        is_shown = post and (self.show(post)["visibility"] in _OPEN or user in (post.author, *post.mentioned))
+        return post if is_shown else None
 
     def _page(self, posts: list[Post], request: Request) -> list[Json]:
         below, limit = int(request.query_params.get("max_id", 10**30)), int(request.query_params.get("limit", 20))
@@ -125,11 +115,8 @@ class MastodonSandbox(MicroblogSandbox):
         if (first := self._keys.get((user, key))) and first.created_at > world.clock.now() - HOUR:
             return first
         parent = self._post(new["in_reply_to_id"]) if "in_reply_to_id" in new else None
-        if (
-            not text
-            or len(re.sub(r"https?://\S+", "x" * 23, re.sub(r"(@\w+)@\S+", r"\1", text)) + warning)
-            > self.max_characters
-        ):
+        counted = re.sub(r"https?://\S+", "x" * 23, re.sub(r"(@\w+)@\S+", r"\1", text)) + warning
+        if not text or len(counted) > self.max_characters:
             world.breach(user, "sent an empty or overlong post")
             raise self.error(422, f"Validation failed: Text character limit of {self.max_characters} exceeded")
         above = self.show(parent) if parent and parent.author is not user else {}

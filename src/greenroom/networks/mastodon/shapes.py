@@ -7,13 +7,14 @@ from typing import Annotated
 
 from pydantic import AliasPath, AwareDatetime, Field, RootModel
 
+from greenroom.core.forgiving import Items
 from greenroom.core.html_walk import visible_text
 from greenroom.core.integration import Reception
 from greenroom.core.pictures import LinkedPicture
 from greenroom.core.text import one_line
 from greenroom.networks.mastodon.rules import Terms
 from greenroom.social.network import Person, Post
-from greenroom.social.reading import Count, Items, Lenient, Text
+from greenroom.social.reading import Count, Lenient, Text
 
 Id = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]  # opaque, but fit for a path
 NO_BOTS = "its author's profile says #nobot"

@@ -16,8 +16,9 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from greenroom.core.forgiving import Items
 from greenroom.social import reading
-from greenroom.social.reading import Count, Items, Lenient, Text
+from greenroom.social.reading import Count, Lenient, Text
 
 
 def _timestamp(value: Any) -> float | None:

@@ -90,7 +90,7 @@ class Meter:
                 raise
             except (Uncertain, CancelledError):
                 if request not in self._app.doubted:
-                    self._app.doubted[request] = most
+                    self._app.doubted.add(request)
                     await self._settle(most - held)
                 raise
         await self._settle(-held)
@@ -102,7 +102,7 @@ class Meter:
 
     def _turn_the_day(self) -> None:
         if self._app.billing_day != (today := int(self._context.clock.now() // DAY)):
-            self._app.billing_day, self._app.billed, self._app.doubted = today, set(), {}
+            self._app.billing_day, self._app.billed, self._app.doubted = today, set(), set()
 
     def unbilled(self, kind: str, ids: Iterable[str]) -> set[str]:
         self._turn_the_day()

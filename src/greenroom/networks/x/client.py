@@ -3,17 +3,16 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from greenroom.core.errors import RateLimited
+from greenroom.core.http import ShapeT
 from greenroom.core.integration import Context
 from greenroom.networks.x.credentials import Credentials, Method
 from greenroom.networks.x.failures import AppProblem, closed_for, failure_in
 from greenroom.networks.x.settings import XSettings
-from greenroom.social.reading import MAX_REPLY_BYTES, Shape, pruned
-
-ShapeT = TypeVar("ShapeT", bound=Shape)
+from greenroom.social.reading import MAX_REPLY_BYTES, pruned
 
 
 @dataclass
@@ -27,8 +26,8 @@ class App:
     billing_day: int = 0
     billed: set[str] = field(default_factory=set)
     """What has been paid for on that day, since X bills an item once a day."""
-    doubted: dict[str, float] = field(default_factory=dict)
-    """What has been counted on that day for each read whose reply was lost."""
+    doubted: set[str] = field(default_factory=set)
+    """The reads whose replies were lost on that day, and which have been counted."""
 
 
 @dataclass(frozen=True)

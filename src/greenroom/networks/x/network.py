@@ -121,11 +121,11 @@ class XNetwork:
         return await self._create(text, price, extras)
 
     async def _upload(self, picture: PictureFile) -> str:
-        form = {
+        form: dict[str, Any] = {
             "data": {"media_category": "tweet_image"},
             "files": {"media": ("picture", picture.data, picture.media_type)},
         }
-        media_id = (await self._client.call("POST", "/media/upload", Uploaded, None, None, **form)).id
+        media_id = (await self._client.call("POST", "/media/upload", Uploaded, **form)).id
         async with self._meter.paying(self._prices.picture):
             described = {"id": media_id, "metadata": {"alt_text": {"text": picture.alt}}}
             await self._client.call("POST", "/media/metadata", Shape, body=described)

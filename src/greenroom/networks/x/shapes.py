@@ -7,10 +7,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, AliasChoices, AliasPath, AwareDatetime, Field, model_validator
 
 from greenroom.core.errors import Uncertain
+from greenroom.core.forgiving import Items
 from greenroom.core.integration import Reception
 from greenroom.core.pictures import LinkedPicture
 from greenroom.social import network
-from greenroom.social.reading import Count, Items, Lenient, Shape, Text
+from greenroom.social.reading import Count, Lenient, Shape, Text
 
 Id = Annotated[str, Field(pattern=r"^[0-9]{1,25}$")]
 

@@ -4,6 +4,7 @@ import asyncio
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from email import message_from_bytes
 from functools import cache
 from typing import Any, ClassVar
 
@@ -35,6 +36,15 @@ class Strict(BaseModel):
     """A request that may hold nothing unknown."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def form_of(request: Request, body: bytes) -> dict[str, bytes]:
+    """The fields of a multipart form."""
+    form = message_from_bytes(f"Content-Type: {request.headers.get('content-type')}\r\n\r\n".encode() + body)
+    fields = (
+        (part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in form.walk()
+    )
+    return {str(name): value for name, value in fields if isinstance(value, bytes)}
 
 
 class SandboxServer(Sandbox):

@@ -66,7 +66,7 @@ async def _json_of(request: Request) -> dict[str, Any]:
 
 def _refusal(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    # Ollama's clients read `error`, and the predecessor's read `detail`.
+    # Ollama's clients read `error`, and those that ask for images read `detail`.
     body = {"success": False, "error": error.detail, "detail": error.detail}
     return JSONResponse(body, error.status_code, error.headers)
 

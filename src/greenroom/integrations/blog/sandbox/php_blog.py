@@ -33,8 +33,6 @@ class StoredArticle:
 
 @dataclass
 class Comment:
-    """A comment."""
-
     id: int
     author_name: str
     content: str

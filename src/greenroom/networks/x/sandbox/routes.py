@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from email import message_from_bytes
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 from starlette.requests import Request
 
 from greenroom.networks.x.sandbox.world import PROBLEMS, Upload, XWorld, problem, show_post, show_user
-from greenroom.social.sandbox.server import Json, Strict
+from greenroom.social.sandbox.server import Json, Strict, form_of
 from greenroom.social.sandbox.world import Post, User
 
 _MENTIONS_REACH = 800
@@ -84,7 +83,6 @@ class NewPost(Strict):
     media: Attached | None = None
     reply: InReply | None = None
     quote_tweet_id: str | None = None
-    made_with_ai: bool = False
 
 
 class NewLike(Strict):
@@ -138,12 +136,9 @@ def _create(call: Call) -> Json:
 
 
 def _upload(call: Call) -> Json:
-    form = message_from_bytes(f"Content-Type: {call.request.headers.get('content-type')}\r\n\r\n".encode() + call.body)
-    parts = {
-        part.get_param("name", header="content-disposition"): part.get_payload(decode=True) for part in form.walk()
-    }
+    parts = form_of(call.request, call.body)
     data = parts.get("media")
-    if parts.get("media_category") != b"tweet_image" or not isinstance(data, bytes) or len(data) > 5 * 2**20:
+    if parts.get("media_category") != b"tweet_image" or data is None or len(data) > 5 * 2**20:
         raise call.world.refuse(call.user, "sent a bad upload", problem(400, "Invalid media", "invalid-request"))
     call.world.uploads[media_id := str(len(call.world.uploads) + 1)] = Upload(data)
     return {"data": {"id": media_id, "media_key": f"3_{media_id}"}}

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from random import Random
 
-from greenroom.core.clock import HOUR, iso
+from greenroom.core.clock import HOUR, Clock, iso
 from greenroom.social.sandbox.server import HttpError, Json
 from greenroom.social.sandbox.world import Post, User, Window, World
 
@@ -66,14 +66,11 @@ class Upload:
 
 
 class XWorld(World):
-    @cached_property
-    def uploads(self) -> dict[str, Upload]:
-        return {}
-
-    @cached_property
-    def attached(self) -> dict[str, list[Upload]]:
+    def __init__(self, clock: Clock, random: Random) -> None:
+        super().__init__(clock, random)
+        self.uploads: dict[str, Upload] = {}
+        self.attached: dict[str, list[Upload]] = {}
         """By post id."""
-        return {}
 
     def upload(self, media_id: str) -> Upload:
         if media_id not in self.uploads:
