@@ -12,8 +12,9 @@ rehearse: .venv/.installed
 bluesky: .venv/.installed
 	$(BIN)/python -m scripts.local_bluesky $(MODEL)
 
+# Four workers for two cores, since many tests wait for a server, a browser or a deadline.
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 2
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check .
