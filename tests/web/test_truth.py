@@ -19,7 +19,7 @@ from greenroom.features.learning.report import read_learning
 from greenroom.gate.limits import Quota
 from greenroom.models.embeddings import NoEmbedder
 from greenroom.outbox.accounts import change_account
-from greenroom.web import character_pages, pages
+from greenroom.web import character_pages, drawing, pages
 from greenroom.web.rendering import _told
 from tests.cast.test_reloading import Running
 from tests.web.house import opened
@@ -93,7 +93,7 @@ async def test_charts_show_what_the_budget_counted_also_of_a_character_that_has_
             sum(e[f"{k}_today"] for e in cast) for k in ("calls", "tokens")
         ]
         assert sum(map(bool, trends.calls)) == (1 if seconds > DAY else 2)
-    assert f"${dollars:.2f}" in await text_of(house, "/charts?period=day")
+    assert drawing.dollars(dollars) in await text_of(house, "/charts?period=day")
 
 
 async def test_a_broken_file_is_shown_once_and_only_while_it_is_there(tmp_path):
