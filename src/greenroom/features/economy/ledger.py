@@ -121,6 +121,10 @@ class Tallies:
         chosen = [tally for name, tally in self.by_cause.get(cause, {}).items() if names is None or name in names]
         return Tally(sum(t.times for t in chosen), sum(t.paid for t in chosen), sum(t.xp for t in chosen))
 
+    @property
+    def earned(self) -> int:
+        return self.of(Cause.REWARD).xp + self.of(Cause.BONUS).xp
+
 
 @dataclass(frozen=True)
 class Ledger:

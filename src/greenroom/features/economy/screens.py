@@ -40,7 +40,7 @@ class Screen:
 async def usable_screens(engine: Engine, actor: Actor) -> Mapping[Mode, Screen]:
     """The modes in which something can be done now."""
     parts: dict[Mode, list[Observation]] = {mode: [] for mode in Mode}
-    channels = await engine.database.read(
+    channels = await engine.database.glance(
         lambda tx: [channel for channel in actor.channels.values() if not get_account(tx, channel.account).trouble]
     )
     for channel in channels:

@@ -97,9 +97,8 @@ def _level_news(before: Purse, after: Purse) -> Iterator[str]:
 def _progress_lines(ledger: Ledger) -> Iterator[tuple[str, str]]:
     purse, tallies = ledger.purse, ledger.tallies
     level, loops = purse.level, tallies.of(Cause.PENALTY)
-    earned = tallies.of(Cause.REWARD).xp + tallies.of(Cause.BONUS).xp
     yield "level", f"{level.number} {level.title}, {level.progress} of {level.needed} XP to the next"
-    yield "XP", f"{purse.balance} in hand; {earned} earned, {tallies.of(Cause.PURCHASE).xp} spent"
+    yield "XP", f"{purse.balance} in hand; {tallies.earned} earned, {tallies.of(Cause.PURCHASE).xp} spent"
     if loops.times:
         yield "loops", f"{loops.times} steps wasted, {loops.xp} XP lost"
     if held := won(ledger):

@@ -9,7 +9,7 @@ from greenroom.core.labels import FROM_STRANGER
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs
 from greenroom.features.backstage.talk import Cue
-from greenroom.features.events.posts import EventRefs, event_posts, owe_post
+from greenroom.features.events.posts import EventPost, EventRefs, event_posts, owe_post
 from greenroom.features.events.records import EVENTS, STALE_AFTER, Event, take_in
 from greenroom.features.events.settings import EventSettings, EventType, Priority
 from greenroom.features.events.turns import ready_time
@@ -88,7 +88,7 @@ class Reaction:
 
     def _task(self, slot: Slot) -> Observation:
         return Observation(
-            key=f"{EVENTS}:{self.event.id}:{slot.channel.name}",
+            key=EventPost(self.event.id, slot.channel.name, self.actor.id).subject_key,
             kind=Kind.TASK,
             tools=(slot.channel.post_tool or "",),
             label=self.event.label,

@@ -124,7 +124,7 @@ def describe(
         "category": category if category in set(Category) else Category.OBSERVATIONS,
         "person": person and person.casefold(),
         "role": role,
-        "asks": any(mark in text for mark in "?？؟"),
+        "asks": wording.asks(text),
         "tells_when": wording.tells_when(text),
         "firsthand": wording.firsthand(text),
         "speaker": next(iter(terms(wording.speaker(text))), 0),

@@ -69,6 +69,10 @@ def tells_when(text: str) -> bool:
     return bool(_WHEN.search(text))
 
 
+def asks(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")
+
+
 def asks_when(text: str) -> bool:
     return text.lstrip()[:9].casefold().startswith(("when ", "how long "))
 

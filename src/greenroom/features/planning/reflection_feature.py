@@ -37,8 +37,6 @@ _ENOUGH_AFTER_A_DAY = 3
 _OUTCOMES_SHOWN = 6
 _MOST_TRIES = 3
 _TRIES = Saved("reflection tries", tuple[str, int], ("", 0))
-_SETBACK = "Setback: "
-"""Begins a stored outcome that tells of a draft's fate, which is never reflected on."""
 
 
 class Reflection(BaseModel):
@@ -64,7 +62,7 @@ def _due(gathered: Sequence[Item], settings: ReflectionSettings, now: float) -> 
     }
     batches: dict[str, list[Item]] = {}
     for item in gathered:
-        if item.kind is Slot.OUTCOME and item.label.audience not in resting and not item.text.startswith(_SETBACK):
+        if item.kind is Slot.OUTCOME and item.label.audience not in resting:
             batches.setdefault(item.label.audience, []).append(item)
     for batch in batches.values():
         if len(batch) >= settings.after or (len(batch) >= _ENOUGH_AFTER_A_DAY and now - batch[0].created_at >= DAY):

@@ -29,7 +29,7 @@ class WorkspaceConnection(Connection):
     tools = (PIN, UNPIN)
 
     async def pins(self, audience: str) -> list[Item]:
-        return await self.database.read(lambda tx: workspace.open_items(tx, self.character_id, audience, Slot.PIN))
+        return await self.database.glance(lambda tx: workspace.open_items(tx, self.character_id, audience, Slot.PIN))
 
     async def screen(self, mode: str) -> Observation | None:
         if mode != PIN.mode:

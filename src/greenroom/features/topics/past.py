@@ -15,6 +15,7 @@ from greenroom.core.observation import Kind, Observation
 from greenroom.core.saved import PostRefs, Refs
 from greenroom.core.text import clip, one_line
 from greenroom.core.tool import Role
+from greenroom.features.memory.wording import asks
 from greenroom.loop.feature import Engine, Seed
 from greenroom.loop.inbox import Inbox
 from greenroom.loop.sources import sources_of
@@ -54,7 +55,7 @@ def _history(tx: Tx, actor: Actor, roles: Sequence[Role], since: float, limit: i
 
 def _seed(subject: Observation) -> Seed | None:
     text = clip("\n".join(filter(None, (subject.title, subject.text))), SEED_CHARACTERS)
-    is_question = subject.kind is Kind.REPLY and any(mark in text for mark in "?？")
+    is_question = subject.kind is Kind.REPLY and asks(text)
     is_open = subject.label.audience == PUBLIC and not subject.has_warning
     if not is_open or len(terms(text)) < _FEWEST_TERMS or not (is_question or subject.title):
         return None

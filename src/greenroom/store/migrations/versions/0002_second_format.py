@@ -135,6 +135,8 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_actions_trace_id"), "actions", ["trace_id"], unique=False)
     op.execute("ALTER TABLE observations RENAME COLUMN link TO channel")
+    # These waited to be reflected on, and a draft's fate no longer is.
+    op.execute("DELETE FROM workspace WHERE kind = 'outcome' AND substr(text, 1, 9) = 'Setback: '")
     _pack("actions", "background", sa.JSON)
     _pack("actions", "subject", sa.JSON, _with_card)
     _pack("traces", "messages", sa.JSON)
