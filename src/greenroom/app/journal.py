@@ -80,9 +80,9 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def _holds_all(row: Row[Any], patterns: Sequence[re.Pattern[str]]) -> bool:
-    _, arguments, subject, *own = row
-    source = map(subject.get, ("author", "place", "title", "text"))
-    text = "; ".join(filter(None, (written(arguments), *source, *own, row.tool.replace("_", " ")))).lower()
+    own = map(row._mapping.get, _OWN_TEXTS)
+    source = map(row.subject.get, ("author", "place", "title", "text"))
+    text = "; ".join(filter(None, (written(row.arguments), *source, *own, row.tool.replace("_", " ")))).lower()
     return all(pattern.search(text) for pattern in patterns)
 
 

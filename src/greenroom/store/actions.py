@@ -15,7 +15,7 @@ _parent = actions.alias("parent")
 _INHERITED = select(_parent.c.subject).where(_parent.c.id == actions.c.parent_id).scalar_subquery()
 SUBJECT = func.coalesce(actions.c.subject, _INHERITED).label("subject")
 """An action that came with another, as a vote does with a comment, keeps no second copy of their subject."""
-WHOLE_ACTIONS = select(*(column for column in actions.c if column is not actions.c.subject), SUBJECT)
+WHOLE_ACTIONS: Select[Any] = select(*(SUBJECT if column is actions.c.subject else column for column in actions.c))
 _BY_ID = WHOLE_ACTIONS.where(actions.c.id == bindparam("id"))
 _OWN_SUBJECT = select(actions.c.subject).where(actions.c.id == bindparam("id"))
 _DOUBTED = (

@@ -31,11 +31,12 @@ class Postings:
 
     @property
     def nbytes(self) -> int:
-        return self._terms.nbytes + self._starts.nbytes + self.positions.nbytes
+        return int(self._terms.nbytes + self._starts.nbytes + self.positions.nbytes)
 
     @property
     def pairs(self) -> Pairs:
-        return np.repeat(self._terms.astype(np.uint64) << _SHIFT, np.diff(self._starts)) | self.positions
+        pairs: Pairs = np.repeat(self._terms.astype(np.uint64) << _SHIFT, np.diff(self._starts)) | self.positions
+        return pairs
 
     def spans(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Where each term's `positions` start, and where they end."""
