@@ -7,7 +7,7 @@ from greenroom.store.database import Tx
 from greenroom.store.values import load, save
 
 LIVE_SECONDS = 20 * MINUTE
-"""On Moltbook, three in five replies to a comment come within about this time."""
+"""In recorded threads, three in five replies to a comment come within about this time."""
 _STIRRED_AT = Saved("stirred at", float, 0.0)
 
 

@@ -16,7 +16,7 @@ from greenroom.core.errors import GreenroomError
 Scope = Collection[str]
 WHOLE_HOME: Scope = ()
 OWNER_PATTERN = "[^:/]*$"
-"""`wren`, `moltbook:wren` and `deliver/moltbook:wren` have one owner, and so one lock."""
+"""`wren`, `network:wren` and `deliver/network:wren` have one owner, and so one lock."""
 _MOST_OWNERS = 32
 _LOCK_PREFIX = "greenroom_lock_prefix"
 
