@@ -1,8 +1,8 @@
 """All that a published text costs: a whole simulated day of the bundled Wren, on default settings and real posts.
 
 Every model call is counted with its schema, and every request to Moltbook, polls too. The model is scripted: it takes
-the first tool, always adds an upvote, and seldom needs a rewrite. Each draft is approved at once. Guided prompts and
-the economy are not defaults, and their runs say so. `python -m benchmarks.day [RUN...]`
+the first tool, always adds an upvote, and seldom needs a rewrite. Each draft is approved at once. The runs after the
+first have other settings, and name them. `python -m benchmarks.day [RUN...]`
 """
 
 import asyncio
@@ -38,6 +38,8 @@ RUNS = {
     "default": {},
     "guided": {"prompting": "guided"},
     "economy": {"economy": True},
+    "steady": {"moltbook": {"poll_seconds": 180}},
+    "sparing": {"moltbook": {"poll_seconds": 1800}},
 }
 REQUESTS = {
     "texts": r"POST /posts(/.*/comments)?",

@@ -9,9 +9,14 @@ from hypothesis import strategies as st
 from benchmarks._puzzles import make
 from greenroom.core.action import Challenge
 from greenroom.networks.moltbook.challenge.answering import answer
-from greenroom.networks.moltbook.challenge.solver import solve
+from greenroom.networks.moltbook.challenge.solver import read
 from greenroom.networks.moltbook.challenge.vocabulary import senses
 from greenroom.networks.moltbook.sandbox.puzzles import make_puzzle
+
+
+def solve(text):
+    reading = read(text)
+    return reading.value if reading.sure else None
 
 
 @pytest.mark.parametrize(

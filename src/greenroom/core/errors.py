@@ -8,6 +8,9 @@ class GreenroomError(Exception):
 class ServiceError(GreenroomError):
     """An outside service did not do what was asked. The subclass says what is safe to do next."""
 
+    retry_after: float = 60.0
+    """How long to wait before asking it again."""
+
 
 class NotSent(ServiceError):
     """The request surely had no effect, so it may be repeated. Unless a subclass says more, only this item waits."""

@@ -7,8 +7,7 @@ from sqlalchemy import select
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import QUEUED, Action, Change, Receipt, State
-from greenroom.core.clock import MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, ServiceError
+from greenroom.core.errors import AccountProblem, ServiceError
 from greenroom.loop.catalogue import Catalogue
 from greenroom.loop.feature import Engine
 from greenroom.loop.precautions import doubt, start_cooldowns, take_precautions, unsettled
@@ -147,8 +146,7 @@ class Inheritance:
             if isinstance(error, AccountProblem):
                 await lease.write(engine.monitor.note_failure, channel.account, error)
             why = f"{channel.account} cannot be asked what it has sent, so earlier drafts wait: {error}"
-            wait = max(error.retry_after, 1) if isinstance(error, NotSent) else MINUTE
-            return Wake(engine.clock.now() + wait, why, why, busy=True)
+            return Wake(engine.clock.now() + max(error.retry_after, 1), why, why, busy=True)
         if receipt and (receipt.remote_id or not receipt.unfinished):
             await lease.write(self._found, action, receipt)
         return None

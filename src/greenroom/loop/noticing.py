@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import Action, Change, Draft, State
-from greenroom.core.clock import MINUTE, NEVER
-from greenroom.core.errors import AccountProblem, NotSent, ServiceError
+from greenroom.core.clock import NEVER
+from greenroom.core.errors import AccountProblem, ServiceError
 from greenroom.core.observation import Cursor, Findings, Kind, Observation, Source
 from greenroom.loop.admission import admitted, storable_key
 from greenroom.loop.errands import Errands, waiting_for
@@ -200,6 +200,6 @@ class Noticing:
         if isinstance(error, AccountProblem):
             self.engine.monitor.note_failure(tx, watch.channel.account, error)
             return
-        wait = max(interval, error.retry_after if isinstance(error, NotSent) else MINUTE)
+        wait = max(interval, error.retry_after)
         problem = self.engine.journal.clean(f"{watch.channel.name} {watch.source.name} could not be read: {error}")
         watch.save(tx, min(self.engine.clock.now() + wait, NEVER), problem=problem)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from greenroom.character.actor import Actor
 from greenroom.core.action import State
 from greenroom.core.clock import MINUTE
-from greenroom.core.errors import AccountProblem, NotSent, RateLimited, ServiceError, Unreadable
+from greenroom.core.errors import AccountProblem, RateLimited, ServiceError, Unreadable
 from greenroom.core.observation import Kind
 from greenroom.loop.inbox import Inbox, Item
 from greenroom.loop.sessions import Session, count_step
@@ -41,17 +41,16 @@ class Setbacks:
     def unavailable(self, tx: Tx, item: Item, channel_name: str, error: ServiceError, tries: int) -> None:
         """A service gave no verdict. The work is kept until it expires, unless the item itself is unreadable."""
         channel, now = self.actor.channels[channel_name], self.monitor.journal.clock.now()
-        problem = f"{channel.name} could not be read: {error}"
+        problem, wait = f"{channel.name} could not be read: {error}", max(error.retry_after, 1)
         if isinstance(error, AccountProblem):
             self.monitor.note_failure(tx, channel.account, error)
         if item.subject.kind is Kind.FREE or isinstance(error, Unreadable):
             self.failed(tx, item, problem, max(tries, item.tries + 1))
         elif isinstance(error, AccountProblem | RateLimited):
-            self._inbox.postpone(tx, channel.name, now + max(error.retry_after, 1))
-            self._put_off(tx, item, problem, tries, max(error.retry_after, 1), tell=False)
+            self._inbox.postpone(tx, channel.name, now + wait)
+            self._put_off(tx, item, problem, tries, wait, tell=False)
         else:
-            first_wait = max(error.retry_after, 1) if isinstance(error, NotSent) else MINUTE
-            self._put_off(tx, item, problem, tries, min(first_wait * 2**item.setbacks, _LONGEST_WAIT))
+            self._put_off(tx, item, problem, tries, min(wait * 2**item.setbacks, _LONGEST_WAIT))
 
     def _put_off(self, tx: Tx, item: Item, problem: str, tries: int, wait: float, *, tell: bool = True) -> None:
         journal = self.monitor.journal

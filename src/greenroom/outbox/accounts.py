@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from greenroom.character.actor import Channel
-from greenroom.core.clock import HOUR, MINUTE, NEVER
-from greenroom.core.errors import NotSent, ServiceError, Suspended
+from greenroom.core.clock import HOUR, NEVER
+from greenroom.core.errors import ServiceError, Suspended
 from greenroom.core.integration import Standing
 from greenroom.core.tool import Tool
 from greenroom.gate.limits import Quota
@@ -176,8 +176,7 @@ class AccountMonitor:
         if isinstance(error, Suspended):
             change_account(tx, account_id, frozen=message)
         else:
-            wait = error.retry_after if isinstance(error, NotSent) else MINUTE
-            change_account(tx, account_id, problem=message, check_at=self.journal.clock.now() + wait)
+            change_account(tx, account_id, problem=message, check_at=self.journal.clock.now() + error.retry_after)
 
     async def checked(self, channel: Channel, account: Account) -> Account:
         """The account, after asking the service about it if that is due."""

@@ -99,8 +99,11 @@ class Consent:
 
         With `strict`, a thread that cannot be read raises for a while, as anybody may have opted out there.
         """
-        engine, now, me = self.context.engine, self.context.clock.now(), (await self.context.engine.standing()).handle
+        engine, now = self.context.engine, self.context.clock.now()
         saved = await _UNHEARD.fetch(engine)
+        if not (notes or saved.threads):
+            return
+        me = (await engine.standing()).handle
         noted, threads = [*saved.noted], {post: at for post, at in saved.threads.items() if at > now - DAY}
         for note in notes:
             post_id, text = note.post_id, note.comment and note.comment.content

@@ -7,7 +7,6 @@ from greenroom.core.clock import DAY
 from greenroom.core.integration import Context
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import words
-from greenroom.networks.moltbook import wording
 from greenroom.networks.moltbook.client import Client
 from greenroom.networks.moltbook.consent import Consent, Path, agent
 from greenroom.networks.moltbook.discovery import PARTIAL_SOURCES
@@ -15,7 +14,7 @@ from greenroom.networks.moltbook.routing import crypto_ban
 from greenroom.networks.moltbook.settings import MoltbookSettings
 from greenroom.networks.moltbook.shapes import Comment
 from greenroom.networks.moltbook.subjects import Targets, comment_key, post_subject, turns
-from greenroom.networks.moltbook.wording import FOLLOW_UP, FOLLOW_UP_REQUEST
+from greenroom.networks.moltbook.wording import FOLLOW_UP, FOLLOW_UP_REQUEST, REPLY_HEADING
 from greenroom.social.policy import COUNTED, Cap
 from greenroom.social.reading import UNREADABLE
 
@@ -82,7 +81,7 @@ class Threads:
         if not (path := next((path for path in paths if path[-1].id == Targets.of(subject).comment_id), None)):
             return subject.but(skip="the comment is no longer in the thread")
         *earlier, comment = path
-        heading = wording.REPLY_HEADING.format(author=comment.author or "someone")
+        heading = REPLY_HEADING.format(author=comment.author or "someone")
         subject = subject.but(author=comment.author, text=comment.content, heading=heading)
         if not (unfit := self._bar_to_replying(path, me)):
             await self.consent.hear(comment, me)

@@ -25,12 +25,6 @@ class Reading:
     sure: bool
 
 
-def solve(text: str) -> Decimal | None:
-    """The answer, or None when the text cannot be read with confidence."""
-    reading = read(text)
-    return reading.value if reading.sure else None
-
-
 def read(text: str) -> Reading:
     words = repaired(ungarble(text[:LONGEST]))
     found = quantities(words)
