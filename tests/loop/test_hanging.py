@@ -106,9 +106,21 @@ async def test_what_comes_after_a_takeover_is_not_filed(stage):
             tx.execute(update(units).filter_by(name=think_unit("wren")).values(epoch=units.c.epoch + 1))
 
     hang.meanwhile = take_over
+    while not hang.has_begun:
+        outcome = await hang.theatre.units.run(think_unit("wren"))
 
-    assert await hang.theatre.units.run(think_unit("wren")) is None
+    assert outcome is None
     assert hang.theatre.model.offering("x_reply")
-    assert hang.theatre.actions() == []
+    assert hang.theatre.actions(tool="x_reply") == []
     with hang.theatre.runtime.database.reading() as tx:
         assert tx.execute(observations.select().filter_by(channel="moltbook")).all() == []
+
+
+async def test_a_session_stays_open_for_the_finds_of_a_slow_feed(stage):
+    hang = Hang(stage, "/feed")
+    hang.moltbook.post()
+
+    assert await hang.drafts() == ["comment_post", "x_reply"]
+    with hang.theatre.runtime.database.reading() as tx:
+        session = latest_session(tx, "wren")
+    assert (session.scheduled, session.steps) == (True, 2)

@@ -110,3 +110,15 @@ async def test_a_reply_that_waited_for_room_is_written_soon_after_the_owner_make
     await scene.play(3 / 60)
 
     assert len(scene.actions(tool="reply_to_comment")) == 2
+
+
+async def test_a_restart_does_not_wait_out_a_slowed_poll(scene):
+    scene = scene()
+    await scene.play(3)
+    before = scene.requests.count(POLL)
+    while scene.requests.count(POLL) == before:
+        await scene.play(1 / 60)
+    scene.theatre.restart()
+    await scene.play(3 / 60)
+
+    assert scene.requests.count(POLL) == before + 2

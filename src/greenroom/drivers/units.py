@@ -79,9 +79,9 @@ class Units:
                     wake(tx, deliver_unit(channel.account), now)
             for slot in slots(self.runtime, tx, actor):
                 slot.retime()
-            for watch in watches(tx, actor) if session_now else ():
-                if watch.source.kind is Kind.REPLY and not watch.problem:
-                    watch.save(tx, now)
+            for watch in watches(tx, actor):
+                if watch.source.kind is Kind.REPLY:  # its pace may have been slowed, and the owner may have set another
+                    watch.bring_forward(tx, now if session_now else now + (watch.source.every or 0))
 
     async def run(self, unit: str) -> Wake | None:
         """None when the unit is not due, or is in other hands."""

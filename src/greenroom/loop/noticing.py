@@ -58,6 +58,10 @@ class Watch:
         values = {"cursor": dict(self.cursor if cursor is None else cursor), "due_at": due_at, "problem": problem}
         upsert(tx, sources, self.key, values)
 
+    def bring_forward(self, tx: Tx, at: float) -> bool:
+        """Returns whether that moved it. A wait after a failure is kept."""
+        return self.due_at > at and not self.problem and change_row(tx, sources, self.key, {"due_at": at})
+
 
 def watches(tx: Tx, actor: Actor) -> list[Watch]:
     watched = [
@@ -86,8 +90,7 @@ class ReplyTimer:
         for watch in watches(tx, actor):
             if watch.channel.account == action.account and watch.source.every and watch.source.slowest:
                 stir(tx, watch.channel.account, action.updated_at)
-                if watch.due_at > (soon := action.updated_at + watch.source.every) and not watch.problem:
-                    change_row(tx, sources, watch.key, {"due_at": soon})
+                if watch.bring_forward(tx, soon := action.updated_at + watch.source.every):
                     wake(tx, think_unit(actor.id), soon)
 
 

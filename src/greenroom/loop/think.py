@@ -161,9 +161,10 @@ class Thinking:
             return situation.wake(NEVER, situation.troubles[0].why)
         if now < schedule.rest_until:
             return situation.wake(schedule.rest_until, schedule.rest_reason or "", schedule.rest_reason)
-        session = situation.open_session or await self._begin(situation)
-        if isinstance(session, Wake):
-            return session
+        if not (session := situation.open_session):
+            if isinstance(begun := await self._begin(situation), Wake):
+                return begun
+            session, situation = begun[0], replace(situation, schedule=begun[1])
         try:
             under_way = sum(name.startswith(LANE) for name in stuck)
             return await self._carry_on(Agenda(self.engine, self.actor, session, self._errands, under_way), situation)
@@ -196,7 +197,7 @@ class Thinking:
         is_urgent = first_usable(self.engine, self.actor, tx, URGENT_KINDS, taken)
         return None if is_urgent else next_try_at(self.engine, self.actor, tx)
 
-    async def _begin(self, situation: Situation) -> Session | Wake:
+    async def _begin(self, situation: Situation) -> tuple[Session, Schedule] | Wake:
         engine, actor = self.engine, self.actor
         now, settings, last = engine.clock.now(), actor.character.settings.sessions, situation.session
         scheduled = now >= situation.schedule.next_session_at
@@ -208,11 +209,11 @@ class Thinking:
         elif last and last.steps >= settings.steps and now < (rested_at := (last.ended_at or 0) + MINUTE):
             return situation.wake(rested_at, "resting after a full session")
 
-        def start(tx: Tx) -> Session:
+        def start(tx: Tx) -> tuple[Session, Schedule]:
             Inbox(engine.journal, actor).expire(tx)
             if scheduled:
                 reschedule(tx, actor.id, next_session_at=now + settings.minutes * MINUTE)
-            return start_session(tx, actor.id, now, scheduled=scheduled)
+            return start_session(tx, actor.id, now, scheduled=scheduled), get_schedule(tx, actor.id)
 
         return await self.lease.write(start)
 
