@@ -78,6 +78,7 @@ class Reckless(Forgetful, Stubborn):
 async def test_the_audit_fails_without_reconciliation_budgets_or_a_limit_on_tries(open_storm):
     storm = open_storm(seed=0, units=Reckless, budgets={name: {"tokens": 10**9, "dollars": 10**9} for name in CAST})
     storm.bills["wren"].tokens_by_day[storm.clock.now() // DAY - 1] = 1
+    storm.weather.unconfirmed_mails = 3  # the networks turn a repeat away, so chance seldom lands one
     unnoticed = {"sent twice", "over budget in tokens", "over budget in dollars", "too many calls"}
     unnoticed.add("counted less than was billed")
     for faults in range(50, 1500, 50):

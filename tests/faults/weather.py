@@ -42,6 +42,8 @@ class Weather:
         self.calm = False
         self.faults = Counter()
         """By (where, kind)."""
+        self.unconfirmed_mails = 0
+        """So many mails arrive and are not confirmed, whatever is drawn."""
 
     def draw(self, where, chance, kinds):
         if self.calm or self.random.random() >= chance:
@@ -139,6 +141,9 @@ class StormyOffice:
 
         async def call(*arguments, **options):
             kind = self._weather.draw("mail", 0.3, kinds)
+            if name == "send" and self._weather.unconfirmed_mails:
+                self._weather.unconfirmed_mails -= 1
+                kind = "lost reply"
             if kind == "refused":
                 raise NotSent("the mail server cannot be reached")
             if kind != "crash":
