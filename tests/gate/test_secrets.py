@@ -1,13 +1,15 @@
 import base64
 import codecs
 import json
+import tracemalloc
+from random import Random
 from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from greenroom.character.secrets import Redactor
+from greenroom.character.secrets import REDACTED, Redactor
 from greenroom.core.action import Draft, State
 from greenroom.core.observation import Kind, Observation
 from greenroom.store.tables.base import metadata
@@ -106,3 +108,16 @@ async def test_a_draft_that_is_blocked_for_a_secret_leaves_no_trace_of_it(stage,
     assert GOOD in seen
     for written in (hidden, json.dumps(hidden)[1:-1]):
         assert written.replace("\\", "") not in seen
+
+
+def test_a_thousand_keys_are_each_known_and_take_little_memory():
+    keys = {f"C{number}_KEY": f"key_{Random(number).randbytes(20).hex()}" for number in range(1000)}
+    tracemalloc.start()
+    try:
+        redactor = Redactor(keys)
+        most_bytes = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+    assert most_bytes < 30_000_000
+    assert all(redactor.scrub(f"See {key[10:30].upper()}.") == f"See {REDACTED}." for key in keys.values())

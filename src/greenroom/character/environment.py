@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -57,6 +58,7 @@ def is_placeholder(value: str, key: str = "") -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def suffix(character_id: str) -> str:
     return re.sub(r"\W", "_", character_id).upper()
 

@@ -4,8 +4,7 @@ import base64
 import codecs
 import re
 import string
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import compress, count
 from typing import Any
@@ -41,8 +40,9 @@ def _letters(text: str) -> bytes:
     return text.encode(errors="ignore").translate(None, _SEPARATORS).lower()
 
 
-def _stretches(letters: bytes, length: int) -> set[bytes]:
-    return {letters[start : start + length] for start in range(len(letters) - length + 1)}
+def _anchors(letters: bytes) -> memoryview:
+    """Each whole half piece in turn, as a number."""
+    return memoryview(letters[: len(letters) // _ANCHOR * _ANCHOR]).cast("Q")
 
 
 def _wallet_forms(value: str) -> list[str]:
@@ -87,39 +87,46 @@ def _occurrences(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
     return (found.span() for found in pattern.finditer(text))
 
 
-@dataclass(frozen=True)
+def _written_in(text: str, secrets: Iterable[str]) -> Iterator[Span]:
+    for secret in secrets:
+        if secret in text:
+            yield from _occurrences(re.compile(re.escape(secret)), text)
+
+
 class _Known:
-    secrets: frozenset[str] = frozenset()
-    short: frozenset[bytes] = frozenset()
-    """Spellings that are shorter than a piece."""
-    pieces: frozenset[bytes] = frozenset()
-    anchors: frozenset[bytes] = frozenset()
-    """Half pieces. Wherever a piece stands, it covers one that starts at a multiple of their length."""
+    """Other threads may be reading while it learns, so each set is replaced whole."""
 
-    def including(self, secret: str) -> "_Known":
-        spellings = _spellings(secret)
-        return _Known(
-            self.secrets | {secret},
-            self.short | {each for each in spellings if len(each) < _PIECE},
-            self.pieces.union(*(_stretches(each, _PIECE) for each in spellings)),
-            self.anchors.union(*(_stretches(each, _ANCHOR) for each in spellings)),
-        )
+    def __init__(self) -> None:
+        self.secrets = self.unspelt = frozenset[str]()
+        """The second are those too short or too plain to be found by their letters."""
+        self.short = frozenset[bytes]()
+        """Spellings that are shorter than a piece."""
+        self.by_anchor: dict[int, bytes] = {}
+        """The other spellings, with spaces between, by their anchors. Each piece of a spelling covers one."""
 
-    def written_in(self, text: str) -> Iterator[Span]:
-        for secret in self.secrets:
-            if secret in text:
-                yield from (found.span() for found in re.finditer(re.escape(secret), text))
+    def learn(self, secrets: set[str]) -> None:
+        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+        self.short |= {each for each in spellings if len(each) < _PIECE}
+        for spelling in (each for each in spellings if len(each) >= _PIECE):
+            for anchor in set(_anchors(spelling)):
+                others = self.by_anchor.get(anchor)
+                self.by_anchor[anchor] = others + b" " + spelling if others else spelling
+        self.unspelt |= {each for each in secrets if not (each.isascii() and self.spelled_in(each))}
+        self.secrets |= secrets
+
+    def _pieces_in(self, letters: bytes) -> Iterator[Span]:
+        for shift in range(_ANCHOR):
+            anchors = _anchors(letters[shift:])
+            for number in compress(count(), map(self.by_anchor.__contains__, anchors)):
+                place, spellings = shift + number * _ANCHOR, self.by_anchor[anchors[number]]
+                for start in range(max(place - _ANCHOR, 0), min(place, len(letters) - _PIECE) + 1):
+                    if letters[start : start + _PIECE] in spellings:
+                        yield start, start + _PIECE
 
     def spelled_in(self, plain: str) -> list[Span]:
         """Stretches of an ASCII text whose letters and digits spell a part of a secret."""
         letters = _letters(plain)
-        spans = [
-            (start, start + _PIECE)
-            for place in range(0, len(letters), _ANCHOR)
-            if letters[place : place + _ANCHOR] in self.anchors
-            for start in range(max(place - _ANCHOR, 0), place + 1)
-            if letters[start : start + _PIECE] in self.pieces
-        ]
+        spans = [*self._pieces_in(letters)] if len(letters) >= _PIECE else []
         for spelling in self.short:
             if spelling in letters:
                 spans += (found.span() for found in re.finditer(re.escape(spelling), letters))
@@ -153,17 +160,17 @@ class Redactor:
 
     def learn(self, values: Mapping[str, str]) -> None:
         secrets = {secret for name, value in values.items() for secret in _secrets_in(name, value)}
-        for secret in secrets - self._known.secrets:
-            # Replaced whole, since other threads may be reading it.
-            self._known = self._known.including(secret)
+        if new := secrets - self._known.secrets:
+            self._known.learn(new)
 
     def scrub(self, text: str) -> str:
         if len(text) < _SHORTEST:
             return text
         known = self._known
-        masked = unmasked_spans(text, lambda plain: (*_shaped_in(plain), *known.spelled_in(plain)))
+        masked = [*unmasked_spans(text, lambda plain: (*_shaped_in(plain), *known.spelled_in(plain)))]
+        written = _written_in(text, known.secrets if masked else known.unspelt)
         kept, position = [], 0
-        for start, end in merged([*known.written_in(text), *masked]):
+        for start, end in merged([*written, *masked]):
             kept.append(text[position:start])
             position = end
         return REDACTED.join([*kept, text[position:]])

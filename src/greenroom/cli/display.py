@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.panel import Panel
-from rich.table import Table
 from rich.text import Text
 
 from greenroom.core.action import UNREAD, Action, State
@@ -111,7 +110,14 @@ def show_entry(entry: Entry, action: Action | None, *, simulated: bool = False) 
 
 
 def show_facts(title: str, facts: Iterable[tuple[str, str]]) -> None:
-    table = Table.grid(padding=(0, 2))
-    for label, value in facts:
-        table.add_row(plain(label, "dim"), plain(value))
-    console.print(plain(title, "bold"), Padding(table, (0, 0, 1, 2), expand=False))
+    """In two columns. A table would take five times as long to lay out, which tells with a large cast."""
+    rows = [(plain(f"  {label}", "dim"), plain(value)) for label, value in facts]
+    indent = min(max((label.cell_len for label, _ in rows), default=0) + 2, console.width // 2)
+    room, text = console.width - indent, Text.assemble(plain(title, "bold"), "\n")
+    for label, value in rows:
+        is_one_line = value.cell_len <= room and "\n" not in value.plain
+        for line in [value] if is_one_line else value.wrap(console, room):
+            label.pad_right(max(indent - label.cell_len, 1))
+            text.append(label).append(line).append("\n")
+            label = Text()
+    console.print(text, soft_wrap=True)

@@ -187,8 +187,16 @@ class Providers:
         self._home = home
         self._settings = from_environment(ModelSettings, environment)
         self._models: dict[tuple[str, tuple[str, ...], _Server], Model] = {}
+        self._chosen: dict[tuple[str | None, str], tuple[Mapping[str, str], Model]] = {}
+        """Each with the keys that it was chosen by, which are replaced when `.env` gains one."""
 
     def resolve(self, spec: str | None, character_id: str) -> Model:
+        known, keys = self._chosen.get((spec, character_id)), self._environment.values
+        if not known or known[0] is not keys:
+            known = self._chosen[spec, character_id] = keys, self._choose(spec, character_id)
+        return known[1]
+
+    def _choose(self, spec: str | None, character_id: str) -> Model:
         lookup = partial(self._environment.get, character_id=character_id)
         implied = foreign_keys().implied_settings(self._environment, character_id)
         choice = from_environment(ProviderChoice, self._environment, character_id, implied)

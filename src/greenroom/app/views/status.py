@@ -168,9 +168,9 @@ def _account(tx: Tx, runtime: Runtime, channel: Channel) -> AccountStatus:
         tool.limit: tool for tool in channel.connection.tools if tool.limit not in (None, DELETION_LIMIT)
     }.values():
         quota = account.quota(tx, channel, tool)
-        opens_at = quota.next_slot(now)[0]
+        opens_at = quota.next_slot(now, sent := quota.sent_times(now))[0]
         quotas[quota.name] = QuotaStatus(
-            used_today=sum(at > now - DAY for at in quota.sent_times(now)),
+            used_today=sum(at > now - DAY for at in sent),
             most_a_day=dict(quota.limit.windows).get(DAY),
             opens_at=opens_at if opens_at > now else None,
         )
