@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +64,12 @@ class Endpoint:
     fix_address: str
     fix_key: str
     fix_model: str
+
+    async def describe(self, model: str) -> Reply | None:
+        """What the server says of a model. None if it does not answer."""
+        with suppress(ServiceError):
+            return await self.http.request("POST", self.url, json={"model": model}, headers=self.headers, seconds=5)
+        return None
 
     async def call(
         self,

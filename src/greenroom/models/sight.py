@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from greenroom.core.errors import ServiceError
 from greenroom.core.patterns import lazy_pattern
 from greenroom.models.endpoint import Endpoint, dig
 
@@ -24,14 +23,7 @@ class Sight:
         """`chosen` is the owner's word, which goes before the server's and before a guess from the name."""
         if not self.name or chosen is not None:
             return bool(self.name and chosen)
-        if self._is_listed is None and self.description:
-            self._is_listed = await self._ask(self.description)
+        if self._is_listed is None and self.description and (reply := await self.description.describe(self.name)):
+            listed = dig(reply.json, "capabilities")
+            self._is_listed = "vision" in listed if isinstance(listed, list) else None
         return bool(_SEEING.search(self.name)) if self._is_listed is None else self._is_listed
-
-    async def _ask(self, endpoint: Endpoint) -> bool | None:
-        try:
-            body = {"model": self.name}
-            reply = await endpoint.http.request("POST", endpoint.url, json=body, headers=endpoint.headers, seconds=5)
-        except ServiceError:
-            return None
-        return "vision" in listed if isinstance(listed := dig(reply.json, "capabilities"), list) else None

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from greenroom.core.errors import ServiceError
 from greenroom.core.patterns import lazy_pattern
 from greenroom.models.endpoint import Endpoint, dig
 
@@ -32,12 +31,7 @@ class Size:
         return self._billions <= _SMALL_BILLIONS if self._billions else self.presumed_small
 
     async def _ask(self) -> float | None:
-        if not (endpoint := self.description):
-            return None
-        try:
-            body = {"model": self.name}
-            reply = await endpoint.http.request("POST", endpoint.url, json=body, headers=endpoint.headers, seconds=5)
-        except ServiceError:
+        if not (self.description and (reply := await self.description.describe(self.name))):
             return None
         self.description = None
         return _billions_in(str(dig(reply.json, "details", "parameter_size")))

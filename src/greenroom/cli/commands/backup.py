@@ -36,7 +36,6 @@ def backup(
 
 
 def _lines(done: "Restoration") -> Iterator[str]:
-
     if done.taken_at:
         yield f"Restored the database of {iso(done.taken_at)}."
     yield from (f"Put back {path}." for path in done.files[:_FILES_NAMED])

@@ -25,7 +25,6 @@ def proxy(
 
 
 async def _serve(home: Path, host: str | None, port: int) -> None:
-
     import uvicorn
 
     from greenroom.app.installed import installed_catalogue
