@@ -9,6 +9,7 @@ from pathlib import Path
 
 import huggingface_hub.constants  # noqa: F401 (it reads HF_HUB_OFFLINE once, which must not be in a sealed test)
 import pytest
+import trustme
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
@@ -72,8 +73,15 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session")
+def lone_authority(tmp_path_factory):
+    """A certificate file that vouches for nobody. The machine's own takes 25 ms to read, for each client."""
+    trustme.CA().cert_pem.write_to_path(path := tmp_path_factory.mktemp("authority") / "ca.pem")
+    return path
+
+
 @pytest.fixture(autouse=True)
-def sealed(request, monkeypatch, tmp_path_factory):
+def sealed(request, monkeypatch, tmp_path_factory, lone_authority):
     """No test sees the machine's keys, or reaches beyond loopback except to download a model."""
     downloads = request.node.get_closest_marker("downloads")
     for name in list(os.environ):
@@ -92,6 +100,7 @@ def sealed(request, monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("SSL_CERT_FILE", str(lone_authority))
 
 
 @pytest.fixture(scope="session", autouse=True)
