@@ -118,3 +118,16 @@ async def test_a_commands_description_comes_with_its_synopsis(desk):
     page = "## Synopsis\n\n    kelpie prune [--dry-run]\n\n## Description\n\nRemoves snapshots that have expired."
     found = await notes_of(desk(files={"docs/x.md": page})).search("How do I remove expired snapshots?")
     assert [each.headings for each in found] == [["Description"], ["Synopsis"]]
+
+
+async def test_a_long_best_passage_leaves_room_for_the_answer_in_another(desk):
+    rows = "".join(f"- Snapshots of kind {n} expire, and expired snapshots are listed in red.\n" for n in range(60))
+    pages = {f"docs/{n}.md": f"# Expired snapshots {n}\n\n{rows.replace('kind', f'kind {n}')}" for n in range(3)}
+    pages["docs/z.md"] = "# Tidying\n\nThis removes expired snapshots:\n\n    kelpie prune"
+    found = await notes_of(desk(files=pages, prompting="guided")).search("What about expired snapshots?")
+    assert "This removes expired snapshots:\n```\nkelpie prune\n```" in [each.text for each in found]
+
+
+async def test_the_command_beside_the_words_that_match_comes_with_them(desk):
+    page = f"# Upkeep\n\n{RAMBLING[:470]} Expired snapshots can be removed.\n\nLike so:\n\n    kelpie prune"
+    assert "kelpie prune" in (await best(desk(files={"docs/x.md": page}), "Can expired snapshots be removed?")).text

@@ -44,6 +44,12 @@ def test_plain_text_has_underlined_headings_and_indented_code():
     ]
 
 
+def test_a_pdfs_heading_may_run_over_two_lines_that_are_far_apart():
+    title = [("F1", 18, "Can it copy from"), ("F1", 18, ""), ("F1", 18, "other machines?")]
+    content = pdf([*title, ("F1", 10, "Yes, over SSH, provided that the other machine lets it in without a password.")])
+    assert cut(read_pdf(content))[0][0] == ["Can it copy from other machines?"]
+
+
 def test_a_pdf_has_its_structure_from_its_type_and_loses_its_running_heads():
     def page(number, title, *lines):
         return [("F1", 9, f"The Kelpie manual {number}"), ("F1", 18, title), *lines]

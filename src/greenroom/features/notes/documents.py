@@ -15,12 +15,15 @@ from greenroom.core.text_files import read_text
 from greenroom.features.memory.wording import packed
 from greenroom.features.notes.blocks import Element
 from greenroom.features.notes.files import HTML, MARKDOWN, MAX_NOTES_BYTES, PDF
-from greenroom.features.notes.passages import Passage, Piece, passages_of
+from greenroom.features.notes.passages import Passage, Piece, Shape, passages_of, without_addresses
 
-PIECE = np.dtype([("key", "<u8"), ("passage", "<u4"), ("section", "<u4"), ("length", "<u4")])
-"""`key` is a hash of the text that is embedded, and `length` the number of its terms."""
-_HEADINGS, _LONGEST_SYNOPSIS = 3, 400
-_ADDRESS = re.compile(r" \(https?://[^\s()]{1,300}\)")
+PIECE = np.dtype(
+    [("key", "<u8"), ("passage", "<u4"), ("section", "<u4"), ("length", "<u4"), ("shape", "u1"), ("names", "u1")]
+)
+"""`key` is a hash of the text that is embedded, `length` the number of its terms, and `names` that of the commands,
+flags and settings which it gives outside a block of code."""
+_HEADINGS, _LONGEST_SYNOPSIS, _MOST_NAMES = 3, 400, 8
+_NAME = re.compile(r"`[^`]+`|--\w|\w\(|\w[_./]\w|[a-z][A-Z]")
 _COMPOUND = re.compile(r"\b\w*?(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
@@ -53,11 +56,16 @@ def terms_of(text: str) -> list[int]:
     return terms(f"{spelt_out(text)} {' '.join(_COMPOUND.findall(text))}")
 
 
+def _names(passage: Passage, at: int) -> int:
+    is_code = passage.shape(at) not in (Shape.PROSE, Shape.ROWS)
+    return 0 if is_code else min(len(_NAME.findall(without_addresses(passage.piece(at)))), _MOST_NAMES)
+
+
 def _searched(passage: Passage, title: str) -> Iterator[str]:
     """Each piece as it is searched: under its headings, and without addresses."""
     headings = ": ".join(passage.headings[-_HEADINGS:]) or title
     for start, end, before in passage.pieces:
-        yield " ".join(_ADDRESS.sub("", f"{headings}: {before} {passage.text[start:end]}").replace("`", "").split())
+        yield " ".join(without_addresses(f"{headings}: {before} {passage.text[start:end]}").replace("`", "").split())
 
 
 @dataclass(frozen=True)
@@ -76,10 +84,10 @@ class Document:
         rows, all_terms, section = [], bytearray(), 0
         for number, passage in enumerate(passages):
             section += number == 0 or passage.headings != passages[number - 1].headings
-            for text in _searched(passage, title):
+            for at, text in enumerate(_searched(passage, title)):
                 all_terms += packed(found := terms_of(text))
                 key = int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
-                rows.append((key, number, section, len(found)))
+                rows.append((key, number, section, len(found), passage.shape(at), _names(passage, at)))
         lines = "\n".join(json.dumps(passage, ensure_ascii=False) for passage in passages)
         return cls(title, lines.encode(), np.array(rows, PIECE).tobytes(), bytes(all_terms))
 

@@ -22,6 +22,8 @@ from greenroom.models.embeddings import DIMENSIONS, Embedder
 Progress = Callable[[str, int, int], None]
 """Hears what is being done, how much of it is done, and of how much."""
 _BATCH = 128
+_EDITION = 2
+"""Raise it when a document would be stored differently."""
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Indexed:
 @cache
 def _release() -> str:
     """Another release may cut passages or count terms in another way."""
-    return version("greenroom")
+    return f"{version('greenroom')} {_EDITION}"
 
 
 @dataclass

@@ -3,8 +3,10 @@
 A passage is what a prompt is shown. It is searched by its pieces, so that one row can bring up a whole table.
 """
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +20,22 @@ PIECE_CHARACTERS = 280
 _LONGEST_PART, _MOST_PARTS = 900, 500
 _LONGEST_HEADING = 120
 _FENCE = "```"
+_ADDRESS = re.compile(r" \(https?://[^\s()]{1,300}\)")
+
+
+def without_addresses(text: str) -> str:
+    """Leaves a link its words alone."""
+    return _ADDRESS.sub("", text)
+
+
+class Shape(IntEnum):
+    """What a piece is."""
+
+    PROSE = 0
+    ROWS = 1
+    WHOLE_CODE = 2
+    START_OF_CODE = 3
+    REST_OF_CODE = 4
 
 
 class Piece(NamedTuple):
@@ -33,15 +51,22 @@ class Passage(NamedTuple):
     text: str
     pieces: Sequence[Piece]
 
-    def inseparable(self, at: int) -> list[int]:
-        """A piece, with the code or table that it leads up to, or the words that lead up to it."""
+    def piece(self, at: int) -> str:
+        return self.text[self.pieces[at].start : self.pieces[at].end]
 
-        def leads_on(place: int) -> bool:
-            if not 0 <= place < len(self.pieces) - 1 or (piece := self.pieces[place]).before:
-                return False
-            return bool(self.pieces[place + 1].before) or self.text[piece.start : piece.end].rstrip().endswith(":")
+    def shape(self, at: int) -> Shape:
+        start, end, before = self.pieces[at]
+        if before != _FENCE:
+            return Shape.ROWS if before else Shape.PROSE
+        if at and self.pieces[at - 1].end == start:
+            return Shape.REST_OF_CODE
+        goes_on = at + 1 < len(self.pieces) and self.pieces[at + 1].start == end
+        return Shape.START_OF_CODE if goes_on else Shape.WHOLE_CODE
 
-        return [at, *([at + 1] if leads_on(at) else []), *([at - 1] if leads_on(at - 1) else [])]
+    def with_sequel(self, at: int) -> list[int]:
+        """A piece, with the code, list or table that it announces."""
+        announces = self.shape(at) is Shape.PROSE and self.piece(at).rstrip().endswith(":")
+        return [at, at + 1] if announces and at + 1 < len(self.pieces) else [at]
 
     def excerpt(self, chosen: Iterable[int]) -> str:
         """Some of its pieces, with a mark for whatever is left out."""

@@ -82,8 +82,8 @@ def _without_margins(pages: Sequence[Sequence[_Line]]) -> Iterator[_Line]:
 
 
 def _continues(above: _Line, line: _Line, body: int, spacing: float) -> bool:
-    if (above.size > _LARGER * body or line.size > _LARGER * body) and above.size != line.size:
-        return False
+    if max(above.size, line.size) > _LARGER * body and (above.size != line.size or line.text[:1].islower()):
+        return above.size == line.size
     if above.page != line.page or line.base > above.base + body:
         return above.is_code == line.is_code and (line.is_code or line.text[:1].islower())
     if above.is_code or line.is_code:
