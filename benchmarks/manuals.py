@@ -3,6 +3,7 @@
 The manuals are other people's. Put each in a folder of its name under `manuals/` in BENCHMARK_DATA.
 docs/benchmarks.md says where they come from. A line of `texts/manuals/NAME.txt` is a question, and a pattern that its
 answer must match.
+`NAME-more.txt` has further ones, which were written for tuning.
 """
 
 import asyncio
@@ -19,14 +20,15 @@ from greenroom.features.notes.quotes import fitted
 from greenroom.features.notes.settings import LARGE_MODELS_TOKENS, SMALL_MODELS_TOKENS, NotesSettings
 from greenroom.models.embeddings import MiniLM
 
-TUNED_ON = ("pino", "aptitude", "maint-guide", "git", "R-intro")
-HELD_OUT = ("fastify", "postgresql", "R-admin", "npm", "flask", "debian-faq")
-HOME = FOLDER / "manuals"
+TUNED_ON = ("pino", "aptitude", "maint-guide", "git", "R-intro", "fastify", "R-admin", "npm", "flask", "debian-faq")
+HELD_OUT = ("undici", "pytest", "gnuplot")
+"""`postgresql` takes minutes to index, so it is measured only when it is named."""
+HOME, TEXTS = FOLDER / "manuals", Path(__file__).parent / "texts" / "manuals"
 
 
 def questions(name):
-    lines = (Path(__file__).parent / "texts" / "manuals" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [line.split(" => ") for line in lines]
+    files = (TEXTS / f"{name}.txt", TEXTS / f"{name}-more.txt")
+    return [line.split(" => ") for file in files if file.exists() for line in file.read_text("utf-8").splitlines()]
 
 
 async def measure(name):

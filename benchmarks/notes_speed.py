@@ -76,7 +76,7 @@ async def main(home, real):
     await notes.library.corpus()
     print(f"loading the index: {time.perf_counter() - began:.2f} s ({time.process_time() - before:.2f} CPU)")
     await notes.search("How do I start it?")
-    for question, _ in (each for name in HELD_OUT[:3] for each in questions(name)):
+    for question, _ in (each for name in HELD_OUT for each in questions(name)):
         began, before = time.perf_counter(), time.process_time()
         await notes.search(question)
         wall.append(time.perf_counter() - began), cpu.append(time.process_time() - before)

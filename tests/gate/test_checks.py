@@ -78,6 +78,14 @@ def test_a_reply_may_quote_a_remark_but_not_say_it_again_as_its_own():
     assert not echo(f"“Doesn't that just move the problem?” It does. {rest}", [remark])
 
 
+def test_an_answer_may_restate_its_question_if_it_adds_a_number_or_code():
+    question = "What is the default size of the built-in response cache?"
+
+    assert not echo("The default size of the built-in response cache is 100.", [question])
+    assert not echo("The default size of the built-in response cache is in `cacheSize`.", [question])
+    assert echo("The default size of the built-in response cache is a size.", [question])
+
+
 @pytest.mark.parametrize("name", ["PGPASSWORD", "SMTP_PASSWORD_WREN", "A_TOKEN"])
 def test_a_secret_is_known_by_its_name(name):
     assert Redactor({name: "hunter2hunter2"}).scrub("say hunter2hunter2") == "say [secret]"

@@ -115,6 +115,31 @@ async def test_a_small_model_is_not_asked_what_it_could_only_guess(desk):
     assert len(await notes_of(scene).gaps()) == 1
 
 
+@pytest.mark.parametrize(
+    ("question", "is_asked"),
+    [
+        ("Which port does the dashboard listen on at night?", True),
+        ("Which port does the dashboard listen on in Heroku?", False),
+    ],
+)
+async def test_a_small_model_is_not_asked_about_a_name_that_the_passages_lack(desk, question, is_asked):
+    scene = desk(STRICT, "guided", model=saying(RIGHT))
+    scene.mention(question)
+    await scene.minutes(5)
+    assert bool(scene.posts()) == is_asked
+
+
+@pytest.mark.parametrize(("question", "is_doubtful"), [(PORT, False), (f"{PORT[:-1]} at night?", True)])
+async def test_a_small_model_sees_an_answer_from_notes_and_in_doubt_an_admission(desk, question, is_doubtful):
+    scene = desk(STRICT, "guided", model=saying(RIGHT))
+    scene.mention(question)
+    await scene.minutes(5)
+    [request] = scene.model.offering("x_reply")
+    examples = [each["content"] for each in request.messages if each["role"] == "assistant"]
+    assert "`beepFor`" in examples[-1]
+    assert ("not covered" in examples[0], "say so instead" in prompt_of(request)) == (is_doubtful, is_doubtful)
+
+
 async def test_an_answer_ends_with_its_page_and_an_admission_with_none(desk):
     scene = desk(
         {**STRICT, "base_url": "https://kelpie.example/docs"}, model=saying(RIGHT, "The docs don't say which port.")

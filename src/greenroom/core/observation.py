@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from greenroom.core.labels import FROM_STRANGER, Label
+from greenroom.core.tool import Example
 
 REQUESTED = "request:"
 """Begins the key of a post or reply that the owner asked for."""
@@ -81,6 +82,8 @@ class Wording(Record):
     """What the owner wants a post to hold, such as `a recipe in three steps`."""
     guidance: str = ""
     """The same, for a small model only."""
+    examples: tuple[Example, ...] = Field(default=(), exclude=True)
+    """The exchanges that a small model is shown in place of the usual one. They are never stored."""
     footer: str = ""
     """Added by code to the end of any text written about it, and required to stay there."""
     reserved: int = 0

@@ -8,7 +8,7 @@ from greenroom.core.patterns import lazy_pattern
 from greenroom.core.scripts import pieces, word_count, word_runs
 from greenroom.core.text import words
 from greenroom.gate.duplicates import similarity
-from greenroom.gate.markup import own_prose, without_code
+from greenroom.gate.markup import code_in, own_prose, without_code
 
 _RUN = 4
 _MOST_COPIED = 0.45
@@ -76,11 +76,17 @@ def _opens_with(text: str, source: str) -> bool:
     return len(source) in _REMARK_LENGTHS and similarity(text.lstrip()[: len(source)], source) >= _SAID_AGAIN
 
 
+def _gives_an_answer(text: str, sources: Sequence[str]) -> bool:
+    """Whether it meets a question with code or a number of its own, as in "The default size of the pool is 10"."""
+    asked = "\n".join(sources)
+    return "?" in asked and any(each not in asked for each in (*code_in(text), *re.findall(r"\d+", text)))
+
+
 def echo(text: str, sources: Sequence[str]) -> str | None:
     """Code and marked quotations may be copied, beside some words of the character's own."""
     sources, prose = [source[:_LONGEST_SOURCE] for source in sources], own_prose(text)
     echoes = (
-        _copying(prose, sources).is_much(_FEWEST_ECHOED)
+        _copying(prose, sources).is_much(_LONGEST_COPY if _gives_an_answer(text, sources) else _FEWEST_ECHOED)
         or _copying(without_code(text), sources).share == 1
         or any(_opens_with(prose, source) for source in sources)
     )

@@ -15,12 +15,17 @@ from greenroom.core.labels import FROM_OWNER, Fragment
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.opt_outs import OPTED_OUT
 from greenroom.core.tool import Effect, Role, Tool
-from greenroom.features.notes import gaps, strict
+from greenroom.features.notes import gaps, small_models, strict
 from greenroom.features.notes.asking import queries_for, question_in
 from greenroom.features.notes.files import Finder
 from greenroom.features.notes.library import Library
 from greenroom.features.notes.quotes import ORIGIN, Quote, fitted
-from greenroom.features.notes.settings import LARGE_MODELS_TOKENS, SMALL_MODELS_TOKENS, NotesSettings
+from greenroom.features.notes.settings import (
+    LARGE_MODELS_TOKENS,
+    SMALL_MODELS_TOKENS,
+    STRICT_SMALL_MODELS_TOKENS,
+    NotesSettings,
+)
 from greenroom.gate.repair import own_content
 from greenroom.loop.feature import Engine, Feature
 from greenroom.loop.prompting.gathering import is_open_for
@@ -84,8 +89,9 @@ class NotesFeature(Feature):
         return not await is_open_for(character, self.engine.models.of(character)[0])
 
     async def room(self, character: Character) -> int:
-        chosen = character.section(NotesSettings).tokens
-        return chosen or (SMALL_MODELS_TOKENS if await self._is_small(character) else LARGE_MODELS_TOKENS)
+        settings = character.section(NotesSettings)
+        for_small = STRICT_SMALL_MODELS_TOKENS if settings.strict else SMALL_MODELS_TOKENS
+        return settings.tokens or (for_small if await self._is_small(character) else LARGE_MODELS_TOKENS)
 
     async def _hits(self, character: Character, subject: Observation) -> Sequence["Hit"]:
         library = self._libraries[character.id]
@@ -101,17 +107,19 @@ class NotesFeature(Feature):
     async def develop(self, actor: Actor, subject: Observation) -> Observation:
         """In strict mode, spares the call where the model could only guess."""
         character, tool = actor.character, _writing_tool(actor, subject)
-        if subject.skip or not (character.section(NotesSettings).strict and tool and _is_answer(tool, subject)):
+        settings = character.section(NotesSettings)
+        if subject.skip or not (settings.strict and tool and _is_answer(tool, subject)):
             return subject
         hits, is_small = await self._hits(character, subject), await self._is_small(character)
         if subject.kind is Kind.FIND and not hits:
             return subject.but(skip=strict.UNRELATED)
         if not is_small:
             return subject
-        if not strict.seems_covered(hits):
+        known = " ".join((character.name, *map(str, fitted(hits, await self.room(character), settings.passages))))
+        if not small_models.seems_covered(hits, question_in(subject) or "", known):
             return subject.but(skip=strict.UNRELATED if subject.kind is Kind.FIND else strict.UNCOVERED)
         is_owners = tool.role in (Role.COMMENT, Role.REPLY) and getattr(character.settings.requests, str(tool.role))
-        return subject if is_owners else subject.but(request=strict.SMALL_MODELS_REQUEST)
+        return small_models.guided(subject, hits, keeps_request=bool(is_owners))
 
     async def search(self, actor: Actor, subject: Observation) -> Sequence[Fragment]:
         character, engine = actor.character, self.engine

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _LEAST_COSINE, _WITH_WORDS, _LEAST_OVERLAP = 0.3, 0.15, 0.5
 _WHEN_ASKED = 0.2
-_LEAST_SHARE = 0.4
+_LEAST_SHARE = 0.5
 """Of the best passage's score."""
 _SURE_COSINE = 0.55
 _RESTS, _QUICK_LOOK = 200, 0.005
@@ -33,7 +33,8 @@ def _bears(hit: "Hit", query: Query) -> bool:
 
 def _weighted(hits: Sequence["Hit"], query: Query) -> list["Hit"]:
     """Scores are relative to a query's best, so those of a query that found nothing close are scaled down."""
-    if not (hits := [hit for hit in hits if _bears(hit, query)]):
+    bearing = {hit.section for hit in hits if _bears(hit, query)}
+    if not (hits := [hit for hit in hits if hit.section in bearing]):
         return []
     closeness = max(hit.overlap if hit.cosine is None else hit.cosine for hit in hits)
     factor = query.weight * min(closeness / _SURE_COSINE, 1) ** 0.5 / max(hits[0].score, 1e-9)

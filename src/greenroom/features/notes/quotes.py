@@ -12,7 +12,7 @@ from greenroom.features.notes.files import MARKDOWN
 from greenroom.features.notes.passages import without_addresses
 
 if TYPE_CHECKING:
-    from greenroom.features.notes.search import Hit
+    from greenroom.features.notes.search import Hit, Section
 
 ORIGIN = "notes"
 _LEAD = "Your notes, "
@@ -23,7 +23,6 @@ _PIECE_TOKENS, _SOURCE_TOKENS = 35, 22
 """What a piece is charged beyond its length, lest scraps crowd out sentences, and what a new section's source costs."""
 _LEAST_TOKENS, _MOST_PIECES = 25, 60
 _LONGEST_HEADINGS = 60
-_Section = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -69,17 +68,13 @@ def _joined(texts: Mapping[int, str]) -> str:
     return re.sub(r"(?m)^…(?:\n…$)+", "…", "\n".join(lines))
 
 
-def _section(hit: "Hit") -> _Section:
-    return (hit.file.name, hit.passage.anchor, *hit.passage.headings)
-
-
 class _Room:
     """The quotes so far, a section each. They grow by a few pieces at a time."""
 
     def __init__(self, tokens: int, most: int) -> None:
         self.left, self._most = tokens, most
-        self.quotes: dict[_Section, Quote] = {}
-        self._texts: dict[_Section, dict[int, str]] = {}
+        self.quotes: dict[Section, Quote] = {}
+        self._texts: dict[Section, dict[int, str]] = {}
         self._chosen: dict[tuple[str, int], set[int]] = {}
         self._said: set[str] = set()
 
@@ -87,7 +82,7 @@ class _Room:
         """A piece's chance of being the answer, for each token. That falls with each one shown of its passage."""
         chance = (hit.score * hit.pieces[at]) ** _SHARPNESS
         shown = len(self._chosen.get((hit.file.name, hit.number), ()))
-        source = _SOURCE_TOKENS * (_section(hit) not in self.quotes)
+        source = _SOURCE_TOKENS * (hit.section not in self.quotes)
         return chance * _FURTHER_PIECE**shown / (_PIECE_TOKENS + estimate_tokens(hit.passage.piece(at)) + source)
 
     def add(self, hit: "Hit", pieces: Iterable[int], share: float = 1) -> bool:
@@ -100,7 +95,7 @@ class _Room:
             return False
         chosen = chosen | gists.keys()
         text = passage.text if len(chosen) == len(passage.pieces) else passage.excerpt(chosen)
-        earlier = self.quotes.get(section := _section(hit))
+        earlier = self.quotes.get(section := hit.section)
         is_lesser = key != next(iter(self._chosen), key)
         texts = self._texts.get(section, {}) | {hit.number: without_addresses(text) if is_lesser else text}
         score = max(hit.score, earlier.score if earlier else 0)

@@ -28,6 +28,7 @@ _SHAPES = np.array([0, 0.08, 0.25, 0.2, 0.05], np.float32)
 _SPREAD = 0.7
 """A piece that is this far behind the best has a score of 1/e."""
 _SYNOPSIS = 0.9
+Section = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,13 @@ class Hit:
     cosine: float | None
     """That of its closest piece. None without an embedding model."""
     shared: int
-    """How many of the query's words its best piece has."""
+    """The most of the query's words that one of its best pieces has."""
     overlap: float
     """Their share of the query, by weight."""
+
+    @property
+    def section(self) -> Section:
+        return (self.file.name, self.passage.anchor, *self.passage.headings)
 
 
 def _best_among(groups: Positions, scores: Scores) -> Scores:

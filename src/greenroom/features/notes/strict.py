@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from greenroom.core.action import Draft
 from greenroom.core.keywords import terms
@@ -13,9 +12,6 @@ from greenroom.features.notes.grounding import Sources
 from greenroom.features.notes.quotes import quoted_in
 from greenroom.gate.repair import own_content
 
-if TYPE_CHECKING:
-    from greenroom.features.notes.search import Hit
-
 UNCOVERED = "the notes do not cover it"
 UNRELATED = "the notes have nothing on it"
 RULE = (
@@ -23,10 +19,6 @@ RULE = (
     "If your notes do not answer a question, say that they do not cover it. Never guess."
 )
 NOTHING_FOUND = "Your notes have nothing on this."
-SMALL_MODELS_REQUEST = (
-    "Answer their question in one or two sentences, from your notes above. "
-    "Copy the command, setting or number exactly as the notes give it."
-)
 _INVENTED = "it gives something that the notes do not"
 _ADMISSION = re.compile(
     r"""\b(?:notes?|docs?|documents?|documentation|manual|guide)\b[^.!?\n]{0,40}
@@ -43,13 +35,6 @@ _ADMISSION = re.compile(
     | (?:n't|\bnot)\ (?:covered|documented|mentioned)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CLOSE, _WORDS, _ASSUMED_COSINE = 0.5, 0.4, 0.38
-
-
-def seems_covered(hits: Sequence["Hit"]) -> bool:
-    """A small model answers whatever it is shown, so code has to judge for it whether the passages are close enough."""
-    cosines = (_ASSUMED_COSINE if hit.cosine is None else hit.cosine for hit in hits[:5])
-    return any(cosine + _WORDS * hit.overlap >= _CLOSE for cosine, hit in zip(cosines, hits, strict=False))
 
 
 def invention(draft: Draft, given: Sequence[str]) -> str | None:

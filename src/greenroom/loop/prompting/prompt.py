@@ -124,8 +124,11 @@ class Prompt:
         """An example of the form of an answer, for a small model."""
         tool, by_role = self._tool, exports_beside(__file__, "wording").guided_examples
         example = tool.example or (Example(*by_role[self._role]) if self._role else None)
-        if self.setting.is_open or not example:
-            return []
+        examples = () if self.setting.is_open else self.subject.examples or filter(None, [example])
+        return [message for each in examples for message in self._acted_out(each)]
+
+    def _acted_out(self, example: Example) -> list[Message]:
+        tool = self._tool
         arguments = {name: value for name, value in example.arguments.items() if name in tool.arguments.model_fields}
         answer = json.dumps({"action": {"tool": tool.name, **arguments}}, ensure_ascii=False)
         return [{"role": "user", "content": example.situation}, {"role": "assistant", "content": answer}]
