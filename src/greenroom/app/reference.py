@@ -49,8 +49,8 @@ FIRST_SETTINGS = (
     "quiet_hours",
 )
 _TOOLS = """A `publish` or `spend` tool goes through the outbox, and so waits for approval. A `local` or `read`
-tool runs at once unless it is marked `manual`. `disabled_tools` and `tool_approval` take these names. XP and the shop
-apply only with `economy: true`."""
+tool runs at once unless it is marked `manual`. `disabled_tools` and `tool_approval` take these names. The shop
+applies only with `economy: true`."""
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -70,7 +70,7 @@ class Sessions(Settings):
     reply_share: float = Field(default=0.3, ge=0, le=1)
     """The share of a daily quota kept for replies."""
     background_tokens: int | None = Field(default=None, ge=0)
-    """Room in each prompt for memories, mood, plan and notes. Defaults to 250, or 200 in a guided prompt."""
+    """Room in each prompt for memories, mood and plan. Defaults to 250, or 200 in a guided prompt."""
 
 
 class Queue(Settings):
