@@ -62,7 +62,7 @@ def folder_of(model: str, files: Sequence[str]) -> Path:
     # The cache's layout is documented, and the client that would read it takes longer to load than the model.
     cached = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
     with suppress(OSError):
-        folder = cached / "snapshots" / (cached / "refs" / "main").read_text()
+        folder = cached / "snapshots" / (cached / "refs" / "main").read_text("utf-8")
         if all((folder / name).is_file() for name in files):
             return folder
     from huggingface_hub import snapshot_download
