@@ -68,13 +68,13 @@ def scratch():
         yield Path(folder), server
 
 
-def cost_of(count, server, workers):
+def cost_of(count, server, workers, seconds=SECONDS):
     """How often a thing is done, and what doing it once takes."""
 
     def readings():
         return time.monotonic(), count(), cpu_seconds(*workers)
 
-    before, (locked, waiting), after = readings(), lock_use(server, SECONDS), readings()
+    before, (locked, waiting), after = readings(), lock_use(server, seconds), readings()
     seconds, done, cpu = (late - early for early, late in zip(before, after, strict=True))
     return done / seconds, (
         f"{1000 * cpu / done:.0f} ms of worker CPU and {1000 * waiting * seconds / done:.1f} ms of waiting for locks. "
@@ -83,7 +83,6 @@ def cost_of(count, server, workers):
 
 
 def throughput(count, slots=50, model_seconds=0, round_trip=0, characters=16):
-    """A step is one call to the model, with the delivery of its comment."""
     with scratch() as (path, server), at_a_distance(server) as (far, delay), crowd(path, server, characters) as home:
         home.set_env(GREENROOM_WORKER_SLOTS=slots, GREENROOM_LEASE_SECONDS=15, MOLTBOOK_API_TIMEOUT=30)
         home.set_env(**env_for(far if round_trip else server))
@@ -91,7 +90,8 @@ def throughput(count, slots=50, model_seconds=0, round_trip=0, characters=16):
         with home.workers(count) as workers:
             wait_until(lambda: sum(bool(agent.comments) for agent in home.agents.values()) >= characters / 2, 300)
             delay.value = round_trip
-            rate, cost = cost_of(lambda: len(home.written), server, workers)
+            time.sleep(SECONDS if round_trip else 0)  # until the characters are out of step
+            rate, cost = cost_of(lambda: len(home.written), server, workers, SECONDS * (3 if round_trip else 1))
     setting = f"{count} of {slots} slots, model {model_seconds} s, {1000 * round_trip:.0f} ms to the database"
     print(f"{setting}: {rate:.2f} comments a second. Each took {cost}", flush=True)
 
