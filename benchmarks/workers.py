@@ -32,24 +32,25 @@ LOCKS = (
 def write_flat_out(server, unit):
     """Two of the engine's shortest transactions, in turn."""
     with closing(Database(server)) as database:
-        count, until = 0, time.monotonic() + 3
-        while time.monotonic() < until:
+        count, began = 0, time.monotonic()
+        while (seconds := time.monotonic() - began) < 5:
             with database.writing([unit]) as tx:
                 wake(tx, unit, 0)
                 lease = Lease.acquire(tx, database, unit, 0, 1)
             with database.writing([unit]) as tx:
                 lease.release(tx, Wake(0))
             count += 2
-    return count / 3
+        return count / seconds
 
 
-def ceiling():
-    with throwaway_schema() as server:
+def ceiling(round_trip=0):
+    with throwaway_schema() as server, at_a_distance(server) as (far, delay):
         Database(server).close()
+        delay.value, server = round_trip, far if round_trip else server
         for count in (1, 2, 4):
             with ProcessPoolExecutor(count) as pool:
                 rate = sum(pool.map(write_flat_out, [server] * count, map(str, range(count))))
-            print(f"{count} writing flat out: {rate:.0f} short transactions a second")
+            print(f"{count} writing flat out, {1000 * round_trip:.0f} ms away: {rate:.1f} short transactions a second")
 
 
 def lock_use(server, seconds):
@@ -147,6 +148,7 @@ def main():
         print(f"Skipped: {HOW_TO_START}")
         return
     ceiling()
+    ceiling(FAR_SECONDS)
     for setting in ({"slots": 2, "model_seconds": 1}, {}, {"round_trip": FAR_SECONDS, "characters": 32}):
         for count in (1, 2):
             throughput(count, **setting)
