@@ -9,6 +9,7 @@ from benchmarks import commands
 from greenroom.app import journal
 from greenroom.social.sandbox.faults import Fault
 from greenroom.store.database import ConnectionLost
+from greenroom.store.lock_totals import add_own_waits
 from greenroom.web import pages
 from tests.support.models import prompt_of
 
@@ -190,6 +191,18 @@ async def test_health_and_metrics_show_a_frozen_account(house):
     values = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
     assert values["greenroom_account_frozen", "moltbook:wren"] == 1
     assert values["greenroom_actions", "wren", "waiting"] == len(house.theatre.actions(state="waiting"))
+
+
+async def test_metrics_give_the_waits_for_locks(house):
+    database = house.theatre.runtime.database
+    database.lock_waits.take()
+    database.lock_waits.note("scope", 1.5)
+    await add_own_waits(database)
+
+    lines = (await house.client.get("/metrics")).text.splitlines()
+    assert {'greenroom_locks_total{lock="scope"} 1.0', 'greenroom_lock_wait_seconds_total{lock="scope"} 1.5'} <= {
+        *lines
+    }
 
 
 @pytest.mark.parametrize("looked_at", [1, 3, 1000])
