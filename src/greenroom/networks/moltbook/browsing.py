@@ -8,7 +8,7 @@ from greenroom.core.keywords import Keywords
 from greenroom.core.observation import Kind, Observation
 from greenroom.core.text import one_line
 from greenroom.networks.moltbook import wording
-from greenroom.networks.moltbook.discovery import Discovery
+from greenroom.networks.moltbook.discovery import Discovery, Headline
 from greenroom.networks.moltbook.settings import GENERAL, NAME
 from greenroom.networks.moltbook.subjects import Targets, post_subject
 from greenroom.networks.moltbook.threads import CLOSED, Threads
@@ -36,7 +36,7 @@ class Browsing:
         keywords = Keywords(self._context.profile.interests)
         shown = sorted(
             (find for key, find in finds.items() if key in unseen),
-            key=lambda find: (-keywords.points(find.title, find.text[:300]), -find.card.signals["upvotes"]),
+            key=lambda find: (-keywords.points(find.title, find.opening), -find.upvotes),
         )[:_TITLES]
         if not shown:
             return None
@@ -52,12 +52,11 @@ class Browsing:
                 f"{number}. {one_line(find.title, 80)} ({one_line(find.author, 32)}, m/{one_line(find.place, 30)})"
                 for number, find in numbered.items()
             ),
-            refs={f"post_{number}": Targets.of(find).post_id for number, find in numbered.items()}
-            | Targets(url=link or "").refs,
+            refs={f"post_{number}": find.post_id for number, find in numbered.items()} | Targets(url=link or "").refs,
             choices={"number": tuple(numbered), **await self._choices(shown)},
         )
 
-    async def _choices(self, posts: Sequence[Observation]) -> dict[str, tuple[str, ...]]:
+    async def _choices(self, posts: Sequence[Headline]) -> dict[str, tuple[str, ...]]:
         engine, settings = self._context.engine, self._context.settings
         cast = {
             standing.handle.casefold()
@@ -86,7 +85,7 @@ class Browsing:
         if draft.tool == "read_post":
             return await self._open(draft.refs[f"post_{draft.arguments['number']}"])
         shown = set(draft.refs.values())
-        self._passed_over |= {find.key for find in self._discovery.latest or () if Targets.of(find).post_id in shown}
+        self._passed_over |= {find.key for find in self._discovery.latest or () if find.post_id in shown}
         if not (screen := await self.screen()):
             await self._discovery.finds({})
             screen = await self.screen()

@@ -2,13 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from greenroom.core.clock import HOUR, MINUTE
 from greenroom.core.errors import RateLimited, Refused, ServiceError, Uncertain
 from greenroom.core.observation import Cursor, Findings, Observation, Record, ScoreCard
 from greenroom.networks.moltbook.listings import Listings
 from greenroom.networks.moltbook.shapes import Post
-from greenroom.networks.moltbook.subjects import post_subject
+from greenroom.networks.moltbook.subjects import Targets, post_subject
 
 Read = Callable[[], Awaitable[list[Post]]]
 PARTIAL_SOURCES = frozenset({"feed", "search"})
@@ -23,6 +24,23 @@ class _Rotation(Record):
     """How many listings have had their turn."""
 
 
+class Headline(NamedTuple):
+    """What browsing needs of a find, at a tenth of the memory. Each character keeps a feed's worth."""
+
+    key: str
+    post_id: str
+    title: str
+    opening: str
+    author: str
+    place: str
+    upvotes: float
+
+    @classmethod
+    def of(cls, find: Observation) -> "Headline":
+        post_id, upvotes = Targets.of(find).post_id, find.card.signals["upvotes"]
+        return cls(find.key, post_id, find.title, find.text[:300], find.author, find.place, upvotes)
+
+
 class Discovery:
     def __init__(self, listings: Listings) -> None:
         self._listings = listings
@@ -30,7 +48,7 @@ class Discovery:
         self._looked_at = 0.0
         self._newest: set[str] | None = None
         self._lively_until = 0.0
-        self.latest: Sequence[Observation] | None = None
+        self.latest: Sequence[Headline] | None = None
         """What the last look found."""
 
     async def finds(self, cursor: Cursor) -> Findings:
@@ -51,8 +69,9 @@ class Discovery:
         if not listed:
             raise failures[0]
         self._looked_at = clock.now()
-        self.latest = await self._merged(listed, me)
-        return Findings(self.latest, _Rotation(turn=turn + turns).model_dump())
+        finds = await self._merged(listed, me)
+        self.latest = [*map(Headline.of, finds)]
+        return Findings(finds, _Rotation(turn=turn + turns).model_dump())
 
     def _reads(self, turns: range) -> Iterator[tuple[str, Read]]:
         """The new feed, and those of the other listings whose turn it is. They change slowly, and overlap."""
