@@ -170,3 +170,8 @@ async def test_a_character_without_an_account_is_asked_for_the_keys_of_the_netwo
     write_character(home.path, "moss", bluesky=True)
     (problem,) = (line for line in await told(home) if "moss has no account" in line)
     assert "BLUESKY_HANDLE and BLUESKY_APP_PASSWORD" in problem and "register" not in problem
+    write_character(home.path, "moss", x=True)
+    (problem,) = (line for line in await told(home) if "moss has no account" in line)
+    assert (
+        "Set TWITTER_API_KEY, TWITTER_API_KEY_SECRET, TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_TOKEN_SECRET" in problem
+    )

@@ -38,3 +38,15 @@ def test_a_new_owner_changes_a_persona_tries_it_compares_it_and_talks_to_it(tmp_
         assert b"Ctrl-C cancels" in slow.stderr.readline()
         slow.send_signal(signal.SIGINT)
         assert (slow.wait(50), b"Traceback" in slow.stderr.read()) == (130, False)
+
+
+def test_two_versions_are_compared_on_a_model_that_neither_names(tmp_path):
+    command, file = Command(tmp_path), tmp_path / "characters" / "wren.md"
+    command("init", "--model", "anthropic")
+    file.write_text(file.read_text().replace("dry-witted", "cheerful"))
+
+    (pair,) = command.json("compare", "wren", "-n", 1, "--model", "scripted")
+
+    assert pair["a"]["model"] == pair["b"]["model"] == "scripted (not a real model)"
+    refused = command("compare", "wren", "anthropic", "--model", "scripted", expect=1)
+    assert "anthropic is a model" in refused.stderr

@@ -132,10 +132,11 @@ class OpenHome:
         named = [each for each in enabled if each.name in actor.character.named]
         meant = named if named and not any(each.default_stage for each in named) else enabled
         keys = tuple(meant[0].credentials if len(meant) == 1 else (each.credentials[0] for each in meant))
+        listed = (" and " if len(meant) == 1 else " or ").join(filter(None, (", ".join(keys[:-1]), keys[-1])))
         unfilled = [key for key in self.home.environment.placeholders if key.startswith(keys)]
         can_register = any(each.default_stage for each in meant)
         return (
-            f"{character_id} has no account. Set {(' and ' if len(meant) == 1 else ' or ').join(keys)} "
+            f"{character_id} has no account. Set {listed} "
             f"in {self.home.env_file}"
             + (f", or open one with `greenroom register {character_id}`." if can_register else ".")
             + (f" {unfilled[0]} still holds an example's value." if unfilled else "")

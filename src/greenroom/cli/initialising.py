@@ -22,7 +22,11 @@ _NEXT = """
 Next:
   {trying:<20} hear its voice, and edit its file until you like it
   greenroom rehearse   watch it take part in a network, offline
+
+To go live, one network is enough:
 {accounts}
+
+Then:
   greenroom doctor     check everything
   greenroom run        go live; each draft waits for your approval
 

@@ -143,6 +143,7 @@ async def rehearse(home: Home, options: Options) -> None:
 
 
 async def _play(rehearsal: Rehearsal, options: Options) -> None:
+    errors.print("Nothing is posted: the networks are stand-ins, and their links are made up.")
     for character in rehearsal.cast:
         model = rehearsal.runtime.models.of(character)[0].name
         errors.print(plain(f"Rehearsing {character.id} for {simulated_hours(options.hours)} with {model}."))

@@ -17,6 +17,7 @@ from greenroom.app.workshop.cues import Cue
 from greenroom.app.workshop.editing import CharacterFile
 from greenroom.app.workshop.offline import OfflineRuntime
 from greenroom.app.workshop.takes import Take, take
+from greenroom.character.model import Character
 from greenroom.cli.common import NO_LOOK_UPS, print_json
 from greenroom.cli.display import console, errors, plain
 from greenroom.cli.indexing import index_notes
@@ -71,14 +72,17 @@ class Trying:
     def _as_json(self, written: Take) -> dict[str, Any]:
         return dict(to_jsonable_python(written, exclude=set() if self.shows_prompt else {"prompt"}))
 
+    def _played_by(self, model: str | None, character: Character) -> Character:
+        if model != scripted.NAME:
+            return with_model(character, model) if model else character
+        live = self.open_home.runtime
+        self._engine.models = Models(scripted.resolver(), live.database, live.clock, live.redactor)
+        return character
+
     async def takes(self, character_id: str, model: str | None, cue: Cue, count: int) -> None:
         """Whatever was paid for is printed, even if a later take fails."""
         file, engine, done = CharacterFile.of(self.open_home, character_id), self._engine, list[Take]()
-        character, live = file.load(), self.open_home.runtime
-        if model == scripted.NAME:
-            engine.models = Models(scripted.resolver(), live.database, live.clock, live.redactor)
-        elif model:
-            character = with_model(character, model)
+        character, live = self._played_by(model, file.load()), self.open_home.runtime
         cue, writer = cue.drawn(engine.random), engine.models.of(character)[0].name
         file.versions.note()
         running = live.cast.get(character_id)
@@ -106,8 +110,9 @@ class Trying:
         facts = (written.network, written.model, f"{len(written.content)} characters", f"{written.seconds:.1f} s")
         _show_take(heading, written, "".join(f" · {fact}" for fact in facts) if written.model else "")
 
-    async def pairs(self, names: tuple[str, str], part: str | None, cues: Sequence[Cue]) -> None:
-        (a, b), done, picks = sides_named(self.open_home, names, part), list[Pair](), Counter[str]()
+    async def pairs(self, names: tuple[str, str], part: str | None, model: str | None, cues: Sequence[Cue]) -> None:
+        a, b = (self._played_by(model, side) for side in sides_named(self.open_home, names, part, model))
+        done, picks = list[Pair](), Counter[str]()
         is_blind = not self.as_json and sys.stdin.isatty() and console.is_terminal
         try:
             for number, cue in enumerate(cues, 1):

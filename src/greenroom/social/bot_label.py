@@ -44,7 +44,7 @@ class BotLabel:
             kind=Kind.TASK,
             tools=(account.tools.bot_label.name,),
             heading=f"Mark the {account.rules.title} profile as a bot's. The rest of it stays as it is. "
-            "Posts and replies wait until you approve or reject this.",
+            "Posts and replies wait until this is approved or rejected.",
             label=FROM_OWNER,
         )
         return Findings(proposals=[subject], again_in=_WHILE_IT_WAITS)

@@ -59,7 +59,9 @@ def _subject_of(open_home: OpenHome, names: tuple[str, str], named: str | None) 
     return CharacterFile.of(open_home, chosen)
 
 
-def sides_named(open_home: OpenHome, names: tuple[str, str], character_id: str | None) -> list[Character]:
+def sides_named(
+    open_home: OpenHome, names: tuple[str, str], character_id: str | None, shared_model: str | None = None
+) -> list[Character]:
     """Each name is an id, `ID@previous`, a character file or `provider:model`."""
     ids = files_by_id(open_home)
 
@@ -69,6 +71,8 @@ def sides_named(open_home: OpenHome, names: tuple[str, str], character_id: str |
             file = CharacterFile.of(open_home, own)
             return file.load() if own == name else previous_version(file)
         if name.partition(":")[0].lower() in PROVIDERS:
+            if shared_model:
+                raise GreenroomError(f"{name} is a model, and --model would write in its place. Leave one of them out.")
             return with_model(_subject_of(open_home, names, character_id).load(), name)
         for own in (each for each, file in ids.items() if file.resolve() == path.resolve()):
             return CharacterFile.of(open_home, own).load()

@@ -108,7 +108,10 @@ def backstage(ids: IdsArgument = None, limit: Limit = 50, as_json: JsonOption = 
         feeling = "" if line.feeling == "same" else f" ({line.feeling})"
         console.print(plain(f"{moment(line.at)} {line.speaker} to {line.listener}{feeling}:", "dim"), plain(line.text))
     if not lines:
-        console.print("Nothing has been said backstage. `greenroom events add interaction` starts a talk.")
+        console.print(
+            "Nothing has been said backstage. `greenroom events add interaction` asks for a talk, which "
+            "happens during `greenroom run`."
+        )
 
 
 @app.command()

@@ -32,7 +32,7 @@ async def _indexed(open_home: "OpenHome", character_id: str) -> "Notes":
     from greenroom.cli.indexing import index_notes
 
     if not (found := _notes_of(open_home, character_id)).library.files:
-        raise GreenroomError(f"{character_id} has no notes yet: {', '.join(found.settings.files)} names none.")
+        raise GreenroomError(f"{character_id} has no notes yet: no file matches {', '.join(found.settings.files)}.")
     await index_notes(open_home.runtime, [character_id])
     if problem := open_home.runtime.embedder.problem:
         errors.print(plain(problem, "yellow"))
@@ -57,7 +57,7 @@ def search(
             f"{at}. {each.source}  {each.url or ''}".rstrip() + f"\n{indent(each.text, '   ')}\n"
             for at, each in enumerate(found, 1)
         ]
-        used = f"{sum(each.tokens for each in found)} of {await theirs.room()} tokens."
+        used = f"{sum(each.tokens for each in found)} of {await theirs.room()} tokens that a prompt has for notes."
         text = "\n".join((*shown, used)) if found else "The notes have nothing on that."
         print_result(as_json, [*map(asdict, found)], printable(text))
 

@@ -82,6 +82,7 @@ def sandbox(
         listener = listen("the sandbox", "127.0.0.1", port, "Choose another with --port.")
         enrolment = stand_in.enrol(Profile("sandbox_agent", "Sandbox agent", "", ()), integration.section())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}{stand_in.base_path}"
-        print(f"The {service} sandbox is running. To use it, put this in .env:\n\n{stand_in.address_key}={address}")
+        print(f"The {service} sandbox is running. What is published there stays there, and its links are made up.")
+        print(f"To use it, put this in .env:\n\n{stand_in.address_key}={address}")
         print(*(f"{key}={value}" for key, value in enrolment.secrets.items()), sep="\n", flush=True)
         uvicorn.Server(uvicorn.Config(next(iter(stand_in.apps.values())), log_level="warning")).run([listener])

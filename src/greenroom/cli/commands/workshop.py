@@ -13,6 +13,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="The character.")]
 Topic = Annotated[str | None, typer.Option(help='Write an original post on this. With "", the character chooses.')]
 Network = Annotated[str | None, typer.Option(help="Write for this network. Default: the first that it is on.")]
 Reply = Annotated[bool, typer.Option("--reply", help="The post is addressed to it, not found in a feed.")]
+Model = Annotated[str | None, typer.Option(help="Use this model instead. `scripted` writes nonsense, free.")]
 _SIDE = "An id, ID@previous, a character file, or provider:model."
 
 
@@ -25,7 +26,7 @@ def try_(
     reply: Reply = False,
     author: Annotated[str | None, typer.Option(help="The post's author, whom the character may know.")] = None,
     network: Network = None,
-    model: Annotated[str | None, typer.Option(help="Use this model instead. `scripted` writes nonsense, free.")] = None,
+    model: Model = None,
     prompt: Annotated[bool, typer.Option("--prompt", help="Show what the model was given.")] = False,
     look_ups: LookUpsOption = False,
     as_json: JsonOption = False,
@@ -54,6 +55,7 @@ def compare(
     topic: Topic = None,
     reply: Reply = False,
     network: Network = None,
+    model: Model = None,
     part: Annotated[str | None, typer.Option("--as", metavar="ID", help="Whom a model or a file plays.")] = None,
     as_json: JsonOption = False,
     home: HomeOption = HERE,
@@ -68,7 +70,7 @@ def compare(
     shared, first = {"topic": topic, "reply": reply, "network": network}, randrange(1000)
     samples = [checked_cue(sample=first + number, **shared) for number in range(count)]
     cues = read_cues(posts, count, **shared) if posts else samples
-    in_home(home, lambda here: Trying(here, as_json).pairs((a, b or a + PREVIOUS), part, cues))
+    in_home(home, lambda here: Trying(here, as_json).pairs((a, b or a + PREVIOUS), part, model, cues))
 
 
 @app.command()

@@ -73,7 +73,8 @@ class NotesFeature(Feature):
         try:
             library = self._open(character.path.parent, settings.files)
             if not library.files and (settings.files or settings.strict):
-                connection.notices = [f"it has no notes yet: {', '.join(settings.files) or 'notes.files'} names none."]
+                patterns = ", ".join(settings.files) or "notes.files"
+                connection.notices = [f"it has no notes yet: no file matches {patterns}."]
         except GreenroomError as error:
             if self.name in character.named:
                 raise GreenroomError(f"notes.files: {error}") from error
