@@ -84,6 +84,8 @@ def test_an_answer_may_restate_its_question_if_it_adds_a_number_or_code():
     assert not echo("The default size of the built-in response cache is 100.", [question])
     assert not echo("The default size of the built-in response cache is in `cacheSize`.", [question])
     assert echo("The default size of the built-in response cache is a size.", [question])
+    question = "Is there a way to run cleanup code when the server shuts down?"
+    assert not echo("Yes, use `addHook` to run cleanup code when the server shuts down.", [question])
 
 
 @pytest.mark.parametrize("name", ["PGPASSWORD", "SMTP_PASSWORD_WREN", "A_TOKEN"])

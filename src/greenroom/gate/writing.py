@@ -85,10 +85,11 @@ def _gives_an_answer(text: str, sources: Sequence[str]) -> bool:
 def echo(text: str, sources: Sequence[str]) -> str | None:
     """Code and marked quotations may be copied, beside some words of the character's own."""
     sources, prose = [source[:_LONGEST_SOURCE] for source in sources], own_prose(text)
+    is_answer = _gives_an_answer(text, sources)
     echoes = (
-        _copying(prose, sources).is_much(_LONGEST_COPY if _gives_an_answer(text, sources) else _FEWEST_ECHOED)
+        _copying(prose, sources).is_much(_LONGEST_COPY if is_answer else _FEWEST_ECHOED)
         or _copying(without_code(text), sources).share == 1
-        or any(_opens_with(prose, source) for source in sources)
+        or (not is_answer and any(_opens_with(prose, source) for source in sources))
     )
     return "it echoes the text that it answers, instead of adding to it" if echoes else None
 
