@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.panel import Panel
+from rich.rule import Rule
 from rich.text import Text
 
 from greenroom.core.action import UNREAD, Action, State
@@ -82,7 +83,9 @@ def card(action: Action) -> Panel:
         parts.append(plain(f"picked for: {merits}", "dim"))
     for origin, passage in (*quoted_in(action.background), *looked_up_in(action.background)):
         parts += [plain(f"from {origin}", "cyan"), Padding(plain(passage, "dim"), (0, 0, 0, 2))]
-    parts += [Padding(wording(action), (1 if parts else 0, 0, 0, 0))] if wording(action) else []
+    if own_words := wording(action):
+        # Colour alone would not tell them from the stranger's in a pipe or a plain terminal.
+        parts += [Rule(plain(action.character), align="left", style="dim"), own_words] if parts else [own_words]
     parts += [plain(f"for {show_time(action.send_at, None)}", "bold")] if action.send_at else []
     parts += [plain(action.reason, "italic")] if action.reason else []
     parts += (

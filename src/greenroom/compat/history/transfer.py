@@ -91,4 +91,4 @@ def _hold_notes(tx: Tx, runtime: Runtime, actor: Actor) -> None:
 
 
 def summary(added: Mapping[str, int]) -> str:
-    return ", ".join(f"{what} {number:,}" for what, number in added.items())
+    return ", ".join(f"{what} ({number:,})" for what, number in added.items())
