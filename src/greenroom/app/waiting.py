@@ -1,5 +1,7 @@
 """The drafts that wait for the owner."""
 
+from collections import Counter
+
 from sqlalchemy import ColumnElement, func, select
 
 from greenroom.core.action import Action, State
@@ -15,6 +17,10 @@ def _is_waiting(now: float, character_id: str | None, *, or_just_decided: bool =
 
 def count_waiting(tx: Tx, now: float, character_id: str | None = None) -> int:
     return tx.scalar(select(func.count()).where(*_is_waiting(now, character_id))) or 0
+
+
+def waiting_by_character(tx: Tx, now: float) -> Counter[str]:
+    return Counter(tx.scalars(select(actions.c.character).where(*_is_waiting(now, None))))
 
 
 def find_waiting(

@@ -11,7 +11,7 @@ from greenroom.app.mishaps import count_unknown
 from greenroom.app.opening import OpenHome
 from greenroom.app.views.conditions import Condition, conditions
 from greenroom.app.views.inbox import wait_of
-from greenroom.app.waiting import count_waiting
+from greenroom.app.waiting import waiting_by_character
 from greenroom.character.actor import Actor, Channel
 from greenroom.core.action import IN_FLIGHT, QUEUED, State
 from greenroom.core.clock import DAY
@@ -93,8 +93,9 @@ async def statuses(open_home: OpenHome, ids: Sequence[str] = (), *, with_details
 
     def read(tx: Tx) -> list[CharacterStatus]:
         warnings = [*filter(None, [load(tx, HOME, EMBEDDER_PROBLEM)])]
+        waiting = waiting_by_character(tx, open_home.runtime.clock.now())
         return [
-            _status(tx, open_home.runtime, cast[name], condition, warnings, with_details)
+            _status(tx, open_home.runtime, cast[name], condition, warnings, waiting[name], with_details)
             if name in cast
             else CharacterStatus(id=name, name=name, **asdict(condition))
             for name, condition in conditions(tx, open_home, chosen).items()
@@ -108,7 +109,7 @@ async def statuses(open_home: OpenHome, ids: Sequence[str] = (), *, with_details
 
 
 def _status(
-    tx: Tx, runtime: Runtime, actor: Actor, condition: Condition, warnings: list[str], with_details: bool
+    tx: Tx, runtime: Runtime, actor: Actor, condition: Condition, warnings: list[str], waiting: int, with_details: bool
 ) -> CharacterStatus:
     now, settings = runtime.clock.now(), actor.character.settings
     cost, model = spent(tx, actor.id, now), None
@@ -124,7 +125,7 @@ def _status(
         model=model,
         approval=settings.approval,
         held_back=[obstacle for obstacle in _obstacles(tx, runtime, actor) if obstacle not in condition.problems],
-        drafts=_drafts(tx, actor, now),
+        drafts=_drafts(tx, actor, now, waiting),
         calls_today=cost.calls,
         tokens_today=cost.tokens,
         token_cap=settings.budget.tokens,
@@ -151,12 +152,12 @@ def _wants_post(slot: Slot) -> bool:
     return is_on and (slot.is_spoken_for or slot.opens_at <= slot.engine.clock.now())
 
 
-def _drafts(tx: Tx, actor: Actor, now: float) -> dict[str, int]:
+def _drafts(tx: Tx, actor: Actor, now: float, waiting: int) -> dict[str, int]:
     mine = {"accounts": [channel.account for channel in actor.channels.values()], "character": actor.id}
     counts = dict([*tx.execute(_RECENT, {**mine, "since": now - DAY}).all(), *tx.execute(_OPEN, mine).all()])
     # These two are the inbox's own counts.
     if State.WAITING in counts:
-        counts[State.WAITING] = count_waiting(tx, now, actor.id)
+        counts[State.WAITING] = waiting
     if State.UNKNOWN in counts:
         counts[State.UNKNOWN] = count_unknown(tx, actor.id)
     return {state: count for state, count in counts.items() if count}
