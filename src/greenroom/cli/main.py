@@ -115,6 +115,7 @@ def main() -> None:
     # By default SIGTERM skips every `finally`, and so leaves temporary files behind.
     signal.signal(signal.SIGTERM, _terminate)
     _spare_modules_from_collection()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread on each core, and each spins
     try:
         _run()
     except KeyboardInterrupt:
