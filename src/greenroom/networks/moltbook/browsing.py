@@ -111,6 +111,6 @@ class Browsing:
             tools=("comment_post", *_POST_TOOLS) if may_comment else _POST_TOOLS,
             request=subject.request if may_comment else wording.OPENED_REQUEST,
             text="\n".join([post.content, *said]),
-            choices=await self._choices([subject]),
+            choices=await self._choices([Headline.of(subject)]),
         )
         return Result(summary=f"read “{one_line(post.title, 80)}”", next=opened)
