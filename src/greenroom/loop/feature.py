@@ -22,6 +22,7 @@ from greenroom.loop.erasure.eraser import Eraser
 from greenroom.loop.sessions import Session
 from greenroom.models.asking import Models
 from greenroom.models.embeddings import FIX, Embedder
+from greenroom.models.heap import HEAP
 from greenroom.models.likeness import Likeness
 from greenroom.outbox.accounts import AccountMonitor
 from greenroom.outbox.bugs import InternalError, guarded
@@ -208,6 +209,7 @@ class Features:
     async def end_session(self, actor: Actor, session: Session) -> None:
         for feature in self.of(actor.character):
             await self._confined(actor, feature, feature.end_session(actor, session))
+        HEAP.give_back()
 
     async def _confined(self, actor: Actor, feature: Feature, work: Awaitable[T]) -> T | None:
         """Lets a session go on when one feature fails."""

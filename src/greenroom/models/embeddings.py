@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Protocol
 from greenroom.core.patterns import lazy_pattern
 from greenroom.core.proxies import network_settings_problem
 from greenroom.core.text import one_line
+from greenroom.models.heap import HEAP
 
 if TYPE_CHECKING:
     from greenroom.models.sentence_bert import Vectors as Vectors
@@ -130,9 +131,7 @@ class LocalEmbedder(ABC):
     async def embed(self, texts: Sequence[str]) -> "Vectors | None":
         import numpy as np
 
-        from greenroom.models.heap import keep_heap_small
-
-        keep_heap_small()
+        HEAP.limit()
         size = max(len(texts) // _THREAD_COUNT, _LEAST_SHARE)
         shares = [texts[start : start + size] for start in range(0, max(len(texts), 1), size)]
         loop = asyncio.get_running_loop()

@@ -1,9 +1,8 @@
 """Keeps glibc's heap from holding on to what the longest texts took to embed."""
 
-import ctypes
 import os
 import platform
-from functools import cache
+from typing import Any
 
 # The numbers are mallopt's. Each name is that of the variable by which an owner can choose otherwise.
 _OPTIONS = (
@@ -13,10 +12,27 @@ _OPTIONS = (
 )
 
 
-@cache
-def keep_heap_small() -> None:
-    """Left alone, it gives each thread a heap, and raises these limits to fit the largest block yet."""
-    if platform.libc_ver()[0] == "glibc":
-        for variable, option, value in _OPTIONS:
-            if variable not in os.environ:
-                ctypes.CDLL(None).mallopt(option, value)
+class _Heap:
+    """Does nothing until a model is used, or with another C library."""
+
+    _is_limited = False
+    _glibc: Any = None
+
+    def limit(self) -> None:
+        """Left alone, it gives each thread a heap, and raises its limits to fit the largest block yet."""
+        if not self._is_limited and platform.libc_ver()[0] == "glibc":
+            from ctypes import CDLL
+
+            self._glibc = CDLL(None)
+            for variable, option, value in _OPTIONS:
+                if variable not in os.environ:
+                    self._glibc.mallopt(option, value)
+        self._is_limited = True
+
+    def give_back(self) -> None:
+        """Returns the free pages that lie between used ones, which it would keep."""
+        if self._glibc:
+            self._glibc.malloc_trim(0)
+
+
+HEAP = _Heap()

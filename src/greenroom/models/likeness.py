@@ -40,6 +40,7 @@ class Likeness:
         if missing := [text for text in texts if text not in vectors]:
             if (embedded := await self._embedder.embed(missing)) is None:
                 return None
-            vectors |= zip(missing, embedded, strict=True)
+            # Copied, since one row that stays in use would keep its whole batch.
+            vectors |= {text: row.copy() for text, row in zip(missing, embedded, strict=True)}
             self._kept.update(vectors)
         return vectors
