@@ -56,7 +56,11 @@ async def press(page, point):
     await page.mouse.up()
 
 
-async def click(target):
+async def press_twice(page, point):
+    await page.mouse.dblclick(*point, delay=90)
+
+
+async def click(target, press=press):
     """A press that is meant. The page refuses one that follows a change too closely, and then the owner looks again."""
     page = target.page
     for _ in range(_LOOKS):

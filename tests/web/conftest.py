@@ -2,6 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tests.support.chromium import LEAN
 from tests.web.house import opened
 
 
@@ -29,7 +30,7 @@ async def page():
     from tests.web.browser import CHROMIUM, open_page, playwright
 
     async with playwright.async_playwright() as driver:
-        browser = await driver.chromium.launch(executable_path=CHROMIUM)
+        browser = await driver.chromium.launch(executable_path=CHROMIUM, args=LEAN)
         page, crashes = await open_page(browser), []
         page.on("pageerror", crashes.append)
         yield page

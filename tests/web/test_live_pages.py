@@ -2,7 +2,7 @@
 
 from greenroom.app import journal
 from greenroom.web import pages
-from tests.web.browser import PHONE, aim, click, expect, needs_chromium, open_page, wait
+from tests.web.browser import PHONE, click, expect, needs_chromium, open_page, press_twice, wait
 from tests.web.test_slips import AUTO, QUIET, button
 
 pytestmark = needs_chromium
@@ -16,7 +16,7 @@ async def test_focus_selection_and_typed_text_survive(open_house, page, monkeypa
     await house.theatre.review.hold(second.id)
     await expect(page.locator(f"#draft-{second.id} header")).to_contain_text("expires")
 
-    await page.mouse.dblclick(*await aim(button(page, first, "Reject")), delay=90)
+    await click(button(page, first, "Reject"), press_twice)
     await expect(page.locator(f"#draft-{first.id} [name=reason]")).to_be_focused()
     await expect(page.locator(f"#draft-{first.id} [name=reason]")).to_be_visible()
     await page.keyboard.type("dull")
@@ -27,7 +27,7 @@ async def test_focus_selection_and_typed_text_survive(open_house, page, monkeypa
     await page.goto(f"{house.address.url}/#draft-{last.id}")  # past those that are listed
     await expect(page.locator(".chosen")).to_have_id(f"draft-{last.id}")
     editor, problem = page.locator(f"#draft-{last.id} textarea"), page.locator(f"#draft-{last.id} [role=alert]")
-    await page.mouse.dblclick(*await aim(button(page, last, "Edit")), delay=90)
+    await click(button(page, last, "Edit"), press_twice)
     await expect(editor).to_be_visible()
     await page.keyboard.type(" https://elsewhere.example/x")
     await page.keyboard.press("Escape")  # and the question is answered with no
