@@ -1,5 +1,7 @@
 """An open page follows what happens elsewhere, and loses nothing of the owner's. In real Chromium."""
 
+import asyncio
+
 from greenroom.app import journal
 from greenroom.web import pages
 from tests.web.browser import PHONE, click, expect, needs_chromium, open_page, press_twice, wait
@@ -37,6 +39,25 @@ async def test_focus_selection_and_typed_text_survive(open_house, page, monkeypa
     await expect(problem).to_contain_text("link that is not allowed")
     notice, bar = await problem.bounding_box(), await page.locator(".main-nav").bounding_box()
     assert notice["y"] + notice["height"] <= bar["y"]
+
+
+async def test_a_link_chooses_its_draft_though_another_refresh_overtakes_its_own(open_house, page, monkeypatch):
+    monkeypatch.setattr(pages, "_ROWS", 3)
+    house = await open_house(QUIET)
+    last, held = house.drafts()[-1], asyncio.Queue()
+    await page.goto(house.address.sign_in)
+    await expect(page.locator(".chosen")).to_be_visible()
+    await page.route(f"**/?draft={last.id}", held.put)
+    await page.evaluate(f"location.hash = 'draft-{last.id}'")
+    async with asyncio.timeout(90):
+        own = await held.get()
+        await wait(page, 25)  # the page has grown stale
+        overtaking = await held.get()
+    async with page.expect_request_finished(lambda request: request == own.request):
+        await own.continue_()
+    await wait(page, 0.1)
+    await overtaking.continue_()
+    await expect(page.locator(".chosen")).to_have_id(f"draft-{last.id}")
 
 
 async def test_a_long_search_stays_current_and_its_filters_match_its_list(open_house, page, monkeypatch):

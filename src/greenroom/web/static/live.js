@@ -8,7 +8,7 @@ const PULSE_MS = 1000;
 const STALE_MS = 20000;
 const app = document.getElementById("app");
 let shownAt = Date.now();
-let latest = 0;
+let latest = null;
 
 const isKept = (node) => node.dataset?.keep !== undefined;
 const isAlike = (old, fresh) => old.nodeName === fresh.nodeName && old.id === fresh.id;
@@ -61,10 +61,14 @@ function morphChildren(old, fresh) {
   dropUntil(null);
 }
 
-export async function refresh() {
-  const ticket = ++latest;
-  const page = await fetchPage(location.href);
-  if (ticket !== latest) return;
+// One that is overtaken ends with the one that overtook it, so that its caller finds the page current.
+export function refresh() {
+  const own = fetchPage(location.href).then((page) => (own === latest ? show(page) : latest));
+  latest = own;
+  return own;
+}
+
+function show(page) {
   const failure = page.querySelector("#failure p");
   if (failure && hasTyping()) return toast(failure.textContent, true);
   document.dispatchEvent(new CustomEvent("refreshing", { detail: page }));
