@@ -77,6 +77,8 @@ async def test_a_post_is_written_redone_illustrated_scheduled_moved_and_deleted(
     dialog = page.get_by_role("dialog")
 
     async def look_at(name):
+        # The buttons of a dialog are faded until the page behind it has caught up.
+        await expect(page.locator("dialog[open][aria-busy]")).to_have_count(0)
         faults.extend(await faults_of(page, f"directing {name}", [look]))
         await page.set_viewport_size(LOOKS[look])
 
