@@ -24,6 +24,7 @@ from urllib.request import urlopen
 from typer.testing import CliRunner
 
 from greenroom.app.setup.scaffolding import networks
+from greenroom.cli.display import console, errors
 from greenroom.cli.main import build
 from greenroom.core.clock import RealClock
 from greenroom.core.integration import Profile, Stage
@@ -73,7 +74,8 @@ class Reader:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{serve(ModelServer(Puppet(self._answer)).app)}/v1")
         monkeypatch.setenv("OPENAI_MODEL", "scripted")
         monkeypatch.setenv("GREENROOM_PORT", "0")
-        monkeypatch.setenv("COLUMNS", "100")
+        for terminal in (console, errors):  # made at import, with the width of whatever runs the tests
+            monkeypatch.setattr(terminal, "width", 100)
 
     def follow(self, page):
         for block in _BLOCK.finditer(page):

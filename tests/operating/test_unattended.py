@@ -88,9 +88,10 @@ def test_a_rehearsal_that_is_stopped_or_loses_its_reader_tidies_up(tmp_path, mon
     write_character(tmp_path, **WITHOUT_EMBEDDINGS)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with started(tmp_path, "rehearse", "--model", "scripted", "--hours", "10000") as process:
+        assert any(line.startswith("Rehearsing") for line in process.stderr)
         assert process.stdout.readline()
         process.send_signal(stop) if stop else process.stdout.close()
-        assert process.communicate(timeout=60)[1].splitlines()[1:] == []
+        assert process.communicate(timeout=60)[1] == ""
 
     assert process.returncode == code
     assert not list(tmp_path.glob("greenroom-*"))
