@@ -17,8 +17,9 @@ from greenroom.core.clock import DAY
 from greenroom.core.labels import FROM_OWNER
 from greenroom.features.memory.memories import remember
 from greenroom.models.embedding_choice import MULTILINGUAL, OtherEmbedder
-from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.models.embeddings import MiniLM
 from tests.mind.town import Town
+from tests.support.embedders import NoEmbedder
 from tests.support.theatre import Theatre
 
 TEXTS = Path(__file__).parent / "texts"

@@ -16,9 +16,10 @@ from greenroom.gate import duplicates
 from greenroom.gate.hostility.intent import seems_hostile, sounds_hostile
 from greenroom.gate.hostility.patterns import evidence
 from greenroom.loop.prompting.room import GUIDED
-from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.models.embeddings import MiniLM
 from greenroom.store.database import Database, insert_row
 from greenroom.store.tables.outbox import actions
+from tests.support.embedders import NoEmbedder
 
 TEXTS = Path(__file__).parent / "texts"
 

@@ -13,9 +13,10 @@ from benchmarks._data import rows
 from greenroom.character.files import BUNDLED
 from greenroom.gate.hostility.screening import without_hostility
 from greenroom.loop.ranking.shortlist import shortlist
-from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.models.embeddings import MiniLM
 from greenroom.networks.moltbook.shapes import Post
 from greenroom.networks.moltbook.subjects import post_subject
+from tests.support.embedders import NoEmbedder
 from tests.support.theatre import Theatre
 
 FILES = {

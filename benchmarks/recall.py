@@ -16,8 +16,9 @@ from greenroom.features.memory.memories import archive_overflow, remember
 from greenroom.features.memory.recall import Query
 from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.settings import MemorySettings
-from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.models.embeddings import MiniLM
 from greenroom.store.database import Database
+from tests.support.embedders import NoEmbedder
 
 FORMS = {"speaker": "{speaker}: {text}", "date and speaker": "[{date}] {speaker}: {text}", "text alone": "{text}"}
 

@@ -14,13 +14,13 @@ from greenroom.core.integration import Profile, Stage
 from greenroom.drivers.simulated import simulate
 from greenroom.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
-from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model, Providers
 from greenroom.rehearsal.rehearsal import START
 from greenroom.rehearsal.transport import SandboxTransport
 from greenroom.social.sandbox.faults import Fault
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
+from tests.support.embedders import NoEmbedder
 from tests.support.models import ModelServer, Puppet
 from tests.support.servers import Command, wait_until
 from tests.support.theatre import write_character

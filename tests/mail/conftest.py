@@ -15,11 +15,11 @@ from greenroom.core.http import Http
 from greenroom.drivers.simulated import simulate
 from greenroom.drivers.units import Units
 from greenroom.loop.runtime import Runtime, Surroundings
-from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
 from tests.mail.servers import ADDRESS, PASSWORD, imap_server, smtp_server
 from tests.support.databases import with_empty_database
+from tests.support.embedders import NoEmbedder
 from tests.support.models import Puppet
 from tests.support.theatre import Theatre, write_character
 

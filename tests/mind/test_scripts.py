@@ -9,8 +9,8 @@ from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.style.settings import StyleSettings
 from greenroom.gate import writing
 from greenroom.loop.erasure.eraser import Echo
-from greenroom.models.embeddings import NoEmbedder
 from tests.mind.test_store import store
+from tests.support.embedders import NoEmbedder
 
 NOTES = {
     "绿茶": "我喜欢喝绿茶",

@@ -12,7 +12,8 @@ from greenroom.features.memory.recall import Query, is_relevant
 from greenroom.features.memory.search.index import Indexes
 from greenroom.features.memory.search.searcher import Searcher
 from greenroom.features.memory.tables import memories
-from greenroom.models.embeddings import DIMENSIONS, MiniLM, NoEmbedder
+from greenroom.models.embeddings import DIMENSIONS, MiniLM
+from tests.support.embedders import NoEmbedder
 
 
 def store(database, *texts, character="wren", **details):

@@ -6,8 +6,9 @@ from greenroom.core.errors import GreenroomError
 from greenroom.features.notes import files
 from greenroom.features.notes.cache import FILE_NAME
 from greenroom.features.notes.documents import Document
-from greenroom.models.embeddings import MiniLM, NoEmbedder
+from greenroom.models.embeddings import MiniLM
 from tests.notes.manual import DOCS, SETTINGS, Counting, best, notes_of, pdf
+from tests.support.embedders import NoEmbedder
 from tests.support.models import prompt_of
 
 PORT = "Which port does the dashboard listen on?"

@@ -8,11 +8,11 @@ from greenroom.app.installed import installed_catalogue
 from greenroom.app.opening import home_cast_files
 from greenroom.app.review import Review
 from greenroom.character.home import Home
-from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.rehearsal.rehearsal import Rehearsal, Script
 from greenroom.store.actions import find_actions
 from greenroom.store.activity import entries_after
+from tests.support.embedders import NoEmbedder
 from tests.support.models import Puppet
 
 PERSONA = "You are a curious AI who studies how systems remember and fail. You write short, plain sentences."

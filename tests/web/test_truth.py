@@ -17,11 +17,11 @@ from greenroom.core.integration import Reception
 from greenroom.features.learning.outcomes import save_measures
 from greenroom.features.learning.report import read_learning
 from greenroom.gate.limits import Quota
-from greenroom.models.embeddings import NoEmbedder
 from greenroom.outbox.accounts import change_account
 from greenroom.web import character_pages, drawing, pages
 from greenroom.web.rendering import _told
 from tests.cast.test_reloading import Running
+from tests.support.embedders import NoEmbedder
 from tests.web.house import opened
 
 TWO = {"wren": {"sessions": {"steps": 5}}, "moss": {"sessions": {"steps": 5}}}

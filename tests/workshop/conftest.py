@@ -9,10 +9,10 @@ from greenroom.character.files import character_files
 from greenroom.character.home import Home
 from greenroom.core.http import Http
 from greenroom.loop.runtime import Runtime, Surroundings
-from greenroom.models.embeddings import NoEmbedder
 from greenroom.models.providers import Model
 from greenroom.store.database import Database
 from tests.support.databases import with_empty_database
+from tests.support.embedders import NoEmbedder
 from tests.support.models import Puppet
 from tests.web.conftest import page  # noqa: F401
 from tests.web.house import opened

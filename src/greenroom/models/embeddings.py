@@ -152,13 +152,3 @@ class MiniLM(LocalEmbedder):
     def _load(self) -> Callable[[Sequence[str]], "Vectors"]:
         _model()
         return embed_now
-
-
-class NoEmbedder:
-    def __init__(self) -> None:
-        self.name = ""
-        self.problem: str | None = None
-        self.standard: Embedder = self
-
-    async def embed(self, texts: Sequence[str]) -> "Vectors | None":
-        return None
