@@ -118,11 +118,12 @@ async def test_the_prompt_does_not_grow_with_a_year_of_memories(open_town):
 
 
 async def test_a_copy_of_the_prompts_example_is_not_kept_as_a_note(open_town):
-    town = open_town({"memory": {"events": ["It began in spring."]}})
+    town = open_town({"prompting": "guided", "memory": {"events": ["It began in spring."]}})
     copy = "Tomatoes split when a dry week ends with a storm"
-    _, result = await town.use("memory", "memory_store", category="learnings", content=copy)
+    await town.use("memory", "memory_store", category="learnings", content=copy)
 
-    assert not result.earns and [memory.text for memory in town.memories()] == ["It began in spring."]
+    assert [action.state for action in town.theatre.actions(tool="memory_store")] == ["blocked"]
+    assert [memory.text for memory in town.memories()] == ["It began in spring."]
 
 
 async def test_a_step_embeds_its_subject_and_no_memory_a_second_time(open_town):

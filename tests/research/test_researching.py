@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import httpx2
 import pytest
@@ -44,6 +45,22 @@ async def test_a_character_searches_reads_and_keeps_findings_with_their_source(s
     assert note.sources == ("https://wikipedia.sandbox.test/wiki/Forgetting_curve",)
     assert note.label.trust == "stranger" and done[2].result.earns
     assert not theatre.breaches()
+
+
+async def test_a_small_model_that_copies_the_examples_is_asked_for_a_search_and_findings_of_its_own(stage):
+    own = {"wiki_search": {"query": "Ebbinghaus"}, "research_complete": FINDINGS}
+
+    def copy_until_told(request):
+        if (tool := next(iter(offered(request)), None)) not in own:
+            return None
+        shown = next(message["content"] for message in request.messages if message["role"] == "assistant")
+        return own[tool] if "write your own" in prompt_of(request) else json.loads(shown)["action"]
+
+    theatre = stage({**ALONE, "prompting": "guided"}, model=Puppet(copy_until_told))
+    await theatre.play(6)
+    taken = [action for action in theatre.actions() if action.tool in own][:4]
+    assert [action.state for action in taken] == ["blocked", "done", "blocked", "done"]
+    assert [taken[1].arguments, taken[3].arguments] == [*own.values()]
 
 
 def offers_first(request, tool):

@@ -80,6 +80,8 @@ class Example:
 
     situation: str
     arguments: Mapping[str, Any]
+    may_be_copied: bool = False
+    """Whether it would do as any character's own answer. Otherwise a copy is refused."""
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from greenroom.core.labels import PUBLIC, Trust
 from greenroom.core.patterns import lazy_pattern
 from greenroom.core.saved import PostRefs
 from greenroom.core.scripts import spelt_length
-from greenroom.core.tool import Effect, TextRules, Tool
+from greenroom.core.tool import Effect, Example, TextRules, Tool
 from greenroom.gate import writing
 from greenroom.gate.addresses import forbidden_link
-from greenroom.gate.duplicates import duplicate_of
+from greenroom.gate.duplicates import are_alike, duplicate_of
 from greenroom.gate.machinery import machinery
 from greenroom.gate.openings import worn_opening
 from greenroom.gate.posing import posing
@@ -41,6 +41,8 @@ class Written:
     draft: Draft
     instructions: Sequence[str] = ()
     """The parts of the prompt that must not turn up in it."""
+    examples: Sequence[Example] = ()
+    """The answers that the prompt acted out."""
 
 
 class FeatureRules(Protocol):
@@ -74,6 +76,7 @@ class Gate:
         if self.redactor.finds(typed):
             yield "it holds a secret"
         if not tool.text:
+            yield _copied_example(written) if written else None
             return
         yield _form(draft, tool.text)
         announces = PostRefs.of(draft).announces
@@ -113,6 +116,16 @@ def _faults_of_a_model(actor: Actor, written: Written) -> Iterator[str | None]:
         yield writing.echo("\n".join(texts), [subject.title, subject.text, *(turn.text for turn in subject.context)])
     yield writing.prompt_leak(own_content(draft), written.instructions)
     yield writing.prompt_leak("\n".join(texts), written.instructions) if draft.title else None
+
+
+def _copied_example(written: Written) -> str | None:
+    """A copied note, search or finding would be remembered, and become the seed of a post."""
+    own = written.draft.arguments
+    for shown in (example.arguments for example in written.examples if not example.may_be_copied):
+        main = max(shown, key=lambda name: len(str(shown[name])), default="")
+        if are_alike({"content": str(own.get(main, ""))}, {"content": str(shown.get(main, ""))}):
+            return "it is only the prompt's example: write your own"
+    return None
 
 
 def _repetition(tx: Tx, draft: Draft, rules: TextRules) -> str | None:

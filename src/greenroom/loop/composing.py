@@ -111,7 +111,7 @@ class Composer:
             draft = draft.but(tool=PASS.name)
             if await self._is_their_own_wish(prompt):
                 return Composition(prompt, draft, answer.trace_id, State.SKIPPED, OPTED_OUT)
-        written = Written(repair.without_wrappers(actor, draft), prompt.instructions)
+        written = Written(repair.without_wrappers(actor, draft), prompt.instructions, prompt.acted_examples)
         if reason := repair.reason_to_pass(actor, written.draft):
             return Composition(prompt, draft, answer.trace_id, State.SKIPPED, reason)
         draft = repair.without_markup(actor, written.draft)

@@ -33,8 +33,7 @@ from greenroom.features.memory.recall import Match, Query, Reminder
 from greenroom.features.memory.seeding import seed_memories
 from greenroom.features.memory.settings import MemorySettings
 from greenroom.features.memory.tables import memories
-from greenroom.features.memory.tools import EXAMPLE_NOTE, MEMORY_RETRIEVE, MEMORY_STORE
-from greenroom.gate.duplicates import are_alike
+from greenroom.features.memory.tools import MEMORY_RETRIEVE, MEMORY_STORE
 from greenroom.gate.hostility.screening import hostility
 from greenroom.loop.feature import Feature, Seed
 from greenroom.loop.people import author_of, was_addressed
@@ -98,8 +97,6 @@ class MemoryConnection(Connection):
         return await (self._store(draft) if draft.tool == MEMORY_STORE.name else self._retrieve(draft))
 
     async def _store(self, draft: Draft) -> Result:
-        if are_alike(draft.arguments, EXAMPLE_NOTE):  # as a note, it would become the seed of a post
-            return Result(summary="that was only the prompt's example", earns=False)
         note = Note(text=draft.content, category=draft.arguments["category"], label=draft.label, origin=draft.tool)
         known = await self.feature.engine.database.glance(
             lambda tx: is_known(tx, self.character_id, note.text, category=note.category, label=note.label)

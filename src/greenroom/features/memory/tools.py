@@ -15,13 +15,15 @@ class Lookup(Arguments):
     query: str = Field(min_length=1)
 
 
-EXAMPLE_NOTE = {"category": "learnings", "content": "Tomatoes split when a dry week ends in a storm."}
 MEMORY_STORE = Tool(
     "memory_store",
     "save a note",
     Effect.LOCAL,
     NewNote,
-    example=Example("Save one thing worth remembering.", EXAMPLE_NOTE),
+    example=Example(
+        "Save one thing worth remembering.",
+        {"category": "learnings", "content": "Tomatoes split when a dry week ends in a storm."},
+    ),
     private=True,
     mode="memory",
     xp=7,

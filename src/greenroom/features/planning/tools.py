@@ -52,6 +52,7 @@ PLAN_INITIALIZE = Tool(
             "strategy": "Answer practical questions first",
             "milestones": ["Answer five questions well", "Post a short guide"],
         },
+        may_be_copied=True,
     ),
     mode="plan",
     xp=10,

@@ -120,12 +120,15 @@ class Prompt:
             wording=wording,
         )
 
-    def _exchange(self) -> list[Message]:
-        """An example of the form of an answer, for a small model."""
+    @property
+    def acted_examples(self) -> list[Example]:
+        """The exchanges that show a small model the form of an answer."""
         tool, by_role = self._tool, exports_beside(__file__, "wording").guided_examples
         example = tool.example or (Example(*by_role[self._role]) if self._role else None)
-        examples = () if self.setting.is_open else self.subject.examples or filter(None, [example])
-        return [message for each in examples for message in self._acted_out(each)]
+        return [] if self.setting.is_open else [*(self.subject.examples or filter(None, [example]))]
+
+    def _exchange(self) -> list[Message]:
+        return [message for each in self.acted_examples for message in self._acted_out(each)]
 
     def _acted_out(self, example: Example) -> list[Message]:
         tool = self._tool
