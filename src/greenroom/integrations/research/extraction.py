@@ -2,10 +2,9 @@
 
 import codecs
 import re
+import warnings
 from collections.abc import Mapping
 from email.message import Message
-
-import trafilatura
 
 from greenroom.core.charsets import decoded
 from greenroom.core.errors import Refused
@@ -13,6 +12,10 @@ from greenroom.core.html_walk import HtmlWalk
 from greenroom.core.http import Reply
 from greenroom.core.text import one_line, printable
 from greenroom.integrations.research.records import Lead, Page
+
+# It would ask the owner for a SOCKS package on behalf of its own downloader, which is never used.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
 
 _MOST_ELEMENTS = 30_000
 """Extraction runs in a thread, which no timeout can stop, so its work is bounded beforehand."""
