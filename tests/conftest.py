@@ -7,9 +7,9 @@ import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import huggingface_hub.constants  # noqa: F401 (it reads HF_HUB_OFFLINE once, which must not be in a sealed test)
 import pytest
 import trustme
+from huggingface_hub import close_session  # this reads HF_HUB_OFFLINE once, which must not be in a sealed test
 from hypothesis import HealthCheck, settings
 
 from greenroom.core.http import is_loopback
@@ -101,6 +101,7 @@ def sealed(request, monkeypatch, tmp_path_factory, lone_authority):
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("SSL_CERT_FILE", str(lone_authority))
+    request.addfinalizer(close_session)  # or a later download would get the hub client that trusts nobody
 
 
 @pytest.fixture(scope="session", autouse=True)
