@@ -58,6 +58,8 @@ class JournalPage:
 
 def written(value: object) -> str:
     """An argument's value as a person would write it."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, Mapping):
         return written([*value.values()])
     if isinstance(value, list | tuple):
@@ -80,9 +82,9 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def _holds_all(row: Row[Any], patterns: Sequence[re.Pattern[str]]) -> bool:
-    own = map(row._mapping.get, _OWN_TEXTS)
-    source = map(row.subject.get, ("author", "place", "title", "text"))
-    text = "; ".join(filter(None, (written(row.arguments), *source, *own, row.tool.replace("_", " ")))).lower()
+    _, arguments, subject, *own = row
+    source = map(subject.get, ("author", "place", "title", "text"))
+    text = "; ".join(filter(None, (written(arguments), *source, *own, row.tool.replace("_", " ")))).lower()
     return all(pattern.search(text) for pattern in patterns)
 
 
