@@ -81,7 +81,7 @@ def _pattern(term: str) -> re.Pattern[str]:
     return re.compile(r"\s+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in term.lower().split()))
 
 
-def _holds_all(row: Row[Any], patterns: Sequence[re.Pattern[str]]) -> bool:
+def _holds_all(row: Row[*tuple[Any, ...]], patterns: Sequence[re.Pattern[str]]) -> bool:
     _, arguments, subject, *own = row
     source = map(subject.get, ("author", "place", "title", "text"))
     text = "; ".join(filter(None, (written(arguments), *source, *own, row.tool.replace("_", " ")))).lower()
