@@ -57,6 +57,14 @@ def test_a_particular_must_be_in_the_passages_or_the_question(text, lacking):
     assert SOURCES.lack(text) == lacking
 
 
+@pytest.mark.parametrize("form", ["Create `{}` first.", "Create {} first."])
+def test_a_numbered_file_is_not_pieced_together_from_its_parts(form):
+    sources = Sources(["Each step has a `revert` too. The first is `steps/007.apply.add-owners.sql`."])
+    assert sources.lack(form.format("007.apply.add-owners.sql")) is None
+    for invented in ("revert.007.apply.add-owners.sql", "007.revert.add-owners.sql"):
+        assert sources.lack(form.format(invented)) == invented
+
+
 async def test_an_invented_number_is_refused_and_the_model_is_told_which(desk):
     scene = desk(STRICT, model=saying("You will find it on 8080.", RIGHT))
     scene.mention(PORT)

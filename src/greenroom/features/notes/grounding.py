@@ -29,6 +29,8 @@ _NAME = re.compile(
     | [a-z]{2,}+[A-Z]\w++ | (?!(?:node|[A-Z][a-z]++)\.js\b)[A-Za-z]\w++(?:\.[a-z]\w++)++)""",
     re.VERBOSE,
 )
+# As `001.up.sql`. Its number would otherwise cut it into pieces, each of which a source may hold somewhere.
+_NUMBERED_FILE = re.compile(r"(?<![\w.-])(?=(?:[\w-]++\.)*?\d++\.)(?:[\w-]++\.){2,}+[a-z]{2,}+")
 _QUOTED_COMMAND = re.compile(
     r"""(?i:\b(?:run|type|execute|enter|command)s?:?\ )["'“‘]([^"'”’\n]{1,200})["'”’]
     | (?<!\w)["'“‘]([^"'”’\n]{1,200})["'”’]\ (?:sub)?(?:command|flag|option|setting|parameter)""",
@@ -143,6 +145,7 @@ class Sources:
         text = replace_links(text, lambda link: "…")
         flags = set(_FLAG.findall(self._text))
         yield from (flag for flag in _FLAG.findall(text) if flag not in flags)
+        yield from (name for name in _NUMBERED_FILE.findall(text) if not self._has_name(name))
         prose = without_code(text)
         quoted = ("".join(found) for found in _QUOTED_COMMAND.findall(prose))
         for code in (*code_in(text), *quoted):
