@@ -101,7 +101,6 @@ async def test_a_download_takes_the_same_way(network, monkeypatch):
     Http(environment={"ALL_PROXY": f"socks://{network.address}"})
     close_session()
     reply = await asyncio.to_thread(lambda: get_session().get(network.url))
-    close_session()
     assert (reply.status_code, len(network.proxied)) == (200, 1)
 
 
